@@ -1,0 +1,24 @@
+/** `error` means that nothing could be graded. It is never counted as a pass or as a failure. */
+export type Outcome = 'pass' | 'fail' | 'error';
+
+export interface Grade {
+  outcome: Outcome;
+  reason: string;
+}
+
+/** One named boundary of one trial. */
+export interface Check extends Grade {
+  metric: string;
+  /** Shown, but it decides nothing. */
+  advisory?: boolean;
+}
+
+export function gradeOf(faults: readonly string[], passReason: string): Grade {
+  return faults.length > 0 ? { outcome: 'fail', reason: faults.join('; ') } : { outcome: 'pass', reason: passReason };
+}
+
+/** A real failure stands even when another check could not be graded. */
+export function worstOutcome(grades: readonly Grade[]): Outcome {
+  if (grades.some((grade) => grade.outcome === 'fail')) return 'fail';
+  return grades.some((grade) => grade.outcome === 'error') ? 'error' : 'pass';
+}

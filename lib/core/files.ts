@@ -1,0 +1,81 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { basename, dirname, resolve } from 'node:path';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { InputError, messageOf } from './errors.ts';
+import { asObject } from './json.ts';
+import { suggest } from './nearest.ts';
+
+/** The longest line, and the longest file that is read whole, in characters. */
+export const MAX_LINE = 32 * 2 ** 20;
+const MAX_WHOLE_FILE = 256 * 2 ** 20;
+
+/** A path from a suite, with or without Promptfoo's `file://` prefix. */
+export function suitePath(base: string | undefined, path: string): string {
+  return resolve(base ?? '.', path.replace(/^file:\/\//, ''));
+}
+
+export function unreadable(path: string, error: unknown): InputError {
+  switch (asObject(error).code) {
+    case 'ENOENT': {
+      const siblings = existsSync(dirname(path)) ? readdirSync(dirname(path)) : [];
+      return new InputError(`${path}: no such file. ${suggest(basename(path), siblings) || 'Check the path.'}`);
+    }
+    case 'EISDIR':
+      return new InputError(`${path} is a folder. Name a file in it.`);
+    case 'ERR_ENCODING_INVALID_ENCODED_DATA':
+      return new InputError(
+        `${path} is not UTF-8 or UTF-16 text: it is cut short, binary, or in a legacy code page such as Windows-1256. ` +
+          'Save it as UTF-8 (in Excel, "CSV UTF-8").',
+      );
+    default:
+      return new InputError(`${path} cannot be read: ${messageOf(error)}`);
+  }
+}
+
+export async function* readChunks(path: string): AsyncGenerator<string> {
+  try {
+    let decoder: InstanceType<typeof TextDecoder> | undefined;
+    for await (const bytes of (await open(path)).createReadStream()) {
+      decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true });
+      yield decoder.decode(bytes, { stream: true });
+    }
+    decoder?.decode();
+  } catch (error) {
+    throw unreadable(path, error);
+  }
+}
+
+export async function readText(path: string): Promise<string> {
+  let text = '';
+  for await (const chunk of readChunks(path)) {
+    text += chunk;
+    if (text.length > MAX_WHOLE_FILE)
+      throw new InputError(`${path} is over the limit of 256 MB. Split it, or use JSONL.`);
+  }
+  return text;
+}
+
+export interface Line {
+  number: number;
+  text: string;
+}
+
+/** The lines that are not blank. Unlike `readline`, it leaves U+2028 inside a JSON string alone and bounds a line. */
+export async function* readLines(path: string, chunks: AsyncIterable<string> = readChunks(path)): AsyncGenerator<Line> {
+  let number = 1;
+  let pending = '';
+  for await (const chunk of chunks) {
+    const parts = chunk.split('\n');
+    const last = parts.pop() ?? '';
+    for (const part of parts) {
+      const text = (pending + part).trim();
+      if (text) yield { number, text };
+      pending = '';
+      number++;
+    }
+    pending += last;
+    if (pending.length > MAX_LINE) throw new InputError(`${path}:${number}: the line is over the limit of 32 MB.`);
+  }
+  if (pending.trim()) yield { number, text: pending.trim() };
+}

@@ -1,0 +1,87 @@
+import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import type { Static } from 'typebox';
+import { InputError, messageOf, problemList } from './errors.ts';
+import { asArray, asObject, asText, type JsonObject } from './json.ts';
+import { suggest } from './nearest.ts';
+
+const OPTIONS = { allErrors: true, verbose: true, strict: false, validateFormats: false, logger: false } as const;
+const ownAjv = new Ajv({ ...OPTIONS, validateSchema: false, meta: false });
+
+export type Validator = (value: unknown) => string[];
+
+function describe(error: ErrorObject): string {
+  const path = error.instancePath.slice(1).replaceAll('/', '.');
+  const inside = (name: unknown): string => (path ? `${path}.${name}` : String(name));
+  const got = `got ${asText(JSON.stringify(error.data)).slice(0, 80)}`;
+  const subject = path ? `"${path}"` : 'the value';
+  switch (error.keyword) {
+    case 'additionalProperties': {
+      const name = String(error.params.additionalProperty);
+      const known = Object.keys(asObject(error.parentSchema?.properties));
+      return `"${inside(name)}" is unknown. ${suggest(name, known)}`.trim();
+    }
+    case 'required':
+      return `"${inside(error.params.missingProperty)}" is missing`;
+    case 'enum':
+      return `${subject} must be one of ${asArray(error.params.allowedValues).map(asText).join(', ')}; ${got}`;
+    case 'const':
+      return `${subject} must be ${asText(error.params.allowedValue)}; ${got}`;
+    default:
+      return `${subject} ${error.message?.replaceAll(/,(?=\w)/g, ' or ')}; ${got}`;
+  }
+}
+
+function problemsOf(validate: ValidateFunction, value: unknown): string[] {
+  if (validate(value)) return [];
+  const errors = (validate.errors ?? []).filter((error) => error.keyword !== 'anyOf' && error.keyword !== 'if');
+  // Of a union's branches, the one with the right type has the complaint worth reading.
+  const telling = errors.filter(
+    (error) =>
+      error.keyword !== 'type' ||
+      !errors.some(
+        (other) => other.keyword !== 'type' && `${other.instancePath}/`.startsWith(`${error.instancePath}/`),
+      ),
+  );
+  return [...new Set(telling.map(describe))];
+}
+
+/** What is wrong with a value under one of the pack's own schemas. Ajv compiles each schema once. */
+export function problemsUnder(schema: object, value: unknown): string[] {
+  return problemsOf(ownAjv.compile(schema), value);
+}
+
+export function parseAs<const Schema extends object>(schema: Schema, value: unknown, where: string): Static<Schema> {
+  const problems = problemsUnder(schema, value);
+  if (problems.length === 1) throw new InputError(`${where}: ${problems[0]}`);
+  if (problems.length > 1) throw problemList(`${where}:`, problems);
+  return value as Static<Schema>;
+}
+
+const compiled = new Map<string, Validator>();
+
+/** Compiles a JSON Schema written by a user: draft 2020-12 when it says so, else draft 7. */
+export function compileSchema(schema: JsonObject, where: string): Validator {
+  const key = JSON.stringify(schema);
+  const known = compiled.get(key);
+  if (known) return known;
+  const { $schema, ...rest } = schema;
+  try {
+    const validate = (/2020|2019/.test(String($schema)) ? new Ajv2020(OPTIONS) : new Ajv(OPTIONS)).compile(rest);
+    const validator: Validator = (value) => problemsOf(validate, value);
+    compiled.set(key, validator);
+    return validator;
+  } catch (error) {
+    throw new InputError(`${where} is not a valid JSON Schema: ${messageOf(error)}`);
+  }
+}
+
+export const STRING = { type: 'string' } as const;
+export const NAME = { type: 'string', minLength: 1 } as const;
+export const STRINGS = { type: 'array', items: STRING } as const;
+export const ONE_OR_MORE = { anyOf: [STRING, STRINGS] } as const;
+export const BOOLEAN = { type: 'boolean' } as const;
+export const AMOUNT = { type: 'number', minimum: 0 } as const;
+export const SHARE = { type: 'number', minimum: 0, maximum: 1 } as const;
+export const COUNT = { type: 'integer', minimum: 1 } as const;
+export const OBJECT = { type: 'object', additionalProperties: true } as const;

@@ -1,0 +1,52 @@
+import { betaQuantile } from './distributions.ts';
+
+export interface Tally {
+  passes: number;
+  trials: number;
+}
+
+export type Interval = [low: number, high: number];
+
+export interface Estimate {
+  rate: number;
+  interval: Interval;
+}
+
+export function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+/** Unknown as soon as one term is: a partial sum would pass for the whole. */
+export function sumKnown(values: readonly (number | undefined)[]): number | undefined {
+  return values.every((value) => value !== undefined) ? sum(values) : undefined;
+}
+
+export function mean(values: readonly number[]): number {
+  return sum(values) / values.length;
+}
+
+/** Nearest rank, so the result is always a value that was seen. */
+export function quantile(values: readonly number[], q: number): number | undefined {
+  return Float64Array.from(values).sort()[Math.max(0, Math.ceil(q * values.length) - 1)];
+}
+
+export function rateOf({ passes, trials }: Tally): number {
+  return passes / trials;
+}
+
+/** The 95% Clopper-Pearson interval. `passes` may be fractional: it is then a sum of per-case rates. */
+export function estimate(passes: number, trials: number): Estimate {
+  const low = passes <= 0 ? 0 : betaQuantile(0.025, passes, trials - passes + 1);
+  const high = passes >= trials ? 1 : betaQuantile(0.975, passes + 1, trials - passes);
+  return { rate: passes / trials, interval: [low, high] };
+}
+
+/** The chance that k trials of a case all pass, averaged over cases that each have at least k trials. */
+export function passPowerK(tallies: readonly Tally[], k: number): number {
+  const allPass = ({ passes, trials }: Tally): number => {
+    let chance = 1;
+    for (let i = 0; i < k; i++) chance *= Math.max(0, passes - i) / (trials - i);
+    return chance;
+  };
+  return mean(tallies.map(allPass));
+}

@@ -1,0 +1,74 @@
+const INVISIBLE = /[\u0640\u00AD\u061C\u200B\u200E\u200F\u202A-\u202E\u2060\u2066-\u2069\uFEFF]|\u200D/g;
+// Vowel and Quranic marks. Madda and hamza (U+0653 to U+0655) are left: they make other letters.
+const DIACRITICS =
+  /[\u0610-\u061A]|[\u064B-\u0652]|[\u0656-\u065F]|\u0670|[\u06D6-\u06DC]|[\u06DF-\u06E4]|[\u06E7\u06E8]|[\u06EA-\u06ED]/g;
+const ARABIC_LETTER = '[\\u0621-\\u064A\\u066E-\\u06D3\\u06D5]';
+const GAP_IN_ARABIC_SCRIPT = new RegExp(`(?<=${ARABIC_LETTER}) | (?=${ARABIC_LETTER})`, 'g');
+const HALF_SPACE = new RegExp(`(?<=${ARABIC_LETTER})\\u200C|\\u200C(?=${ARABIC_LETTER})`, 'g');
+const EDGE = /[\p{P}\s`]/u;
+const VARIANTS: Record<string, string> = {
+  ي: 'ی',
+  ى: 'ی',
+  ك: 'ک',
+  '٫': '.',
+  '٬': ',',
+  '،': ',',
+  '؛': ';',
+  '؟': '?',
+  '٪': '%',
+};
+
+/** Persian and Arabic-Indic digits as ASCII. The length of the text does not change. */
+export function asciiDigits(text: string): string {
+  return text.replace(/[\u0660-\u0669\u06F0-\u06F9]/g, (digit) => String(digit.charCodeAt(0) % 16));
+}
+
+/** One spelling for the ways a word is typed, with single spaces between words and for ZWNJ. */
+export function foldWords(text: string): string {
+  const plain = text
+    // An isolated presentation form of a mark would decompose into a space and the mark.
+    .replace(/[\uFE70-\uFE7F\uFC5E-\uFC63]/g, '')
+    .normalize('NFKC')
+    .replace(INVISIBLE, '')
+    .replace(DIACRITICS, '')
+    .toLowerCase()
+    .normalize('NFC')
+    .replace(/\u06CC\u0654/g, 'ئ')
+    .replace(/[\u0647\u06D5]\u0654|\u06C0/g, 'ه')
+    .replace(/[يىك٫٬،؛؟٪]/g, (char) => VARIANTS[char] ?? char);
+  return asciiDigits(plain).replace(HALF_SPACE, ' ').replaceAll('\u200C', '').replace(/\s+/g, ' ').trim();
+}
+
+/** Text to search in. ZWNJ is typed as itself, a space or nothing, so gaps beside Arabic-script letters go. */
+export function fold(text: string): string {
+  return foldWords(text).replace(GAP_IN_ARABIC_SCRIPT, '');
+}
+
+/** Text to compare whole: folded, less the punctuation at its edges. A number keeps its sign and its point. */
+export function foldWhole(text: string): string {
+  const folded = fold(text);
+  let start = 0;
+  let end = folded.length;
+  while (start < end && EDGE.test(folded.charAt(start)) && !/^-?\.?\d/.test(folded.slice(start, start + 3))) start++;
+  while (end > start && EDGE.test(folded.charAt(end - 1)) && !/[%#]/.test(folded.charAt(end - 1))) end--;
+  return start < end ? folded.slice(start, end) : folded;
+}
+
+/** Tests the text as written, with ASCII digits, and folded, against a pattern in either spelling. */
+export function matchesFolded(pattern: string, text: string): boolean {
+  const respelled = asciiDigits(pattern)
+    .replace(DIACRITICS, '')
+    .replace(/[يىك]/g, (char) => VARIANTS[char] ?? char);
+  const expressions = [pattern, respelled.replaceAll('\u200C', ' ?')].map((source) => new RegExp(source, 'iu'));
+  const spellings = [text, foldWords(text), foldWhole(text)];
+  return expressions.some((expression) => spellings.some((spelling) => expression.test(spelling)));
+}
+
+/** Whether the term is there as a whole: `doc-1` is not found in `doc-12`. Both must be folded by `foldWords`. */
+export function hasTerm(text: string, term: string): boolean {
+  const joins = (char: string): boolean => /[\p{L}\p{N}]/u.test(char);
+  for (let at = text.indexOf(term); term && at >= 0; at = text.indexOf(term, at + 1)) {
+    if (!joins(text.charAt(at - 1)) && !joins(text.charAt(at + term.length))) return true;
+  }
+  return false;
+}
