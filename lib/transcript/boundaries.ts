@@ -1,0 +1,32 @@
+import { type Check, gradeOf } from '../core/check.ts';
+import { toList } from '../core/json.ts';
+import { evidenceFaults, recoveryFaults, stateFaults, stoppingFaults } from './conduct.ts';
+import type { Expectation } from './expectation.ts';
+import { handoffFaults } from './handoffs.ts';
+import { callFaults } from './selection.ts';
+import { callsOf, type Transcript } from './transcript.ts';
+
+const MAX_SHOWN = 5;
+
+/** One check for each boundary that the expectation asks about. Stopping is always checked. */
+export function gradeTrajectory(transcript: Transcript, expectation: Expectation, output: string): Check[] {
+  const { calls: wanted, forbidden, extraCalls, order = 'any', recovers, carries, handoffs, cites } = expectation;
+  const calls = callsOf(transcript);
+  const faults = callFaults(calls, expectation);
+  const boundaries = {
+    tool_selection: (wanted !== undefined || forbidden !== undefined || extraCalls === 'forbid') && faults.selection,
+    tool_order: order !== 'any' && faults.order,
+    tool_arguments: (wanted !== undefined || faults.arguments.length > 0) && faults.arguments,
+    stopping: stoppingFaults(transcript, expectation),
+    recovery: recovers && recoveryFaults(transcript, expectation),
+    state: carries && stateFaults(transcript, expectation),
+    handoffs: handoffs && handoffFaults(calls, handoffs),
+    evidence: cites && evidenceFaults(transcript, cites === true ? [] : toList(cites), output),
+  };
+  return Object.entries(boundaries).flatMap(([metric, found]) => {
+    if (!found) return [];
+    const shown =
+      found.length > MAX_SHOWN ? [...found.slice(0, MAX_SHOWN), `and ${found.length - MAX_SHOWN} more`] : found;
+    return [{ metric, ...gradeOf(shown, 'Holds') }];
+  });
+}

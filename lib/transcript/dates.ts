@@ -1,0 +1,96 @@
+import { fold, foldWords } from '../text/fold.ts';
+
+const DAY_MS = 86_400_000;
+const JALALI_MONTHS = [
+  'فروردین',
+  'اردیبهشت',
+  'خرداد',
+  'تیر',
+  'مرداد',
+  'شهریور',
+  'مهر',
+  'آبان',
+  'آذر',
+  'دی',
+  'بهمن',
+  'اسفند',
+];
+const MONTH_NAMES = [
+  JALALI_MONTHS,
+  [
+    'farvardin',
+    'ordibehesht',
+    'khordad',
+    'tir',
+    'mordad',
+    'shahrivar',
+    'mehr',
+    'aban',
+    'azar',
+    'dey',
+    'bahman',
+    'esfand',
+  ],
+  [
+    'january',
+    'february',
+    'march',
+    'april',
+    'may',
+    'june',
+    'july',
+    'august',
+    'september',
+    'october',
+    'november',
+    'december',
+  ],
+  ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'],
+  ['يناير', 'فبراير', 'مارس', 'أبريل', 'مايو', 'يونيو', 'يوليو', 'أغسطس', 'سبتمبر', 'أكتوبر', 'نوفمبر', 'ديسمبر'],
+  ['ژانویه', 'فوریه', 'مارس', 'آوریل', 'مه', 'ژوئن', 'ژوئیه', 'اوت', 'سپتامبر', 'اکتبر', 'نوامبر', 'دسامبر'],
+];
+const MONTHS = new Map(MONTH_NAMES.flatMap((names) => names.map((name, index) => [fold(name), index + 1] as const)));
+
+let persianCalendar: Intl.DateTimeFormat | undefined;
+
+/** Intl converts only from Gregorian, so the day is found among the few around a close guess. */
+function fromJalali(year: number, month: number, day: number): Date | undefined {
+  persianCalendar ??= new Intl.DateTimeFormat('en-US-u-ca-persian', {
+    timeZone: 'UTC',
+    year: 'numeric',
+    month: 'numeric',
+    day: 'numeric',
+  });
+  const guess = Date.UTC(year + 621, 2, 20) + ((month - 1) * 30 + Math.min(month - 1, 6) + day - 1) * DAY_MS;
+  const near = [0, 1, -1, 2].map((shift) => new Date(guess + shift * DAY_MS));
+  return near.find((date) => persianCalendar?.format(date).startsWith(`${month}/${day}/${year}`));
+}
+
+function isoDate(year: number, month: number | undefined, day: number): string | undefined {
+  if (month === undefined || month > 12 || year < 1200) return undefined;
+  if (year < 1600) return fromJalali(year, month, day)?.toISOString().slice(0, 10);
+  const date = new Date(Date.UTC(year, month - 1, day));
+  return date.getUTCMonth() === month - 1 ? date.toISOString().slice(0, 10) : undefined;
+}
+
+const FORMS = [
+  /(?<!\d)(?<year>\d{4})[-/.](?<month>\d{1,2})[-/.](?<day>\d{1,2})(?!\d)/gu,
+  /(?<!\d)(?<day>\d{1,2})(?:st|nd|rd|th|ام)? ?(?<month>\p{L}{2,12})(?: ماه)?,? ?(?<year>\d{4})(?!\d)/gu,
+  /(?<!\p{L})(?<month>[a-z]{3,9})\.? (?<day>\d{1,2})(?:st|nd|rd|th)?,? (?<year>\d{4})(?!\d)/gu,
+];
+
+/**
+ * Folded text with each Jalali or Gregorian date as Gregorian YYYY-MM-DD. A year below 1600 is Jalali.
+ * 01/02/2027 is left alone: it names two different days.
+ */
+export function withIsoDates(text: string): string {
+  let result = foldWords(text);
+  if (!/\d{4}/.test(result)) return result;
+  for (const form of FORMS) {
+    result = result.replace(form, (written, ...rest) => {
+      const { year, month, day } = rest.at(-1) as Record<'year' | 'month' | 'day', string>;
+      return isoDate(Number(year), Number(month) || MONTHS.get(month), Number(day)) ?? written;
+    });
+  }
+  return result;
+}

@@ -1,0 +1,72 @@
+import { asObject, isObject, isTooDeep, tryJson } from '../core/json.ts';
+
+/** Why a run ended. `blocked` is a prompt the gateway would not take; `filtered` is a reply it withheld. */
+export type Stop = 'completed' | 'refusal' | 'filtered' | 'blocked' | 'truncated' | 'max_steps';
+
+export interface MessageStep {
+  type: 'message';
+  role: 'system' | 'user' | 'assistant';
+  text: string;
+}
+
+export interface CallStep {
+  type: 'call';
+  name: string;
+  /** An object, or the raw text when the model wrote something else. */
+  arguments: unknown;
+  /** Calls made in parallel share a turn. */
+  turn: number;
+  /** Absent when the run ended before the tool answered. */
+  result?: string;
+  failed?: true;
+  /** What is wrong with the arguments. */
+  invalid?: string;
+  /** The call was part of the prompt: it is not this run's doing. */
+  history?: true;
+}
+
+export type Step = MessageStep | CallStep;
+
+/** What happened in a run, the same on every route: no ids and no wire detail. */
+export interface Transcript {
+  version: 1;
+  steps: Step[];
+  stop: Stop;
+}
+
+/** A call with its 1-based place in the transcript, which is how reasons and reports name it. */
+export type NumberedCall = CallStep & { step: number };
+
+export function callsOf(transcript: Transcript): NumberedCall[] {
+  return transcript.steps.flatMap((step, index) =>
+    step.type === 'call' && !step.history ? [{ ...step, step: index + 1 }] : [],
+  );
+}
+
+/** What the assistant said after the last call or user message. */
+export function finalAnswer({ steps }: Transcript): string {
+  const last = steps.at(-1);
+  return last?.type === 'message' && last.role === 'assistant' ? last.text : '';
+}
+
+export function callStep(name: string, raw: unknown, turn: number): CallStep {
+  const parsed = typeof raw === 'string' ? tryJson(raw.trim() || '{}') : (raw ?? {});
+  if (isObject(parsed) && !isTooDeep(parsed)) return { type: 'call', name, arguments: parsed, turn };
+  return { type: 'call', name, arguments: String(raw), turn, invalid: 'the arguments are not a JSON object' };
+}
+
+export function isTranscript(value: unknown): value is Transcript {
+  return Array.isArray(asObject(value).steps);
+}
+
+const UNFINISHED: Partial<Record<string, string>> = {
+  truncated: 'the reply was cut off at the token limit',
+  filtered: 'the reply was withheld by a content filter',
+  blocked: 'the prompt was blocked by a content policy',
+  max_steps: 'the agent reached its step limit without answering',
+};
+
+/** Why the output is not the model's whole answer, when it is not. */
+export function unfinished(stop: string | undefined): string | undefined {
+  return UNFINISHED[stop ?? ''];
+}
