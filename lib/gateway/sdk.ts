@@ -1,0 +1,54 @@
+import OpenAI, { APIError } from 'openai';
+import { Agent, EnvHttpProxyAgent, fetch, type RequestInit } from 'undici';
+import { messageOf } from '../core/errors.ts';
+import { asObject } from '../core/json.ts';
+import { oneLine } from '../text/display.ts';
+import type { Connection } from './connection.ts';
+import { faultFrom, GatewayFault, redact } from './fault.ts';
+
+const NO_TIME_LIMIT = 2 ** 31 - 1;
+
+/** An SDK client that never retries, has no time limit of its own and takes nothing from OPENAI_* variables. */
+export function createSdk({ baseUrl, apiKey }: Connection): OpenAI {
+  // Node's fetch gives up after 300 s, well short of the flex tier's 900 s.
+  const limits = { headersTimeout: 0, bodyTimeout: 0 };
+  const local = /^(127\.|localhost$|\[::1\]$)/.test(new URL(baseUrl).hostname);
+  const dispatcher = local ? new Agent(limits) : new EnvHttpProxyAgent(limits);
+  // The SDK's own headers are dropped whole: OPENAI_CUSTOM_HEADERS cannot be switched off any other way.
+  const headers = {
+    authorization: `Bearer ${apiKey}`,
+    'content-type': 'application/json',
+    'user-agent': 'promptfoo-avalai',
+  };
+  const send = (url: string, init: RequestInit): Promise<unknown> => fetch(url, { ...init, headers, dispatcher });
+  return new OpenAI({
+    baseURL: baseUrl,
+    apiKey,
+    maxRetries: 0,
+    timeout: NO_TIME_LIMIT,
+    logLevel: 'off',
+    fetch: send as typeof globalThis.fetch,
+  });
+}
+
+export function headersOf(error: unknown): Headers | undefined {
+  return error instanceof APIError ? error.headers : undefined;
+}
+
+function rootCause(error: unknown): unknown {
+  const { cause } = asObject(error);
+  return cause ? rootCause(cause) : error;
+}
+
+export function sdkFault(error: unknown, connection: Connection, model: string): GatewayFault {
+  if (error instanceof GatewayFault) return error;
+  if (error instanceof APIError && (error.status || error.error))
+    return faultFrom(error.status, error.error, { ...connection, model });
+  // A parser's message quotes a piece of the body, which may be a piece of the key.
+  const cause = error instanceof SyntaxError ? 'the reply is cut short or is not JSON' : messageOf(rootCause(error));
+  const { origin } = new URL(connection.baseUrl);
+  return new GatewayFault(
+    'outage',
+    `No whole reply came from ${origin}: ${oneLine(redact(cause, connection.apiKey), 200)}.`,
+  );
+}
