@@ -1,0 +1,40 @@
+import { gradeOf } from '../lib/core/check.ts';
+import { inlineOrFile } from '../lib/core/document.ts';
+import { isTooDeep, MAX_DEPTH, tryJson, valueAt } from '../lib/core/json.ts';
+import { compileSchema, NAME, OBJECT, parseAs } from '../lib/core/validate.ts';
+import { type Assertion, defineAssertion } from '../lib/promptfoo/assertion.ts';
+import { quote } from '../lib/text/display.ts';
+import { argumentFaults } from '../lib/transcript/arguments.ts';
+
+const OptionsSchema = {
+  type: 'object',
+  additionalProperties: false,
+  properties: { schema: { anyOf: [NAME, OBJECT] }, fields: OBJECT },
+} as const;
+
+/** Checks that the answer is JSON, then its schema, then the values at the given paths. */
+export const json: Assertion = defineAssertion(
+  'json',
+  OptionsSchema,
+  async ({ output, unfinished, suiteFolder }, { schema = {}, fields = {} }) => {
+    const where = typeof schema === 'string' ? schema : '"schema"';
+    const validate = compileSchema(parseAs(OBJECT, await inlineOrFile(schema, suiteFolder), where), where);
+    const value = tryJson(output);
+    if (value === undefined) {
+      const why = unfinished ?? (output.includes('```') ? 'a Markdown fence is not JSON' : undefined);
+      return { outcome: 'fail', reason: `Expected JSON, got ${quote(output)}${why ? ` (${why})` : ''}` };
+    }
+    if (isTooDeep(value))
+      return { outcome: 'fail', reason: `Expected JSON nested at most ${MAX_DEPTH} levels deep, got ${quote(output)}` };
+    const broken = validate(value);
+    if (broken.length > 0)
+      return {
+        outcome: 'fail',
+        reason: `The JSON breaks the schema: ${broken.slice(0, 5).join('; ')}. Got ${quote(value)}`,
+      };
+    const faults = Object.entries(fields).flatMap(([path, expected]) =>
+      argumentFaults(expected, valueAt(value, path), { mode: 'exact', normalize: true }, path),
+    );
+    return gradeOf(faults, 'The JSON is as expected');
+  },
+);

@@ -1,0 +1,10 @@
+// No default export: it would hide these from Promptfoo.
+export { budget } from './assertions/budget.ts';
+export { json } from './assertions/json.ts';
+export { text } from './assertions/text.ts';
+export { trajectory } from './assertions/trajectory.ts';
+export { casesFrom } from './lib/promptfoo/cases.ts';
+export { Chat } from './providers/chat.ts';
+export { Embedding } from './providers/embedding.ts';
+export { Replay } from './providers/replay.ts';
+export { Responses } from './providers/responses.ts';

@@ -1,0 +1,48 @@
+import type { TrialCheck } from '../compare/trial.ts';
+import type { Outcome } from '../core/check.ts';
+import { asNumber, asObject, asObjects, asString, type JsonObject } from '../core/json.ts';
+
+function outcomeOf(component: JsonObject): Outcome {
+  const { type, weight } = asObject(component.assertion);
+  const metadata = asObject(component.metadata);
+  if (metadata.graderError || metadata.outcome === 'error') return 'error';
+  const negated = String(type).startsWith('not-');
+  if (!negated && (metadata.outcome === 'pass' || metadata.outcome === 'fail')) return metadata.outcome;
+  // Promptfoo stores a check of weight 0 as passed, whatever it scored.
+  const passed = weight === 0 ? (asNumber(component.score) ?? 1) >= 0.5 : component.pass;
+  return passed ? 'pass' : 'fail';
+}
+
+/** A row's assertion results, without the groups that Promptfoo lists beside their members or a viewer's rating. */
+export function componentsOf(row: JsonObject): JsonObject[] {
+  const grading = asObject(row.gradingResult);
+  const components = asObjects(grading.componentResults ?? (grading.assertion ? [grading] : []));
+  return components.filter((component) => asObject(component.assertion).type !== 'human');
+}
+
+export function thumbOf(row: JsonObject): JsonObject | undefined {
+  return asObjects(asObject(row.gradingResult).componentResults).find(
+    (component) => asObject(component.assertion).type === 'human',
+  );
+}
+
+export function checksOf(component: JsonObject): TrialCheck[] {
+  const metadata = asObject(component.metadata);
+  const assertion = asObject(component.assertion ?? metadata.assertionSet);
+  const named = asString(assertion.metric);
+  const exported = /^package:.*:(\w+)$/.exec(asString(assertion.value) ?? '')?.[1];
+  const own: TrialCheck = {
+    metric: named ?? exported ?? asString(assertion.type) ?? 'assertion',
+    outcome: outcomeOf(component),
+    reason: asString(component.reason) ?? '',
+  };
+  if (metadata.advisory) own.advisory = true;
+  const { fingerprint, errors } = asObject(metadata.judge);
+  if (typeof fingerprint === 'string') own.judge = { fingerprint, errors } as TrialCheck['judge'];
+  const boundaries = String(assertion.type).startsWith('not-')
+    ? []
+    : (asObjects(metadata.checks) as unknown as TrialCheck[]);
+  if (boundaries.length === 0) return [own];
+  // The boundaries carry the reasons. The assertion's own metric stays so that a policy can name it.
+  return named ? [...boundaries, { ...own, reason: '' }] : boundaries;
+}

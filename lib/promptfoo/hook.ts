@@ -1,0 +1,113 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import type { ApiProvider, TestCase, TestSuite } from 'promptfoo';
+import { fingerprint } from '../core/hash.ts';
+import { asNumber, asObject, asStrings, type JsonObject, toList } from '../core/json.ts';
+import { mean } from '../stats/summary.ts';
+import { Brake } from './brake.ts';
+import { caseIdOf } from './identity.ts';
+import { type Draw, type Listing, ORDER_VARIABLE, type Order } from './orders.ts';
+import type { Stamp } from './trials.ts';
+
+const order: Order = JSON.parse(readFileSync(process.env[ORDER_VARIABLE] ?? '', 'utf8'));
+const brake = order.kind === 'draw' ? new Brake(order) : undefined;
+let listing: Listing | undefined;
+
+function labelOf(provider: ApiProvider): string {
+  return provider.label || provider.id();
+}
+
+function tagsOf(test: TestCase): string[] {
+  return asStrings(toList(test.metadata?.tags)).map((tag) => tag.toLowerCase());
+}
+
+function mayRun(references: readonly string[] | undefined, provider: ApiProvider): boolean {
+  const matches = (name: string, reference: string): boolean =>
+    `${name}:`.startsWith(reference.endsWith('*') ? reference.slice(0, -1) : `${reference}:`);
+  return (
+    references?.some((reference) => matches(labelOf(provider), reference) || matches(provider.id(), reference)) ?? true
+  );
+}
+
+function list(suite: TestSuite): Listing {
+  const defaults = asObject(suite.defaultTest) as TestCase;
+  const tests = suite.tests ?? [];
+  // Only the pack's own providers are known to keep secrets out of their config.
+  const providers = suite.providers.map((provider) => ({
+    label: labelOf(provider),
+    id: provider.id(),
+    config: provider.id().startsWith('avalai:') ? provider.config : undefined,
+  }));
+  const prompts = suite.prompts.map((prompt) => prompt.raw);
+  const meaning = ({ vars, assert, threshold, metadata }: TestCase): unknown =>
+    metadata?.case_version ?? [vars, threshold, assert?.map((assertion) => ({ ...assertion, provider: undefined }))];
+  const settings = suite.providers.map((provider) => [
+    labelOf(provider),
+    provider.id(),
+    { ...provider.config, basePath: undefined, apiBaseUrl: undefined },
+  ]);
+  return {
+    tests: tests.map((test) => ({
+      id: caseIdOf(test as JsonObject, { ...defaults.vars, ...test.vars }),
+      tags: tagsOf(test),
+      repeat: asNumber(asObject(test.options).repeat),
+      providers: suite.providers
+        .filter((provider) => mayRun(test.providers ?? defaults.providers, provider))
+        .map(labelOf),
+    })),
+    providers,
+    prompts,
+    meanInputBytes:
+      mean(tests.map((test) => Buffer.byteLength(JSON.stringify(test.vars ?? '').replace(/data:[^"]*/g, '')))) || 0,
+    hasScenarios: (suite.scenarios?.length ?? 0) > 0,
+    fingerprint: fingerprint([
+      settings,
+      prompts,
+      meaning(defaults),
+      tests.map((test) => fingerprint([test.metadata?.case_id, meaning(test)])),
+    ]),
+  };
+}
+
+function drawn(suite: TestSuite, { test: index, sides, prompt, count, fresh }: Draw): TestCase {
+  const test = suite.tests?.[index] as TestCase;
+  const stamp: Stamp = { sides, fresh, test: index };
+  const narrowed = prompt === undefined || suite.prompts.length === 1 ? {} : { prompts: [prompt] };
+  return {
+    ...test,
+    ...narrowed,
+    providers: Object.keys(sides),
+    options: { ...test.options, repeat: count },
+    metadata: { ...test.metadata, avalai_check: stamp },
+  };
+}
+
+function testsToRun(suite: TestSuite): TestCase[] {
+  if (order.kind === 'draw') return order.draws.map((draw) => drawn(suite, draw));
+  if (order.kind === 'list') listing = list(suite);
+  const tagged = order.kind === 'tag' ? (suite.tests ?? []).filter((test) => tagsOf(test).includes(order.tag)) : [];
+  // Given no tests, Promptfoo would run its default one. A test that no provider may run stands in for none.
+  return tagged.length > 0
+    ? tagged.map((test) => ({ ...test, metadata: { ...test.metadata, avalai_selected: true } }))
+    : [{ providers: [] }];
+}
+
+/** A Promptfoo extension hook. It lets the command list any suite, and choose what runs, without editing it. */
+export async function steer(
+  hook: string,
+  context: { suite: TestSuite; result?: unknown; config?: unknown },
+): Promise<object | undefined> {
+  if (hook === 'beforeAll')
+    return {
+      suite: {
+        ...context.suite,
+        tests: testsToRun(context.suite),
+        scenarios: order.kind === 'list' ? [] : context.suite.scenarios,
+      },
+    };
+  if (hook === 'beforeEach') await brake?.beforeTrial();
+  if (hook === 'afterEach') brake?.afterTrial(asObject(context.result));
+  if (hook === 'afterAll' && order.kind === 'list') {
+    writeFileSync(order.file, JSON.stringify({ ...listing, policy: asObject(asObject(context.config).metadata).gate }));
+  }
+  return undefined;
+}
