@@ -1,0 +1,62 @@
+import { Command, InvalidArgumentError } from 'commander';
+import { asNumber } from '../core/json.ts';
+import { asciiDigits } from '../text/fold.ts';
+
+/** A subcommand's parser. It throws instead of exiting, and its help ends with the examples. */
+export function commandLine(name: string, description: string, examples: readonly string[]): Command {
+  return new Command(`avalai-eval ${name}`)
+    .description(description)
+    .exitOverride()
+    .showHelpAfterError(`See "avalai-eval ${name} --help".`)
+    .addHelpText(
+      'after',
+      `\nExample${examples.length > 1 ? 's' : ''}:\n${examples.map((example) => `  avalai-eval ${name} ${example}`.trimEnd()).join('\n')}`,
+    );
+}
+
+export function parse<Flags extends object>(
+  command: Command,
+  args: readonly string[],
+): { flags: Flags; operands: string[] } {
+  command.parse(args, { from: 'user' });
+  return { flags: command.opts() as Flags, operands: command.args };
+}
+
+function numberWhere(holds: (value: number) => boolean, wanted: string): (text: string) => number {
+  return (text) => {
+    const value = asNumber(asciiDigits(text));
+    if (value === undefined || !holds(value)) throw new InvalidArgumentError(`Give ${wanted}.`);
+    return value;
+  };
+}
+
+export const count = numberWhere((value) => Number.isInteger(value) && value >= 1, 'a whole number of 1 or more');
+export const whole = numberWhere((value) => Number.isInteger(value) && value >= 0, 'a whole number');
+export const amount = numberWhere((value) => value >= 0, 'a number of 0 or more');
+export const share = numberWhere((value) => value >= 0 && value <= 1, 'a share from 0 to 1, such as 0.9');
+
+/** For an option that may be repeated, or hold a list. */
+export function list(text: string, earlier: string[] = []): string[] {
+  return [
+    ...earlier,
+    ...text
+      .split(',')
+      .map((entry) => entry.trim())
+      .filter(Boolean),
+  ];
+}
+
+export function withRuleOptions(command: Command): Command {
+  return command
+    .option('--policy <file>', "a policy that overrides the suite's metadata.gate")
+    .option('--approvals <file>', 'trade-offs that were accepted on purpose')
+    .option('--min-pass-rate <share>', "the floor for the candidate's pass rate (default: 0.9)", share)
+    .option('--strict', 'block on any fall in pass rate and on any worse case')
+    .option('--json', 'print the verdict as JSON');
+}
+
+export function withSideOptions(command: Command): Command {
+  return command
+    .option('--baseline <label>', 'the baseline column (default in one file: production)')
+    .option('--candidate <label>', 'the candidate column (default in one file: candidate)');
+}

@@ -1,0 +1,58 @@
+import type { JsonObject } from '../../core/json.ts';
+import { fold, foldWords } from '../../text/fold.ts';
+import type { Step } from '../../transcript/transcript.ts';
+import type { Model } from '../catalogue.ts';
+
+/** All that a simulated model knows: the request, its own traits, and a seeded number in [0, 1). */
+export interface Ask {
+  model: Model;
+  steps: readonly Step[];
+  tools: readonly JsonObject[];
+  images: readonly string[];
+  schema: unknown;
+  noise: number;
+}
+
+/** Text, or tool calls. */
+export type Answer = string | [name: string, args: JsonObject][];
+
+/** Undefined when the request is not for this skill. */
+export type Skill = (ask: Ask) => Answer | undefined;
+
+export function said({ steps }: Ask, role: string): string[] {
+  return steps.flatMap((step) => (step.type === 'message' && step.role === role ? [step.text] : []));
+}
+
+export function lastUser(ask: Ask): string {
+  return said(ask, 'user').at(-1) ?? '';
+}
+
+export function instructions(ask: Ask): string {
+  return said(ask, 'system').join('\n');
+}
+
+/** Whether the text has any of the `|`-separated words, in any spelling. */
+export function mentions(text: string, words: string): boolean {
+  const folded = fold(text);
+  return words.split('|').some((word) => folded.includes(fold(word)));
+}
+
+export function wordsOf(text: string): string[] {
+  return foldWords(text).match(/[\p{L}\p{N}]+/gu) ?? [];
+}
+
+/** The share of the first text's longer words that the second has. */
+export function overlap(text: string, other: string): number {
+  const words = [...new Set(wordsOf(text).filter((word) => word.length > 3))];
+  const folded = foldWords(other);
+  return words.filter((word) => folded.includes(word.slice(0, 5))).length / Math.max(1, words.length);
+}
+
+export type Phrase = [english: string, persian: string, arabic: string];
+
+/** The phrase in the language of the text. */
+export function inLanguageOf(text: string, [english, persian, arabic]: Phrase): string {
+  const count = (letters: RegExp): number => text.match(letters)?.length ?? 0;
+  if (count(/\p{Script=Arabic}/gu) === 0) return english;
+  return count(/[پچژگیک]/g) >= count(/[ةيكأإ]/g) ? persian : arabic;
+}

@@ -1,0 +1,189 @@
+import { asObject, asObjects, asString, type JsonObject } from '../core/json.ts';
+import { toChatMessages } from '../transcript/messages.ts';
+import { Refused } from './faults.ts';
+
+// The server's side of both routes. It shares no code with the client's codecs, so that each tests the other.
+
+export interface Outgoing {
+  id: string;
+  text: string;
+  calls: { id: string; name: string; arguments: string }[];
+  end: 'done' | 'truncated' | 'filtered' | 'refusal';
+  tokens: { input: number; output: number; reasoning: number };
+  nullDetails: boolean;
+  /** The fields that both routes have at the top level. */
+  common: JsonObject;
+}
+
+export interface Wire {
+  /** The conversation in Chat's shape. */
+  messages(request: JsonObject): JsonObject[];
+  body(reply: Outgoing, request: JsonObject): JsonObject;
+  events(body: JsonObject): unknown[];
+}
+
+function pieces(text: unknown): string[] {
+  return asString(text)?.match(/.{1,12}/gsu) ?? [];
+}
+
+export const chatWire: Wire = {
+  messages(request) {
+    const messages = asObjects(request.messages);
+    if (messages.length === 0)
+      throw new Refused(
+        400,
+        'invalid_request_format',
+        '"messages" must be a list with at least one message.',
+        'messages',
+      );
+    return messages;
+  },
+  body({ id, text, calls, end, tokens, nullDetails, common }) {
+    const message = {
+      role: 'assistant',
+      content: (end !== 'refusal' && text) || null,
+      refusal: end === 'refusal' ? text : undefined,
+      tool_calls:
+        calls.length > 0
+          ? calls.map(({ id: callId, ...target }) => ({ id: callId, type: 'function', function: target }))
+          : undefined,
+    };
+    const finish = {
+      done: calls.length > 0 ? 'tool_calls' : 'stop',
+      truncated: 'length',
+      filtered: 'content_filter',
+      refusal: 'stop',
+    }[end];
+    const usage = {
+      prompt_tokens: tokens.input,
+      completion_tokens: tokens.output,
+      total_tokens: tokens.input + tokens.output,
+      prompt_tokens_details: { cached_tokens: nullDetails ? null : 0 },
+      completion_tokens_details: nullDetails ? null : { reasoning_tokens: tokens.reasoning },
+    };
+    return {
+      id: `chatcmpl-${id}`,
+      object: 'chat.completion',
+      created: Math.floor(Date.now() / 1000),
+      choices: [{ index: 0, finish_reason: finish, message }],
+      usage,
+      ...common,
+    };
+  },
+  events({ choices, usage, estimated_cost, ...rest }) {
+    const { message, finish_reason } = asObjects(choices)[0] ?? {};
+    const { content, refusal, tool_calls } = asObject(message);
+    const head = { ...rest, object: 'chat.completion.chunk' };
+    const deltas = [
+      { role: 'assistant' },
+      ...pieces(content).map((piece) => ({ content: piece })),
+      ...pieces(refusal).map((piece) => ({ refusal: piece })),
+      ...asObjects(tool_calls).flatMap((call, index) => [
+        { tool_calls: [{ ...call, index, function: { name: asObject(call.function).name, arguments: '' } }] },
+        ...pieces(asObject(call.function).arguments).map((piece) => ({
+          tool_calls: [{ index, function: { arguments: piece } }],
+        })),
+      ]),
+    ];
+    return [
+      ...deltas.map((delta) => ({ ...head, choices: [{ index: 0, delta, finish_reason: null }] })),
+      { ...head, choices: [{ index: 0, delta: {}, finish_reason }] },
+      { ...head, choices: [], usage, estimated_cost },
+      '[DONE]',
+    ];
+  },
+};
+
+function outputItems({ id, text, calls, end }: Outgoing): JsonObject[] {
+  const part = end === 'refusal' ? { type: 'refusal', refusal: text } : { type: 'output_text', text, annotations: [] };
+  return [
+    { type: 'reasoning', id: `rs_${id}`, summary: [] },
+    ...(text ? [{ type: 'message', id: `msg_${id}`, role: 'assistant', status: 'completed', content: [part] }] : []),
+    ...calls.map(({ id: callId, ...call }) => ({
+      type: 'function_call',
+      id: `fc_${callId}`,
+      call_id: callId,
+      status: 'completed',
+      ...call,
+    })),
+  ];
+}
+
+function itemEvents(item: JsonObject, output_index: number): JsonObject[] {
+  const { text, refusal } = asObjects(item.content)[0] ?? {};
+  const deltas = Object.entries({ output_text: text, refusal, function_call_arguments: item.arguments }).flatMap(
+    ([kind, whole]) =>
+      pieces(whole).map((delta) => ({
+        type: `response.${kind}.delta`,
+        item_id: item.id,
+        output_index,
+        content_index: 0,
+        delta,
+      })),
+  );
+  return [
+    { type: 'response.output_item.added', output_index, item },
+    ...deltas,
+    { type: 'response.output_item.done', output_index, item },
+  ];
+}
+
+export function responsesWire(): Wire {
+  const stored = new Map<unknown, JsonObject[]>();
+  const history = ({ input, previous_response_id: previous }: JsonObject): JsonObject[] => {
+    if (previous && !stored.has(previous))
+      throw new Refused(400, 'invalid_request', 'No stored response has that id.', 'previous_response_id');
+    return [
+      ...(stored.get(previous) ?? []),
+      ...(typeof input === 'string' ? [{ role: 'user', content: input }] : asObjects(input)),
+    ];
+  };
+  return {
+    messages(request) {
+      const items = history(request);
+      if (items.length === 0)
+        throw new Refused(400, 'invalid_request_format', '"input" must be text or a list of items.', 'input');
+      // As on the real route, instructions are not carried over from a stored response.
+      return [
+        ...(request.instructions ? [{ role: 'system', content: request.instructions }] : []),
+        ...toChatMessages(items),
+      ];
+    },
+    body(reply, request) {
+      const { tokens, nullDetails, end, common } = reply;
+      const [id, output, store] = [`resp_${reply.id}`, outputItems(reply), request.store !== false];
+      if (store) stored.set(id, [...history(request), ...output]);
+      const reason = end === 'truncated' ? 'max_output_tokens' : end === 'filtered' ? 'content_filter' : undefined;
+      const usage = {
+        input_tokens: tokens.input,
+        output_tokens: tokens.output,
+        total_tokens: tokens.input + tokens.output,
+        input_tokens_details: nullDetails ? null : { cached_tokens: 0 },
+        output_tokens_details: nullDetails ? null : { reasoning_tokens: tokens.reasoning },
+      };
+      const state = {
+        status: reason ? 'incomplete' : 'completed',
+        error: null,
+        incomplete_details: reason ? { reason } : null,
+      };
+      return {
+        id,
+        object: 'response',
+        created_at: Math.floor(Date.now() / 1000),
+        ...state,
+        output,
+        usage,
+        store,
+        ...common,
+      };
+    },
+    events: (body) => [
+      {
+        type: 'response.created',
+        response: { ...body, status: 'in_progress', output: [], usage: null, estimated_cost: undefined },
+      },
+      ...asObjects(body.output).flatMap(itemEvents),
+      { type: `response.${body.status}`, response: body },
+    ],
+  };
+}

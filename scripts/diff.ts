@@ -1,0 +1,17 @@
+import { commandLine, parse, withRuleOptions, withSideOptions } from '../lib/cli/arguments.ts';
+import { printVerdict, type VerdictFlags, verdictOf } from '../lib/cli/verdict.ts';
+import { EXIT_CODES } from '../lib/compare/verdict.ts';
+
+export async function main(args: string[]): Promise<number> {
+  const command = commandLine(
+    'diff',
+    'Show what changed, case by case. It exits 0 unless the results are invalid: "gate" decides.',
+    ['run.json', 'baseline.json candidate.json'],
+  )
+    .argument('<results...>', "Promptfoo's JSON or JSONL: one file with two columns, or a baseline and a candidate")
+    .option('--allow-partial', 'accept a run that has only the first cases of its suite');
+  const { flags, operands } = parse<VerdictFlags>(withRuleOptions(withSideOptions(command)), args);
+  const verdict = await verdictOf(operands, flags);
+  await printVerdict(verdict, { json: flags.json, decide: false });
+  return verdict.verdict === 'invalid' ? EXIT_CODES.invalid : 0;
+}

@@ -1,0 +1,69 @@
+#!/usr/bin/env node
+import { existsSync, readFileSync } from 'node:fs';
+import { findPackageJSON } from 'node:module';
+import { progress } from '../lib/cli/output.ts';
+import { InputError } from '../lib/core/errors.ts';
+import { asObject } from '../lib/core/json.ts';
+import { suggest } from '../lib/core/nearest.ts';
+
+const BAD_USAGE = 2;
+
+// Only the command that was asked for is loaded.
+const COMMANDS: Record<string, string> = {
+  check: 'Run a suite, re-run what looks worse, and say whether it is safe to ship',
+  gate: 'Decide on a release from saved results',
+  diff: 'Show what changed between two runs, case by case',
+  run: "Run a suite once and print Promptfoo's JSON",
+  calibrate: 'Measure a judge against human labels',
+  pairwise: 'Have a judge compare baseline and candidate answers',
+  mine: 'Turn production failures into dataset rows',
+  lint: 'Find faults and gaps in a dataset',
+  review: 'Export rows for people to rate, and import their ratings',
+  init: 'Put a suite and a CI workflow into your project',
+  doctor: 'Probe your AvalAI account with a few tiny calls',
+  cost: 'Fetch what a run was really billed',
+  sandbox: 'Start a simulated AvalAI gateway on loopback',
+};
+
+const HELP = `Usage: avalai-eval <command> [options]
+
+${Object.entries(COMMANDS)
+  .map(([name, summary]) => `  ${name.padEnd(11)}${summary}`)
+  .join('\n')}
+
+Exit codes: 0 pass, 1 block, 2 invalid results or bad usage, 3 inconclusive.
+
+Example:
+  avalai-eval check -c configs/support-tickets.yaml
+`;
+
+async function dispatch([name, ...args]: string[]): Promise<number> {
+  if (name === 'help' && args[0]) return dispatch([args[0], '--help']);
+  if (name === undefined || ['help', '--help', '-h'].includes(name)) {
+    (name ? process.stdout : process.stderr).write(HELP);
+    return name ? 0 : BAD_USAGE;
+  }
+  if (name === '--version' || name === '-V') {
+    process.stdout.write(`${JSON.parse(readFileSync(findPackageJSON(import.meta.url) ?? '', 'utf8')).version}\n`);
+    return 0;
+  }
+  if (!Object.hasOwn(COMMANDS, name))
+    throw new InputError(
+      `"${name}" is not a command. ${suggest(name, Object.keys(COMMANDS))} See "avalai-eval --help".`,
+    );
+  // Promptfoo reads it too, so one file serves both.
+  if (existsSync('.env')) process.loadEnvFile();
+  const command: { main(args: string[]): Promise<number> } = await import(`./${name}.js`);
+  return command.main(args);
+}
+
+function exitCodeFor(error: unknown): number {
+  const { code, exitCode, stack } = asObject(error);
+  if (String(code).startsWith('commander.')) return exitCode === 0 ? 0 : BAD_USAGE;
+  progress(error instanceof InputError ? error.message : `avalai-eval has a bug, and reached no verdict.\n${stack}`);
+  return BAD_USAGE;
+}
+
+// A reader that has seen enough, such as `head`, must not turn the verdict's exit code into a crash.
+process.stdout.on('error', () => {});
+process.exitCode = await dispatch(process.argv.slice(2)).catch(exitCodeFor);

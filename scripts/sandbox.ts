@@ -1,0 +1,93 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { InvalidArgumentError } from 'commander';
+import { amount, commandLine, count, parse, share, whole } from '../lib/cli/arguments.ts';
+import { print, progress } from '../lib/cli/output.ts';
+import { InputError, messageOf } from '../lib/core/errors.ts';
+import { suggest } from '../lib/core/nearest.ts';
+import { promptfooEntry } from '../lib/promptfoo/cli.ts';
+import { sandboxEnvironment } from '../lib/sandbox/environment.ts';
+import { FAULTS, type Fault } from '../lib/sandbox/faults.ts';
+import { type SandboxOptions, startSandbox } from '../lib/sandbox/server.ts';
+
+const NOTICE =
+  'SIMULATED: the sandbox stands in for AvalAI. Its models are rules with seeded noise, and say nothing about real ones.';
+
+interface Flags {
+  port?: number;
+  seed?: number;
+  latency?: number;
+  rpm?: number;
+  credit?: number;
+  fault?: [Fault, number][];
+}
+
+function fault(text: string, earlier: [Fault, number][] = []): [Fault, number][] {
+  const [name = '', part = '1'] = text.split('=');
+  const known = FAULTS.find((each) => each === name);
+  if (!known) throw new InvalidArgumentError(suggest(name, FAULTS));
+  return [...earlier, [known, share(part)]];
+}
+
+function chooser(faults: readonly [Fault, number][]): SandboxOptions['fault'] {
+  return ({ path, chance }) => {
+    let reach = 0;
+    const fitting = faults.filter(
+      ([name]) => name === 'bad-key' || name.startsWith('user-api') === path.startsWith('/user/'),
+    );
+    return fitting.find(([, part]) => {
+      reach += part;
+      return chance < reach;
+    })?.[0];
+  };
+}
+
+async function runInside(url: string, [program = '', ...args]: string[]): Promise<number> {
+  // These two are started through Node, which needs neither PATH nor a shell.
+  const script = program === 'promptfoo' ? promptfooEntry() : program === 'avalai-eval' ? process.argv[1] : undefined;
+  const child = spawn(script ? process.execPath : program, script ? [script, ...args] : args, {
+    stdio: 'inherit',
+    env: { ...process.env, ...sandboxEnvironment(url) },
+  });
+  // Ctrl-C reaches the child by itself. The sandbox stays up until the child has finished stopping.
+  process.on('SIGINT', () => {}).on('SIGTERM', () => child.kill());
+  const [code] = await once(child, 'close').catch((error) => {
+    throw new InputError(`"${program}" could not be started: ${messageOf(error)}`);
+  });
+  return code ?? 2;
+}
+
+export async function main(args: string[]): Promise<number> {
+  const examples = ['--port 8080 --fault html-502=0.1', '-- avalai-eval check -c configs/support-tickets.yaml'];
+  const command = commandLine(
+    'sandbox',
+    'Start a simulated AvalAI gateway on loopback. It needs no key and costs nothing.',
+    examples,
+  )
+    .argument('[command...]', 'after --, a command to run against the sandbox, with every other connection refused')
+    .option('--port <n>', 'the port (default: any free one)', whole)
+    .option('--seed <n>', "the seed of the models' noise (default: 1)", whole)
+    .option('--latency <ms>', 'how long each reply takes', amount)
+    .option('--rpm <n>', 'requests a minute for each model', count)
+    .option('--credit <usd>', 'the credit of the account (default: 100)', amount)
+    .option('--fault <name[=share]>', `fail this share of requests; may be repeated: ${FAULTS.join(', ')}`, fault);
+  const { flags, operands } = parse<Flags>(command, args);
+  const limit = flags.rpm ? { requests: flags.rpm, windowMs: 60_000 } : undefined;
+  const sandbox = await startSandbox({
+    port: flags.port,
+    seed: flags.seed,
+    latencyMs: flags.latency,
+    creditUsd: flags.credit,
+    limit,
+    fault: chooser(flags.fault ?? []),
+  });
+  try {
+    progress(NOTICE);
+    if (operands.length > 0) return await runInside(sandbox.url, operands);
+    print(`AVALAI_BASE_URL=${sandbox.url}`, 'AVALAI_API_KEY=sandbox-key');
+    await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
+    return 0;
+  } finally {
+    await sandbox.close();
+  }
+}
