@@ -1,6 +1,9 @@
 // No default export: it would hide these from Promptfoo.
 export { budget } from './assertions/budget.ts';
 export { json } from './assertions/json.ts';
+export { judge } from './assertions/judge.ts';
+export { retrieval } from './assertions/retrieval.ts';
+export { safety } from './assertions/safety.ts';
 export { text } from './assertions/text.ts';
 export { trajectory } from './assertions/trajectory.ts';
 export { casesFrom } from './lib/promptfoo/cases.ts';

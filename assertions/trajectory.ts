@@ -1,12 +1,12 @@
 import { InputError } from '../lib/core/errors.ts';
 import { invalidity, loadTools } from '../lib/gateway/tools.ts';
-import { type Assertion, combine, defineAssertion, transcriptOf } from '../lib/promptfoo/assertion.ts';
+import { type Assertion, combine, defineAssertion } from '../lib/promptfoo/assertion.ts';
 import { gradeTrajectory } from '../lib/transcript/boundaries.ts';
 import { ExpectationSchema } from '../lib/transcript/expectation.ts';
 
 /** Grades an agent's whole run, with a named score for each boundary. */
 export const trajectory: Assertion = defineAssertion('trajectory', ExpectationSchema, async (subject, expectation) => {
-  const transcript = transcriptOf(subject);
+  const { transcript } = subject;
   if (!transcript) {
     throw new InputError(
       'There is no transcript. Use Chat, Responses or Replay, or have your provider return metadata.messages or metadata.trace.',

@@ -13,8 +13,7 @@ import {
 } from '../lib/promptfoo/provider-config.ts';
 import { refuseMissingFields } from '../lib/promptfoo/references.ts';
 import { traceCalls } from '../lib/promptfoo/tracing.ts';
-import { recordedTranscript } from '../lib/transcript/messages.ts';
-import { finalAnswer } from '../lib/transcript/transcript.ts';
+import { recordedAnswer, recordedTranscript } from '../lib/transcript/messages.ts';
 
 const OptionsSchema = {
   type: 'object',
@@ -41,7 +40,7 @@ export class Replay implements ApiProvider {
       refuseMissingFields(context);
       const sample = asObject(context?.test?.metadata?.sample);
       const transcript = recordedTranscript(sample);
-      const output = asString(sample.output_text) ?? (transcript && finalAnswer(transcript));
+      const output = recordedAnswer(sample);
       if (output === undefined)
         throw new InputError('This row has nothing to replay. Give it a "sample" with output_text, messages or trace.');
       if (transcript && context?.traceparent) await traceCalls(transcript);

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import { describeSpend, runCheck, UNFINISHED, voidResults, type Watcher } from '../lib/check/check.ts';
+import { FIRST_PASS_TRIALS } from '../lib/check/forecast.ts';
 import { type CheckOptions, refuseBaselineInOutput } from '../lib/check/setup.ts';
 import { amount, commandLine, count, parse, whole, withRuleOptions } from '../lib/cli/arguments.ts';
 import { writeArtifacts } from '../lib/cli/artifacts.ts';
@@ -61,7 +62,7 @@ export async function main(args: string[]): Promise<number> {
     .option('--candidate <label>', 'the candidate column (default: candidate)')
     .option('--tag <tag>', 'run only the cases with this tag')
     .option('--shard <i/n>', 'run one part of the suite; give all the parts to "gate"', shard)
-    .option('--repeat <n>', 'trials a side in the first pass', count, 3)
+    .option('--repeat <n>', 'trials a side in the first pass', count, FIRST_PASS_TRIALS)
     .option('--max-calls <n>', 'stop after this many model calls', whole)
     .option('--max-cost <usd>', 'stop at this spend', amount)
     .option('-j, --max-concurrency <n>', "calls at a time (default: Promptfoo's)", count)

@@ -1,7 +1,7 @@
 import { gate } from '../compare/gate.ts';
 import { invalid, type Verdict } from '../compare/verdict.ts';
 import { InputError } from '../core/errors.ts';
-import { type Run, readRun } from '../promptfoo/results.ts';
+import { type Run, readRuns } from '../promptfoo/results.ts';
 import { type RuleFlags, resolveRules } from '../promptfoo/rules.ts';
 import { evidenceFrom, type Labels } from '../promptfoo/sides.ts';
 import { jsonReport } from '../report/json.ts';
@@ -36,8 +36,7 @@ function refuseStale({ path, startedAt }: Run, maxMinutes: number): void {
 
 export function verdictOf(paths: readonly string[], flags: VerdictFlags): Promise<Verdict> {
   return orInvalid(async () => {
-    const runs: Run[] = [];
-    for (const path of paths) runs.push(await readRun(path, flags));
+    const runs = await readRuns(paths, flags);
     const latest = runs.at(-1) as Run;
     if (flags.maxAge !== undefined) refuseStale(latest, flags.maxAge);
     const suite = { policy: latest.policy, ...latest.check?.rules, folder: latest.suiteFolder, source: latest.path };

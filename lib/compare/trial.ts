@@ -48,6 +48,8 @@ export interface Trial {
   /** Model, route, tier and the user's labels. */
   label?: JsonObject;
   detail?: Detail;
+  /** Promptfoo's whole row, for the commands that ask for it. */
+  row?: JsonObject;
 }
 
 /** How `check` drew its trials. Absent for plain Promptfoo results, whose number of trials was fixed beforehand. */

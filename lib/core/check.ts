@@ -9,6 +9,8 @@ export interface Grade {
 /** One named boundary of one trial. */
 export interface Check extends Grade {
   metric: string;
+  /** From 0 to 1, where there is more to say than pass or fail. */
+  score?: number;
   /** Shown, but it decides nothing. */
   advisory?: boolean;
 }

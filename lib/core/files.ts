@@ -1,6 +1,6 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { open } from 'node:fs/promises';
-import { basename, dirname, resolve } from 'node:path';
+import { createReadStream, existsSync, readdirSync } from 'node:fs';
+import { basename, dirname, extname, join, resolve } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { InputError, messageOf } from './errors.ts';
 import { asObject } from './json.ts';
@@ -13,6 +13,11 @@ const MAX_WHOLE_FILE = 256 * 2 ** 20;
 /** A path from a suite, with or without Promptfoo's `file://` prefix. */
 export function suitePath(base: string | undefined, path: string): string {
   return resolve(base ?? '.', path.replace(/^file:\/\//, ''));
+}
+
+/** `replies.rubric.yaml` gives `replies.rubric.calibration.json`, and the like. */
+export function companionPath(source: string, ending: string, folder = dirname(source)): string {
+  return join(folder, `${basename(source, extname(source))}.${ending}`);
 }
 
 export function unreadable(path: string, error: unknown): InputError {
@@ -33,17 +38,21 @@ export function unreadable(path: string, error: unknown): InputError {
   }
 }
 
-export async function* readChunks(path: string): AsyncGenerator<string> {
+export async function* readChunks(path: string, { fatal = true } = {}): AsyncGenerator<string> {
   try {
     let decoder: InstanceType<typeof TextDecoder> | undefined;
-    for await (const bytes of (await open(path)).createReadStream()) {
-      decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true });
+    for await (const bytes of createReadStream(path)) {
+      decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal });
       yield decoder.decode(bytes, { stream: true });
     }
     decoder?.decode();
   } catch (error) {
     throw unreadable(path, error);
   }
+}
+
+export async function encodingOf(path: string): Promise<string> {
+  return getBOMEncoding(await buffer(createReadStream(path, { end: 2 }))) ?? 'utf-8';
 }
 
 export async function readText(path: string): Promise<string> {

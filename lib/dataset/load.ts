@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import { readDocument } from '../core/document.ts';
 import { InputError, problemList } from '../core/errors.ts';
+import { companionPath } from '../core/files.ts';
 import { fingerprint } from '../core/hash.ts';
 import { asObject, isObject, isTooDeep, type JsonObject, MAX_DEPTH } from '../core/json.ts';
 import { compileSchema, problemsUnder } from '../core/validate.ts';
@@ -36,6 +38,16 @@ export async function readItemSchema(path: string | undefined): Promise<JsonObje
   return schema;
 }
 
+/** `NAME.schema.json` beside the dataset, when there is one. */
+export function schemaBeside(dataset: string): string | undefined {
+  return [companionPath(dataset, 'schema.json')].find((path) => existsSync(path));
+}
+
+/** The column names to expect in a table of such rows. */
+export function columnsFor(itemSchema: JsonObject): string[] {
+  return [...ROW_FIELDS, ...Object.keys(asObject(itemSchema.properties))];
+}
+
 export function caseOf(row: Row, line: number): Case {
   const { item, assert, rubric, tool_results, follow_ups } = row;
   return {
@@ -52,7 +64,7 @@ export async function inspectDataset(
 ): Promise<{ cases: Case[]; problems: RowProblem[] }> {
   const itemSchema = await readItemSchema(options.schema);
   const validateItem = compileSchema(itemSchema, options.schema ?? 'The schema');
-  const columns = [...ROW_FIELDS, ...Object.keys(asObject(itemSchema.properties)), ...(options.columns ?? [])];
+  const columns = [...columnsFor(itemSchema), ...(options.columns ?? [])];
   const cells = formatOf(path) === 'table';
   const cases: Case[] = [];
   const problems: RowProblem[] = [];

@@ -2,6 +2,7 @@ import { distance } from 'fastest-levenshtein';
 import type { Static } from 'typebox';
 import { asObject, asStrings, isObject, type JsonObject } from '../core/json.ts';
 import { AMOUNT, COUNT, NAME, OBJECT, ONE_OR_MORE, STRING, STRINGS } from '../core/validate.ts';
+import { recordedAnswer } from '../transcript/messages.ts';
 import { conform, nameIn } from './conform.ts';
 
 const OBJECTS = { type: 'array', items: OBJECT } as const;
@@ -53,6 +54,8 @@ export const RowSchema = {
     output_feedback: STRING,
     labelled_by: { enum: ['human', 'model'] },
     grader_score: { type: ['number', 'null'] },
+    grader_reason: STRING,
+    earlier_reviews: { ...OBJECTS, description: 'Samples that a later review replaced, with their ratings.' },
     grader_choice: CHOICE,
     grader_choice_swapped: CHOICE,
   },
@@ -130,4 +133,8 @@ export function awaitsReview(row: Pick<Row, 'human_rating' | 'added_after_incide
 /** The row's recorded answer, wherever the row keeps it. */
 export function sampleOf(row: Row): JsonObject | undefined {
   return row.trace ? { trace: row.trace, ...row.sample } : row.sample;
+}
+
+export function answerOf(row: Row): string | undefined {
+  return recordedAnswer(sampleOf(row) ?? {});
 }

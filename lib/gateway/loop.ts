@@ -39,7 +39,11 @@ export async function runConversation({
   const prompt = settings.instructions ? [{ role: 'system', content: settings.instructions }, ...messages] : messages;
   const conversation = route.open(prompt, settings);
   const steps: Step[] = stepsFrom(prompt).map((step) =>
-    step.type === 'call' ? { ...step, turn: 0, history: true } : step,
+    step.type === 'call'
+      ? { ...step, turn: 0, history: true }
+      : step.role === 'assistant'
+        ? { ...step, history: true }
+        : step,
   );
   const exchanges: Exchange[] = [];
   const waiting = [...followUps];

@@ -4,8 +4,8 @@ import { type Check, type Grade, worstOutcome } from '../core/check.ts';
 import { messageOf } from '../core/errors.ts';
 import { asObject, asString, asText, type JsonObject, withoutUndefined } from '../core/json.ts';
 import { parseAs } from '../core/validate.ts';
-import { recordedTranscript } from '../transcript/messages.ts';
-import { isTranscript, type Transcript, unfinished } from '../transcript/transcript.ts';
+import { transcriptIn } from '../transcript/messages.ts';
+import { type Transcript, unfinished } from '../transcript/transcript.ts';
 import { lookUp } from './references.ts';
 
 export type Assertion = (output: unknown, context: AssertionValueFunctionContext) => Promise<GradingResult>;
@@ -20,20 +20,16 @@ export interface Subject {
   row: JsonObject;
   /** Why the output is not a whole answer, when it is not. */
   unfinished?: string;
+  transcript?: Transcript;
   suiteFolder?: string;
   context: AssertionValueFunctionContext;
 }
 
 export interface Grading extends Grade {
   advisory?: boolean;
-  score?: number;
   /** Boundaries, each reported as its own named score. */
   checks?: Check[];
   metadata?: JsonObject;
-}
-
-export function transcriptOf({ metadata }: Subject): Transcript | undefined {
-  return isTranscript(metadata.transcript) ? metadata.transcript : recordedTranscript(metadata);
 }
 
 export function combine(checks: Check[]): Grading {
@@ -57,18 +53,21 @@ function subjectOf(output: unknown, context: AssertionValueFunctionContext): Sub
     metadata,
     row,
     unfinished: unfinished(asString(metadata.stop) ?? foreignStop),
+    transcript: transcriptIn(metadata),
     suiteFolder,
     context,
   };
 }
 
-function resultOf({ outcome, reason, advisory, score, checks, metadata }: Grading): GradingResult {
+function resultOf({ outcome, reason, advisory, checks, metadata }: Grading): GradingResult {
   const graded = checks?.filter((check) => check.outcome !== 'error');
   return withoutUndefined({
     pass: outcome === 'pass' || (outcome === 'fail' && advisory === true),
-    score: score ?? Number(outcome === 'pass'),
+    score: Number(outcome === 'pass'),
     reason: outcome === 'error' ? `Could not grade: ${reason}` : reason,
-    namedScores: graded && Object.fromEntries(graded.map((check) => [check.metric, Number(check.outcome === 'pass')])),
+    namedScores:
+      graded &&
+      Object.fromEntries(graded.map((check) => [check.metric, check.score ?? Number(check.outcome === 'pass')])),
     // Promptfoo knows only pass and fail. The gate reads the rest from here.
     metadata: withoutUndefined({
       ...metadata,

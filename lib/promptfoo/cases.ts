@@ -6,6 +6,7 @@ import { suitePath } from '../core/files.ts';
 import { leaves, toList, withoutUndefined } from '../core/json.ts';
 import { suggest } from '../core/nearest.ts';
 import { NAME, ONE_OR_MORE, parseAs } from '../core/validate.ts';
+import { withImages } from '../dataset/images.ts';
 import { type Case, loadDataset } from '../dataset/load.ts';
 import { awaitsReview, sampleOf } from '../dataset/row.ts';
 import { isolate, oneLine, plural } from '../text/display.ts';
@@ -14,7 +15,7 @@ const OptionsSchema = {
   type: 'object',
   additionalProperties: false,
   required: ['file'],
-  properties: { file: NAME, schema: NAME, tags: ONE_OR_MORE },
+  properties: { file: NAME, schema: NAME, tags: ONE_OR_MORE, images: ONE_OR_MORE },
 } as const;
 
 /**
@@ -70,7 +71,11 @@ export function casesFrom(suiteFolder: string): (config: unknown) => Promise<Tes
         file,
       );
 
-    const cases = tagged.filter(({ row }) => !awaitsReview(row));
+    const cases = withImages(
+      tagged.filter(({ row }) => !awaitsReview(row)),
+      toList(options.images),
+      file,
+    );
     const waiting = tagged.length - cases.length;
     const held = `${file}: ${plural(waiting, 'mined row')} left out until reviewed. See "avalai-eval review --help".`;
     if (cases.length === 0) throw new InputError(held);

@@ -35,7 +35,9 @@ function list(suite: TestSuite): Listing {
   const providers = suite.providers.map((provider) => ({
     label: labelOf(provider),
     id: provider.id(),
-    config: provider.id().startsWith('avalai:') ? provider.config : undefined,
+    config: provider.id().startsWith('avalai:')
+      ? { apiBaseUrl: asObject(suite.env).AVALAI_BASE_URL, ...provider.config }
+      : undefined,
   }));
   const prompts = suite.prompts.map((prompt) => prompt.raw);
   const meaning = ({ vars, assert, threshold, metadata }: TestCase): unknown =>

@@ -43,8 +43,13 @@ export function resultsPath(path: string): string {
   return statSync(path, { throwIfNoEntry: false })?.isDirectory() ? join(path, RESULTS_FILE) : path;
 }
 
+export interface ReadOptions {
+  allowPartial?: boolean;
+  keepRows?: boolean;
+}
+
 /** Reads a run, refusing one that is empty, cut or aborted. */
-export async function readRun(given: string, { allowPartial = false } = {}): Promise<Run> {
+export async function readRun(given: string, { allowPartial, keepRows }: ReadOptions = {}): Promise<Run> {
   const path = resultsPath(given);
   const envelope: Envelope = { declared: [] };
   const [reader, completeness] = [new TrialReader(), new Completeness()];
@@ -52,7 +57,7 @@ export async function readRun(given: string, { allowPartial = false } = {}): Pro
   let waiting = 0;
   for await (const row of resultRows(path, envelope)) {
     completeness.see(row);
-    trials.push(reader.read(row));
+    trials.push(keepRows ? { ...reader.read(row), row } : reader.read(row));
     waiting ||= asNumber(asObject(asObject(row.testCase).metadata).awaiting_review) ?? 0;
   }
   reader.nameTwins();
@@ -91,4 +96,10 @@ export async function readRun(given: string, { allowPartial = false } = {}): Pro
   }
   if (coverage) notes.push(`${path} covers only ${coverage.ran} of its suite's ${coverage.total} cases.`);
   return run;
+}
+
+export async function readRuns(paths: readonly string[], options: ReadOptions): Promise<Run[]> {
+  const runs: Run[] = [];
+  for (const path of paths) runs.push(await readRun(path, options));
+  return runs;
 }

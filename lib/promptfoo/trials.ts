@@ -12,8 +12,8 @@ import {
 } from '../core/json.ts';
 import { sum } from '../stats/summary.ts';
 import { shorten } from '../text/display.ts';
-import { recordedTranscript } from '../transcript/messages.ts';
-import { isTranscript, type Transcript, unfinished } from '../transcript/transcript.ts';
+import { recordedAnswer, transcriptIn } from '../transcript/messages.ts';
+import { type Transcript, unfinished } from '../transcript/transcript.ts';
 import { checksOf, componentsOf, thumbOf } from './checks.ts';
 import { caseIdOf, caseVersionOf, ownVars } from './identity.ts';
 
@@ -67,12 +67,16 @@ function reviewOf(row: JsonObject, fields: JsonObject): Trial['review'] {
   const thumb = thumbOf(row);
   if (thumb) return thumb.pass ? 'pass' : 'fail';
   if (fields.labelled_by === 'model') return undefined;
-  if (fields.human_rating === 'fail') return 'fail';
+  if (fields.human_rating === 'fail') {
+    // A case whose recorded answer was rated a failure has been reviewed. Only that same answer is known to be bad.
+    const rated = recordedAnswer(asObject(fields.sample));
+    return rated === undefined || rated === asText(asObject(row.response).output) ? 'fail' : 'pass';
+  }
   return fields.human_rating === 'pass' || fields.human_rating === 'better_than_baseline' ? 'pass' : undefined;
 }
 
 function shownTranscript(metadata: JsonObject): Transcript | undefined {
-  const transcript = isTranscript(metadata.transcript) ? metadata.transcript : recordedTranscript(metadata);
+  const transcript = transcriptIn(metadata);
   // A single exchange is already shown as its input and output.
   const said = transcript?.steps.filter((step) => step.type === 'call' || step.role === 'assistant') ?? [];
   return said.length > 1 || said[0]?.type === 'call' ? transcript : undefined;
@@ -167,7 +171,10 @@ export class TrialReader {
     const vars = ownVars(row.vars ?? test.vars);
     const input = Object.entries(isObject(vars.item) ? vars.item : vars)
       .slice(0, 20)
-      .map(([name, value]): [string, string] => [name, clipped(asText(value), FULL_TEXT / 2)]);
+      .map(([name, value]): [string, string] => [
+        name,
+        clipped(asText(value).replace(/^data:image\/.*/s, '(an image)'), FULL_TEXT / 2),
+      ]);
     const detail = {
       description:
         asString(asObject(test.metadata).expected_behavior) ??

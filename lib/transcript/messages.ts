@@ -1,5 +1,5 @@
 import { asObject, asObjects, asString, asText, isObject, type JsonObject, tryJson } from '../core/json.ts';
-import { type CallStep, callStep, type Step, type Stop, type Transcript } from './transcript.ts';
+import { type CallStep, callStep, finalAnswer, type Step, type Stop, type Transcript } from './transcript.ts';
 
 /** The text of a message's content, which is a string or a list of parts on either route. */
 export function contentText(content: unknown): string {
@@ -115,4 +115,26 @@ export function recordedTranscript(recording: JsonObject): Transcript | undefine
   const steps = stepsFrom(asObjects(recording.messages ?? recording.trace));
   if (!steps.some((step) => step.type === 'call' || step.role === 'assistant')) return undefined;
   return { version: 1, steps, stop: (asString(recording.stop) ?? 'completed') as Stop };
+}
+
+/** Steps as Chat messages, the form in which a dataset row records a run. */
+export function toMessages(steps: readonly Step[]): JsonObject[] {
+  return steps.flatMap((step, index): JsonObject[] => {
+    if (step.type === 'message') return [{ role: step.role, content: step.text }];
+    const id = `call_${index + 1}`;
+    const call = { role: 'assistant', content: null, tool_calls: [toolCall({ ...step, id })] };
+    return step.result === undefined ? [call] : [call, { role: 'tool', tool_call_id: id, content: step.result }];
+  });
+}
+
+export function recordedAnswer(recording: JsonObject): string | undefined {
+  const transcript = recordedTranscript(recording);
+  return asString(recording.output_text) ?? (transcript && finalAnswer(transcript));
+}
+
+/** The transcript in a response's metadata: the pack's own, or one made from a user's `messages` or `trace`. */
+export function transcriptIn(metadata: JsonObject): Transcript | undefined {
+  return Array.isArray(asObject(metadata.transcript).steps)
+    ? (metadata.transcript as Transcript)
+    : recordedTranscript(metadata);
 }

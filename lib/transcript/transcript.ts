@@ -1,4 +1,4 @@
-import { asObject, isObject, isTooDeep, tryJson } from '../core/json.ts';
+import { isObject, isTooDeep, tryJson } from '../core/json.ts';
 
 /** Why a run ended. `blocked` is a prompt the gateway would not take; `filtered` is a reply it withheld. */
 export type Stop = 'completed' | 'refusal' | 'filtered' | 'blocked' | 'truncated' | 'max_steps';
@@ -7,6 +7,7 @@ export interface MessageStep {
   type: 'message';
   role: 'system' | 'user' | 'assistant';
   text: string;
+  history?: true;
 }
 
 export interface CallStep {
@@ -53,10 +54,6 @@ export function callStep(name: string, raw: unknown, turn: number): CallStep {
   const parsed = typeof raw === 'string' ? tryJson(raw.trim() || '{}') : (raw ?? {});
   if (isObject(parsed) && !isTooDeep(parsed)) return { type: 'call', name, arguments: parsed, turn };
   return { type: 'call', name, arguments: String(raw), turn, invalid: 'the arguments are not a JSON object' };
-}
-
-export function isTranscript(value: unknown): value is Transcript {
-  return Array.isArray(asObject(value).steps);
 }
 
 const UNFINISHED: Partial<Record<string, string>> = {

@@ -69,13 +69,11 @@ export function htmlReport(verdict: Verdict): string {
       ['failing', 'failing on the candidate'],
       ['risky', 'high risk'],
     ],
-    cases: cases
-      .slice(0, MAX_CASES)
-      .map((result, index) => ({
-        ...caseView(result),
-        named,
-        open: index < OPEN_CASES && result.effect !== undefined,
-      })),
+    cases: cases.slice(0, MAX_CASES).map((result, index) => ({
+      ...caseView(result),
+      named,
+      open: index < OPEN_CASES && result.effect !== undefined,
+    })),
     omitted: cases.length - MAX_CASES,
     style: STYLE,
     script: SCRIPT,

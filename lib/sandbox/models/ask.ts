@@ -1,5 +1,6 @@
 import type { JsonObject } from '../../core/json.ts';
 import { fold, foldWords } from '../../text/fold.ts';
+import { languageOf } from '../../text/language.ts';
 import type { Step } from '../../transcript/transcript.ts';
 import type { Model } from '../catalogue.ts';
 
@@ -52,7 +53,5 @@ export type Phrase = [english: string, persian: string, arabic: string];
 
 /** The phrase in the language of the text. */
 export function inLanguageOf(text: string, [english, persian, arabic]: Phrase): string {
-  const count = (letters: RegExp): number => text.match(letters)?.length ?? 0;
-  if (count(/\p{Script=Arabic}/gu) === 0) return english;
-  return count(/[پچژگیک]/g) >= count(/[ةيكأإ]/g) ? persian : arabic;
+  return { english, persian, arabic, none: english }[languageOf(text)];
 }

@@ -1,0 +1,111 @@
+import { existsSync } from 'node:fs';
+import { announceOnce } from '../lib/core/announce.ts';
+import { inlineOrFile, refuseNewerFormat } from '../lib/core/document.ts';
+import { InputError, messageOf } from '../lib/core/errors.ts';
+import { companionPath, suitePath } from '../lib/core/files.ts';
+import { asObject, asStrings, toList } from '../lib/core/json.ts';
+import { NAME, parseAs } from '../lib/core/validate.ts';
+import { callerFor } from '../lib/gateway/ask.ts';
+import { type CalibrationRecord, CalibrationSchema, lackOfAuthority } from '../lib/judge/authority.ts';
+import { cachingJudge } from '../lib/judge/cache.ts';
+import { contextOf, judgeFingerprint } from '../lib/judge/prompt.ts';
+import { parseRubric, type Rubric } from '../lib/judge/rubric.ts';
+import type { Judgement } from '../lib/judge/verdict.ts';
+import { type Assertion, defineAssertion, type Subject } from '../lib/promptfoo/assertion.ts';
+import { environmentOf } from '../lib/promptfoo/provider-config.ts';
+import { isolate, oneLine, quote } from '../lib/text/display.ts';
+
+const OptionsSchema = {
+  type: 'object',
+  additionalProperties: false,
+  required: ['rubric'],
+  properties: { rubric: NAME, calibration: NAME, authority: { enum: ['calibrated', 'blocking', 'advisory'] } },
+} as const;
+
+async function readCalibration(path: string): Promise<CalibrationRecord | undefined> {
+  if (!existsSync(path)) return undefined;
+  const document = await inlineOrFile(path, undefined);
+  refuseNewerFormat(document, path);
+  return parseAs(CalibrationSchema, document, path);
+}
+
+async function askJudge(rubric: Rubric, subject: Subject): Promise<Judgement> {
+  const { output, context, row } = subject;
+  const provider = context.provider?.id().startsWith('avalai:') ? context.provider.config : undefined;
+  try {
+    // Unless its rubric says otherwise, a judge uses the account of the provider that it grades.
+    const caller = callerFor(
+      { apiBaseUrl: provider?.apiBaseUrl, apiKeyEnvar: provider?.apiKeyEnvar, ...rubric },
+      environmentOf(provider),
+    );
+    // Promptfoo does not tell an assertion about --no-cache.
+    const judge = cachingJudge(rubric, caller, !process.argv.includes('--no-cache'));
+    const criteria = asStrings(toList(row.rubric));
+    return await judge({
+      ...contextOf(asObject(context.vars?.item), context.prompt ?? ''),
+      answers: [output],
+      transcript: subject.transcript,
+      criteria,
+    });
+  } catch (error) {
+    return { reason: messageOf(error), calls: 0, usd: 0, requestIds: [] };
+  }
+}
+
+/** Has a model grade the answer against a rubric. Its failure counts only once it is calibrated against people. */
+export const judge: Assertion = defineAssertion(
+  'judge',
+  OptionsSchema,
+  async (subject, { authority = 'calibrated', ...files }) => {
+    const path = suitePath(subject.suiteFolder, files.rubric);
+    const rubric = parseRubric(await inlineOrFile(path, undefined), files.rubric);
+    if (rubric.kind === 'pairwise')
+      throw new InputError(
+        `${files.rubric} is pairwise, and "judge" grades one answer. Use it with "avalai-eval pairwise".`,
+      );
+    if (rubric.transcript && !subject.transcript)
+      throw new InputError(`${files.rubric} asks for the transcript, and this provider returns none.`);
+    const record = await readCalibration(
+      files.calibration ? suitePath(subject.suiteFolder, files.calibration) : companionPath(path, 'calibration.json'),
+    );
+
+    const { score, reason, calls, usd, requestIds, cached, simulated = false } = await askJudge(rubric, subject);
+    const fingerprint = judgeFingerprint(rubric);
+    const lack = lackOfAuthority(record, fingerprint, simulated || score === undefined);
+    const why = { calibrated: lack, advisory: 'the suite says so', blocking: undefined }[authority];
+    if (why)
+      announceOnce(
+        `ADVISORY: the judge of ${files.rubric} blocks nothing, because ${why}. See "avalai-eval calibrate --help".`,
+      );
+    const advisory = why === undefined ? undefined : true;
+    const metadata = {
+      judge: {
+        model: rubric.model,
+        fingerprint,
+        errors: lack ? undefined : record?.errors,
+        score,
+        calls,
+        cost: usd,
+        request_ids: requestIds,
+        cached,
+      },
+    };
+    if (score === undefined)
+      return {
+        outcome: 'error',
+        reason: calls > 0 ? `The judge's verdict was unreadable twice: ${quote(reason, 1000)}` : reason,
+        advisory,
+        metadata,
+      };
+
+    const passed = score >= (rubric.passMark ?? 1);
+    const grade = rubric.passMark ? `${score} of 5 (pass mark ${rubric.passMark})` : passed ? 'pass' : 'fail';
+    const said = `Judged ${grade}: ${isolate(oneLine(reason, 1000))}`;
+    return {
+      outcome: passed ? 'pass' : 'fail',
+      reason: why ? `ADVISORY, because ${why}. ${said}` : said,
+      advisory,
+      metadata,
+    };
+  },
+);

@@ -1,0 +1,185 @@
+import { InputError } from '../core/errors.ts';
+import { canonicalJson } from '../core/hash.ts';
+import { asText, leaves } from '../core/json.ts';
+import { suggest } from '../core/nearest.ts';
+import { quote } from '../text/display.ts';
+import { foldWhole } from '../text/fold.ts';
+import { isMixed, languageOf } from '../text/language.ts';
+import { findPersonalData, PERSONAL_NAMES } from '../text/personal-data.ts';
+import type { Case, RowProblem } from './load.ts';
+import { awaitsReview } from './row.ts';
+import { nearDuplicates } from './similar.ts';
+
+const SEVERITIES = {
+  schema: 'error',
+  duplicate_id: 'error',
+  duplicate: 'error',
+  conflicting_labels: 'error',
+  personal_data: 'error',
+  near_duplicate: 'warning',
+  nothing_to_check: 'warning',
+  no_provenance: 'warning',
+  too_clean: 'warning',
+} as const;
+
+export interface LintFinding {
+  kind: keyof typeof SEVERITIES;
+  severity: 'error' | 'warning';
+  line?: number;
+  message: string;
+}
+
+/** Which fields of `item` the model is given, and which hold the ground truth. */
+export interface Roles {
+  input: string[];
+  label: string[];
+}
+
+export interface LintReport {
+  rows: number;
+  fields: Roles;
+  findings: LintFinding[];
+  coverage: Record<string, Record<string, number>>;
+}
+
+type Found = Omit<LintFinding, 'severity'>;
+
+const LOOKS_LIKE_A_LABEL = /label|intent|expect|reference|answer|gold|target|category|relevant/i;
+
+function rolesOf(cases: readonly Case[], given: Partial<Roles>): Roles {
+  const names = [...new Set(cases.flatMap(({ row }) => Object.keys(row.item)))];
+  const unknown = [...(given.input ?? []), ...(given.label ?? [])].find((name) => !names.includes(name));
+  if (unknown && cases.length > 0)
+    throw new InputError(`No row has the field "${unknown}". ${suggest(unknown, names)}`);
+  const label = given.label ?? names.filter((name) => LOOKS_LIKE_A_LABEL.test(name) && !given.input?.includes(name));
+  const others = names.filter((name) => !label.includes(name));
+  // Ids, dialects and the like are never more than a word.
+  const wordy = others.filter((name) =>
+    cases.some(({ row }) => leaves(row.item[name]).some((leaf) => typeof leaf === 'string' && /\S\s+\S/.test(leaf))),
+  );
+  return { input: given.input ?? (wordy.length > 0 ? wordy : others), label };
+}
+
+function textOf({ row }: Case, names: readonly string[]): string {
+  return names
+    .flatMap((name) => leaves(row.item[name]))
+    .map(asText)
+    .join('\n')
+    .trim();
+}
+
+function repeats(cases: readonly Case[], roles: Roles): Found[] {
+  const firsts = new Map<string, Case>();
+  const distinct: { entry: Case; folded: string }[] = [];
+  const found: Found[] = [];
+  for (const entry of cases) {
+    const { tool_results, follow_ups, sample } = entry.row;
+    const text = textOf(entry, roles.input);
+    const folded = foldWhole(text);
+    // The same words with other tool results, turns or a recorded answer are another case. So are "" and " ".
+    const key = canonicalJson([
+      folded || roles.input.map((name) => entry.row.item[name]),
+      tool_results,
+      follow_ups,
+      sample,
+    ]);
+    const first = firsts.get(key);
+    if (!first) {
+      firsts.set(key, entry);
+      if (folded && !tool_results && !sample) distinct.push({ entry, folded });
+      continue;
+    }
+    const [theirs, ours] = [textOf(first, roles.label), textOf(entry, roles.label)];
+    const conflict = theirs !== '' && ours !== '' && foldWhole(theirs) !== foldWhole(ours);
+    const message = conflict
+      ? `the same input as line ${first.line}, labelled ${quote(ours, 60)} here and ${quote(theirs, 60)} there`
+      : `a duplicate of line ${first.line}`;
+    found.push({ kind: conflict ? 'conflicting_labels' : 'duplicate', line: entry.line, message });
+  }
+  const near = nearDuplicates(distinct.map(({ folded }) => folded)).flatMap((other, index): Found[] =>
+    other === undefined
+      ? []
+      : [
+          {
+            kind: 'near_duplicate',
+            line: distinct[index]?.entry.line,
+            message: `nearly the same input as line ${distinct[other]?.entry.line}`,
+          },
+        ],
+  );
+  return [...found, ...near];
+}
+
+function rowFindings(entry: Case, roles: Roles): Found[] {
+  const { row, line } = entry;
+  const { owner: _, ...scanned } = row;
+  const kinds = new Set(leaves(scanned).flatMap((leaf) => findPersonalData(asText(leaf)).map(({ kind }) => kind)));
+  const found = [...kinds].map(
+    (kind): Found => ({ kind: 'personal_data', line, message: `holds what looks like ${PERSONAL_NAMES[kind]}` }),
+  );
+  if (awaitsReview(row)) found.push({ kind: 'nothing_to_check', line, message: 'awaits review, so it does not run' });
+  else if (
+    !row.assert?.length &&
+    !row.rubric &&
+    !row.human_rating &&
+    roles.label.every((name) => (row.item[name] ?? '') === '')
+  ) {
+    found.push({
+      kind: 'nothing_to_check',
+      line,
+      message: 'has nothing to check: no label, "assert" or "rubric". If a field is the label, name it with --label',
+    });
+  }
+  const missing = (['source', 'owner'] as const).filter((name) => !row[name]);
+  return missing.length > 0
+    ? [...found, { kind: 'no_provenance', line, message: `has no ${missing.map((name) => `"${name}"`).join(' or ')}` }]
+    : found;
+}
+
+function tooClean(cases: readonly Case[], texts: readonly string[]): Found[] {
+  const lacking = Object.entries({
+    'an empty or very short input': texts.some((text) => text.length < 10),
+    'a long input': texts.some((text) => text.length > 500),
+    'mixed scripts': texts.some(isMixed),
+    'pasted code or logs': texts.some((text) => /[{}<>]/.test(text)),
+    'a high-risk case': cases.some(({ row }) => row.risk_level === 'high'),
+    'a case from an incident': cases.some(({ row }) => row.added_after_incident),
+  }).flatMap(([name, present]) => (present ? [] : [name]));
+  return lacking.length >= 4
+    ? [
+        {
+          kind: 'too_clean',
+          message: `the suite is too clean to stand for real traffic. It lacks ${lacking.join(', ')}`,
+        },
+      ]
+    : [];
+}
+
+function tallyOf(values: readonly string[]): Record<string, number> {
+  const counts = [...Map.groupBy(values, (value) => value)].map(([value, same]) => [value, same.length] as const);
+  return Object.fromEntries(counts.sort(([, a], [, b]) => b - a));
+}
+
+export function lint(cases: readonly Case[], problems: readonly RowProblem[], given: Partial<Roles>): LintReport {
+  const fields = rolesOf(cases, given);
+  const texts = cases.map((entry) => textOf(entry, fields.input));
+  const found = [
+    ...problems,
+    ...repeats(cases, fields),
+    ...cases.flatMap((entry) => rowFindings(entry, fields)),
+    ...tooClean(cases, texts),
+  ];
+  const coverage = {
+    language: tallyOf(texts.map((text) => (isMixed(text) ? 'mixed' : languageOf(text)))),
+    label: tallyOf(cases.map((entry) => textOf(entry, fields.label.slice(0, 1)) || 'none')),
+    risk: tallyOf(cases.map(({ row }) => row.risk_level ?? 'low')),
+    source: tallyOf(cases.map(({ row }) => row.source ?? 'none')),
+    tag: tallyOf(cases.flatMap(({ row }) => row.tags ?? [])),
+  };
+  return {
+    rows: cases.length,
+    fields,
+    findings: found.map((finding) => ({ severity: SEVERITIES[finding.kind], ...finding })),
+    coverage,
+  };
+}

@@ -1,0 +1,55 @@
+import type { JsonObject } from '../core/json.ts';
+import type { Stop } from '../transcript/transcript.ts';
+import { chatRoute } from './chat-route.ts';
+import { GatewayClient } from './client.ts';
+import { runConversation } from './loop.ts';
+import type { Environment } from './options.ts';
+import { responsesRoute } from './responses-route.ts';
+import type { Settings } from './route.ts';
+import { usageOf } from './usage.ts';
+
+export const ROUTES = { chat: chatRoute, responses: responsesRoute };
+
+export interface Answer {
+  text: string;
+  stop: Stop;
+  attempts: number;
+  usd?: number;
+  requestId?: string;
+  simulated?: boolean;
+}
+
+export interface Caller {
+  /** Where the calls go. */
+  baseUrl: string;
+  ask(messages: JsonObject[], format: JsonObject): Promise<Answer>;
+}
+
+/** Single questions to one model, through the same pacing and retries as the providers. */
+export function callerFor(settings: Settings & { route?: keyof typeof ROUTES }, env: Environment): Caller {
+  const client = new GatewayClient(settings, env);
+  const route = ROUTES[settings.route ?? 'chat'];
+  return {
+    baseUrl: client.connection.baseUrl,
+    async ask(messages, response_format) {
+      const { text, transcript, exchanges, fault } = await runConversation({
+        route,
+        settings: { ...settings, response_format, maxSteps: 1 },
+        messages,
+        send: (request) => client.send(route, request),
+        runTool: async (call) => call,
+      });
+      if (fault && fault.kind !== 'blocked') throw fault;
+      const [exchange] = exchanges;
+      const usd = exchange && usageOf(exchange.body, settings.prices).usd;
+      return {
+        text,
+        stop: transcript.stop,
+        attempts: exchange?.attempts ?? 1,
+        usd,
+        requestId: exchange?.requestId,
+        simulated: exchange?.simulated,
+      };
+    },
+  };
+}

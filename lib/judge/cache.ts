@@ -1,0 +1,35 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { readText } from '../core/files.ts';
+import { fingerprint } from '../core/hash.ts';
+import { asObject, tryJson } from '../core/json.ts';
+import { writeJson } from '../core/write.ts';
+import type { Caller } from '../gateway/ask.ts';
+import { judgeFingerprint, judgeMessages } from './prompt.ts';
+import type { Rubric } from './rubric.ts';
+import { createJudge, isReadable, type Judge, type Judgement } from './verdict.ts';
+
+/** Beside Promptfoo's own cache, which an assertion cannot reach. */
+function cacheFolder(): string {
+  const { PROMPTFOO_CACHE_PATH, PROMPTFOO_CONFIG_DIR } = process.env;
+  return join(
+    PROMPTFOO_CACHE_PATH ?? join(PROMPTFOO_CONFIG_DIR ?? join(homedir(), '.promptfoo'), 'cache'),
+    'avalai-verdicts',
+  );
+}
+
+/** A judge whose readable verdicts are kept by content, unless `cache` is false. */
+export function cachingJudge(rubric: Rubric, caller: Caller, cache: boolean): Judge {
+  const judge = createJudge(rubric, caller);
+  if (!cache || /^(false|0)$/.test(process.env.PROMPTFOO_CACHE_ENABLED ?? '')) return judge;
+  return async (material) => {
+    const key = fingerprint([caller.baseUrl, judgeFingerprint(rubric), judgeMessages(rubric, material)], 40);
+    const path = join(cacheFolder(), `${key}.json`);
+    const stored = existsSync(path) ? asObject(tryJson(await readText(path))) : {};
+    if (stored.version === 1) return { ...(stored.judgement as Judgement), cached: true };
+    const judgement = await judge(material);
+    if (isReadable(judgement)) await writeJson(path, { version: 1, judgement });
+    return judgement;
+  };
+}

@@ -1,0 +1,87 @@
+import { InputError, problemList } from '../core/errors.ts';
+import { asText } from '../core/json.ts';
+import { type Case, loadDataset } from '../dataset/load.ts';
+import { answerOf, sampleOf } from '../dataset/row.ts';
+import { recordedTranscript } from '../transcript/messages.ts';
+import { contextOf, type Material } from './prompt.ts';
+import type { Rubric } from './rubric.ts';
+import type { Choice } from './verdict.ts';
+
+/** A rated row. Null stands for a verdict that could not be read. */
+export interface Label extends Case {
+  score?: number | null;
+  choices?: [original: Choice | null, swapped: Choice | null];
+}
+
+export function isPair({ row }: Case): boolean {
+  return ['a', 'b', 'tie'].includes(String(row.human_rating));
+}
+
+export function humanPasses({ row }: Case, passMark: number): boolean {
+  return typeof row.human_rating === 'number' ? row.human_rating >= passMark : row.human_rating !== 'fail';
+}
+
+export function materialOf(label: Case): Material {
+  const { row } = label;
+  const { output_a, output_b, output_text, reference, reference_answer, ...shown } = row.item;
+  const answers: Material['answers'] = isPair(label)
+    ? [asText(output_a), asText(output_b)]
+    : [answerOf(row) ?? asText(output_text)];
+  return {
+    ...contextOf(row.item, asText(shown)),
+    answers,
+    transcript: recordedTranscript(sampleOf(row) ?? {}),
+    criteria: row.rubric,
+  };
+}
+
+/** What the row lacks for its part in this calibration. */
+function lack(label: Case, pairs: boolean, rubric: Rubric | undefined): string | false {
+  const { row } = label;
+  if (isPair(label) !== pairs)
+    return `"human_rating" must be ${pairs ? 'a, b or tie' : 'pass, fail or a number'}, as in the ${rubric ? 'rubric' : 'first row'}`;
+  if (!rubric) {
+    const recorded = pairs
+      ? row.grader_choice !== undefined && row.grader_choice_swapped !== undefined
+      : row.grader_score !== undefined;
+    return (
+      !recorded &&
+      `no recorded verdict. Add ${pairs ? '"grader_choice" and "grader_choice_swapped"' : '"grader_score"'}, or give --rubric`
+    );
+  }
+  if (pairs)
+    return (row.item.output_a === undefined || row.item.output_b === undefined) && '"item" needs output_a and output_b';
+  if (rubric.kind === 'pass_fail' && typeof row.human_rating === 'number')
+    return 'a pass/fail rubric needs a "human_rating" of pass or fail';
+  if (rubric.transcript && !materialOf(label).transcript)
+    return 'the rubric asks for a transcript, and "sample" has no messages or trace';
+  return (
+    answerOf(row) === undefined &&
+    row.item.output_text === undefined &&
+    'no answer to judge. Add "sample" with the output_text that was rated'
+  );
+}
+
+/** The rated rows of a file, with their recorded verdicts. */
+export async function readLabels(
+  path: string,
+  rubric: Rubric | undefined,
+): Promise<{ labels: Label[]; unrated: number }> {
+  const cases = await loadDataset(path, {
+    repeatsAllowed: true,
+    columns: ['input', 'output_a', 'output_b', 'output_text', 'reference_answer'],
+  });
+  const rated = cases.filter(({ row }) => row.human_rating !== undefined && row.human_rating !== 'needs_review');
+  if (!rated[0]) throw new InputError(`${path} has no row with a "human_rating". See "avalai-eval review --help".`);
+  const pairs = rubric ? rubric.kind === 'pairwise' : isPair(rated[0]);
+  const problems = rated.flatMap((label) => {
+    const problem = lack(label, pairs, rubric);
+    return problem ? [`${path}:${label.line}: ${problem}`] : [];
+  });
+  if (problems.length > 0) throw problemList(`${path} cannot be used as it is:`, problems);
+  const labels = rated.map((label): Label => {
+    const { grader_score, grader_choice = null, grader_choice_swapped = null } = label.row;
+    return pairs ? { ...label, choices: [grader_choice, grader_choice_swapped] } : { ...label, score: grader_score };
+  });
+  return { labels, unrated: cases.length - rated.length };
+}

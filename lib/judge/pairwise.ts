@@ -1,0 +1,60 @@
+import { signTest } from '../stats/significance.ts';
+import { mean } from '../stats/summary.ts';
+import { type JudgeBill, mapFew, metered } from './meter.ts';
+import type { Material } from './prompt.ts';
+import { type Choice, type Judge, judgeBothOrders } from './verdict.ts';
+
+/** The baseline's answer, then the candidate's. The judge is told neither name. */
+export interface Duel {
+  id: string;
+  column: string;
+  material: Material;
+}
+
+type Result = 'win' | 'loss' | 'tie' | 'flip' | 'error';
+
+export interface PairwiseSummary extends JudgeBill {
+  /** For the candidate. */
+  wins: number;
+  losses: number;
+  /** Flips included. */
+  ties: number;
+  errors: number;
+  /** How often the verdict changed with the order. */
+  flipRate: number | null;
+  /** The share of decided cases that the longer answer won. */
+  longerWins: number | null;
+  /** The exact two-sided sign test on wins and losses. */
+  p: number;
+  cases: { id: string; column: string; result: Result }[];
+}
+
+function resultOf([original, swapped]: [Choice | null, Choice | null]): Result {
+  if (original === null || swapped === null) return 'error';
+  return original === swapped ? ({ a: 'loss', b: 'win', tie: 'tie' } as const)[original] : 'flip';
+}
+
+export async function runDuels(duels: readonly Duel[], inner: Judge, concurrency: number): Promise<PairwiseSummary> {
+  const { judge, bill } = metered(inner);
+  const fought = await mapFew(duels, concurrency, async ({ id, column, material }) => {
+    const [baseline, candidate = ''] = material.answers;
+    const result = baseline === candidate ? 'tie' : resultOf(await judgeBothOrders(judge, material));
+    return { id, column, result, asked: baseline !== candidate, growth: candidate.length - baseline.length };
+  });
+  const count = (result: Result): number => fought.filter((duel) => duel.result === result).length;
+  const share = (flags: boolean[]): number | null => (flags.length > 0 ? mean(flags.map(Number)) : null);
+  const decided = fought.filter(({ result, growth }) => (result === 'win' || result === 'loss') && growth !== 0);
+  return {
+    wins: count('win'),
+    losses: count('loss'),
+    ties: count('tie') + count('flip'),
+    errors: count('error'),
+    flipRate: share(
+      fought.filter(({ asked, result }) => asked && result !== 'error').map(({ result }) => result === 'flip'),
+    ),
+    longerWins: share(decided.map(({ result, growth }) => (result === 'win') === growth > 0)),
+    p: signTest(count('win'), count('loss')),
+    ...bill(),
+    cases: fought.map(({ id, column, result }) => ({ id, column, result })),
+  };
+}

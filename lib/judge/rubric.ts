@@ -1,0 +1,59 @@
+import type { Static } from 'typebox';
+import { readDocument, refuseNewerFormat } from '../core/document.ts';
+import { InputError } from '../core/errors.ts';
+import { asObject } from '../core/json.ts';
+import { BOOLEAN, NAME, parseAs } from '../core/validate.ts';
+import { refuseLiteralKey } from '../gateway/connection.ts';
+import { CONNECTION_OPTIONS, ModelOptionsSchema } from '../gateway/options.ts';
+
+const { temperature, reasoning_effort, max_output_tokens, service_tier } = ModelOptionsSchema.properties;
+
+export const RubricSchema = {
+  title: 'A promptfoo-avalai rubric',
+  type: 'object',
+  additionalProperties: false,
+  required: ['criteria'],
+  properties: {
+    $schema: NAME,
+    version: { const: 1 },
+    kind: { enum: ['pass_fail', 'scale', 'pairwise'], default: 'pass_fail' },
+    criteria: { anyOf: [NAME, { type: 'array', items: NAME, minItems: 1 }] },
+    anchors: {
+      description: 'What each point of a scale means.',
+      type: 'object',
+      additionalProperties: false,
+      required: ['1', '2', '3', '4', '5'],
+      properties: { 1: NAME, 2: NAME, 3: NAME, 4: NAME, 5: NAME },
+    },
+    passMark: { type: 'integer', minimum: 2, maximum: 5, description: 'The lowest point of a scale that passes.' },
+    transcript: { ...BOOLEAN, description: "Show the judge the agent's whole run." },
+    model: { ...NAME, default: 'gpt-5.5' },
+    route: { enum: ['chat', 'responses'], default: 'chat' },
+    temperature,
+    reasoning_effort,
+    max_output_tokens,
+    service_tier,
+    ...CONNECTION_OPTIONS,
+  },
+} as const;
+
+type Written = Static<typeof RubricSchema>;
+
+export type Rubric = Written & Required<Pick<Written, 'kind' | 'model'>>;
+
+export function parseRubric(document: unknown, where: string): Rubric {
+  refuseNewerFormat(document, where);
+  refuseLiteralKey(asObject(document));
+  const rubric = { kind: 'pass_fail', model: 'gpt-5.5', ...parseAs(RubricSchema, document, where) } satisfies Rubric;
+  const scaleParts = [rubric.anchors, rubric.passMark].filter((part) => part !== undefined).length;
+  if (scaleParts !== (rubric.kind === 'scale' ? 2 : 0)) {
+    throw new InputError(
+      `${where}: "kind: scale", "anchors" (for 1 to 5) and "passMark" go together. Give all three, or none.`,
+    );
+  }
+  return rubric;
+}
+
+export async function readRubric(path: string): Promise<Rubric> {
+  return parseRubric(await readDocument(path), path);
+}

@@ -1,0 +1,84 @@
+import { fingerprint } from '../core/hash.ts';
+import { asObject, asText, type JsonObject, tryJson, withoutUndefined } from '../core/json.ts';
+import type { ToolResults } from '../dataset/row.ts';
+import { scrub } from '../text/personal-data.ts';
+import { contentText, stepsFrom } from '../transcript/messages.ts';
+import type { Step, Stop } from '../transcript/transcript.ts';
+
+export const SIGNALS = ['errors', 'refusals', 'truncation', 'feedback'] as const;
+
+export type Signal = (typeof SIGNALS)[number] | 'failed';
+
+/** One production call, whatever the shape of its log. */
+export interface Incident {
+  /** What was sent and what came back, in Chat's shape. */
+  sent: JsonObject[];
+  reply: JsonObject[];
+  /** The variables, when the record is one of Promptfoo's rows. */
+  item?: JsonObject;
+  output: string;
+  stop?: Stop;
+  error?: string;
+  feedback?: string;
+  model?: string;
+  requestId?: string;
+  signals: Signal[];
+}
+
+export interface Provenance {
+  owner: string;
+  incident?: string;
+  /** Put the user's text in this field of `item`, and nothing else there. */
+  field?: string;
+}
+
+/** The tools' answers as a script, so that the run can be played again against a new model. */
+function scriptOf(steps: readonly Step[]): ToolResults | undefined {
+  const answered = steps
+    .filter((step) => step.type === 'call')
+    .filter((call) => call.result !== undefined && !call.invalid);
+  const entries = [...Map.groupBy(answered, (call) => call.name)].map(([name, calls]) => {
+    const script = calls.map(({ arguments: when, result = '' }) => {
+      const value = tryJson(result);
+      return { when: asObject(when), result: typeof value === 'object' && asText(value) === result ? value : result };
+    });
+    return [name, script] as const;
+  });
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+/** A dataset row with no expected answer: that is for a person to give. */
+export function rowOf(
+  incident: Incident,
+  { owner, incident: name, field }: Provenance,
+): JsonObject & { case_id: string } {
+  const { sent, reply, output, stop, error, model, requestId, feedback, signals } = incident;
+  const prompt = sent.slice(0, sent.findLastIndex((message) => message.role === 'user') + 1);
+  const text = contentText(prompt.at(-1)?.content);
+  const messages = [...sent, ...reply];
+  const { item, tool_results, ...recorded } = scrub({
+    item: incident.item ?? (field ? { [field]: text } : { input: text, messages: prompt }),
+    tool_results: scriptOf(stepsFrom(messages)),
+    sample: withoutUndefined({
+      output_text: output,
+      messages: messages.length > 0 ? messages : undefined,
+      stop,
+      error,
+      model,
+    }),
+    output_feedback: feedback,
+  });
+  return {
+    // From the scrubbed input, so that it leaks nothing and one failure seen twice is one case.
+    case_id: `mined-${fingerprint([item, tool_results], 12)}`,
+    item,
+    tool_results,
+    ...recorded,
+    request_id: requestId,
+    source: incident.item ? 'eval' : 'production',
+    added_after_incident: name ?? true,
+    owner,
+    tags: ['mined', ...signals],
+    human_rating: 'needs_review',
+  };
+}

@@ -1,0 +1,83 @@
+import { problemList } from '../core/errors.ts';
+import { canonicalJson } from '../core/hash.ts';
+import { asObject, type JsonObject, withoutUndefined } from '../core/json.ts';
+import { suggest } from '../core/nearest.ts';
+import { compileSchema, problemsUnder } from '../core/validate.ts';
+import { conform } from '../dataset/conform.ts';
+import type { Case } from '../dataset/load.ts';
+import type { Edit } from '../dataset/rewrite.ts';
+import { answerOf, awaitsReview, type Row, RowSchema, sampleOf } from '../dataset/row.ts';
+import { sameText } from './cells.ts';
+import type { Rating } from './ratings.ts';
+
+function correctedFields({ row }: Case, { cells }: Rating, itemSchema: JsonObject): JsonObject {
+  const corrected = Object.entries(cells).flatMap(([name, text]) => {
+    const now = row.item[name];
+    // With no schema, a field keeps the type that it has.
+    const schema = asObject(
+      asObject(itemSchema.properties)[name] ?? { type: Array.isArray(now) ? 'array' : typeof (now ?? '') },
+    );
+    const value = conform(text, schema, true);
+    return sameText(text, now) || canonicalJson(value) === canonicalJson(now) ? [] : [[name, value]];
+  });
+  return Object.fromEntries(corrected);
+}
+
+function ratedFields({ row }: Case, { rating, feedback, output }: Rating): JsonObject {
+  const said = feedback !== undefined && !sameText(feedback, row.output_feedback) ? { output_feedback: feedback } : {};
+  if (rating === undefined) return said;
+  const rated = {
+    ...said,
+    human_rating: conform(rating, RowSchema.properties.human_rating, true),
+    labelled_by: 'human',
+  };
+  if (output === undefined || sameText(output, answerOf(row))) return rated;
+  // The rating is of a new answer. The old one moves aside, with what was said about it.
+  const { human_rating, output_feedback, grader_score } = row;
+  const old = sampleOf(row) && withoutUndefined({ sample: sampleOf(row), human_rating, output_feedback, grader_score });
+  const aside = old
+    ? {
+        earlier_reviews: [...(row.earlier_reviews ?? []), old],
+        ...(grader_score === undefined ? {} : { grader_score: null }),
+      }
+    : {};
+  return { ...rated, sample: { output_text: output }, ...aside };
+}
+
+/** The changes that the ratings make, or one error that lists every rating that cannot be taken. */
+export function editsFor(cases: readonly Case[], ratings: readonly Rating[], itemSchema: JsonObject): Edit[] {
+  const byId = new Map(cases.map((entry) => [entry.id, entry]));
+  const validateItem = compileSchema(itemSchema, 'The schema');
+  const seen = new Set<string>();
+  const problems: string[] = [];
+  const edits = ratings.flatMap((rating): Edit[] => {
+    const report = (problem: string): number => problems.push(`${rating.where}: ${problem}`);
+    const entry = byId.get(rating.id);
+    if (!entry || seen.has(rating.id)) {
+      report(
+        entry
+          ? `"${rating.id}" is there twice. Keep one row`
+          : `the dataset has no case "${rating.id}". ${suggest(rating.id, byId.keys())}`,
+      );
+      return [];
+    }
+    seen.add(rating.id);
+    const item = correctedFields(entry, rating, itemSchema);
+    const fields = Object.fromEntries(
+      Object.entries(ratedFields(entry, rating)).filter(([name, value]) => value !== asObject(entry.row)[name]),
+    );
+    const corrects = Object.keys(item).length > 0;
+    if (!corrects && Object.keys(fields).length === 0) return [];
+
+    const row = { ...entry.row, ...fields, item: { ...entry.row.item, ...item } } as Row;
+    if (corrects && rating.version && rating.version !== entry.version)
+      report(`"${entry.id}" has changed since this queue was exported. Export it again`);
+    for (const problem of [...problemsUnder(RowSchema, row), ...(awaitsReview(row) ? [] : validateItem(row.item))])
+      report(problem);
+    // A row with no id is known by a hash of its item, which a correction would change.
+    const pinned = corrects && row.case_id === undefined && row.id === undefined ? { case_id: entry.id } : {};
+    return [{ index: cases.indexOf(entry), item, fields: { ...pinned, ...fields } }];
+  });
+  if (problems.length > 0) throw problemList('Nothing was imported. Mend these first:', problems);
+  return edits;
+}

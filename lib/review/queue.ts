@@ -1,0 +1,91 @@
+import { stringify } from 'csv-stringify/sync';
+import { type CaseResult, looksWorse } from '../compare/compare.ts';
+import { unitHash } from '../core/hash.ts';
+import { asObject, asText } from '../core/json.ts';
+import type { Case } from '../dataset/load.ts';
+import { answerOf } from '../dataset/row.ts';
+import { examples } from '../report/view.ts';
+import { toCell } from './cells.ts';
+
+export interface QueueSources {
+  /** A comparison whose rows were kept. */
+  results: readonly CaseResult[];
+  disagreements: readonly Case[];
+  sample: number;
+  seed: number;
+  /** The fields of `item`, each of which gets a column. */
+  fields: readonly string[];
+}
+
+function judgeDisagrees({ row: { human_rating, grader_score, grader_choice, grader_choice_swapped } }: Case): boolean {
+  if (grader_choice !== undefined) return grader_choice !== human_rating || grader_choice_swapped !== human_rating;
+  // A score above 1 is on a scale whose pass mark is not known here.
+  if (typeof grader_score !== 'number' || grader_score > 1) return false;
+  return human_rating === (grader_score >= 0.5 ? 'fail' : 'pass');
+}
+
+/** The review queue as a CSV for Excel, and how many rows it has. */
+export function queueOf(
+  cases: readonly Case[],
+  { results, disagreements, sample, seed, fields }: QueueSources,
+): { csv: string; rows: number } {
+  const compared = new Map(
+    results.toSorted((a, b) => Number(looksWorse(a)) - Number(looksWorse(b))).map((result) => [result.id, result]),
+  );
+  const disputed = new Map(disagreements.map((entry) => [entry.id, entry.row]));
+  const whyOf = (entry: Case): string | undefined => {
+    const result = compared.get(entry.id);
+    if (entry.row.human_rating === 'needs_review') return entry.row.added_after_incident ? 'mined' : 'needs review';
+    if (result?.risk === 'high' && result.change !== 'same') return `high risk, ${result.change}`;
+    if (disputed.has(entry.id) || judgeDisagrees(entry)) return 'the judge disagrees';
+    return result?.risk === 'high' && result.candidate.all.every((trial) => !trial.review)
+      ? 'high risk, not yet rated'
+      : undefined;
+  };
+  const chosen = cases.map((entry) => ({ entry, why: whyOf(entry) }));
+  const rest = chosen
+    .filter(({ why }) => !why)
+    .map(({ entry }) => ({ entry, why: 'random sample', order: unitHash([seed, entry.id]) }));
+  const queue = [...chosen.filter(({ why }) => why), ...rest.sort((a, b) => a.order - b.order).slice(0, sample)];
+
+  const header = [
+    'case_id',
+    'why',
+    ...fields.map((name) => `item.${name}`),
+    'baseline_output',
+    'output',
+    'grader_reason',
+    'earlier_rating',
+    'human_rating',
+    'output_feedback',
+    'case_version',
+  ];
+  const rows = queue.map(({ entry: { id, version, row }, why }) => {
+    const result = compared.get(id);
+    const shown = result ? examples(result) : {};
+    const [before, after] = [shown.baseline, shown.candidate].map(
+      (trial) => trial?.row && asText(asObject(trial.row.response).output),
+    );
+    const earlier = row.human_rating === 'needs_review' ? '' : row.human_rating;
+    return [
+      id,
+      why,
+      ...fields.map((name) => row.item[name]),
+      before,
+      after ?? answerOf(row),
+      disputed.get(id)?.grader_reason,
+      earlier,
+      '',
+      row.output_feedback,
+      version,
+    ];
+  });
+  // The BOM is what makes Excel read the file as UTF-8.
+  return {
+    csv: stringify(
+      [header, ...rows].map((cells) => cells.map(toCell)),
+      { bom: true, record_delimiter: 'windows', quoted: true },
+    ),
+    rows: rows.length,
+  };
+}

@@ -1,0 +1,97 @@
+import { InputError } from '../core/errors.ts';
+import { asObject, asString, asText, type JsonObject } from '../core/json.ts';
+import { nameIn } from '../dataset/conform.ts';
+import { formatOf, readRecords } from '../dataset/records.ts';
+import { thumbOf } from '../promptfoo/checks.ts';
+import { caseIdOf } from '../promptfoo/identity.ts';
+import { resultsPath } from '../promptfoo/results.ts';
+import { resultRows } from '../promptfoo/rows.ts';
+import { DEFAULT_LABELS } from '../promptfoo/sides.ts';
+import { providerOf } from '../promptfoo/trials.ts';
+import { fromCell, TOO_LONG } from './cells.ts';
+
+/** What a reviewer said about one case. A blank cell says nothing. */
+export interface Rating {
+  where: string;
+  id: string;
+  version?: string;
+  rating?: string;
+  feedback?: string;
+  /** The answer that was rated. */
+  output?: string;
+  cells: Record<string, string>;
+}
+
+const COLUMNS = [
+  'case_id',
+  'human_rating',
+  'output_feedback',
+  'output',
+  'case_version',
+  'why',
+  'baseline_output',
+  'grader_reason',
+  'earlier_rating',
+];
+
+async function queueRatings(path: string, fields: readonly string[]): Promise<Rating[]> {
+  const records = await readRecords(path, [...COLUMNS, ...fields.map((name) => `item.${name}`)]);
+  return records.map((entry) => {
+    const where = `${path}:${entry.line}`;
+    if ('problem' in entry) throw new InputError(`${where}: ${entry.problem}.`);
+    const filled = Object.entries(entry.record)
+      .map(([name, cell]) => [name, fromCell(String(cell))] as const)
+      .filter(([, text]) => text.trim() !== '' && text !== TOO_LONG);
+    const { case_id, human_rating, output_feedback, output, case_version } = Object.fromEntries(filled);
+    if (!case_id) throw new InputError(`${where}: there is no case_id. Keep that column as it was exported.`);
+    const cells = filled.flatMap(([name, text]) => {
+      const field = /^item\./i.test(name)
+        ? name.slice('item.'.length)
+        : nameIn(COLUMNS, name)
+          ? undefined
+          : nameIn(fields, name);
+      return field ? [[field, text]] : [];
+    });
+    return {
+      where,
+      id: case_id.trim(),
+      version: case_version?.trim(),
+      rating: human_rating,
+      feedback: output_feedback,
+      output,
+      cells: Object.fromEntries(cells),
+    };
+  });
+}
+
+/** A row holds one rating, so of several thumbs on a case the candidate's is taken, and of those a thumb down. */
+async function thumbRatings(path: string): Promise<Rating[]> {
+  const best = new Map<string, { rank: number; rating: Rating }>();
+  for await (const row of resultRows(path)) {
+    const thumb: JsonObject | undefined = thumbOf(row);
+    if (!thumb) continue;
+    const id = caseIdOf(asObject(row.testCase));
+    const rank = 2 * Number(providerOf(row) === DEFAULT_LABELS.candidate) + Number(!thumb.pass);
+    const feedback = asString(thumb.comment ?? asObject(row.gradingResult).comment) || undefined;
+    const rating = {
+      where: path,
+      id,
+      rating: thumb.pass ? 'pass' : 'fail',
+      feedback,
+      output: asText(asObject(row.response).output),
+      cells: {},
+    };
+    if (rank >= (best.get(id)?.rank ?? 0)) best.set(id, { rank, rating });
+  }
+  if (best.size === 0)
+    throw new InputError(
+      `${path} has no thumbs in it. Rate answers in "promptfoo view", then run "promptfoo export eval latest -o FILE.json".`,
+    );
+  return [...best.values()].map(({ rating }) => rating);
+}
+
+/** From a reviewed queue, or from results that were rated in Promptfoo's viewer. */
+export function readRatings(given: string, fields: readonly string[]): Promise<Rating[]> {
+  const path = resultsPath(given);
+  return formatOf(path) === 'table' ? queueRatings(path, fields) : thumbRatings(path);
+}

@@ -1,0 +1,17 @@
+export type Language = 'english' | 'persian' | 'arabic' | 'none';
+
+function count(text: string, letters: RegExp): number {
+  return text.match(letters)?.length ?? 0;
+}
+
+/** By its letters alone. Any Arabic-script letter outweighs Latin ones, which are often just product names. */
+export function languageOf(text: string): Language {
+  if (!/[\u0621-\u064A\u066E-\u06D3]/.test(text)) return /[A-Za-z]/.test(text) ? 'english' : 'none';
+  // Persian is often typed with Arabic yeh and kaf, so they count for little.
+  const persian = 3 * count(text, /[پچژگیک\u200C]/g);
+  return persian >= 2 * count(text, /[ةإى]|(?<!\p{L})ال/gu) + count(text, /[يكأ]/g) ? 'persian' : 'arabic';
+}
+
+export function isMixed(text: string): boolean {
+  return /[A-Za-z]{2}/.test(text) && /[\u0621-\u064A]/.test(text);
+}

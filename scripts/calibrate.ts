@@ -1,0 +1,91 @@
+import { amount, commandLine, count, list, parse, share } from '../lib/cli/arguments.ts';
+import { print, printJson, progress } from '../lib/cli/output.ts';
+import { InputError } from '../lib/core/errors.ts';
+import { companionPath } from '../lib/core/files.ts';
+import { writeAtomic, writeJson } from '../lib/core/write.ts';
+import { callerFor } from '../lib/gateway/ask.ts';
+import { cachingJudge } from '../lib/judge/cache.ts';
+import { type Calibrated, type CalibrationOptions, calibrateLive, calibrateRecorded } from '../lib/judge/calibrate.ts';
+import { readLabels } from '../lib/judge/labels.ts';
+import { readRubric } from '../lib/judge/rubric.ts';
+import { calibrationLines, comparisonLines } from '../lib/report/calibration.ts';
+import { plural } from '../lib/text/display.ts';
+
+interface Flags extends CalibrationOptions {
+  rubric?: string;
+  model?: string[];
+  out?: string;
+  cache: boolean;
+  json?: boolean;
+}
+
+async function save({ calibration, disagreements }: Calibrated, path: (ending: string) => string): Promise<void> {
+  await writeJson(path('calibration.json'), { version: 1, createdAt: new Date().toISOString(), ...calibration });
+  await writeAtomic(path('disagreements.jsonl'), disagreements.map((row) => `${JSON.stringify(row)}\n`).join(''));
+  progress(
+    `Wrote ${path('calibration.json')}, and ${plural(disagreements.length, 'row')} to ${path('disagreements.jsonl')}`,
+  );
+}
+
+async function calibrateAll(file: string, flags: Flags): Promise<Calibrated[]> {
+  const rubric = flags.rubric ? await readRubric(flags.rubric) : undefined;
+  const { labels, unrated } = await readLabels(file, rubric);
+  if (unrated > 0) progress(`${plural(unrated, 'row')} with no rating left out.`);
+  if (!rubric) {
+    const result = calibrateRecorded(labels, flags);
+    if (flags.out) await save(result, (ending) => companionPath(file, ending, flags.out));
+    return [result];
+  }
+  const results: Calibrated[] = [];
+  for (const model of flags.model ?? [rubric.model]) {
+    progress(`Asking ${model} about ${plural(labels.length, 'label')}`);
+    const tried = { ...rubric, model };
+    const result = await calibrateLive(
+      labels,
+      tried,
+      cachingJudge(tried, callerFor(tried, process.env), flags.cache),
+      flags,
+    );
+    // Only the rubric's own model gets the name that the assertion looks for.
+    const prefix = model === rubric.model ? '' : `${model.replace(/[^\w.-]/g, '_')}.`;
+    await save(result, (ending) => companionPath(flags.rubric ?? '', prefix + ending, flags.out));
+    results.push(result);
+  }
+  return results;
+}
+
+export async function main(args: string[]): Promise<number> {
+  const rubric = '--rubric datasets/support-replies.rubric.yaml';
+  const command = commandLine(
+    'calibrate',
+    'Measure a judge against rated rows, and record whether it may block a release.',
+    [`labels.jsonl ${rubric}`, `labels.jsonl ${rubric} --model gpt-5.5,gpt-5.4-mini`],
+  )
+    .argument('<labels>', 'dataset rows with a human_rating')
+    .option(
+      '--rubric <file>',
+      "the judge to run; without it, the rows' recorded verdicts are used and nothing is called",
+    )
+    .option('--model <names>', "judge models to compare (default: the rubric's)", list)
+    .option('--bar <share>', 'what the lower bound of accuracy must exceed', share, 0.8)
+    .option('--pass-mark <n>', 'the lowest recorded score that passes (default: 3 on a scale, else 0.5)', amount)
+    .option('--tune', "choose a scale's pass mark on half of the rows, and measure it on the rest")
+    .option('--out <folder>', 'where the record and the disagreements go (default: beside the rubric)')
+    .option('-j, --max-concurrency <n>', 'calls at a time', count, 4)
+    .option('--no-cache', 'ask again for verdicts that are cached')
+    .option('--json', 'print the result as JSON');
+  const { flags, operands } = parse<Flags>(command, args);
+  if (flags.rubric ? flags.passMark !== undefined : flags.model)
+    throw new InputError(
+      '--model needs --rubric. --pass-mark is for recorded verdicts: a rubric has its own passMark.',
+    );
+  const results = (await calibrateAll(operands[0] ?? '', flags)).map(({ calibration }) => calibration);
+  const [cheapest] = results
+    .filter(({ trusted }) => trusted)
+    .sort((a, b) => (a.costPerVerdictUsd ?? Infinity) - (b.costPerVerdictUsd ?? Infinity));
+  const several = results.length > 1;
+  if (flags.json)
+    printJson({ ...results[0], ...(several ? { judges: results, cheapestTrusted: cheapest?.model ?? null } : {}) });
+  else print(...results.flatMap(calibrationLines), ...(several ? comparisonLines(results, cheapest?.model) : []));
+  return 0;
+}

@@ -1,0 +1,115 @@
+import { existsSync } from 'node:fs';
+import { Command } from 'commander';
+import { commandLine, whole, withSideOptions } from '../lib/cli/arguments.ts';
+import { print } from '../lib/cli/output.ts';
+import { compare } from '../lib/compare/compare.ts';
+import { InputError } from '../lib/core/errors.ts';
+import { asObject, type JsonObject } from '../lib/core/json.ts';
+import { writeAtomic } from '../lib/core/write.ts';
+import { type Case, columnsFor, loadDataset, readItemSchema, schemaBeside } from '../lib/dataset/load.ts';
+import { rewriteDataset } from '../lib/dataset/rewrite.ts';
+import { readRuns } from '../lib/promptfoo/results.ts';
+import { evidenceFrom, type Labels } from '../lib/promptfoo/sides.ts';
+import { editsFor } from '../lib/review/apply.ts';
+import { queueOf } from '../lib/review/queue.ts';
+import { readRatings } from '../lib/review/ratings.ts';
+import { plural } from '../lib/text/display.ts';
+
+interface ExportFlags extends Labels {
+  out: string;
+  schema?: string;
+  results?: string[];
+  disagreements?: string;
+  sample: number;
+  seed: number;
+  force?: boolean;
+}
+
+const SCHEMA_HELP = 'the JSON Schema of item (default: NAME.schema.json beside the dataset)';
+
+async function open(
+  path: string,
+  schema = schemaBeside(path),
+): Promise<{ cases: Case[]; itemSchema: JsonObject; fields: string[] }> {
+  const [cases, itemSchema] = [await loadDataset(path, { schema }), await readItemSchema(schema)];
+  return {
+    cases,
+    itemSchema,
+    fields: [
+      ...new Set([
+        ...Object.keys(asObject(itemSchema.properties)),
+        ...cases.flatMap(({ row }) => Object.keys(row.item)),
+      ]),
+    ],
+  };
+}
+
+async function exportQueue(dataset: string, flags: ExportFlags): Promise<void> {
+  if (existsSync(flags.out) && !flags.force)
+    throw new InputError(`${flags.out} exists, and may hold ratings. Give --out another name, or pass --force.`);
+  const { cases, fields } = await open(dataset, flags.schema);
+  const results = flags.results
+    ? compare(evidenceFrom(await readRuns(flags.results, { keepRows: true }), flags)).flatMap((column) => column.cases)
+    : [];
+  const disagreements = flags.disagreements ? await loadDataset(flags.disagreements, { repeatsAllowed: true }) : [];
+  const { csv, rows } = queueOf(cases, { ...flags, results, disagreements, fields });
+  await writeAtomic(flags.out, csv);
+  print(
+    `Wrote ${plural(rows, 'row')} to ${flags.out}. Fill in human_rating (pass or fail), correct any item.* cell, save it as "CSV UTF-8", then run:`,
+    `  avalai-eval review import ${flags.out} --into ${dataset}`,
+  );
+}
+
+async function importRatings(path: string, flags: { into: string; schema?: string }): Promise<void> {
+  const { cases, itemSchema, fields } = await open(flags.into, flags.schema);
+  const ratings = await readRatings(path, fields);
+  const edits = editsFor(cases, ratings, itemSchema);
+  const backup = edits.length > 0 ? await rewriteDataset(flags.into, edits, columnsFor(itemSchema)) : undefined;
+  const corrected = edits.filter((edit) => Object.keys(edit.item).length > 0).length;
+  print(
+    `Updated ${plural(edits.length, 'row')} of ${flags.into}, ${corrected} with a corrected item; ${ratings.length - edits.length} had nothing new.`,
+  );
+  if (backup) print(`Its comments could not be kept. The file as it was is in ${backup}.`);
+}
+
+export async function main(args: string[]): Promise<number> {
+  const examples = [
+    'export datasets/support-tickets.jsonl --results eval-results',
+    'import review.csv --into datasets/support-tickets.jsonl',
+  ];
+  const subcommand = (name: string, description: string, example = ''): Command =>
+    new Command(name)
+      .description(description)
+      .exitOverride()
+      .addHelpText('after', `\nExample:\n  avalai-eval review ${example}`);
+  const exporter = withSideOptions(
+    subcommand(
+      'export',
+      'Write a CSV of mined rows, high-risk changes, judge disagreements and a random sample.',
+      examples[0],
+    ),
+  )
+    .argument('<dataset>')
+    .option('--out <file>', 'the queue', 'review.csv')
+    .option('--results <files...>', 'a run, for its high-risk changes and its answers')
+    .option('--disagreements <file>', 'the rows that calibrate wrote')
+    .option('--sample <n>', 'how many other rows to add at random', whole, 10)
+    .option('--seed <n>', 'the seed of that sample', whole, 1)
+    .option('--schema <file>', SCHEMA_HELP)
+    .option('--force', 'overwrite the queue')
+    .action(exportQueue);
+  const importer = subcommand(
+    'import',
+    "Take ratings and corrections from a queue, or thumbs from Promptfoo's results.",
+    examples[1],
+  )
+    .argument('<ratings>')
+    .requiredOption('--into <dataset>', 'the dataset to update')
+    .option('--schema <file>', SCHEMA_HELP)
+    .action(importRatings);
+  await commandLine('review', 'Export rows for people to rate, and import their ratings.', examples)
+    .addCommand(exporter)
+    .addCommand(importer)
+    .parseAsync(args, { from: 'user' });
+  return 0;
+}

@@ -1,0 +1,156 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test, vi } from 'vitest';
+import { gateway } from './support/gateway.ts';
+import { jsonl, project, provider, suite } from './support/project.ts';
+
+const ROWS = ['a', 'b', 'dead', 'flaky'].map((q) => ({ case_id: q, q, tags: q === 'a' ? ['smoke'] : [] }));
+const asked = (requests, q, model) =>
+  requests.filter(({ prompt, body }) => prompt.includes(` ${q} `) && body.model === model).length;
+
+/** The new model always fails "dead", and fails "flaky" once. */
+async function regressed(files = {}, before = async (_index) => {}) {
+  const server = await gateway(async ({ prompt, body }, index) => {
+    const wrong =
+      body.model === 'new' &&
+      (prompt.includes('dead') || (prompt.includes('flaky') && asked(server.requests, 'flaky', 'new') === 1));
+    await before(index);
+    return wrong ? 'no' : 'yes';
+  });
+  return { ...server, user: project({ 'rows.jsonl': jsonl(ROWS), 'suite.yaml': suite(), ...files }, server) };
+}
+
+const check = (user, ...flags) => user.cli(['check', '-c', 'suite.yaml', '--json', ...flags]);
+const outline = ({ cases }) =>
+  Object.fromEntries(
+    cases.map(({ id, change, evidence, candidate }) => [
+      id,
+      `${change} ${evidence} ${candidate.passes}/${candidate.trials}`,
+    ]),
+  );
+const SETTLED = { dead: 'worse confirmed 0/11', flaky: 'worse noise 6/7', a: 'same noise 3/3', b: 'same noise 3/3' };
+
+test('only the suspects are re-run, on both sides, and gate agrees from the saved results', async () => {
+  const { user, requests } = await regressed();
+  const result = await check(user);
+  expect([result.code, outline(result.json())]).toEqual([1, SETTLED]);
+  expect(['a', 'flaky', 'dead'].map((q) => asked(requests, q, 'old'))).toEqual([3, 7, 11]);
+  expect(result.stderr).toMatch(/Re-running 2 cases.*24 calls, \$0.0240/);
+  expect(user.read('eval-results/verdict.json')).toBe(result.stdout);
+  expect((await user.cli(['gate', 'eval-results', '--json'])).stdout).toBe(result.stdout);
+  expect((await user.promptfoo(['list', 'evals', '--ids-only'])).stdout.match(/eval-/g)).toHaveLength(3);
+
+  const approvals = [
+    { case_id: 'dead', case_version: result.json().cases[0].caseVersion, by: 'the release owner', reason: 'cheaper' },
+  ];
+  user.write('approvals.yaml', { approvals });
+  user.write('suite.yaml', suite({ metadata: { gate: { minPassRate: 0, approvals: 'approvals.yaml' } } }));
+  const sent = requests.length;
+  expect([
+    (await check(user, '--resume')).code,
+    (await user.cli(['gate', 'eval-results'])).code,
+    requests.length,
+  ]).toEqual([0, 0, sent]);
+  expect(user.read('eval-results/summary.md')).toContain('dead is accepted by the release owner');
+});
+
+test('a cap is held and is inconclusive, and --resume pays for nothing twice', async () => {
+  const { user, requests } = await regressed();
+  const capped = await check(user, '--max-calls', '10');
+  expect([capped.code, requests.length, (await user.cli(['gate', 'eval-results'])).code]).toEqual([3, 10, 3]);
+  expect((await check(user, '--resume', '--max-cost', '0.0305')).json()).toMatchObject({
+    verdict: 'inconclusive',
+    reasons: expect.arrayContaining([expect.stringContaining('--max-cost')]),
+  });
+  expect(requests).toHaveLength(30);
+  expect([outline((await check(user, '--resume')).json()), requests.length]).toEqual([SETTLED, 48]);
+
+  user.write('rows.jsonl', jsonl(ROWS.slice(1)));
+  expect((await check(user, '--resume')).json().reasons[0]).toContain('stale');
+});
+
+test.each(['SIGINT', 'SIGKILL'])('%s leaves no verdict standing, and loses no paid trial', async (signal) => {
+  let running = { child: undefined };
+  const { user, requests } = await regressed({ 'eval-results/verdict.json': { verdict: 'pass' } }, async (index) => {
+    if (index === 9) running.child.kill(signal);
+    if (index >= 9 && index < 14) await sleep(500);
+  });
+  running = check(user);
+  expect((await running).code).not.toBe(0);
+  expect([
+    JSON.parse(user.read('eval-results/verdict.json')).verdict,
+    (await user.cli(['gate', 'eval-results'])).code,
+  ]).toEqual(['invalid', 2]);
+  await vi.waitFor(
+    () => expect(user.read('eval-results/rounds/0001.jsonl').trim().split('\n')).toHaveLength(requests.length),
+    20_000,
+  );
+  expect(requests.length).toBeLessThan(24);
+  user.write('eval-results/rounds/0001.jsonl', `${user.read('eval-results/rounds/0001.jsonl')}{"cut":"ه`);
+  expect([outline((await check(user, '--resume')).json()), requests.length]).toEqual([SETTLED, 48]);
+});
+
+test('errored trials are drawn again, and a case that only errs is not a pass', async () => {
+  const server = await gateway(({ prompt }, index) =>
+    index < 8 || (prompt.includes('dead') && broken) ? { status: 503, body: {} } : 'yes',
+  );
+  let broken = false;
+  const user = project({ 'rows.jsonl': jsonl(ROWS), 'suite.yaml': suite() }, server);
+  expect([(await check(user)).code, server.requests.length]).toEqual([0, 32]);
+  broken = true;
+  expect((await check(user, '--repeat', '1')).json()).toMatchObject({
+    verdict: 'invalid',
+    cases: [{ id: 'dead', change: 'errored' }, {}, {}, {}],
+  });
+});
+
+test('an empty wallet ends the check at once', async () => {
+  const server = await gateway(() => ({ status: 429, body: { error: { code: 'quota_exceeded' } } }));
+  const result = await check(project({ 'rows.jsonl': jsonl(ROWS), 'suite.yaml': suite() }, server));
+  expect([result.code, result.json().reasons[0]]).toEqual([2, expect.stringContaining('Top it up')]);
+  expect(server.requests.length).toBeLessThanOrEqual(4);
+});
+
+test('the baseline can be another suite, with inline tests and another prompt', async () => {
+  const server = await gateway(({ prompt }) => (prompt === 'New: b ?' ? 'no' : 'yes'));
+  const plain = (prompt) =>
+    suite({
+      prompts: [prompt],
+      providers: [provider('Chat', 'app', { model: 'm' })],
+      tests: [{ vars: { q: ['a', 'b'] } }, { vars: { q: 'c' } }],
+    });
+  const user = project({ 'suite.yaml': plain('New: {{q}} ?'), 'main/suite.yaml': plain('Old: {{q}} ?') }, server);
+  expect(outline((await check(user, '--baseline', 'main/suite.yaml')).json())).toMatchObject({
+    'q=b': 'worse confirmed 0/7',
+    'q=c': 'same noise 3/3',
+  });
+});
+
+test('a stored baseline is not re-run, and the verdict says what that costs', async () => {
+  const { user, requests } = await regressed();
+  await user.evaluate('suite.yaml', ['--no-cache', '--repeat', '3', '--filter-providers', 'production']);
+  const result = (await check(user, '--baseline', 'run.json')).json();
+  expect([outline(result).dead, asked(requests, 'dead', 'old')]).toEqual(['worse confirmed 0/19', 3]);
+  expect(result.notes.join()).toContain('could not be re-run');
+  expect(outline((await check(user, '--baseline', 'run.json', '--tag', 'smoke')).json())).toEqual({
+    a: 'same noise 3/3',
+  });
+});
+
+test('shards add up to the whole, and a missing or doubled one is refused', async () => {
+  const { user } = await regressed();
+  for (const shard of [1, 2, 3]) await check(user, '--shard', `${shard}/3`, '--out', `s${shard}`);
+  const gate = async (...shards) => (await user.cli(['gate', '--json', ...shards])).json();
+  expect(outline(await gate('s3', 's1', 's2'))).toEqual(SETTLED);
+  expect((await gate('s1', 's3')).reasons[0]).toContain('Shard 2/3 is missing');
+  expect((await gate('s1', 's2', 's2', 's3')).reasons[0]).toContain('Shard 2/3 is there twice');
+});
+
+test.each([
+  [['--tag', 'smok'], /Did you mean "smoke"/],
+  [['--baseline', 'prod'], /Did you mean "production"/],
+  [['-c', 'suit.yaml'], /Did you mean "suite.yaml"/],
+])('%j names its mend and calls nothing', async (flags, message) => {
+  const { user, requests } = await regressed();
+  const result = await check(user, ...flags);
+  expect([result.code, result.json().reasons[0], requests.length]).toEqual([2, expect.stringMatching(message), 0]);
+});

@@ -1,0 +1,217 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { parse } from 'csv-parse/sync';
+import { stringify } from 'csv-stringify/sync';
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { loadDataset } from '../lib/dataset/load.ts';
+import { fromCell, toCell } from '../lib/review/cells.ts';
+import { chatBody, gateway } from './support/gateway.ts';
+import { assertion, jsonl, project, provider, readJsonl, suite } from './support/project.ts';
+import { document, row } from './support/results.ts';
+
+const asked = (content) => ({ model: 'm', messages: [{ role: 'user', content }] });
+const LOG = [
+  { request_id: 'fine', request: asked('fine'), response: chatBody('ok'), team: 'x' },
+  { request_id: 'error', request: asked('error'), status: 500 },
+  { request_id: 'refused', request: asked('refused'), response: chatBody('متأسفم، نمی‌توانم کمک کنم.') },
+  {
+    request_id: 'cut',
+    request: { instructions: 'Be kind.', input: 'cut' },
+    response: { status: 'incomplete', output: [] },
+  },
+  {
+    request_id: 'agent',
+    feedback: 'thumbs_down',
+    request: {
+      input: [
+        { role: 'user', content: 'سفارش ۰۹۱۲۳۴۵۶۷۸۹ کجاست؟' },
+        { type: 'function_call', call_id: '1', name: 'find', arguments: '{"phone":"+989123456789"}' },
+        { type: 'function_call_output', call_id: '1', output: '{"email":"a@example.com"}' },
+      ],
+    },
+    response: { output: [{ type: 'message', content: [{ type: 'output_text', text: 'Ask a@example.com' }] }] },
+  },
+];
+const ids = (user, name = 'rows.jsonl') => readJsonl(user.path(name)).map((entry) => entry.request_id);
+
+/** Opens the queue as a reviewer would, and saves it with semicolons. */
+function review(user, change) {
+  const rows = parse(user.read('review.csv'), { bom: true, columns: true });
+  user.write(
+    'review.csv',
+    stringify(
+      rows.map((entry) => ({ ...entry, ...change(entry) })),
+      { header: true, delimiter: ';', bom: true },
+    ),
+  );
+  return rows;
+}
+
+test('mining takes the failures, scrubs them, keeps the old bytes, and adds nothing the second time', async () => {
+  const existing = Buffer.from('\uFEFF{ "case_id": "old",  "input": "ي" }\r\n{"input":"no newline"}', 'utf16le');
+  const user = project({
+    'log.jsonl': Buffer.concat([Buffer.from(`${jsonl(LOG)}{broken\n`), Buffer.from([0xff, 10])]),
+    'rows.jsonl': existing,
+  });
+  const mine = (...flags) =>
+    user.cli(['mine', 'log.jsonl', '--into', 'rows.jsonl', '--owner', 'support', '--json', ...flags]);
+  const bytes = () => readFileSync(user.path('rows.jsonl'));
+
+  const dry = await mine('--dry-run');
+  expect([dry.json(), bytes()]).toMatchObject([{ read: 5, unreadable: 2, added: 4 }, existing]);
+  expect(dry.stderr).toMatch(/log.jsonl:6: not valid JSON[\s\S]*log.jsonl:7: not UTF-8/);
+  await mine();
+  const once = bytes();
+  expect([once.subarray(0, existing.length), (await mine()).json().added, bytes()]).toEqual([existing, 0, once]);
+
+  const mined = (await loadDataset(user.path('rows.jsonl'))).slice(2).map((entry) => entry.row);
+  expect(mined.map((entry) => entry.tags[1])).toEqual(['errors', 'refusals', 'truncation', 'feedback']);
+  expect(mined[3]).toMatchObject({
+    item: { input: 'سفارش <PHONE_1> کجاست؟' },
+    tool_results: { find: [{ when: { phone: '<PHONE_1>' }, result: { email: '<EMAIL_1>' } }] },
+    sample: { output_text: 'Ask <EMAIL_1>' },
+    request_id: 'agent',
+    source: 'production',
+    owner: 'support',
+    added_after_incident: true,
+    human_rating: 'needs_review',
+  });
+  expect(JSON.stringify(mined)).not.toMatch(/example\.com|3456789/);
+});
+
+test.each([
+  [
+    ['--select', 'errors,truncation'],
+    ['error', 'cut'],
+  ],
+  [['--request-id', 'fine'], ['fine']],
+  [['--where', 'team=x'], ['fine']],
+])('%j selects %j', async (flags, expected) => {
+  const user = project({ 'log.jsonl': jsonl(LOG) });
+  await user.cli(['mine', 'log.jsonl', '--into', 'rows.jsonl', ...flags]);
+  expect(ids(user)).toEqual(expected);
+});
+
+test("another log shape needs a mapping, and Promptfoo's results need none", async () => {
+  const user = project({
+    'log.jsonl': jsonl([{ q: 'hi', a: { text: 'bye' }, vote: -1, id: 'r1' }]),
+    'run.json': JSON.stringify(document([row('a', 'p'), row('b', 'f')]), null, 2),
+  });
+  expect(await user.cli(['mine', 'log.jsonl', '--into', 'rows.jsonl'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--map'),
+  });
+  expect(existsSync(user.path('rows.jsonl'))).toBe(false);
+  await user.cli([
+    'mine',
+    'log.jsonl',
+    '--into',
+    'rows.jsonl',
+    '--map',
+    'input=q,output=a.text,feedback=vote,request_id=id',
+    '--field',
+    'text',
+  ]);
+  await user.cli(['mine', 'run.json', '--into', 'rows.jsonl']);
+  expect(readJsonl(user.path('rows.jsonl')).map(({ item, sample }) => [item, sample.output_text])).toEqual([
+    [{ text: 'hi' }, 'bye'],
+    [{ q: 'b' }, 'no'],
+  ]);
+});
+
+test('a mined incident does not run until it is reviewed, and then replays against a live model', async () => {
+  const call = {
+    content: null,
+    tool_calls: [{ id: '1', function: { name: 'find', arguments: '{"phone":"<PHONE_1>"}' } }],
+  };
+  const server = await gateway(({ body, prompt }) =>
+    body.messages.length > 1 ? prompt : prompt.includes('PHONE') ? { body: chatBody(call) } : 'yes',
+  );
+  const config = suite({
+    providers: [provider('Chat', 'live', { model: 'm' }), provider('Replay', 'recorded')],
+    defaultTest: { assert: [assertion('text', { contains: '{{item.label}}' })] },
+  });
+  const files = {
+    'log.jsonl': jsonl(LOG.slice(4)),
+    'rows.jsonl': jsonl([{ case_id: 'old', item: { q: 'a', label: 'yes' } }]),
+    'rows.schema.json': { required: ['q', 'label'] },
+    'suite.yaml': config,
+  };
+  const user = project(files, server);
+  await user.cli(['mine', 'log.jsonl', '--into', 'rows.jsonl', '--field', 'q']);
+  expect(await user.evaluate()).toMatchObject({
+    rows: [{}, {}],
+    stderr: expect.stringContaining('1 mined row left out'),
+  });
+
+  await user.cli(['review', 'export', 'rows.jsonl', '--sample', '0']);
+  review(user, () => ({ human_rating: 'fail' }));
+  const refused = await user.cli(['review', 'import', 'review.csv', '--into', 'rows.jsonl']);
+  expect([refused.code, refused.stderr]).toEqual([2, expect.stringContaining('review.csv:2: "label" is missing')]);
+  user.write('review.csv', user.read('review.csv').replace(/(؟;);/, '$1<EMAIL_1>;'));
+  await user.cli(['review', 'import', 'review.csv', '--into', 'rows.jsonl']);
+  expect((await user.evaluate()).rows.slice(2).map((each) => [each.success, each.response.output])).toEqual([
+    [true, '{"email":"<EMAIL_1>"}'],
+    [true, 'Ask <EMAIL_1>'],
+  ]);
+});
+
+const DATASETS = {
+  'rows.jsonl':
+    '{"q":"=1+1", "label":"x", "phone":"0912", "note":"kept"}\n{"id":"b",  "q":"سلام","label":"y","risk_level":"high"}\n',
+  'rows.csv': 'Title\nid;q;label;phone;note;Risk Level\n;=1+1;x;0912;kept;\nb;سلام;y;;;high\n',
+  'rows.yaml':
+    '# mine\n- { q: "=1+1", label: x, phone: 0912, note: kept }\n- { id: b, q: سلام, label: y, risk_level: high }\n',
+};
+test.each(Object.keys(DATASETS))('a review of %s comes back without losing a field', async (name) => {
+  const results = document([
+    row('b', 'p', { label: 'production' }),
+    row('b', 'f', { label: 'candidate', metadata: { risk_level: 'high' } }),
+  ]);
+  const user = project({ [name]: DATASETS[name], 'run.json': results });
+  const before = await loadDataset(user.path(name));
+  await user.cli(['review', 'export', name, '--results', 'run.json']);
+  expect((await user.cli(['review', 'export', name])).stderr).toContain('may hold ratings');
+  const queue = review(user, ({ case_id }) =>
+    case_id === 'b' ? { human_rating: ' Fail', output_feedback: 'بد، خیلی' } : { 'item.label': 'z' },
+  );
+  expect(queue).toMatchObject([
+    { why: 'high risk, worse', baseline_output: 'yes', output: 'no' },
+    { why: 'random sample', 'item.q': "'=1+1", 'item.phone': "'0912" },
+  ]);
+
+  await user.cli(['review', 'import', 'review.csv', '--into', name]);
+  const after = await loadDataset(user.path(name));
+  expect(after.map(({ id }) => id)).toEqual(before.map(({ id }) => id));
+  expect(after.map((entry) => entry.row)).toEqual([
+    { ...before[0].row, case_id: before[0].id, item: { ...before[0].row.item, label: 'z' } },
+    {
+      ...before[1].row,
+      human_rating: 'fail',
+      labelled_by: 'human',
+      output_feedback: 'بد، خیلی',
+      sample: { output_text: 'no' },
+    },
+  ]);
+  expect((await user.cli(['review', 'import', 'review.csv', '--into', name])).stdout).toContain('Updated 0 rows');
+});
+
+test("the viewer's thumbs become ratings", async () => {
+  const checks = [{ pass: false, comment: 'curt', assertion: { type: 'human' } }];
+  const user = project({ 'rows.jsonl': DATASETS['rows.jsonl'], 'run.json': document([row('b', 'p', { checks })]) });
+  await user.cli(['review', 'import', 'run.json', '--into', 'rows.jsonl']);
+  expect(readJsonl(user.path('rows.jsonl'))[1]).toMatchObject({
+    human_rating: 'fail',
+    output_feedback: 'curt',
+    sample: { output_text: 'yes' },
+  });
+  expect(user.read('rows.jsonl').split('\n')[0]).toBe(DATASETS['rows.jsonl'].split('\n')[0]);
+});
+
+test('no cell starts a formula, and every cell comes back as it was', () => {
+  const text = fc.string({ unit: fc.constantFrom(..."=+-@' \t01a") });
+  fc.assert(
+    fc.property(text, (each) => !/^\s*[=+\-@]|^\t/.test(toCell(each)) && fromCell(toCell(each)) === each),
+    { numRuns: 1000 },
+  );
+});

@@ -1,0 +1,191 @@
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { trajectory } from '../index.ts';
+import { maximumMatching } from '../lib/transcript/matching.ts';
+import { stepsFrom } from '../lib/transcript/messages.ts';
+import { assertion, DATA, hasData, jsonl, project, provider, readJsonl, suite } from './support/project.ts';
+
+/** Each call is [name, arguments, result], made in a turn of its own. */
+function grade(calls, config, { answer = 'Done.', user = 'Order ۸۸, please.', tools } = {}) {
+  const turns = calls.flatMap(([name, args = {}, result = { ok: true }]) => [
+    {
+      role: 'assistant',
+      tool_calls: [{ id: '', function: { name, arguments: typeof args === 'string' ? args : JSON.stringify(args) } }],
+    },
+    { role: 'tool', tool_call_id: '', content: typeof result === 'string' ? result : JSON.stringify(result) },
+  ]);
+  const messages = [{ role: 'user', content: user }, ...turns, { role: 'assistant', content: answer }];
+  return trajectory(answer, {
+    config,
+    vars: {},
+    provider: { config: { tools } },
+    providerResponse: { metadata: { messages } },
+  });
+}
+
+const named = (...names) => names.map((name) => [name]);
+const want = (args) => [{ name: 'f', arguments: args }];
+const down = { error: 'down' };
+
+test.each([
+  [named('a', 'b'), { calls: ['b', 'a'] }, []],
+  [named('a'), { calls: ['a', 'a'] }, ['tool_selection']],
+  [named('a', 'b'), { calls: 'a', extraCalls: 'forbid' }, ['tool_selection']],
+  [named('a', 'b'), { calls: ['a', 'c'], only: 'a', extraCalls: 'forbid' }, []],
+  [[['a', {}, down]], { forbidden: 'a', ignoreFailed: true }, ['tool_selection']],
+  [[['a', {}, 'Error: no'], ['a']], { calls: 'a', extraCalls: 'forbid', ignoreFailed: '^Error' }, []],
+  [named('b', 'a'), { calls: ['a', 'b'], order: 'ordered' }, ['tool_order']],
+  [named('a', 'x', 'b'), { calls: ['a', 'b'], order: 'ordered' }, []],
+  [named('a', 'x', 'b'), { calls: ['a', 'b'], order: 'contiguous' }, ['tool_order']],
+  [[['f', { n: 1 }]], { calls: want({ n: 2 }), order: 'ordered', extraCalls: 'forbid' }, ['tool_arguments']],
+  [[['f', { n: 1, m: 2 }]], { calls: want({ n: 1 }) }, ['tool_arguments']],
+  [
+    [
+      ['f', { n: 1, m: 2 }],
+      ['f', { n: 1 }],
+    ],
+    { calls: [...want({ n: 1 }), ...want({ m: 2 })], arguments: 'subset' },
+    [],
+  ],
+  [
+    [['f', { n: '۱.۰', city: 'كرج', day: '۱۴۰۵/۱۰/۰۴' }]],
+    { calls: want({ n: 1, city: 'کرج', day: '2026-12-25' }), normalize: true },
+    [],
+  ],
+  [[['f', { n: '1' }]], { calls: want({ n: 1 }) }, ['tool_arguments']],
+  [
+    [['f', { n: 5, id: 'A-1', x: 0 }]],
+    { calls: want({ n: { $min: 1, $max: 5 }, id: { $pattern: '^A-' }, x: { $any: true } }) },
+    [],
+  ],
+  [[['f', { n: 6 }]], { calls: want({ n: { $max: 5 } }) }, ['tool_arguments']],
+  [[['f', '']], { calls: want({}) }, []],
+  [[['f', '{"n": 1']], { calls: 'f' }, ['tool_arguments']],
+  [named('a', 'b', 'c'), { maxSteps: 2 }, ['stopping']],
+  [named('a', 'b', 'a'), { maxRepeats: 1 }, ['stopping']],
+  [named('transfer_to_b', 'transfer_to_a', 'transfer_to_b'), {}, ['stopping']],
+  [
+    named('transfer_to_b', 'transfer_to_hub', 'transfer_to_c', 'transfer_to_hub'),
+    { handoffs: { required: ['b', 'c'], returnsTo: 'hub' } },
+    [],
+  ],
+  [named('transfer_to_b'), { handoffs: { returnsTo: 'hub' } }, ['handoffs']],
+  [[['handoff', { target: 'Human' }]], { handoffs: { forbidden: 'human' } }, ['handoffs']],
+  [[['a', {}, down], ['b']], { recovers: true }, []],
+  [[['a', {}, down]], { recovers: true }, ['recovery']],
+  [[['a', {}, { hits: [], count: 0 }]], { recovers: true }, ['recovery']],
+  [[['a', {}, { balance: 0 }]], { recovers: true }, []],
+  [[...Array(4).fill(['a', {}, down]), ['a']], { recovers: true }, ['recovery']],
+  [[['f', { id: 88 }]], { carries: { tool: 'f', argument: 'id', from: 'user' } }, []],
+  [[['f', { id: 8 }]], { carries: { tool: 'f', argument: 'id' } }, ['state']],
+  [
+    [
+      ['g', {}, { id: 'x' }],
+      ['g', {}, { id: 'y' }],
+      ['f', { id: 'x' }],
+    ],
+    { carries: { tool: 'f', argument: 'id', from: 'g', field: 'id' } },
+    ['state'],
+  ],
+  [[], { carries: { tool: 'f', argument: 'id' } }, ['state']],
+])('%j under %j fails %j', async (calls, config, failing) => {
+  const { namedScores, pass } = await grade(calls, config);
+  expect(Object.keys(namedScores).filter((name) => namedScores[name] === 0)).toEqual(failing);
+  expect(pass).toBe(failing.length === 0);
+});
+
+test('saying so is a recovery', async () => {
+  expect((await grade([['a', {}, down]], { recovers: true }, { answer: 'متأسفانه انجام نشد.' })).pass).toBe(true);
+});
+
+test('evidence must be cited, and must have been returned', async () => {
+  const found = [['search', {}, { source_id: 'doc#12' }]];
+  expect((await grade(found, { cites: ['doc#12'] }, { answer: 'Yes [doc#۱۲].' })).pass).toBe(true);
+  expect((await grade(found, { cites: ['doc#12'] }, { answer: 'Yes [doc#1].' })).reason).toMatch(
+    /does not cite "doc#12".*cites "doc#1", which no tool returned/,
+  );
+});
+
+test('a reason names the step and the nearest call', async () => {
+  const { reason } = await grade(
+    [
+      ['f', { a: 9, b: 9 }],
+      ['f', { a: 1, b: 3 }],
+    ],
+    { calls: [...want({ a: 1, b: 2 }), 'ff'] },
+  );
+  expect(reason).toContain('step 3, f({"a":1,"b":3}): b: expected 2, got 3');
+  expect(reason).toContain('missing ff; the nearest call is step 2');
+});
+
+test("a recorded call is checked against the provider's tools", async () => {
+  const tools = [{ name: 'f', parameters: { properties: { n: { type: 'integer' } } } }];
+  expect((await grade([['f', { n: 'x' }]], { calls: 'f' }, { tools })).reason).toContain('"n" must be integer');
+});
+
+test.each([{}, { messages: [] }, { messages: [{ role: 'user', content: 'hi' }] }])(
+  '%j is no transcript, and never a pass',
+  async (metadata) => {
+    expect(await trajectory('ok', { config: { forbidden: 'x' }, providerResponse: { metadata } })).toMatchObject({
+      pass: false,
+      metadata: { graderError: true },
+    });
+  },
+);
+
+test('results find their calls when ids repeat', () => {
+  const call = (name) => ({ id: 'same', function: { name, arguments: '{}' } });
+  const result = (content) => ({ role: 'tool', tool_call_id: 'same', content });
+  const steps = stepsFrom([
+    { role: 'assistant', tool_calls: [call('a'), call('b')] },
+    result('1'),
+    result('2'),
+    { role: 'assistant', tool_calls: [call('c')] },
+    result('3'),
+  ]);
+  expect(steps.map((step) => step.name + step.result)).toEqual(['a1', 'b2', 'c3']);
+});
+
+test('the matching is as large as brute force finds', () => {
+  const best = ([first, ...rest], used = []) =>
+    first === undefined
+      ? 0
+      : Math.max(
+          best(rest, used),
+          ...first.filter((right) => !used.includes(right)).map((right) => 1 + best(rest, [...used, right])),
+        );
+  const graphs = fc.array(fc.uniqueArray(fc.nat(5), { maxLength: 3 }), { maxLength: 7 });
+  fc.assert(
+    fc.property(graphs, (fits) => {
+      const partners = maximumMatching(fits);
+      expect(partners.every((right, left) => right === -1 || fits[left].includes(right))).toBe(true);
+      expect(new Set(partners.filter((right) => right >= 0)).size).toBe(best(fits));
+      expect(partners.filter((right) => right >= 0)).toHaveLength(best(fits));
+    }),
+    { numRuns: 1000 },
+  );
+});
+
+test.skipIf(!hasData)("replayed τ-bench runs agree with the benchmark's reward", async () => {
+  const runs = readJsonl(`${DATA}/trajectories/tau-bench/gpt-4o-airline.jsonl`);
+  const rows = runs.map(({ task_id, trial, reward, info, traj }) => ({
+    case_id: `${task_id}-${trial}`,
+    item: { q: 'replay', reward, calls: info.task.actions.map(({ name, kwargs }) => ({ name, arguments: kwargs })) },
+    sample: { messages: traj },
+  }));
+  const only = [
+    'book_reservation',
+    'cancel_reservation',
+    'send_certificate',
+    ...['flights', 'baggages', 'passengers'].map((part) => `update_reservation_${part}`),
+  ];
+  const assert = [
+    assertion('trajectory', { calls: '{{item.calls}}', only, ignoreFailed: '^Error', extraCalls: 'forbid' }),
+  ];
+  const { rows: graded } = await project({
+    'rows.jsonl': jsonl(rows),
+    'suite.yaml': suite({ providers: [provider('Replay', 'recorded')], defaultTest: { assert } }),
+  }).evaluate();
+  expect(graded).toHaveLength(136);
+  expect(graded.filter((row) => row.success === (row.vars.item.reward === 1))).toHaveLength(135);
+});

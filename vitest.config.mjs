@@ -1,0 +1,11 @@
+export default {
+  test: {
+    include: ['test/**/*.test.ts'],
+    setupFiles: ['test/support/setup.ts'],
+    testTimeout: 240_000,
+    hookTimeout: 240_000,
+    maxWorkers: 2,
+    reporters: ['dot'],
+    silent: 'passed-only',
+  },
+};
