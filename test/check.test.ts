@@ -120,7 +120,7 @@ test('the baseline can be another suite, with inline tests and another prompt', 
     });
   const user = project({ 'suite.yaml': plain('New: {{q}} ?'), 'main/suite.yaml': plain('Old: {{q}} ?') }, server);
   expect(outline((await check(user, '--baseline', 'main/suite.yaml')).json())).toMatchObject({
-    'q=b': 'worse confirmed 0/7',
+    'q=b': 'worse confirmed 0/11',
     'q=c': 'same noise 3/3',
   });
 });

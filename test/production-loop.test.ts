@@ -32,7 +32,7 @@ const LOG = [
     response: { output: [{ type: 'message', content: [{ type: 'output_text', text: 'Ask a@example.com' }] }] },
   },
 ];
-const ids = (user, name = 'rows.jsonl') => readJsonl(user.path(name)).map((entry) => entry.request_id);
+const ids = (user, name = 'rows.jsonl') => readJsonl(user.path(name)).map((entry) => entry.sample.request_id);
 
 /** Opens the queue as a reviewer would, and saves it with semicolons. */
 function review(user, change) {
@@ -69,8 +69,7 @@ test('mining takes the failures, scrubs them, keeps the old bytes, and adds noth
   expect(mined[3]).toMatchObject({
     item: { input: 'سفارش <PHONE_1> کجاست؟' },
     tool_results: { find: [{ when: { phone: '<PHONE_1>' }, result: { email: '<EMAIL_1>' } }] },
-    sample: { output_text: 'Ask <EMAIL_1>' },
-    request_id: 'agent',
+    sample: { output_text: 'Ask <EMAIL_1>', request_id: 'agent' },
     source: 'production',
     owner: 'support',
     added_after_incident: true,

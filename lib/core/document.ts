@@ -8,11 +8,23 @@ export function syntaxFault(path: string, error: unknown): InputError {
   return new InputError(`${path}:${(error.mark?.line ?? 0) + 1}: ${error.reason}. Mend the syntax there.`);
 }
 
+/** A few YAML aliases of aliases can stand for billions of values, or for a loop. */
+export function bounded<T>(value: T, source: string): T {
+  const waiting: unknown[] = [value];
+  for (let room = 100_000 + 10 * source.length; waiting.length > 0; room--) {
+    if (room < waiting.length)
+      throw new Error('its aliases expand to far more than the file holds. Write the values out.');
+    const next = waiting.pop();
+    if (typeof next === 'object' && next !== null) for (const entry of Object.values(next)) waiting.push(entry);
+  }
+  return value;
+}
+
 /** A YAML or JSON file. */
 export async function readDocument(path: string): Promise<unknown> {
   const text = await readText(path);
   try {
-    return load(text, { maxDepth: MAX_DEPTH, maxAliases: 1000 });
+    return bounded(load(text, { maxDepth: MAX_DEPTH }), text);
   } catch (error) {
     throw syntaxFault(path, error);
   }

@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
 import { constructFromEvents, EVENT_ID, type Event, parseEvents, SCALAR_STYLE } from 'js-yaml';
-import { syntaxFault } from '../core/document.ts';
+import { bounded, syntaxFault } from '../core/document.ts';
 import { InputError, messageOf } from '../core/errors.ts';
 import { type Line, readLines, readText } from '../core/files.ts';
 import { isObject, isTooDeep, type JsonObject, MAX_DEPTH } from '../core/json.ts';
@@ -87,7 +87,7 @@ async function readList(path: string): Promise<Located[]> {
       if (isPlain && /^[0+]\d+$/.test(source.slice(event.valueStart, event.valueEnd)))
         event.style = SCALAR_STYLE.SINGLE_QUOTED;
     }
-    documents = constructFromEvents(events, { source, maxAliases: 1000 });
+    documents = bounded(constructFromEvents(events, { source }), source);
     lines = entryLines(source, events);
   } catch (error) {
     throw syntaxFault(path, error);

@@ -56,7 +56,7 @@ export function rowOf(
   const prompt = sent.slice(0, sent.findLastIndex((message) => message.role === 'user') + 1);
   const text = contentText(prompt.at(-1)?.content);
   const messages = [...sent, ...reply];
-  const { item, tool_results, ...recorded } = scrub({
+  const { item, tool_results, sample, output_feedback } = scrub({
     item: incident.item ?? (field ? { [field]: text } : { input: text, messages: prompt }),
     tool_results: scriptOf(stepsFrom(messages)),
     sample: withoutUndefined({
@@ -73,8 +73,8 @@ export function rowOf(
     case_id: `mined-${fingerprint([item, tool_results], 12)}`,
     item,
     tool_results,
-    ...recorded,
-    request_id: requestId,
+    sample: { ...sample, request_id: requestId },
+    output_feedback,
     source: incident.item ? 'eval' : 'production',
     added_after_incident: name ?? true,
     owner,
