@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { existsSync, readFileSync } from 'node:fs';
 import { findPackageJSON } from 'node:module';
+import { setFlagsFromString } from 'node:v8';
 import { progress } from '../lib/cli/output.ts';
 import { InputError } from '../lib/core/errors.ts';
 import { asObject } from '../lib/core/json.ts';
@@ -64,6 +65,8 @@ function exitCodeFor(error: unknown): number {
   return BAD_USAGE;
 }
 
+// Left to itself, V8 lets the heap grow to three times what a very large run needs.
+setFlagsFromString('--optimize-for-size');
 // A reader that has seen enough, such as `head`, must not turn the verdict's exit code into a crash.
 process.stdout.on('error', () => {});
 process.exitCode = await dispatch(process.argv.slice(2)).catch(exitCodeFor);

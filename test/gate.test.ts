@@ -138,6 +138,9 @@ describe('missing evidence', () => {
     [{ avalai_check: { version: 2 }, results: {} }, /later release/],
     [run(steady(3), { minPassrate: 1 }), /Did you mean "minPassRate"/],
     [`{"results":{"results":[${'['.repeat(100_000)}${']'.repeat(100_000)}]}}`, /nested deeper/],
+    [`{"success":true,"provider":"p","vars":${'['.repeat(9000)}${']'.repeat(9000)}}\n`, /:1: the row is nested deeper/],
+    [JSON.stringify(document(rows)).replace('},{"provider"', '}{"provider"'), /not valid JSON/],
+    [document([...rows, null]), /row 4 is not a Promptfoo result/],
   ])('bad results %# are invalid', async (content, message) => {
     expect(await gate(whole, content)).toMatchObject({ verdict: 'invalid', why: expect.stringMatching(message) });
   });

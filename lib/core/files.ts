@@ -8,7 +8,7 @@ import { suggest } from './nearest.ts';
 
 /** The longest line, and the longest file that is read whole, in characters. */
 export const MAX_LINE = 32 * 2 ** 20;
-const MAX_WHOLE_FILE = 256 * 2 ** 20;
+export const MAX_WHOLE_FILE = 256 * 2 ** 20;
 
 /** A path from a suite, with or without Promptfoo's `file://` prefix. */
 export function suitePath(base: string | undefined, path: string): string {

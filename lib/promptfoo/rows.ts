@@ -1,8 +1,8 @@
-import { JSONParser } from '@streamparser/json';
 import { InputError } from '../core/errors.ts';
-import { MAX_LINE, readChunks, readLines } from '../core/files.ts';
-import { asNumber, asObject, isObject, type JsonObject, tryJson } from '../core/json.ts';
+import { MAX_LINE, MAX_WHOLE_FILE, readChunks, readLines } from '../core/files.ts';
+import { asArray, asNumber, asObject, isObject, isTooDeep, type JsonObject, MAX_DEPTH, tryJson } from '../core/json.ts';
 import { caseIdOf } from './identity.ts';
+import { ListCutter } from './list-cutter.ts';
 
 /** What a JSON results file holds around its rows. JSONL has none of it. */
 export interface Envelope {
@@ -19,37 +19,44 @@ export interface Envelope {
   declared: string[];
 }
 
-const PATHS = [
-  'results.results.*',
-  'config.tests.*',
-  'version',
-  'stats',
-  'results.version',
-  'results.stats',
-  'results.timestamp',
-  'config.metadata',
-  'config.basePath',
-  'avalai_check',
-];
 const RUN_AGAIN = 'Run the suite again with "promptfoo eval -o FILE.json".';
+/** A result wraps a dataset's row, which has its own limit, in several levels more. */
+const MAX_RESULT_DEPTH = 4 * MAX_DEPTH;
+
+/** Walking every row would double the cost of reading, and a row with few brackets cannot be deep. */
+const MANY_BRACKETS = new RegExp(`^(?:[^{[]*[{[]){${MAX_RESULT_DEPTH}}`);
+
+function nestsTooDeep(json: string, value: unknown): boolean {
+  return MANY_BRACKETS.test(json) && isTooDeep(value, MAX_RESULT_DEPTH);
+}
+
+function tooDeep(where: string): InputError {
+  return new InputError(`${where} is nested deeper than the limit of ${MAX_RESULT_DEPTH} levels. ${RUN_AGAIN}`);
+}
 
 async function* documentRows(path: string, chunks: AsyncIterable<string>, envelope: Envelope): AsyncGenerator<unknown> {
-  const parser = new JSONParser({ paths: PATHS.map((each) => `$.${each}`), keepStack: false, stringBufferSize: 0 });
-  const rows: unknown[] = [];
-  parser.onValue = ({ value, key, stack }) => {
-    if (stack.length < 3) Object.assign(envelope, { [String(key)]: value });
-    else if (stack[1]?.key === 'results') rows.push(value);
-    else if (isObject(value)) envelope.declared.push(caseIdOf(value));
+  const cutter = new ListCutter(['results.results', 'config.tests', 'traces']);
+  const parsed = (json: string): JsonObject => {
+    const value = tryJson(json);
+    if (value === undefined) throw new InputError(`${path} is not valid JSON. ${RUN_AGAIN}`);
+    if (nestsTooDeep(json, value)) throw tooDeep(path);
+    return asObject(value);
   };
   for await (const chunk of chunks) {
-    try {
-      parser.write(chunk);
-    } catch {
-      throw new InputError(`${path} is not valid JSON. ${RUN_AGAIN}`);
+    for (const [list, json] of cutter.write(chunk)) {
+      if (list === 'results.results') yield parsed(json);
+      if (list === 'config.tests') envelope.declared.push(caseIdOf(parsed(json)));
     }
-    yield* rows.splice(0);
+    if (cutter.depth > MAX_RESULT_DEPTH) throw tooDeep(path);
+    if (cutter.pending.length > MAX_LINE || cutter.outline.length > MAX_WHOLE_FILE)
+      throw new InputError(`${path} is over the limit of 32 MB for a row, or of 256 MB beside its rows. ${RUN_AGAIN}`);
   }
-  if (!parser.isEnded) throw new InputError(`${path} is cut short: its JSON never ends. ${RUN_AGAIN}`);
+  if (cutter.depth > 0) throw new InputError(`${path} is cut short: its JSON never ends. ${RUN_AGAIN}`);
+  const { results, config, avalai_check, ...top } = parsed(cutter.outline + cutter.pending);
+  const { version = top.version, stats = top.stats, timestamp, results: left } = asObject(results);
+  const { metadata, basePath } = asObject(config);
+  Object.assign(envelope, { version, stats, timestamp, metadata, basePath, avalai_check });
+  yield* asArray(left).filter((entry) => entry !== 0);
 }
 
 async function* lineRows(path: string, chunks: AsyncIterable<string>): AsyncGenerator<unknown> {
@@ -57,6 +64,7 @@ async function* lineRows(path: string, chunks: AsyncIterable<string>): AsyncGene
     const row = tryJson(text);
     if (row === undefined)
       throw new InputError(`${path}:${number}: line ${number} is cut short or is not JSON. ${RUN_AGAIN}`);
+    if (nestsTooDeep(text, row)) throw tooDeep(`${path}:${number}: the row`);
     yield row;
   }
 }
@@ -99,17 +107,19 @@ function tooOld(path: string): InputError {
 export async function* resultRows(path: string, envelope: Envelope = { declared: [] }): AsyncGenerator<JsonObject> {
   const { isLines, chunks } = await openResults(path);
   envelope.isDocument = !isLines;
-  const isOld = (): boolean => (asNumber(envelope.version) ?? 3) < 3;
   let count = 0;
+  let stranger: number | undefined;
   for await (const entry of isLines ? lineRows(path, chunks) : documentRows(path, chunks, envelope)) {
     const row = asObject(entry);
     count++;
-    if (isOld()) throw tooOld(path);
-    if (typeof row.success !== 'boolean' || !row.provider)
-      throw new InputError(
-        `${path}: row ${count} is not a Promptfoo result: it needs "success" and "provider". ${RUN_AGAIN}`,
-      );
-    yield row;
+    if (typeof row.success !== 'boolean' || !row.provider) stranger ??= count;
+    // A document's version, which may explain the row, is known only at its end.
+    if (stranger === undefined) yield row;
+    else if (isLines) break;
   }
-  if (isOld() && envelope.stats !== undefined) throw tooOld(path);
+  if ((asNumber(envelope.version) ?? 3) < 3 && (count > 0 || envelope.stats !== undefined)) throw tooOld(path);
+  if (stranger !== undefined)
+    throw new InputError(
+      `${path}: row ${stranger} is not a Promptfoo result: it needs "success" and "provider". ${RUN_AGAIN}`,
+    );
 }

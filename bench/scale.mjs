@@ -1,0 +1,100 @@
+// Large results files, made by multiplying a real row of the support-tickets suite.
+import { closeSync, openSync, readFileSync, rmSync, statSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import { startSandbox } from '../dist/lib/sandbox/server.js';
+import { MAIN, measure, PROMPTFOO, ROOT, scratch, table } from './tools.mjs';
+
+const at = (name) => join(scratch, name);
+const size = (name) => `${Math.round(statSync(at(name)).size / 1e6)} MB`;
+const median = async (count, run) => {
+  const results = [];
+  while (results.length < count) results.push(await run());
+  return results.sort((a, b) => a.cpu - b.cpu)[Math.floor(count / 2)];
+};
+
+const sandbox = await startSandbox();
+const evaluate = (...args) =>
+  measure([PROMPTFOO, 'eval', '-c', join(ROOT, 'configs/support-tickets.yaml'), '--no-cache', ...args], {
+    url: sandbox.url,
+    codes: [0, 100],
+  });
+await evaluate('-o', 'small.json');
+const oneCase = await median(3, () => evaluate('--filter-first-n', '1'));
+await sandbox.close();
+const quick = { 'diff on 48 cases': ['diff', 'small.json'], '--help': ['--help'] };
+const startUp = [['promptfoo eval, one case', `${oneCase.seconds.toFixed(2)} s`, '1']];
+for (const [name, args] of Object.entries(quick)) {
+  const { seconds } = await median(5, () => measure([MAIN, ...args]));
+  startUp.push([name, `${seconds.toFixed(2)} s`, (seconds / oneCase.seconds).toFixed(2)]);
+}
+table('Start-up', startUp);
+
+const { results } = JSON.parse(readFileSync(at('small.json'), 'utf8')).results;
+const [passing, failing] = [true, false].map((success) =>
+  results.find((row) => row.success === success && row.provider.label === 'candidate'),
+);
+
+function write(name, count, failEvery = 50) {
+  const lines = name.endsWith('.jsonl');
+  const file = openSync(at(name), 'w');
+  if (!lines) writeSync(file, '{\n  "results": {\n    "version": 3,\n    "results": [\n');
+  for (let index = 0; index < count; index++) {
+    const row = structuredClone(index % failEvery === 0 ? failing : passing);
+    row.testIdx = index;
+    row.response.output += ` ${index}`;
+    row.response.metadata.request_ids = [crypto.randomUUID()];
+    Object.assign(row.testCase.metadata, {
+      case_id: `case-${index}`,
+      case_version: String(1e15 + index),
+      case_position: `${index + 1}/${count}`,
+    });
+    writeSync(
+      file,
+      lines
+        ? `${JSON.stringify(row)}\n`
+        : `${index > 0 ? ',\n' : ''}${JSON.stringify(row, null, 2).replace(/^/gm, '      ')}`,
+    );
+  }
+  if (!lines) writeSync(file, '\n    ]\n  }\n}\n');
+  closeSync(file);
+}
+
+const parseWhole = (name, codes) =>
+  measure(['-e', `JSON.parse(require('node:fs').readFileSync('${name}', 'utf8'))`], { codes });
+const gates = [];
+for (const count of [10_000, 100_000]) {
+  write('a.json', count);
+  write('b.json', count, 100);
+  const { seconds, mb } = await measure([MAIN, 'gate', 'a.json', 'b.json'], { codes: [0] });
+  gates.push([
+    `2 × ${count} rows`,
+    `2 × ${size('a.json')}`,
+    seconds,
+    `${Math.round(mb)} MB`,
+    (await parseWhole('a.json', [0, 1])).code === 0 ? 'works' : 'fails',
+  ]);
+}
+table('gate on large files', [
+  ['', 'size', 'time', 'peak memory', 'JSON.parse'],
+  ...gates.map((row) => row.with(2, `${row[2].toFixed(1)} s (${(row[2] / gates[0][2]).toFixed(1)}×)`)),
+]);
+
+const count = Math.round((400e6 / statSync(at('a.json')).size) * 100_000);
+write('a.json', count);
+write('a.jsonl', count);
+const reader = new URL('../dist/lib/promptfoo/results.js', import.meta.url).href;
+const parsed = await median(3, () => parseWhole('a.json'));
+const reading = [['JSON.parse', size('a.json'), `${parsed.cpu.toFixed(1)} s`, '1']];
+for (const name of ['a.json', 'a.jsonl']) {
+  const { cpu } = await median(3, () =>
+    measure(['-e', `import('${reader}').then(({ readRun }) => readRun('${name}'))`]),
+  );
+  reading.push([
+    `into trials, ${name.slice(2).toUpperCase()}`,
+    size(name),
+    `${cpu.toFixed(1)} s`,
+    (cpu / parsed.cpu).toFixed(2),
+  ]);
+}
+table(`CPU to read ${count} rows`, reading);
+for (const name of ['a.json', 'b.json', 'a.jsonl']) rmSync(at(name));
