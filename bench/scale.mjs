@@ -83,18 +83,22 @@ const count = Math.round((400e6 / statSync(at('a.json')).size) * 100_000);
 write('a.json', count);
 write('a.jsonl', count);
 const reader = new URL('../dist/lib/promptfoo/results.js', import.meta.url).href;
-const parsed = await median(3, () => parseWhole('a.json'));
-const reading = [['JSON.parse', size('a.json'), `${parsed.cpu.toFixed(1)} s`, '1']];
-for (const name of ['a.json', 'a.jsonl']) {
-  const { cpu } = await median(3, () =>
-    measure(['-e', `import('${reader}').then(({ readRun }) => readRun('${name}'))`]),
-  );
-  reading.push([
-    `into trials, ${name.slice(2).toUpperCase()}`,
-    size(name),
-    `${cpu.toFixed(1)} s`,
-    (cpu / parsed.cpu).toFixed(2),
-  ]);
-}
+const intoTrials = (name) => measure(['-e', `import('${reader}').then(({ readRun }) => readRun('${name}'))`]);
+const READERS = [
+  ['JSON.parse', 'a.json', parseWhole],
+  ['into trials, JSON', 'a.json', intoTrials],
+  ['into trials, JSONL', 'a.jsonl', intoTrials],
+];
+// In turns, so that a busy minute on the machine slows all three alike.
+const cpus = READERS.map(() => []);
+for (let turn = 0; turn < 5; turn++)
+  for (const [index, [, name, read]] of READERS.entries()) cpus[index].push((await read(name)).cpu);
+const middles = cpus.map((times) => times.sort((a, b) => a - b)[2]);
+const reading = READERS.map(([title, name], index) => [
+  title,
+  size(name),
+  `${middles[index].toFixed(1)} s`,
+  (middles[index] / middles[0]).toFixed(2),
+]);
 table(`CPU to read ${count} rows`, reading);
 for (const name of ['a.json', 'b.json', 'a.jsonl']) rmSync(at(name));

@@ -24,10 +24,11 @@ const RUN_AGAIN = 'Run the suite again with "promptfoo eval -o FILE.json".';
 const MAX_RESULT_DEPTH = 4 * MAX_DEPTH;
 
 /** Walking every row would double the cost of reading, and a row with few brackets cannot be deep. */
-const MANY_BRACKETS = new RegExp(`^(?:[^{[]*[{[]){${MAX_RESULT_DEPTH}}`);
-
 function nestsTooDeep(json: string, value: unknown): boolean {
-  return MANY_BRACKETS.test(json) && isTooDeep(value, MAX_RESULT_DEPTH);
+  let brackets = 0;
+  for (const bracket of '{[')
+    for (let at = json.indexOf(bracket); at >= 0; at = json.indexOf(bracket, at + 1)) brackets++;
+  return brackets > MAX_RESULT_DEPTH && isTooDeep(value, MAX_RESULT_DEPTH);
 }
 
 function tooDeep(where: string): InputError {

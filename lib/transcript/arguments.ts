@@ -33,12 +33,14 @@ export function identity(value: unknown, normalize: boolean): string {
 }
 
 function isMatcher(value: unknown): value is JsonObject {
-  return isObject(value) && Object.keys(value).length > 0 && Object.keys(value).every((key) => key.startsWith('$'));
+  const keys = isObject(value) ? Object.keys(value) : [];
+  return keys.length > 0 && keys.every((key) => key[0] === '$');
 }
 
 function satisfies(matcher: JsonObject, actual: unknown, matching: Matching): boolean {
   const number = asNumber(matching.normalize ? normalForm(actual) : actual) ?? Number.NaN;
-  return Object.entries(matcher).every(([kind, value]) => {
+  return Object.keys(matcher).every((kind) => {
+    const value = matcher[kind];
     if (kind === '$any') return true;
     if (kind === '$min') return number >= Number(value);
     if (kind === '$max') return number <= Number(value);

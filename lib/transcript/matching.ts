@@ -3,22 +3,35 @@
  * may take. Returns, for each i, its partner or -1.
  */
 export function maximumMatching(fits: readonly (readonly number[])[]): number[] {
-  const owners = new Map<number, number>();
+  const size = fits.reduce((most, options) => Math.max(most, ...options), -1) + 1;
+  const owners = new Int32Array(size).fill(-1);
   const partners = fits.map(() => -1);
+  // What is taken never becomes free again, so each list is looked through once for a free one.
+  const firstFree = new Int32Array(fits.length);
   // What a failed search visited stays out of reach until the matching changes, so it is not searched again.
-  let visited = new Set<number>();
+  const visited = new Uint8Array(size);
+
+  function vacate(options: readonly number[]): number | undefined {
+    for (const option of options) {
+      if (visited[option]) continue;
+      visited[option] = 1;
+      if (place(owners[option] ?? -1)) return option;
+    }
+    return undefined;
+  }
 
   function place(left: number): boolean {
     const options = fits[left] ?? [];
-    const right =
-      options.find((option) => !owners.has(option)) ??
-      options.find((option) => !visited.has(option) && visited.add(option) && place(owners.get(option) ?? -1));
+    let next = firstFree[left] ?? 0;
+    while (next < options.length && owners[options[next] ?? 0] !== -1) next++;
+    firstFree[left] = next;
+    const right = options[next] ?? vacate(options);
     if (right === undefined) return false;
-    owners.set(right, left);
+    owners[right] = left;
     partners[left] = right;
     return true;
   }
 
-  for (const left of fits.keys()) if (place(left)) visited = new Set();
+  for (const left of fits.keys()) if (place(left)) visited.fill(0);
   return partners;
 }
