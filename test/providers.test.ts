@@ -187,3 +187,23 @@ describe.each(ROUTES)('%s', (_, Provider) => {
     ]);
   });
 });
+
+describe('behind a LiteLLM proxy', () => {
+  test("AvalAI's request id and a refusal are found where the proxy puts them", async () => {
+    const proxy = await gateway(() => ({
+      headers: { 'llm_provider-avalai-request-id': 'upstream', 'llm_provider-x-avalai-sandbox': 'simulated' },
+      body: chatBody({ content: null, provider_specific_fields: { refusal: 'No.' } }),
+    }));
+    expect(await connect(Chat, proxy).callApi('hi')).toMatchObject({
+      output: 'No.',
+      metadata: { request_ids: ['upstream'], stop: 'refusal', simulated: true },
+    });
+  });
+
+  test('an empty wallet inside its rate-limit error stops the run', async () => {
+    const message =
+      'litellm.RateLimitError: OpenAIException - {"error":{"code":"quota_exceeded"}}. Received Model Group=x';
+    const proxy = await gateway(() => ({ status: 429, body: { error: { message, code: '429' } } }));
+    expect((await connect(Responses, proxy).callApi('hi')).metadata).toMatchObject({ fault: 'credit', attempts: 1 });
+  });
+});

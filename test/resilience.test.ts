@@ -125,3 +125,12 @@ test('waits are read in every form, and flex gets its 900 s', () => {
   ]);
   expect(timeoutFor({}, { service_tier: 'flex' })).toBeGreaterThan(900_000);
 });
+
+test('a gateway that is not there costs one back-off, not one for every row', async () => {
+  const gone = await sandbox();
+  await gone.close();
+  const provider = connect(Chat, gone, { maxAttempts: 2 });
+  const replies = [await provider.callApi('a'), await provider.callApi('b')];
+  expect(replies.map(({ metadata }) => metadata.attempts)).toEqual([2, 1]);
+  expect(replies[1].error).toContain('Check your network');
+});

@@ -20,6 +20,8 @@ export function announceWait(ms: number, reason: string): void {
 /** What every caller on one key shares: the rate budgets, and the faults that make further calls pointless. */
 export class Account {
   readonly sdk: OpenAI;
+  /** `down` once a call has used up its attempts on a gateway that has never yet taken a connection. */
+  reach: 'untried' | 'down' | 'reached' = 'untried';
   readonly #pacers = new Map<string, Pacer>();
   readonly #stops = new Map<string, AbortController>();
 

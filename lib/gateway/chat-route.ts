@@ -2,6 +2,7 @@ import { asObject, asObjects, asString, type JsonObject } from '../core/json.ts'
 import { contentText } from '../transcript/messages.ts';
 import type { Stop } from '../transcript/transcript.ts';
 import { assembleChat } from './chat-stream.ts';
+import { refusalOf } from './proxy.ts';
 import { type Conversation, nested, type Reply, type Route, type Settings, toolChoice } from './route.ts';
 
 const STOPS: Partial<Record<string, Stop>> = { length: 'truncated', content_filter: 'filtered' };
@@ -35,7 +36,7 @@ function open(prompt: readonly JsonObject[], settings: Settings): Conversation {
 function read(body: JsonObject): Reply {
   const choice = choiceOf(body);
   const message = asObject(choice.message);
-  const refusal = asString(message.refusal);
+  const refusal = refusalOf(message);
   const calls = asObjects(message.tool_calls).map((call) => {
     const target = asObject(call.function);
     return { id: call.id, name: asString(target.name) ?? '', arguments: target.arguments };

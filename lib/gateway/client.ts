@@ -6,6 +6,7 @@ import { type Connection, resolveConnection } from './connection.ts';
 import { faultFrom, GatewayFault } from './fault.ts';
 import type { ConnectionOptions, Environment } from './options.ts';
 import type { Ticket } from './pacer.ts';
+import { gatewayHeaders } from './proxy.ts';
 import { parseWait, rateReadings } from './rate-headers.ts';
 import { headersOf, sdkFault } from './sdk.ts';
 
@@ -96,6 +97,7 @@ export class GatewayClient {
       const ticket = await this.#account.pacer(model).acquire(tokens, waiting).catch(interrupted);
       const attempt = await this.#attempt(endpoint, request, { ticket, number: ++attempts, target, signal });
       const requestId = attempt.headers?.get('avalai-request-id') ?? undefined;
+      if ('served' in attempt || !attempt.fault.unconnected) this.#account.reach = 'reached';
       if ('served' in attempt) {
         const waitMs = Math.max(0, Math.round(performance.now() - started) - attempt.served.latencyMs);
         const simulated = attempt.headers?.has('x-avalai-sandbox') || undefined;
@@ -105,8 +107,11 @@ export class GatewayClient {
       if (signal?.aborted) interrupted();
       const { fault, retryMs } = attempt;
       if (fault.kind !== 'outage' && fault.kind !== 'rate_limit') throw failure(fault);
-      if (attempts >= (this.#options.maxAttempts ?? DEFAULT_ATTEMPTS))
+      // A wrong address must not cost every row its whole back-off.
+      if (attempts >= (this.#options.maxAttempts ?? DEFAULT_ATTEMPTS) || this.#account.reach === 'down') {
+        if (this.#account.reach === 'untried') this.#account.reach = 'down';
         throw failure(fault, ` Gave up after ${plural(attempts, 'attempt')}.`);
+      }
       // After a 429 the pacer holds back every caller of this model, this one included.
       if (fault.kind === 'rate_limit') continue;
       if (retryMs >= 5000) announceWait(retryMs, `to try ${model} again`);
@@ -136,7 +141,7 @@ export class GatewayClient {
       };
       const call = this.#account.sdk.post<unknown>(endpoint.path, options);
       const response = await call.asResponse();
-      headers = response.headers;
+      headers = gatewayHeaders(response.headers);
       this.headers = headers;
       pacer.settle(ticket, rateReadings(headers));
       let firstTokenMs: number | undefined;

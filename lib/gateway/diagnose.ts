@@ -93,7 +93,7 @@ function departuresOf(name: string, { body, requestId }: Exchange, headers: Head
       rateReadings(headers).length === 0 &&
       'has no readable x-ratelimit headers, so pacing must learn from 429s',
     name === 'text' && body.service_tier === undefined && 'does not say which service tier served it',
-  ].flatMap((departure) => (departure ? [`The ${name} reply ${departure}.`] : []));
+  ].filter((departure) => departure !== false);
 }
 
 /** Five tiny calls to one model on one route. They stop when plain text does not work. */
@@ -115,7 +115,10 @@ export async function diagnose(route: Route, suite: Settings, env: Environment):
       const exchange = await client.send(route, request);
       const detail = fault(route.read(exchange.body), exchange);
       diagnosis.findings.push({ name, ok: !detail, needed, detail: detail || `${exchange.latencyMs} ms` });
-      diagnosis.departures.push(...departuresOf(name, exchange, client.headers));
+      // Each is said of the first reply that shows it.
+      for (const departure of departuresOf(name, exchange, client.headers))
+        if (!diagnosis.departures.some((said) => said.includes(departure)))
+          diagnosis.departures.push(`The ${name} reply ${departure}.`);
       if (name !== 'text') continue;
       const { usd, output = 0 } = usageOf(exchange.body, undefined);
       const [requestsPerMinute, tokensPerMinute] = ['requests', 'tokens'].map((bucket) =>

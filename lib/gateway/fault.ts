@@ -1,6 +1,7 @@
 import { InputError } from '../core/errors.ts';
 import { asObject, asString, isObject } from '../core/json.ts';
 import { oneLine } from '../text/display.ts';
+import { gatewayError } from './proxy.ts';
 
 /**
  * `key`, `credit` and `model` will fail every later call too. `request` is this call's own fault, and `blocked` is
@@ -13,6 +14,8 @@ export class GatewayFault extends InputError {
   /** Ids of the attempts that failed. The gateway may have billed them. */
   requestIds: string[] = [];
   attempts = 0;
+  /** No connection could be made. */
+  unconnected = false;
 
   constructor(kind: FaultKind, message: string) {
     super(message);
@@ -77,11 +80,13 @@ function requestMessage(error: unknown, said: string, model: string): string {
 }
 
 /** The fault that an error body stands for. `status` is absent for an error inside a 200 reply or a stream. */
-export function faultFrom(status: number | undefined, error: unknown, { model, keyName, apiKey }: Asked): GatewayFault {
+export function faultFrom(status: number | undefined, given: unknown, { model, keyName, apiKey }: Asked): GatewayFault {
+  const error = gatewayError(given);
   const kind = kindOf(status, error);
   const { code, message, solution } = asObject(error);
   const label =
-    redact([status && `HTTP ${status}`, code !== status && code].filter(Boolean).join(' '), apiKey) || 'error';
+    redact([status && `HTTP ${status}`, String(code) !== String(status) && code].filter(Boolean).join(' '), apiKey) ||
+    'error';
   const words = isObject(error) ? [message, solution].filter(Boolean).join(' ') : asString(error);
   const said = `(${label}: ${oneLine(redact(words ?? 'the reply is not a JSON error; check apiBaseUrl', apiKey), 400)})`;
   const messages: Partial<Record<FaultKind, string>> = {

@@ -7,6 +7,7 @@ import type { Connection } from './connection.ts';
 import { faultFrom, GatewayFault, redact } from './fault.ts';
 
 const NO_TIME_LIMIT = 2 ** 31 - 1;
+const NO_CONNECTION = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(NET|HOST)UNREACH|UND_ERR_CONNECT_TIMEOUT)$/;
 
 /** An SDK client that never retries, has no time limit of its own and takes nothing from OPENAI_* variables. */
 export function createSdk({ baseUrl, apiKey }: Connection): OpenAI {
@@ -47,8 +48,8 @@ export function sdkFault(error: unknown, connection: Connection, model: string):
   // A parser's message quotes a piece of the body, which may be a piece of the key.
   const cause = error instanceof SyntaxError ? 'the reply is cut short or is not JSON' : messageOf(rootCause(error));
   const { origin } = new URL(connection.baseUrl);
-  return new GatewayFault(
-    'outage',
-    `No whole reply came from ${origin}: ${oneLine(redact(cause, connection.apiKey), 200)}.`,
-  );
+  const unconnected = NO_CONNECTION.test(String(asObject(rootCause(error)).code));
+  const mend = unconnected ? ' Check your network, and apiBaseUrl or AVALAI_BASE_URL.' : '';
+  const message = `No whole reply came from ${origin}: ${oneLine(redact(cause, connection.apiKey), 200)}.${mend}`;
+  return Object.assign(new GatewayFault('outage', message), { unconnected });
 }
