@@ -6,7 +6,7 @@ export type Weight = 'confirmed' | 'suspect' | 'noise';
 /** The chance of wrongly confirming any case of an unchanged suite. */
 export const CASE_ALPHA = 0.03;
 /** The same for a fall across the whole suite. */
-export const SUITE_ALPHA = 0.03;
+export const SUITE_ALPHA = 0.02;
 /** A p-value below this is never called noise, though it may be too weak to confirm. */
 const DOUBT = 0.02;
 /** The numbers of fresh trials at which `check` looks at a suspect. */

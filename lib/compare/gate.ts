@@ -10,7 +10,10 @@ import type { Evidence } from './trial.ts';
 import type { ColumnResult, Finding, Verdict } from './verdict.ts';
 
 function withTotals(column: ColumnComparison): ColumnResult {
-  const pairs = comparable(column.cases).map(screened);
+  // A confirmed change is signal, and would overstate the noise.
+  const pairs = comparable(column.cases)
+    .filter((result) => result.evidence !== 'confirmed')
+    .map(screened);
   const totals = {
     baseline: totalsOf(column.cases.map((result) => result.baseline)),
     candidate: totalsOf(column.cases.map((result) => result.candidate)),

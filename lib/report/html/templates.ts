@@ -41,7 +41,8 @@ export const PAGE = `<!doctype html>
 <main><% for (const column of it.columns) { %><%~ include('@column', column) %><% } %>
 <% if (it.cases.length > 0) { %><div class="filters"><h2>Cases</h2><select id="filter" aria-label="Filter the cases">
 <% for (const [value, title] of it.filters) { %><option value="<%= value %>"><%= title %></option><% } %></select>
-<input id="search" type="search" dir="auto" placeholder="Search ids, inputs and outputs" aria-label="Search the cases"><small id="count" aria-live="polite"><%= it.cases.length %> shown</small></div><% } %>
+<input id="search" type="search" dir="auto" placeholder="Search ids, inputs and outputs" aria-label="Search the cases"><small id="count" aria-live="polite"><%= it.cases.length %> shown</small></div>
+<p><small>Trials: ✓ pass, ✗ fail, ! error. Underlined ones are re-runs, which stay out of the totals.</small></p><% } %>
 <% for (const entry of it.cases) { %><%~ include('@case', entry) %><% } %>
 <% if (it.omitted > 0) { %><p class="soft">The <%= it.omitted %> least severe cases are only in verdict.json.</p><% } %>
 </main><script><%~ it.script %></script></body></html>
