@@ -45,6 +45,7 @@ test.each([
   ['a.csv', `Tickets, December,,,,,,\n,,,,,,\n${csv},,,,,,\n\n`],
   ['a.tsv', stringify(TABLE, { delimiter: '\t' })],
   ['a.csv', stringify(untidy)],
+  ['a.csv', stringify(TABLE, { delimiter: ', ', quoted_match: /,/ })],
 ])('%s, form %#, gives the clean rows', async (name, content) => expect(await load(name, content)).toEqual(ROWS));
 
 test.each([

@@ -24,7 +24,7 @@ const LOG = [
     feedback: 'thumbs_down',
     request: {
       input: [
-        { role: 'user', content: 'سفارش ۰۹۱۲۳۴۵۶۷۸۹ کجاست؟' },
+        { role: 'User', content: 'سفارش ۰۹۱۲۳۴۵۶۷۸۹ کجاست؟' },
         { type: 'function_call', call_id: '1', name: 'find', arguments: '{"phone":"+989123456789"}' },
         { type: 'function_call_output', call_id: '1', output: '{"email":"a@example.com"}' },
       ],
@@ -172,7 +172,7 @@ test.each(Object.keys(DATASETS))('a review of %s comes back without losing a fie
   await user.cli(['review', 'export', name, '--results', 'run.json']);
   expect((await user.cli(['review', 'export', name])).stderr).toContain('may hold ratings');
   const queue = review(user, ({ case_id }) =>
-    case_id === 'b' ? { human_rating: ' Fail', output_feedback: 'بد، خیلی' } : { 'item.label': 'z' },
+    case_id === 'b' ? { human_rating: ' Fail', output_feedback: 'بد، خیلی' } : { 'item.label': ' z ' },
   );
   expect(queue).toMatchObject([
     { why: 'high risk, worse', baseline_output: 'yes', output: 'no' },

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { gate } from '../compare/gate.ts';
 import type { Verdict } from '../compare/verdict.ts';
 import { InputError } from '../core/errors.ts';
@@ -58,6 +58,8 @@ async function draw(
     await promptfooEval(suite, {
       args: [
         '--no-cache',
+        // The viewer opens on the latest run, which would otherwise pass for the whole suite.
+        ...(needs[0]?.fresh ? [`--description=Re-runs of suspects: ${basename(suite)}`] : []),
         '--output',
         file,
         ...(options.maxConcurrency ? ['--max-concurrency', String(options.maxConcurrency)] : []),

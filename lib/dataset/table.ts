@@ -61,7 +61,11 @@ export async function readTable(path: string, known: readonly string[]): Promise
     const delimiters = /\.tsv$/i.test(path) ? ['\t', ',', ';'] : [',', ';', '\t'];
     const layouts = delimiters.map((delimiter) => layoutWith(text, delimiter, known));
     const { delimiter, headerIndex } = layouts.reduce((best, layout) => (layout.score > best.score ? layout : best));
-    const rows = parseRows(text, delimiter);
+    // Cell text is kept as it is, unless the header shows that each separator has a space after it.
+    const [, ...later] =
+      parseRows(text, delimiter, { to: HEAD_ROWS, skip_records_with_error: true })[headerIndex]?.cells ?? [];
+    const ltrim = delimiter !== '\t' && later.length > 0 && later.every((cell) => cell.startsWith(' '));
+    const rows = parseRows(text, delimiter, { ltrim });
     const header = rows[headerIndex]?.cells.map((cell) => cell.trim()) ?? [];
     const names = header.map((name) => nameIn(known, name) ?? name);
     const twice = names.find((name, index) => name && names.indexOf(name) !== index);

@@ -53,7 +53,7 @@ export function rowOf(
   { owner, incident: name, field }: Provenance,
 ): JsonObject & { case_id: string } {
   const { sent, reply, output, stop, error, model, requestId, feedback, signals } = incident;
-  const prompt = sent.slice(0, sent.findLastIndex((message) => message.role === 'user') + 1);
+  const prompt = sent.slice(0, sent.findLastIndex((message) => message.role === 'user') + 1 || undefined);
   const text = contentText(prompt.at(-1)?.content);
   const messages = [...sent, ...reply];
   const { item, tool_results, sample, output_feedback } = scrub({

@@ -17,7 +17,8 @@ function correctedFields({ row }: Case, { cells }: Rating, itemSchema: JsonObjec
     const schema = asObject(
       asObject(itemSchema.properties)[name] ?? { type: Array.isArray(now) ? 'array' : typeof (now ?? '') },
     );
-    const value = conform(text, schema, true);
+    // A space that a reviewer leaves around a label is not part of it.
+    const value = conform(text.trim(), schema, true);
     return sameText(text, now) || canonicalJson(value) === canonicalJson(now) ? [] : [[name, value]];
   });
   return Object.fromEntries(corrected);

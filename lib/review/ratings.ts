@@ -36,6 +36,7 @@ const COLUMNS = [
 
 async function queueRatings(path: string, fields: readonly string[]): Promise<Rating[]> {
   const records = await readRecords(path, [...COLUMNS, ...fields.map((name) => `item.${name}`)]);
+  if (records.length === 0) throw new InputError(`${path} has no rows. Save the reviewed queue again, as "CSV UTF-8".`);
   return records.map((entry) => {
     const where = `${path}:${entry.line}`;
     if ('problem' in entry) throw new InputError(`${where}: ${entry.problem}.`);

@@ -50,9 +50,12 @@ export function toChatMessages(items: readonly JsonObject[]): JsonObject[] {
         content: asText(item.output ?? { error: item.error }),
       });
     } else if (type === 'message' || item.role !== undefined) {
+      const role = asText(item.role ?? 'assistant')
+        .trim()
+        .toLowerCase();
       const content = item.content ?? item.output_text ?? item.text ?? null;
       const parts = Array.isArray(content) ? content.map((part) => (isObject(part) ? chatPart(part) : part)) : content;
-      messages.push({ ...(type === 'message' ? {} : message), role: item.role ?? 'assistant', content: parts });
+      messages.push({ ...(type === 'message' ? {} : message), role, content: parts });
     }
   }
   return messages;
