@@ -54,9 +54,9 @@ export async function main(args: string[]): Promise<number> {
   print(
     '',
     'Try it on simulated models, with no key:',
-    `  npx --no avalai-eval sandbox -- ${check}`,
+    `  npx --no-install avalai-eval sandbox -- ${check}`,
     'Then copy .env.example to .env, put your key in it, keep .env and eval-results/ out of git, and run:',
-    `  npx --no ${check}`,
+    `  npx --no-install ${check}`,
   );
   return 0;
 }

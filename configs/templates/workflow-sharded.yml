@@ -31,7 +31,7 @@ jobs:
       - name: Check one shard
         # The gate job decides, and it refuses a shard that is missing or unfinished.
         continue-on-error: true
-        run: npx --no avalai-eval check -c configs/support-tickets.yaml --max-cost 2 --shard "$SHARD" ${TAG:+--tag "$TAG"}
+        run: npx --no-install avalai-eval check -c configs/support-tickets.yaml --max-cost 2 --shard "$SHARD" ${TAG:+--tag "$TAG"}
         env:
           AVALAI_API_KEY: ${{ secrets.AVALAI_API_KEY }}
           TAG: ${{ github.event_name == 'pull_request' && 'smoke' || '' }}
@@ -58,7 +58,7 @@ jobs:
           pattern: shard-*
           path: shards
       - name: Gate
-        run: npx --no avalai-eval gate shards/* --out eval-results
+        run: npx --no-install avalai-eval gate shards/* --out eval-results
       - name: Write the job summary
         if: always()
         run: cat eval-results/summary.md >> "$GITHUB_STEP_SUMMARY"

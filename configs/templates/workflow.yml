@@ -24,7 +24,7 @@ jobs:
           cache: npm
       - run: npm ci
       - name: Check
-        run: npx --no avalai-eval check -c configs/support-tickets.yaml --max-cost 5 ${TAG:+--tag "$TAG"}
+        run: npx --no-install avalai-eval check -c configs/support-tickets.yaml --max-cost 5 ${TAG:+--tag "$TAG"}
         env:
           AVALAI_API_KEY: ${{ secrets.AVALAI_API_KEY }}
           TAG: ${{ github.event_name == 'pull_request' && 'smoke' || '' }}

@@ -1,0 +1,109 @@
+// Files that a released version wrote, or that users wrote for it. Every later release must open them whole.
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { sandbox } from './support/gateway.ts';
+import { project, ROOT, readJsonl } from './support/project.ts';
+
+function stored(gateway?) {
+  const home = project({}, gateway);
+  cpSync(join(ROOT, 'test/stored/v1'), home.path(), { recursive: true });
+  return home;
+}
+
+/** Each field of a JSON value, as its path and its type. */
+function fields(value, path = '') {
+  if (typeof value !== 'object' || value === null) return value === null ? [] : [`${path}: ${typeof value}`];
+  return Object.entries(value).flatMap(([key, entry]) =>
+    fields(entry, Array.isArray(value) ? `${path}[]` : `${path}.${key}`),
+  );
+}
+
+const expectFields = (now, then) =>
+  expect(fields(now)).toEqual(expect.arrayContaining([...new Set(fields(JSON.parse(then)))]));
+
+test('results give the verdict that was stored with them', async () => {
+  const home = stored();
+  const { verdict, cases } = JSON.parse(home.read('check/verdict.json'));
+  const now = (await home.cli(['gate', 'check', '--json'])).json();
+  expect(now).toMatchObject({ verdict, cases: cases.map(({ failing: _, ...fixed }) => fixed) });
+  expectFields(now, home.read('check/verdict.json'));
+});
+
+test('a policy and its approvals still apply', async () => {
+  expect(await stored().cli(['gate', 'check', '--policy', 'policy.yaml'])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('accepted by support team'),
+  });
+});
+
+test('a journal resumes with no new call', async () => {
+  const gateway = await sandbox();
+  const { code } = await stored(gateway).cli([
+    'check',
+    '-c',
+    'suite.yaml',
+    '--repeat',
+    '1',
+    '--out',
+    'check',
+    '--resume',
+  ]);
+  expect([code, gateway.requests.length]).toEqual([1, 0]);
+});
+
+test('cases keep their ids and versions, and the calibration is not stale', async () => {
+  const home = stored(await sandbox());
+  const { rows, all } = await home.evaluate();
+  const identities = rows.map(({ testCase }) => `${testCase.metadata.case_id} ${testCase.metadata.case_version}`);
+  const { cases } = JSON.parse(home.read('check/verdict.json'));
+  expect(new Set(identities)).toEqual(new Set(cases.map(({ id, caseVersion }) => `${id} ${caseVersion}`)));
+  expect(all).toContain('because it was calibrated on model labels');
+});
+
+test('a mined record is known again, and a review queue imports', async () => {
+  const home = stored();
+  const mined = (await home.cli(['mine', 'log.jsonl', '--into', 'rows.jsonl', '--json'])).json();
+  expect(mined).toMatchObject({ selected: 1, added: 0 });
+  expectFields(mined, home.read('printed/mine.json'));
+  home.write('review.csv', home.read('review.csv').replace(/,(,"\w{16}"\r\n)/, 'fail,wrong team$1'));
+  expect((await home.cli(['review', 'import', 'review.csv', '--into', 'rows.jsonl'])).stdout).toContain(
+    'Updated 1 row',
+  );
+  expect(readJsonl(home.path('rows.jsonl'))[0]).toMatchObject({
+    human_rating: 'fail',
+    output_feedback: 'wrong team',
+    tags: ['smoke'],
+  });
+});
+
+test('disagreements are labels', async () => {
+  expect((await stored().cli(['calibrate', 'rubric.disagreements.jsonl', '--json'])).json()).toMatchObject({
+    n: 1,
+    accuracy: 0,
+  });
+});
+
+test.each([
+  ['lint', 'rows.jsonl'],
+  ['calibrate', 'labels.jsonl --rubric rubric.yaml'],
+  ['pairwise', 'check --rubric pairwise.yaml'],
+  ['doctor', '-c suite.yaml'],
+  ['cost', 'check --wait 60'],
+])('%s --json keeps its fields', async (command, args) => {
+  const home = stored(await sandbox());
+  // A sandbox bills only its own requests.
+  if (command === 'cost') await home.cli(['check', '-c', 'suite.yaml', '--repeat', '1', '--out', 'check']);
+  expectFields((await home.cli([command, ...args.split(' '), '--json'])).json(), home.read(`printed/${command}.json`));
+});
+
+test("a provider's metadata keeps its fields", async () => {
+  const home = stored(await sandbox());
+  const responses = (rows) =>
+    rows.map(({ response, gradingResult }) => [
+      response.metadata,
+      gradingResult.componentResults.map(({ metadata }) => metadata),
+    ]);
+  const then = JSON.parse(home.read('check/results.json')).results.results;
+  expectFields(responses((await home.evaluate()).rows), JSON.stringify(responses(then)));
+});

@@ -1,0 +1,11 @@
+version: 1
+minPassRate: 0.4
+maxErrorRate: 0.1
+maxCostUsd: 1
+maxCostIncrease: 1
+maxP95LatencyMs: 60000
+maxLatencyIncrease: 100
+strict: false
+requireReview: false
+neverFail: []
+approvals: approvals.yaml

@@ -1,0 +1,4 @@
+version: 1
+kind: pass_fail
+model: gpt-5.5
+criteria: [The reply is courteous.]

@@ -1,0 +1,105 @@
+// What users' suites and scripts rely on. Names may join these lists. None may leave.
+import { expect, test } from 'vitest';
+import * as index from '../index.ts';
+import { PolicySchema } from '../lib/compare/policy.ts';
+import { EXIT_CODES } from '../lib/compare/verdict.ts';
+import { ROW_FIELDS } from '../lib/dataset/row.ts';
+import { RubricSchema } from '../lib/judge/rubric.ts';
+import { project } from './support/project.ts';
+
+const pack = { ...index };
+const words = (text) => text.trim().split(/\s+/);
+const CONNECTION = 'apiBaseUrl apiKeyEnvar timeoutMs maxAttempts prices';
+const MODEL = `model instructions temperature max_output_tokens reasoning_effort service_tier response_format tools
+  tool_choice stream passthrough toolHandlers maxSteps state labels ${CONNECTION}`;
+const OPTIONS = {
+  Chat: MODEL,
+  Responses: MODEL,
+  Embedding: `model dimensions ${CONNECTION}`,
+  Replay: 'labels tools',
+  casesFrom: 'file schema tags images',
+  text: 'equals oneOf contains notContains matches exact',
+  json: 'schema fields',
+  budget: 'maxCostUsd maxCostToman maxLatencyMs maxFirstTokenMs maxTokens',
+  trajectory: `calls order extraCalls arguments normalize only ignoreFailed forbidden maxSteps maxRepeats recovers
+    carries handoffs cites`,
+  judge: 'rubric calibration authority',
+  retrieval: 'relevant retrieved minPrecision minRecall citations',
+  safety: 'refusal canaries personalData',
+};
+
+const SIDES = '--baseline --candidate';
+const RULES = `${SIDES} --policy --approvals --min-pass-rate --strict --json`;
+const CALLS = '-j --max-concurrency';
+const FLAGS = {
+  check: `-c --config --tag --shard --repeat --max-calls --max-cost --resume --out ${CALLS} ${RULES}`,
+  gate: `--out --allow-partial --max-age ${RULES}`,
+  diff: `--allow-partial ${RULES}`,
+  run: `--suite --tag --repeat --cache --no-cache ${CALLS}`,
+  calibrate: `--rubric --model --bar --pass-mark --tune --out --no-cache --json ${CALLS}`,
+  pairwise: `--rubric --no-cache --json ${CALLS} ${SIDES}`,
+  mine: '--into --select --request-id --where --map --field --owner --incident --dry-run --json',
+  lint: '--schema --input --label --json',
+  'review export': `--out --results --disagreements --sample --seed --schema --force ${SIDES}`,
+  'review import': '--into --schema',
+  init: '--sharded',
+  doctor: '-c --config --json',
+  cost: '--wait --json',
+  sandbox: '--port --seed --latency --rpm --credit --fault',
+};
+
+test('the exports', () => {
+  expect(Object.keys(pack).sort()).toEqual(Object.keys(OPTIONS).sort());
+});
+
+test.each(Object.entries(OPTIONS))('the options of %s', async (name, options) => {
+  const config = Object.fromEntries([...words(options), 'stray'].map((option) => [option, null]));
+  const complaint = async () => {
+    if (name === 'casesFrom') await pack.casesFrom('.')(config);
+    return /^[A-Z]/.test(name) ? new pack[name]({ config }) : (await pack[name]('', { config })).reason;
+  };
+  expect((await complaint().catch((error) => error.message)).match(/"\w+" is unknown/g)).toEqual([
+    '"stray" is unknown',
+  ]);
+});
+
+test.each([
+  [
+    'a policy',
+    Object.keys(PolicySchema.properties),
+    `version minPassRate strict neverFail maxErrorRate maxCostUsd maxCostIncrease
+    maxP95LatencyMs maxLatencyIncrease requireReview approvals`,
+  ],
+  [
+    'a rubric',
+    Object.keys(RubricSchema.properties),
+    `version kind criteria anchors passMark transcript model route temperature
+    reasoning_effort max_output_tokens service_tier ${CONNECTION}`,
+  ],
+  [
+    'a row',
+    ROW_FIELDS,
+    `case_id id item source owner expected_behavior added_after_incident tags risk_level assert rubric
+    repeat follow_ups tool_results sample trace human_rating output_feedback labelled_by grader_score grader_reason
+    earlier_reviews grader_choice grader_choice_swapped`,
+  ],
+])('the keys of %s', (_, keys, pinned) => {
+  expect(keys).toEqual(expect.arrayContaining(words(pinned)));
+});
+
+test.each(Object.entries(FLAGS))('the flags of %s, and an example in its help', async (command, flags) => {
+  const { code, stdout } = await project().cli([...words(command), '--help']);
+  expect(code).toBe(0);
+  expect(stdout.match(/(?<=^ {2}|^ {2}-\w, )-[\w-]+/gm)).toEqual(expect.arrayContaining(words(flags)));
+  expect(stdout).toMatch(new RegExp(`Examples?:\n {2}avalai-eval ${command}`));
+});
+
+test('the exit codes', async () => {
+  expect(EXIT_CODES).toEqual({ pass: 0, block: 1, invalid: 2, inconclusive: 3 });
+  const home = project();
+  expect(await home.cli(['chekc'])).toMatchObject({ code: 2, stderr: expect.stringContaining('Did you mean "check"') });
+  expect(await home.cli(['gate', 'run.json', '--strct'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--strict'),
+  });
+});
