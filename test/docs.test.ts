@@ -13,14 +13,12 @@ const textOf = (page) => readFileSync(join(ROOT, page), 'utf8');
 
 /** `sh` blocks are run. `shell` blocks, which install or spend money, are only shown. */
 const blocksOf = (page) =>
-  [...textOf(page).matchAll(/^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$/gms)].map(([, kind, title, body]) => ({
-    kind,
-    title,
-    body,
-  }));
+  [...textOf(page).matchAll(/^(?:`([^`\n]+)`:\n\n)?```(\w+)(?: exits="([^"]+)")?\n(.*?)^```$/gms)].map(
+    ([, title, kind, exits = '', body]) => ({ kind, title, exits: exits.split(' '), body }),
+  );
 
-async function run(home, line) {
-  const [, command, file, code = '0'] = /^(?:npx --no-install )?(.*?)(?: > (\S+))?(?: +# exits (\d))?$/.exec(line);
+async function run(home, line, code) {
+  const [, command, file] = /^(?:npx --no-install )?(.*?)(?: > (\S+))?$/.exec(line);
   const [program, ...args] = command.split(/ +/);
   const start = {
     'avalai-eval': home.cli,
@@ -28,7 +26,7 @@ async function run(home, line) {
     node: (rest) => home.start(process.execPath, rest),
   }[program];
   const result = await start(args);
-  expect(result.code, `${line}\n${result.all}`).toBe(Number(code));
+  expect(result.code, `${line}\n${result.all}`).toBe(Number(code ?? 0));
   if (file) home.write(file, result.stdout);
 }
 
@@ -37,9 +35,10 @@ test.each(PAGES.filter((page) => blocksOf(page).some(({ kind }) => kind === 'sh'
   async (page) => {
     const home = project({}, await sandbox());
     symlinkSync(join(ROOT, 'node_modules/openai'), home.path('node_modules/openai'), 'junction');
-    for (const { kind, title, body } of blocksOf(page)) {
+    for (const { kind, title, exits, body } of blocksOf(page)) {
       if (title) home.write(title, body);
-      if (kind === 'sh') for (const line of body.trim().split('\n')) await run(home, line);
+      if (kind === 'sh')
+        for (const [index, line] of body.trim().split('\n').entries()) await run(home, line, exits[index]);
     }
   },
 );

@@ -10,7 +10,7 @@ export const SUITE_ALPHA = 0.02;
 /** A p-value below this is never called noise, though it may be too weak to confirm. */
 const DOUBT = 0.02;
 /** The numbers of fresh trials at which `check` looks at a suspect. */
-export const LOOKS = [4, 8, 16, 30];
+const LOOKS = [4, 8, 16, 30];
 
 /** The trials favour a pass rate of 0.85 over one of 0.3 by more than e^4 to one. */
 function looksHealthy({ passes, trials }: Tally): boolean {

@@ -47,7 +47,7 @@ export function parseLine({ number, text }: Line): Located {
   }
 }
 
-export function tableRecord(header: readonly string[], { line, cells }: TableRow): Located {
+function tableRecord(header: readonly string[], { line, cells }: TableRow): Located {
   if (cells.some((cell, index) => !header[index] && cell.trim() !== '')) {
     return { line, problem: 'a cell has no column name above it. Put quotes around text that holds the separator' };
   }

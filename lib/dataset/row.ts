@@ -8,7 +8,7 @@ import { conform, nameIn } from './conform.ts';
 const OBJECTS = { type: 'array', items: OBJECT } as const;
 const CHOICE = { enum: ['a', 'b', 'tie', null] } as const;
 
-export const ToolResultsSchema = {
+const ToolResultsSchema = {
   description: 'Scripted tools. Matching entries are used in order, and the last repeats.',
   type: 'object',
   additionalProperties: {
@@ -63,7 +63,6 @@ export const RowSchema = {
 
 export type Row = Static<typeof RowSchema> & { item: JsonObject };
 export type ToolResults = Static<typeof ToolResultsSchema>;
-export type Risk = NonNullable<Row['risk_level']>;
 
 export const ROW_FIELDS = Object.keys(RowSchema.properties);
 const NULL_IS_A_VERDICT = ['grader_score', 'grader_choice', 'grader_choice_swapped'];

@@ -13,7 +13,7 @@ export interface Label extends Case {
   choices?: [original: Choice | null, swapped: Choice | null];
 }
 
-export function isPair({ row }: Case): boolean {
+function isPair({ row }: Case): boolean {
   return ['a', 'b', 'tie'].includes(String(row.human_rating));
 }
 

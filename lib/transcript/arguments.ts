@@ -16,7 +16,7 @@ const MATCHERS = ['$any', '$pattern', '$min', '$max', '$oneOf'];
 const normalForms = new Map<unknown, string>();
 
 /** One text for all spellings of a value. Leading zeros stay: 0912 is not 912. */
-export function normalForm(value: unknown): string {
+function normalForm(value: unknown): string {
   let form = normalForms.get(value);
   if (form === undefined) {
     form = foldWhole(withIsoDates(asText(value)));
