@@ -77,6 +77,8 @@ export async function main(args: string[]): Promise<number> {
 
   const decided = await orInvalid(() => runCheck(flags, watching));
   const verdict = watching.signal.aborted ? invalid(UNFINISHED) : decided;
+  if (verdict.columns.length === 0 && verdict.verdict === 'invalid' && !watching.signal.aborted)
+    await voidResults(flags.out, `The last check in ${flags.out} reached no verdict: ${verdict.reasons[0]}`);
   await writeArtifacts(verdict, flags.out);
   if (verdict.columns.length > 0) progress(`Report: ${join(flags.out, 'report.html')}\n`);
   await printVerdict(verdict, { json: flags.json, decide: true });

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { gateway } from './support/gateway.ts';
-import { jsonl, project, provider, suite } from './support/project.ts';
+import { assertion, jsonl, project, provider, suite } from './support/project.ts';
 
 const ROWS = ['a', 'b', 'dead', 'flaky'].map((q) => ({ case_id: q, q, tags: q === 'a' ? ['smoke'] : [] }));
 const asked = (requests, q, model) =>
@@ -153,4 +153,28 @@ test.each([
   const { user, requests } = await regressed();
   const result = await check(user, ...flags);
   expect([result.code, result.json().reasons[0], requests.length]).toEqual([2, expect.stringMatching(message), 0]);
+});
+
+test('a typo in an assertion is not paid for on every case', async () => {
+  const server = await gateway(() => 'yes');
+  const rows = Array.from({ length: 40 }, (_, n) => ({ id: `c${n}`, q: n }));
+  const defaultTest = { assert: [assertion('text', { equal: 'yes' })] };
+  const user = project({ 'suite.yaml': suite({ defaultTest }), 'rows.jsonl': jsonl(rows) }, server);
+  expect(await user.cli(['check', '-c', 'suite.yaml'])).toMatchObject({
+    code: 2,
+    stdout: expect.stringContaining('Did you mean "equals"'),
+  });
+  expect(server.requests.length).toBeLessThan(60);
+});
+
+test.each([
+  [suite({ providers: [provider('Chat', 'production', { temprature: 0 })] }), 'Did you mean "temperature"'],
+  [suite({ providers: [provider('chat', 'production')] }), 'chat'],
+  ['prompts: [a]\nproviders: [\n  - echo\n', '3:3'],
+])('a suite that Promptfoo cannot load gives its reason and no stack trace %#', async (content, reason) => {
+  const user = project({ 'suite.yaml': content, 'rows.jsonl': jsonl([{ q: 1 }]) });
+  const run = await user.cli(['check', '-c', 'suite.yaml', '--json']);
+  expect(run.json()).toMatchObject({ verdict: 'invalid', reasons: [expect.stringContaining(reason)] });
+  expect(run.all).not.toMatch(/\n\s+at |Node\.js v/);
+  expect((await user.cli(['gate', 'eval-results'])).stdout).toContain('reached no verdict');
 });

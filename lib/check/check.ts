@@ -18,6 +18,11 @@ import { type CheckOptions, type Setup, setUp } from './setup.ts';
 /** A case whose trials all end in an error this many rounds running is left as errored. */
 const MAX_FRUITLESS_ROUNDS = 3;
 
+const HALTS: Partial<Record<Halt, string>> = {
+  unpriced: '--max-cost cannot be held, because some calls have no known cost. Give the provider "prices"',
+  errors: 'The first cases gave nothing but errors. Mend the cause',
+};
+
 export interface Watcher {
   signal: AbortSignal;
   onRound(description: string): void;
@@ -64,7 +69,7 @@ async function draw(
         file,
         ...(options.maxConcurrency ? ['--max-concurrency', String(options.maxConcurrency)] : []),
       ],
-      order: { kind: 'draw', draws, journal: file, spent: journal.spent, caps },
+      order: { kind: 'draw', draws, journal: file, spent: journal.spent, caps, opening: journal.tests.size === 0 },
       signal: watcher.signal,
       onReport: (report) => {
         if ('halt' in report) halt = report.halt;
@@ -126,10 +131,7 @@ function gapsAfter(halt: Halt | undefined, setup: Setup, journal: Journal): stri
   }
   const left = [...firstPassNeeds(setup, journal), ...suspectNeeds(setup, journal)];
   const cases = plural(new Set(left.map((need) => need.test)).size, 'case');
-  const why =
-    halt === 'unpriced'
-      ? '--max-cost cannot be held, because some calls have no known cost. Give the provider "prices"'
-      : `The cap --max-${halt} was reached. Raise it`;
+  const why = HALTS[halt] ?? `The cap --max-${halt} was reached. Raise it`;
   return left.length > 0
     ? [`Stopped with ${cases} unsettled, after ${describeSpend(journal.spent)}. ${why} and go on with --resume.`]
     : [];

@@ -11,9 +11,9 @@ import type { ColumnResult, Finding, Verdict } from './verdict.ts';
 
 function withTotals(column: ColumnComparison): ColumnResult {
   // A confirmed change is signal, and would overstate the noise.
-  const pairs = comparable(column.cases)
-    .filter((result) => result.evidence !== 'confirmed')
-    .map(screened);
+  const pairs = comparable(column.cases).map((result) =>
+    screened(result.evidence === 'confirmed' ? { ...result, baseline: result.candidate } : result),
+  );
   const totals = {
     baseline: totalsOf(column.cases.map((result) => result.baseline)),
     candidate: totalsOf(column.cases.map((result) => result.candidate)),
@@ -28,7 +28,8 @@ function findingsOf(columns: readonly ColumnResult[], { sampling, gaps = [] }: E
   if (whole && !cases.some(({ baseline, candidate }) => baseline.all.length > 0 && candidate.all.length > 0)) {
     const reason =
       'The two sides have no case in common. Cases pair by case_id or by their variables, and columns by provider label and prompt.';
-    return missing.length > 0 ? missing : [{ effect: 'invalid', reason }];
+    if (missing.length === 0) return [{ effect: 'invalid', reason }];
+    return [...columns.flatMap((column) => errorFindings(column, policy, sampling)), ...missing];
   }
   const perColumn = columns.flatMap((column) => {
     // Limits on the total mean nothing for a part of the suite, or for a first pass that was cut short.

@@ -46,10 +46,11 @@ function powerNote(columns: readonly ColumnResult[], { sampling }: Evidence): st
     .reduce((least, { candidate }) => Math.min(least, candidate.screen.trials || least), Infinity);
   // A case that passes at this rate gets through all its first trials, unseen, one time in five.
   const unseen = percent(0.2 ** (1 / trials));
-  const fall = (Math.max(...falls) * 100).toFixed(1);
+  const least = Math.max(...falls);
+  const fall = least < 1 ? `under ${(least * 100).toFixed(1)} points` : 'any size';
   return (
     sampling?.subset !== 'shard' &&
-    `This run could have missed a fall in the total of under ${fall} points, or one case that still passes over ${unseen} of the time.`
+    `This run could have missed a fall in the total of ${fall}, or one case that still passes over ${unseen} of the time.`
   );
 }
 

@@ -2,6 +2,7 @@ import { createReadStream, existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { distance } from 'fastest-levenshtein';
 import { InputError, messageOf } from './errors.ts';
 import { asObject } from './json.ts';
 import { suggest } from './nearest.ts';
@@ -24,7 +25,8 @@ export function unreadable(path: string, error: unknown): InputError {
   switch (asObject(error).code) {
     case 'ENOENT': {
       const siblings = existsSync(dirname(path)) ? readdirSync(dirname(path)) : [];
-      return new InputError(`${path}: no such file. ${suggest(basename(path), siblings) || 'Check the path.'}`);
+      const alike = siblings.filter((name) => distance(name, basename(path)) <= 3);
+      return new InputError(`${path}: no such file. ${suggest(basename(path), alike) || 'Check the path.'}`);
     }
     case 'EISDIR':
       return new InputError(`${path} is a folder. Name a file in it.`);

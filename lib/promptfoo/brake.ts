@@ -1,10 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import type { JsonObject } from '../core/json.ts';
-import { type Caps, capReached, type Halt, type Report } from './orders.ts';
+import { type Caps, capReached, type Halt, type Order, type Report } from './orders.ts';
 import { addSpend, type Spend, spendOf } from './spend.ts';
+import { TrialReader } from './trials.ts';
 
 /** How long calls that are already out may take to come back. */
 const GRACE_MS = { interrupted: 5000, capped: 120_000 };
+/** When a check opens with this many cases of nothing but errors, the suite is at fault, and the rest is not paid for. */
+const HOPELESS_CASES = 8;
 
 /**
  * Runs inside Promptfoo and ends its process when a cap is reached or the command goes away. Promptfoo's own
@@ -17,8 +20,11 @@ export class Brake {
   #running = 0;
   #finished = 0;
   #deadline: number | undefined;
+  /** Undefined once any trial has been graded. */
+  #erroredCases: Set<string> | undefined;
 
-  constructor({ caps, journal, spent }: { caps: Caps; journal: string; spent: Spend }) {
+  constructor({ caps, journal, spent, opening }: Extract<Order, { kind: 'draw' }>) {
+    this.#erroredCases = opening ? new Set() : undefined;
     this.#caps = caps;
     this.#journal = journal;
     this.#spent = spent;
@@ -31,6 +37,7 @@ export class Brake {
   async beforeTrial(): Promise<void> {
     const cap = capReached(this.#caps, this.#spent, this.#running);
     if (cap) this.#halt(cap);
+    if ((this.#erroredCases?.size ?? 0) >= HOPELESS_CASES) this.#halt('errors');
     if (this.#deadline !== undefined) await new Promise(() => {});
     this.#running++;
   }
@@ -40,6 +47,9 @@ export class Brake {
     this.#finished++;
     this.#spent = addSpend(this.#spent, spendOf(row));
     this.#report({ spent: this.#spent });
+    const trial = this.#erroredCases && new TrialReader().read(row);
+    if (trial?.outcome === 'error') this.#erroredCases?.add(trial.caseId);
+    else this.#erroredCases = undefined;
   }
 
   #report(report: Report): void {

@@ -12,6 +12,8 @@ import { type Listing, ORDER_VARIABLE, type Order, type Report } from './orders.
 
 const HOOK = `file://${join(import.meta.dirname, `hook${extname(import.meta.filename)}`)}:steer`;
 
+const PLAIN_CRASH = new URL(`./plain-crash${extname(import.meta.filename)}`, import.meta.url).href;
+
 export function promptfooEntry(): string {
   try {
     const manifest = findPackageJSON('promptfoo', import.meta.url) ?? '';
@@ -48,6 +50,7 @@ export function promptfooEval(suite: string, { args, order, signal, onReport, ve
     const log = openSync(logFile, 'w');
     const steered = order?.kind === 'draw';
     const command = [
+      `--import=${PLAIN_CRASH}`,
       promptfooEntry(),
       'eval',
       '--config',

@@ -42,9 +42,9 @@ export interface Caps {
 export type Order =
   | { kind: 'list'; file: string }
   | { kind: 'tag'; tag: string }
-  | { kind: 'draw'; draws: Draw[]; journal: string; spent: Spend; caps: Caps };
+  | { kind: 'draw'; draws: Draw[]; journal: string; spent: Spend; caps: Caps; opening: boolean };
 
-export type Halt = 'calls' | 'cost' | 'unpriced' | 'interrupted';
+export type Halt = 'calls' | 'cost' | 'unpriced' | 'errors' | 'interrupted';
 
 export type Report = { spent: Spend } | { halt: Halt };
 

@@ -154,9 +154,12 @@ export function faultsOf(trial: Trial | undefined): string[] {
 
 /** An approvals file that would accept what an approval can: a worse, edited or removed case. */
 export function approvalTemplate(cases: readonly CaseResult[]): string | undefined {
-  const [first] = cases.filter(
-    (result) => result.effect && !result.approval && ['worse', 'edited', 'removed'].includes(result.change),
-  );
-  if (!first) return undefined;
-  return `approvals:\n  - { case_id: ${JSON.stringify(first.id)}, case_version: "${first.version}", by: <who>, reason: <why> }`;
+  const entries = cases
+    .filter((result) => result.effect && !result.approval && ['worse', 'edited', 'removed'].includes(result.change))
+    .slice(0, 10)
+    .map(
+      ({ id, version }) =>
+        `  - { case_id: ${JSON.stringify(id)}, case_version: "${version}", by: <who>, reason: <why> }`,
+    );
+  return entries.length > 0 ? ['approvals:', ...new Set(entries)].join('\n') : undefined;
 }
