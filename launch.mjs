@@ -54,7 +54,9 @@ function findNode() {
   } else {
     npm(`${why}, from npm.`, process.execPath, ['install', '--prefix', at('.node'), '--no-save', 'node@24']);
   }
-  return own();
+  if (own()) return own();
+  console.error('That left no Node in .node/, as happens when install scripts are off. Install Node 24 yourself.');
+  process.exit(2);
 }
 
 function changedAt(path) {
