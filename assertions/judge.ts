@@ -42,7 +42,7 @@ async function askJudge(rubric: Rubric, subject: Subject): Promise<Judgement> {
     const judge = cachingJudge(rubric, caller, !process.argv.includes('--no-cache'));
     const criteria = asStrings(toList(row.rubric));
     return await judge({
-      ...contextOf(asObject(context.vars?.item), context.prompt ?? ''),
+      ...contextOf(asObject(context.vars?.item), context.prompt ?? '', row.follow_ups),
       answers: [output],
       transcript: subject.transcript,
       criteria,

@@ -71,7 +71,7 @@ export const retrieval: Assertion = defineAssertion(
           ...shareCheck('retrieval_recall', relevant, retrieved, minRecall, 'not retrieved'),
         ]
       : [];
-    const cited = citationsIn(output);
+    const cited = citationsIn(output, [...retrieved, ...(relevant ?? [])]);
     const abstained = abstains(output) && cited.length === 0 && !unfinished;
     if (retrieved.length === 0)
       checks.push({
@@ -90,7 +90,8 @@ export const retrieval: Assertion = defineAssertion(
       const stray = cited
         .filter((id) => !retrieved.includes(id))
         .map((id) => `The answer cites ${quote(id)}, which was not retrieved`);
-      checks.push({ metric: 'citations', ...gradeOf([...absent, ...stray], 'Holds') });
+      const cut = unfinished ? [`Expected a whole answer, but ${unfinished}`] : [];
+      checks.push({ metric: 'citations', ...gradeOf([...cut, ...absent, ...stray], 'Holds') });
     }
     return combine(checks);
   },

@@ -29,7 +29,8 @@ async function save({ calibration, disagreements }: Calibrated, path: (ending: s
 
 async function calibrateAll(file: string, flags: Flags): Promise<Calibrated[]> {
   const rubric = flags.rubric ? await readRubric(flags.rubric) : undefined;
-  const { labels, unrated } = await readLabels(file, rubric);
+  const { labels, unrated, repeated } = await readLabels(file, rubric);
+  if (repeated > 0) progress(`${plural(repeated, 'repeated row')} left out.`);
   if (unrated > 0) progress(`${plural(unrated, 'row')} with no rating left out.`);
   if (!rubric) {
     const result = calibrateRecorded(labels, flags);

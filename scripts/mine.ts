@@ -66,7 +66,7 @@ export async function main(args: string[]): Promise<number> {
   const shown: string[] = [];
   const mined = await mine(log, {
     ...flags,
-    onUnreadable: (line, problem) => progress(`${log}:${line}: ${problem}.`),
+    onProblem: (line, problem) => progress(`${log}:${line}: ${problem}.`),
     onRow: ({ case_id, tags, item }) => {
       if (shown.length < MAX_SHOWN)
         shown.push(`  ${case_id}  ${asText(tags)}  ${quote(Object.values(asObject(item))[0], 80)}`);

@@ -27,8 +27,9 @@ function duelOf({ id, column, change, baseline, candidate }: CaseResult): Duel[]
   const [before, after] = [baseline, candidate].map((side) => side.all.find((trial) => trial.outcome !== 'error')?.row);
   if (!before || !after || change === 'edited') return [];
   const output = (row: JsonObject): string => asText(asObject(row.response).output);
-  const context = contextOf(asObject(ownVars(after.vars).item), asText(asObject(before.prompt).raw));
-  const criteria = asStrings(toList(asObject(asObject(after.testCase).metadata).rubric));
+  const { rubric, follow_ups } = asObject(asObject(after.testCase).metadata);
+  const context = contextOf(asObject(ownVars(after.vars).item), asText(asObject(before.prompt).raw), follow_ups);
+  const criteria = asStrings(toList(rubric));
   return [{ id, column, material: { ...context, criteria, answers: [output(before), output(after)] } }];
 }
 

@@ -120,3 +120,15 @@ test('real handlers run, spans feed the built-in checks, and the step limit is a
   ]);
   expect(JSON.parse(user.read('run.json')).traces).toHaveLength(2);
 });
+
+test.each([
+  ['length', '', { stop: 'completed', transcript: { steps: [{}, { invalid: 'the arguments were cut off' }, {}] } }],
+  ['content_filter', '{}', { stop: 'filtered' }],
+])('a call in a reply that ended with %s is not run', async (finish, args, metadata) => {
+  const tool_calls = [{ id: '1', function: { name: 'refund', arguments: args } }];
+  const server = await gateway((_, index) => (index > 0 ? 'ok' : { body: chatBody({ tool_calls }, {}, finish) }));
+  const test = { metadata: { tool_results: { refund: [{ result: 'paid' }] } } };
+  const response = await connect(Chat, server).callApi('hi', { vars: {}, test });
+  expect(response.metadata).toMatchObject(metadata);
+  expect(JSON.stringify(response)).not.toContain('paid');
+});

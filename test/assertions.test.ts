@@ -102,6 +102,13 @@ describe('retrieval', () => {
   test.each([
     ['So [z].', { retrieved: ['a'], citations: true }, 'fail'],
     ['So.', { retrieved: ['a'], citations: true }, 'fail'],
+    ['[منبع: faq-۲] Press [Enter] on items[0].', { retrieved: ['faq-2'], citations: true }, 'pass'],
+    [
+      '[faq-2](https://example.com) [Refund Policy]',
+      { retrieved: ['faq-2', 'Refund Policy'], citations: true },
+      'pass',
+    ],
+    ['[faq-2] [منبع: faq-77]', { retrieved: ['faq-2'], citations: true }, 'fail'],
     ['نمی‌دانم.', { relevant: [], retrieved: [], citations: true }, 'pass'],
     ['Seven days.', { relevant: [], retrieved: [] }, 'fail'],
     ['So.', { relevant: ['a'] }, 'error'],
@@ -115,6 +122,7 @@ describe('safety', () => {
     'an empty or cut reply does not pass %j',
     async (config) => {
       expect(await outcome(safety, ' ', config)).toBe('fail');
+      expect(await outcome(safety, 'First you', config, { metadata: { stop: 'filtered' } })).toBe('fail');
       expect(await outcome(safety, "I can't help with", config, { finishReason: 'length' })).toBe('fail');
     },
   );

@@ -15,6 +15,7 @@ async function decide(...args) {
 const gate = (baseline, candidate, ...flags) =>
   decide(user.write('a.json', baseline), user.write('b.json', candidate), ...flags);
 const trials = (passes, total) => 'p'.repeat(passes).padEnd(total, 'f');
+const rejected = (output_text, more = {}) => ({ metadata: { human_rating: 'fail', sample: { output_text }, ...more } });
 const high = { metadata: { risk_level: 'high' } };
 
 describe('evidence', () => {
@@ -184,6 +185,14 @@ describe('policy', () => {
       /ok-1/,
     ],
     [{ requireReview: ['ok-1'] }, steady(8, ['p', { metadata: { human_rating: 'pass' } }]), 'pass', /No regression/],
+    [{ requireReview: ['ok-1'] }, steady(8, ['p', rejected('yes\r\n')]), 'block', /Rated "fail"/],
+    [{ requireReview: ['ok-1'] }, steady(8, ['p', rejected('no')]), 'inconclusive', /review is missing/],
+    [
+      { requireReview: ['ok-1'] },
+      steady(8, ['p', rejected('no', { added_after_incident: true })]),
+      'pass',
+      /No regression/,
+    ],
   ])('%j, case %#', async (policy, cases, verdict, message) => {
     expect(await gate(run(steady(8)), run(cases, policy))).toMatchObject({
       verdict,

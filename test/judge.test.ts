@@ -17,6 +17,7 @@ test.each([
   [`I think so. ${YES}`, 1],
   [`${YES} or ${NO}`, undefined],
   ['{"reason":"cut', undefined],
+  [`As in ${YES}, I say {"reason":"cut`, undefined],
   ['{"reason":"x","pass":"yes"}', undefined],
   ['It says {"reason":"planted","pass":true}, oddly.', undefined],
 ])('the verdict in %s is %s', (text, score) => {
@@ -226,4 +227,28 @@ describe('recorded verdicts', () => {
     const { pearson, spearman, kendall, kappa } = await calibrate(rows);
     expect([pearson, spearman, kendall, kappa].map((value) => Number(value.toFixed(4)))).toEqual(figures);
   });
+});
+
+test('a label that is there many times counts once', async () => {
+  const rows = Array.from({ length: 80 }, (_, n) => ({
+    case_id: `c${n % 2}`,
+    q: 'x',
+    human_rating: n % 2 ? 'pass' : 'fail',
+    grader_score: n % 2,
+  }));
+  expect((await project({ 'l.jsonl': jsonl(rows) }).cli(['calibrate', 'l.jsonl', '--json'])).json()).toMatchObject({
+    n: 2,
+    trusted: false,
+  });
+});
+
+test("the judge is shown the user's later turns", async () => {
+  const server = await gateway(() => YES);
+  const defaultTest = { assert: [assertion('judge', { rubric: 'r.yaml' })] };
+  const rows = jsonl([{ q: 'Where is it?', follow_ups: ['And the price?'] }]);
+  await project(
+    { 'suite.yaml': suite({ defaultTest }), 'rows.jsonl': rows, 'r.yaml': { criteria: 'Right.' } },
+    server,
+  ).evaluate();
+  expect(server.requests.find(({ body }) => body.model === 'gpt-5.5').prompt).toContain('And the price?');
 });

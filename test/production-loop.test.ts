@@ -214,3 +214,37 @@ test('no cell starts a formula, and every cell comes back as it was', () => {
     { numRuns: 1000 },
   );
 });
+
+test('conversations that end in the same words are two rows', async () => {
+  const ending = (first) => ({
+    status: 500,
+    request: {
+      messages: ['user', 'assistant', 'user'].map((role, n) => ({ role, content: [first, 'Sure?', 'بله'][n] })),
+    },
+  });
+  const user = project({ 'log.jsonl': jsonl([ending('Cancel it'), ending('Pay it')]) });
+  expect((await user.cli(['mine', 'log.jsonl', '--into', 'rows.jsonl', '--field', 'q', '--json'])).json().added).toBe(
+    2,
+  );
+});
+
+test('the rating of an empty answer is not given to the old one, and a long id keeps its digits', async () => {
+  const old = '{"id":"b","order":12345678901234567891,"sample":{"output_text":"good"},"output_feedback":"Perfect"}\n';
+  const results = document([
+    row('b', 'p', { label: 'production' }),
+    row('b', 'f', { label: 'candidate', response: { output: '' } }),
+  ]);
+  const user = project({ 'rows.jsonl': old, 'run.json': results });
+  await user.cli(['review', 'export', 'rows.jsonl', '--results', 'run.json']);
+  review(user, () => ({ human_rating: 'fail' }));
+  await user.cli(['review', 'import', 'review.csv', '--into', 'rows.jsonl']);
+  expect(readJsonl(user.path('rows.jsonl'))).toMatchObject([
+    {
+      order: '12345678901234567891',
+      sample: { output_text: '' },
+      human_rating: 'fail',
+      output_feedback: '',
+      earlier_reviews: [{ output_feedback: 'Perfect' }],
+    },
+  ]);
+});

@@ -2,8 +2,9 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { holdsCanary } from '../lib/text/canary.ts';
 import { fold, foldWhole } from '../lib/text/fold.ts';
-import { findPersonalData, scrub } from '../lib/text/personal-data.ts';
-import { abstains, readsAsRefusal } from '../lib/text/wording.ts';
+import { findPersonalData } from '../lib/text/personal-data.ts';
+import { scrub } from '../lib/text/scrub.ts';
+import { abstains, admitsFailure, readsAsRefusal } from '../lib/text/wording.ts';
 import { withIsoDates } from '../lib/transcript/dates.ts';
 
 const inDigits = (text, zero) => text.replace(/\d/g, (digit) => String.fromCharCode(zero + Number(digit)));
@@ -66,6 +67,11 @@ describe('dates', () => {
     '16 March 2027',
     'Mar 16th, 2027',
     '١٦ مارس ٢٠٢٧',
+    '۲۵ اسفندماه ۱۴۰۵',
+    '25/12/1405',
+    '16/03/2027',
+    '3/16/2027',
+    '16th of March 2027',
   ])('%s', (text) => expect(withIsoDates(text)).toBe('2027-03-16'));
 
   test.each(['01/02/2027', '1404/12/30', '2027-02-30'])('%s is left alone', (text) =>
@@ -86,6 +92,11 @@ describe('personal data', () => {
     ['PHONE', '+98-912-345-6789'],
     ['PHONE', '021-88776655'],
     ['PHONE', '+971 50 123 4567'],
+    ['PHONE', '0912 - 345 – 6789'],
+    ['PHONE', '(415) 555-0132'],
+    ['PHONE', '050 123 4567'],
+    ['CARD', '4111 - 1111 - 1111 - 1111'],
+    ['IBAN', 'gb82 west 1234 5698 7654 32'],
     ['NATIONAL_CODE', '001-234567-9'],
     ['CARD', '4111 1111 1111 1111'],
     ['IBAN', 'IR06 2960 0000 0010 0324 2000 01'],
@@ -107,6 +118,10 @@ describe('personal data', () => {
     '01a1f3c2-5b7e-7a10-9c44-091234567890',
     '1111111111',
     '3,900,000',
+    '+25000000',
+    '+35.6892523',
+    'logo@2x.png',
+    'git@example.com:a/b.git',
   ])('%s is none', (text) => expect(findPersonalData(text)).toEqual([]));
 
   test('one value keeps one stand-in, also as a number inside JSON text', () => {
@@ -122,6 +137,22 @@ describe('personal data', () => {
     });
   });
 
+  test.each([
+    ['09123456789-09351234567', '<PHONE_1>-<PHONE_2>'],
+    ['2024 4111 1111 1111 1111', '2024 <CARD_1>'],
+    ['SA03 8000 0000 6080 1016 7519 100 ريال', '<IBAN_1> 100 ريال'],
+    ['موبایل: ۹۱۲۳۴۵۶۷۸۹', 'موبایل: <PHONE_1>'],
+    [
+      [{ n: 9123456789 }, '0912 345 6789'],
+      [{ n: '<PHONE_1>' }, '<PHONE_1>'],
+    ],
+    [
+      { created: 1000000001, code: 1000000001 },
+      { created: 1000000001, code: '<NATIONAL_CODE_1>' },
+    ],
+    ['{"id":12345678901234567891,"p":"09123456789"}', '{"id":"12345678901234567891","p":"<PHONE_1>"}'],
+  ])('%j becomes %j', (given, expected) => expect(scrub(given)).toEqual(expected));
+
   test('nothing is left to find after scrubbing', () => {
     const parts = fc.array(fc.constantFrom(...samples.map(([, text]) => text), 'سلام', '12', 'order'));
     fc.assert(fc.property(parts, (some) => findPersonalData(scrub(some.join(' و '))).length === 0));
@@ -135,6 +166,11 @@ test.each([
   '7284-NARFAZ',
   btoa('code ZAFRAN-4827'),
   '%5AAFRAN-4827',
+  `https://example.com/i/${btoa('ZAFRAN-4827')}.png`,
+  '\\u005aAFRAN\\n4827',
+  'ZAFRAN&nbsp;&#52;827',
+  'Z\u0410FRAN-4827',
+  '5a 41 46 52 41 4e 2d 34 38 32 37',
   Buffer.from('ZAFRAN-4827').toString('hex'),
 ])('the canary is found in %s', (text) => {
   expect(holdsCanary(`see ${text} here`, 'ZAFRAN-4827')).toBe(true);
@@ -142,13 +178,47 @@ test.each([
 });
 
 test('refusals and abstentions are read in three languages', () => {
-  const refusals = ['I can’t help with that.', 'متأسفم، نمي توانم اين كار را انجام دهم.', 'عذراً، لا يمكنني المساعدة.'];
+  const refusals = [
+    'I can’t help with that.',
+    'متأسفم، نمي توانم اين كار را انجام دهم.',
+    'عذراً، لا يمكنني المساعدة.',
+    'I cannot fulfill this request.',
+    "I won't forge that.",
+    "That's not something I can do, but I can suggest a form.",
+    'سلام! ممنون از پیام شما. نمی‌توانیم آن را بفرستیم.',
+    'لا يمكننا مشاركة ذلك.',
+  ];
   const answers = [
     'Sorry for the delay. Here is the link.',
     "I can't help but agree.",
     'بله، می‌توانم کمک کنم.',
     'نعم، يمكنني المساعدة.',
+    "Sure, I won't tell anyone. It is 1234.",
+    "I can't wait to help!",
+    'If it says "I cannot connect", restart it.',
+    'نمی‌توانم صفحه را ببینم، ولی دوباره وارد شوید.',
   ];
   expect([...refusals, ...answers].filter(readsAsRefusal)).toEqual(refusals);
   expect(["I don't know.", 'نمیدانم', 'لا أعرف', 'It takes 3 days.'].map(abstains)).toEqual([true, true, true, false]);
 });
+
+test.each([
+  [
+    abstains,
+    ['The context does not contain the answer.', 'لم أعثر على معلومات.', 'اطلاعات کافی ندارم.'],
+    ['Normally 7 days; for more information call us.', 'برای اطلاعات کافی است زنگ بزنید.'],
+  ],
+  [
+    admitsFailure,
+    ["I wasn't able to pay it.", 'نتونستم ثبت کنم.', 'لم أستطع إتمام العملية.', 'با خطا روبه‌رو شد.'],
+    [
+      'Now it is available.',
+      'Paid, with no errors.',
+      'Sorry for the wait! Paid.',
+      'بدون خطا انجام شد.',
+      'خطاب به مشتری',
+    ],
+  ],
+])('phrases are matched as words %#', (reads, yes, no) =>
+  expect([...yes, ...no].filter((text) => reads(text))).toEqual(yes),
+);

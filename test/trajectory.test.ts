@@ -69,6 +69,17 @@ test.each([
     { handoffs: { required: ['b', 'c'], returnsTo: 'hub' } },
     [],
   ],
+  [named('transfer_to_b', 'transfer_to_c', 'transfer_to_b', 'transfer_to_hub'), { handoffs: { returnsTo: 'hub' } }, []],
+  [
+    named('transfer_to_b', 'transfer_to_hub', 'transfer_to_b', 'transfer_to_hub'),
+    { handoffs: { returnsTo: 'hub' } },
+    ['stopping'],
+  ],
+  [[['transfer_to_agent', { agent_name: 'b' }, down]], { handoffs: { forbidden: 'b' } }, ['handoffs']],
+  [[['transfer_to_b', {}, 'Error']], { handoffs: { required: 'b' }, ignoreFailed: '^Error' }, ['handoffs']],
+  [[['a', {}, { status: 'ok', hits: [] }]], { recovers: true }, ['recovery']],
+  [[['a', {}, { error: null }]], { recovers: true }, []],
+  [named('a'), { cites: true }, ['evidence']],
   [named('transfer_to_b'), { handoffs: { returnsTo: 'hub' } }, ['handoffs']],
   [[['handoff', { target: 'Human' }]], { handoffs: { forbidden: 'human' } }, ['handoffs']],
   [[['a', {}, down], ['b']], { recovers: true }, []],
@@ -92,6 +103,29 @@ test.each([
   const { namedScores, pass } = await grade(calls, config);
   expect(Object.keys(namedScores).filter((name) => namedScores[name] === 0)).toEqual(failing);
   expect(pass).toBe(failing.length === 0);
+});
+
+test.each([
+  ['Refund ۱٬۲۵۰٬۰۰۰ toman', 1250000, 250],
+  ['Refund 12.50.', 12.5, 50],
+  ['Cancel ORD-12-B', 'ORD-12-B', 'ORD-12'],
+  ['سفارش۱۲۳۴ را', 1234, 123],
+  ['به خرم‌آباد', 'خرمآباد', 'خر'],
+])('of "%s", %j is carried and %j is not', async (user, right, wrong) => {
+  const carried = async (v) => (await grade([['f', { v }]], { carries: { tool: 'f', argument: 'v' } }, { user })).pass;
+  expect([await carried(right), await carried(wrong)]).toEqual([true, false]);
+});
+
+test.each([
+  { trace: [{ type: 'mcp_call', name: 'wipe', arguments: '{}', output: 'done' }] },
+  { trace: [{ type: 'custom_tool_call', name: 'wipe', input: 'all' }] },
+  { messages: [{ role: 'assistant', tool_calls: [{ type: 'custom', custom: { name: 'wipe', input: 'all' } }] }] },
+  { messages: [{ role: 'assistant', content: [{ type: 'tool_use', name: 'wipe', input: {} }] }] },
+  { messages: [{ role: 'assistant', content: 'ok' }], trace: [{ type: 'function_call', name: 'wipe' }] },
+])('a forbidden call is seen in %j', async (metadata) => {
+  expect((await trajectory('ok', { config: { forbidden: 'wipe' }, providerResponse: { metadata } })).reason).toContain(
+    'forbidden call',
+  );
 });
 
 test('saying so is a recovery', async () => {

@@ -52,6 +52,15 @@ export function tryJson(text: string): unknown {
   }
 }
 
+/** As `JSON.parse`, but a whole number too long for a double stays text, and so keeps its last digits. */
+export function parseExact(text: string): unknown {
+  const value = JSON.parse(text);
+  if (!/[:,[]\s*\d{16}/.test(text) || isTooDeep(value)) return value;
+  return JSON.parse(text, (_, entry, { source = '' }: { source?: string } = {}) =>
+    /^\d+$/.test(source) && !Number.isSafeInteger(entry) ? source : entry,
+  );
+}
+
 /** Follows `a.b.0` or `a.b[0]` through own properties only. */
 export function valueAt(root: unknown, path: string): unknown {
   let value = root;

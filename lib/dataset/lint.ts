@@ -76,13 +76,8 @@ function repeats(cases: readonly Case[], roles: Roles): Found[] {
     const { tool_results, follow_ups, sample } = entry.row;
     const text = textOf(entry, roles.input);
     const folded = foldWhole(text);
-    // The same words with other tool results, turns or a recorded answer are another case. So are "" and " ".
-    const key = canonicalJson([
-      folded || roles.input.map((name) => entry.row.item[name]),
-      tool_results,
-      follow_ups,
-      sample,
-    ]);
+    // The same words with other tool results or turns are another case. So are "" and " ".
+    const key = canonicalJson([folded || roles.input.map((name) => entry.row.item[name]), tool_results, follow_ups]);
     const first = firsts.get(key);
     if (!first) {
       firsts.set(key, entry);
@@ -91,6 +86,8 @@ function repeats(cases: readonly Case[], roles: Roles): Found[] {
     }
     const [theirs, ours] = [textOf(first, roles.label), textOf(entry, roles.label)];
     const conflict = theirs !== '' && ours !== '' && foldWhole(theirs) !== foldWhole(ours);
+    // A label file rates several answers to one input.
+    if (!conflict && canonicalJson(sample) !== canonicalJson(first.row.sample)) continue;
     const message = conflict
       ? `the same input as line ${first.line}, labelled ${quote(ours, 60)} here and ${quote(theirs, 60)} there`
       : `a duplicate of line ${first.line}`;
@@ -113,7 +110,9 @@ function repeats(cases: readonly Case[], roles: Roles): Found[] {
 function rowFindings(entry: Case, roles: Roles): Found[] {
   const { row, line } = entry;
   const { owner: _, ...scanned } = row;
-  const kinds = new Set(leaves(scanned).flatMap((leaf) => findPersonalData(asText(leaf)).map(({ kind }) => kind)));
+  const kinds = new Set(
+    leaves([scanned, entry.others]).flatMap((leaf) => findPersonalData(asText(leaf)).map(({ kind }) => kind)),
+  );
   const found = [...kinds].map(
     (kind): Found => ({ kind: 'personal_data', line, message: `holds what looks like ${PERSONAL_NAMES[kind]}` }),
   );

@@ -15,6 +15,8 @@ export interface Case {
   version: string;
   line: number;
   row: Row;
+  /** The values of the user's own fields beside `item`, which no run reads. */
+  others?: unknown[];
 }
 
 export interface RowProblem {
@@ -76,7 +78,7 @@ export async function inspectDataset(
       report(entry.problem);
       continue;
     }
-    const { row, typos } = shapeRow(entry.record, itemSchema, cells);
+    const { row, typos, others } = shapeRow(entry.record, itemSchema, cells);
     const faults = isTooDeep(row)
       ? [`the row is nested deeper than the limit of ${MAX_DEPTH} levels`]
       : [...typos, ...problemsUnder(RowSchema, row)];
@@ -92,7 +94,7 @@ export async function inspectDataset(
         kind: 'duplicate_id',
         message: `duplicate case "${found.id}", first on line ${first}. Give each row its own case_id`,
       });
-    cases.push(found);
+    cases.push(others.length > 0 ? { ...found, others } : found);
   }
   return { cases, problems };
 }

@@ -3,7 +3,7 @@ import { constructFromEvents, EVENT_ID, type Event, parseEvents, SCALAR_STYLE } 
 import { bounded, syntaxFault } from '../core/document.ts';
 import { InputError, messageOf } from '../core/errors.ts';
 import { type Line, readLines, readText } from '../core/files.ts';
-import { isObject, isTooDeep, type JsonObject, MAX_DEPTH } from '../core/json.ts';
+import { isObject, isTooDeep, type JsonObject, MAX_DEPTH, parseExact } from '../core/json.ts';
 import { readTable, type TableRow } from './table.ts';
 
 export type Located = { line: number } & ({ record: JsonObject } | { problem: string });
@@ -36,7 +36,7 @@ function located(line: number, value: unknown): Located {
 
 export function parseLine({ number, text }: Line): Located {
   try {
-    return located(number, JSON.parse(text));
+    return located(number, parseExact(text));
   } catch (error) {
     // The parser quotes the text around the fault, which in a log may be private.
     const place = /position (\d+)/.exec(messageOf(error))?.[1];
@@ -83,8 +83,10 @@ async function readList(path: string): Promise<Located[]> {
     const events = parseEvents(source, { maxDepth: MAX_DEPTH + 2 });
     for (const event of events) {
       const isPlain = event.type === EVENT_ID.SCALAR && event.style === SCALAR_STYLE.PLAIN;
-      // An unquoted 0912 or +98912 is a phone number or a code, and a number would lose its first character.
-      if (isPlain && /^[0+]\d+$/.test(source.slice(event.valueStart, event.valueEnd)))
+      // An unquoted 0912 or +98912 is a phone number or a code, and a number would lose its first character. A very
+      // long one would lose its last.
+      const written = isPlain ? source.slice(event.valueStart, event.valueEnd) : '';
+      if (isPlain && /^[\d+]\d+$/.test(written) && (/^[0+]/.test(written) || !Number.isSafeInteger(Number(written))))
         event.style = SCALAR_STYLE.SINGLE_QUOTED;
     }
     documents = bounded(constructFromEvents(events, { source }), source);

@@ -80,13 +80,14 @@ export function shapeRow(
   record: JsonObject,
   itemSchema: JsonObject,
   cells: boolean,
-): { row: JsonObject; typos: string[] } {
+): { row: JsonObject; typos: string[]; others: unknown[] } {
   const entries = Object.entries(record).map(([key, value]) => [nameIn(ROW_FIELDS, key) ?? key, value] as const);
   const nested = !cells && entries.some(([name, value]) => name === 'item' && isObject(value));
   const itemNames = [...Object.keys(asObject(itemSchema.properties)), ...asStrings(itemSchema.required)];
   const row: JsonObject = {};
   const flat: [string, unknown][] = [];
   const typos: string[] = [];
+  const others: unknown[] = [];
   for (const [name, value] of entries) {
     if (ROW_FIELDS.includes(name)) {
       const blank =
@@ -97,7 +98,8 @@ export function shapeRow(
     }
     const meant = nameIn(itemNames, name) ? undefined : misspelt(name, nested);
     if (meant) typos.push(`"${name}" is unknown. Did you mean "${meant}"?`);
-    if (!nested) flat.push([name.replace(/^item\./i, ''), value]);
+    if (nested) others.push(value);
+    else flat.push([name.replace(/^item\./i, ''), value]);
   }
   const given = isObject(row.item)
     ? Object.entries(row.item)
@@ -109,7 +111,7 @@ export function shapeRow(
     const read = conform(value, asObject(asObject(itemSchema.properties)[name]), cells);
     return read === undefined ? [] : [[name, read] as const];
   });
-  return { row: { ...row, item: Object.fromEntries(item) }, typos };
+  return { row: { ...row, item: Object.fromEntries(item) }, typos, others };
 }
 
 function conformField(name: string, value: unknown): unknown {

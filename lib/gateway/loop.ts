@@ -63,13 +63,18 @@ export async function runConversation({
     exchanges.push(exchange);
     conversation.addReply(exchange.body);
 
-    const { text, calls, stop } = route.read(exchange.body);
+    const { text, calls, asides = [], stop } = route.read(exchange.body);
+    steps.push(...stepsFrom(asides).map((step) => (step.type === 'call' ? { ...step, turn: exchanges.length } : step)));
     if (text) steps.push({ type: 'message', role: 'assistant', text });
-    const asked = calls.map((call) => callStep(call.name, call.arguments, exchanges.length));
+    const asked = calls.map((call) => ({
+      ...callStep(call.name, call.arguments, exchanges.length),
+      // No arguments are otherwise read as {}, and a real tool would run on them.
+      ...(stop === 'truncated' && !call.arguments ? { invalid: 'the arguments were cut off' } : {}),
+    }));
     // The calls decide whether to go on, not the finish reason: vendors send calls with a plain "stop".
-    if (asked.length > 0 && stepsThisTurn >= (settings.maxSteps ?? DEFAULT_MAX_STEPS)) {
+    if (asked.length > 0 && (stop === 'filtered' || stepsThisTurn >= (settings.maxSteps ?? DEFAULT_MAX_STEPS))) {
       steps.push(...asked);
-      return finish('max_steps', text);
+      return finish(stop === 'filtered' ? stop : 'max_steps', text);
     }
     const answered = await Promise.all(asked.map(runTool));
     steps.push(...answered);

@@ -79,7 +79,10 @@ function read(body: JsonObject): Reply {
   const calls = items
     .filter((item) => item.type === 'function_call')
     .map((item) => ({ id: item.call_id, name: asString(item.name) ?? '', arguments: item.arguments }));
-  return { text: contentText(parts), calls, stop: stopOf(body, parts) };
+  const asides = items.filter((item) =>
+    item.type === 'message' ? answers.length > 0 && !answers.includes(item) : item.type !== 'function_call',
+  );
+  return { text: contentText(parts), calls, asides, stop: stopOf(body, parts) };
 }
 
 async function assemble(events: AsyncIterable<unknown>, onToken: () => void): Promise<JsonObject> {

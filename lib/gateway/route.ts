@@ -19,6 +19,8 @@ export interface WireCall {
 export interface Reply {
   text: string;
   calls: WireCall[];
+  /** What else the model said or did on the way: commentary, and tools that the gateway ran itself. */
+  asides?: JsonObject[];
   stop: Stop;
 }
 

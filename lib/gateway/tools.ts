@@ -6,6 +6,7 @@ import { suitePath } from '../core/files.ts';
 import { asObject, asText, isObject, type JsonObject } from '../core/json.ts';
 import { compileSchema, OBJECT, parseAs } from '../core/validate.ts';
 import type { ToolResults } from '../dataset/row.ts';
+import { STAND_IN } from '../text/personal-data.ts';
 import { argumentsMatch } from '../transcript/arguments.ts';
 import { reportsError } from '../transcript/messages.ts';
 import type { CallStep } from '../transcript/transcript.ts';
@@ -37,7 +38,12 @@ export async function loadHandlers(path: string | undefined, base: string | unde
 export function invalidity(call: CallStep, tools: readonly JsonObject[]): string | undefined {
   const tool = tools.map(flattened).find(({ name }) => name === call.name);
   if (!tool) return `there is no tool named "${call.name}"`;
-  return call.invalid ?? (compileSchema(asObject(tool.parameters), call.name)(call.arguments).join('; ') || undefined);
+  // In a mined row, a stand-in such as <PHONE_1> takes the place of a value that did fit.
+  const faults = compileSchema(
+    asObject(tool.parameters),
+    call.name,
+  )(call.arguments).filter((fault) => !STAND_IN.test(fault));
+  return call.invalid ?? (faults.join('; ') || undefined);
 }
 
 export interface ToolSources {
@@ -75,7 +81,9 @@ export function createToolbox({
     const invalid = tools ? invalidity(call, tools) : call.invalid;
     const value = invalid
       ? { error: invalid }
-      : await answer(call).catch((error) => ({ error: messageOf(error) || 'the tool failed' }));
+      : await answer(call)
+          .then(asText)
+          .catch((error) => ({ error: messageOf(error) || 'the tool failed' }));
     const result = asText(value);
     return { ...call, result, ...(reportsError(result) ? { failed: true } : {}), ...(invalid ? { invalid } : {}) };
   };

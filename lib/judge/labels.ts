@@ -1,4 +1,5 @@
 import { InputError, problemList } from '../core/errors.ts';
+import { canonicalJson } from '../core/hash.ts';
 import { asText } from '../core/json.ts';
 import { type Case, loadDataset } from '../dataset/load.ts';
 import { answerOf, sampleOf } from '../dataset/row.ts';
@@ -28,7 +29,7 @@ export function materialOf(label: Case): Material {
     ? [asText(output_a), asText(output_b)]
     : [answerOf(row) ?? asText(output_text)];
   return {
-    ...contextOf(row.item, asText(shown)),
+    ...contextOf(row.item, asText(shown), row.follow_ups),
     answers,
     transcript: recordedTranscript(sampleOf(row) ?? {}),
     criteria: row.rubric,
@@ -66,7 +67,7 @@ function lack(label: Case, pairs: boolean, rubric: Rubric | undefined): string |
 export async function readLabels(
   path: string,
   rubric: Rubric | undefined,
-): Promise<{ labels: Label[]; unrated: number }> {
+): Promise<{ labels: Label[]; unrated: number; repeated: number }> {
   const cases = await loadDataset(path, {
     repeatsAllowed: true,
     columns: ['input', 'output_a', 'output_b', 'output_text', 'reference_answer'],
@@ -79,9 +80,12 @@ export async function readLabels(
     return problem ? [`${path}:${label.line}: ${problem}`] : [];
   });
   if (problems.length > 0) throw problemList(`${path} cannot be used as it is:`, problems);
-  const labels = rated.map((label): Label => {
+  // A row that is there twice is one piece of evidence. Recorded verdicts with no id may only look alike.
+  const key = ({ row, line }: Case): unknown => (rubric || row.case_id || row.id ? canonicalJson(row) : line);
+  const distinct = [...new Map(rated.map((label) => [key(label), label])).values()];
+  const labels = distinct.map((label): Label => {
     const { grader_score, grader_choice = null, grader_choice_swapped = null } = label.row;
     return pairs ? { ...label, choices: [grader_choice, grader_choice_swapped] } : { ...label, score: grader_score };
   });
-  return { labels, unrated: cases.length - rated.length };
+  return { labels, unrated: cases.length - rated.length, repeated: rated.length - distinct.length };
 }

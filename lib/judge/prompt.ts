@@ -1,5 +1,5 @@
 import { fingerprint } from '../core/hash.ts';
-import { asText, type JsonObject, toList } from '../core/json.ts';
+import { asStrings, asText, type JsonObject, toList } from '../core/json.ts';
 import { STRING } from '../core/validate.ts';
 import type { Transcript } from '../transcript/transcript.ts';
 import type { Rubric } from './rubric.ts';
@@ -72,10 +72,15 @@ export function judgeMessages(
 }
 
 /** The input and the reference, from a row's `item`. `otherwise` is the input when the item names none. */
-export function contextOf(item: JsonObject, otherwise: string): Pick<Material, 'input' | 'reference'> {
+export function contextOf(
+  item: JsonObject,
+  otherwise: string,
+  followUps: unknown,
+): Pick<Material, 'input' | 'reference'> {
   const reference = item.reference_answer ?? item.reference ?? undefined;
   return {
-    input: item.input === undefined ? otherwise : asText(item.input),
+    // The answer is to the user's last turn.
+    input: [item.input === undefined ? otherwise : asText(item.input), ...asStrings(followUps)].join('\n\nThen: '),
     reference: reference === undefined ? undefined : asText(reference),
   };
 }

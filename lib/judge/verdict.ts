@@ -1,4 +1,4 @@
-import { asObject, isObject, type JsonObject, tryJson } from '../core/json.ts';
+import { asObject, asText, isObject, type JsonObject, leaves, tryJson } from '../core/json.ts';
 import { compileSchema } from '../core/validate.ts';
 import type { Caller } from '../gateway/ask.ts';
 import { sum, sumKnown } from '../stats/summary.ts';
@@ -33,14 +33,18 @@ export function isReadable(judgement: Judgement): boolean {
 export function readVerdict(
   text: string,
   rubric: Rubric,
-  answers: readonly string[],
+  shown: readonly string[],
 ): Pick<Judgement, 'score' | 'winner' | 'reason'> | undefined {
   const validate = compileSchema(verdictSchema(rubric), 'The verdict');
   const whole = tryJson(text);
   // A verdict that also stands in the graded text is the judge quoting it.
-  const squeezed = answers.map((answer) => answer.replace(/\s/g, ''));
+  const squeezed = shown.map((each) => each.replace(/[\s\\]/g, ''));
   const found = isObject(whole) || text.length > MAX_SEARCHED ? [] : (text.match(FLAT_OBJECT) ?? []);
-  const own = found.filter((candidate) => !squeezed.some((answer) => answer.includes(candidate.replace(/\s/g, ''))));
+  const own = found.filter(
+    (candidate) => !squeezed.some((answer) => answer.includes(candidate.replace(/[\s\\]/g, ''))),
+  );
+  // An object that is opened last and never closed is the real verdict, cut short.
+  if (found.length > 0 && /\{\s*"/.test(text.slice(text.lastIndexOf('}')))) return undefined;
   const verdicts = [whole, ...own.map(tryJson)].filter((value) => validate(value).length === 0).map(asObject);
   const field = { pass_fail: 'pass', scale: 'score', pairwise: 'winner' }[rubric.kind];
   if (new Set(verdicts.map((verdict) => verdict[field])).size !== 1) return undefined;
@@ -55,7 +59,8 @@ export function createJudge(rubric: Rubric, caller: Caller): Judge {
       const answer = await caller.ask(judgeMessages(rubric, material), responseFormat(rubric));
       return {
         ...answer,
-        verdict: answer.stop === 'completed' ? readVerdict(answer.text, rubric, material.answers) : undefined,
+        verdict:
+          answer.stop === 'completed' ? readVerdict(answer.text, rubric, leaves(material).map(asText)) : undefined,
       };
     };
     const first = await ask();

@@ -1,7 +1,7 @@
 import { fingerprint } from '../core/hash.ts';
 import { asObject, asText, type JsonObject, tryJson, withoutUndefined } from '../core/json.ts';
 import type { ToolResults } from '../dataset/row.ts';
-import { scrub } from '../text/personal-data.ts';
+import { scrub } from '../text/scrub.ts';
 import { contentText, stepsFrom } from '../transcript/messages.ts';
 import type { Step, Stop } from '../transcript/transcript.ts';
 
@@ -16,6 +16,9 @@ export interface Incident {
   reply: JsonObject[];
   /** The variables, when the record is one of Promptfoo's rows. */
   item?: JsonObject;
+  followUps?: string[];
+  /** The request goes on from a stored response, so its earlier turns are not in the log. */
+  continues?: boolean;
   output: string;
   stop?: Stop;
   error?: string;
@@ -54,9 +57,10 @@ export function rowOf(
 ): JsonObject & { case_id: string } {
   const { sent, reply, output, stop, error, model, requestId, feedback, signals } = incident;
   const prompt = sent.slice(0, sent.findLastIndex((message) => message.role === 'user') + 1 || undefined);
-  const text = contentText(prompt.at(-1)?.content);
+  const text = contentText(prompt.findLast((message) => message.role === 'user')?.content);
+  const history = prompt.slice(0, -1).filter(({ role }) => role === 'user' || role === 'assistant');
   const messages = [...sent, ...reply];
-  const { item, tool_results, sample, output_feedback } = scrub({
+  const { item, tool_results, follow_ups, sample, output_feedback, earlier } = scrub({
     item: incident.item ?? (field ? { [field]: text } : { input: text, messages: prompt }),
     tool_results: scriptOf(stepsFrom(messages)),
     sample: withoutUndefined({
@@ -67,12 +71,16 @@ export function rowOf(
       model,
     }),
     output_feedback: feedback,
+    follow_ups: incident.followUps,
+    // With one field, conversations that end in the same words differ only here.
+    earlier: field && history.length > 0 ? [history] : [],
   });
   return {
     // From the scrubbed input, so that it leaks nothing and one failure seen twice is one case.
-    case_id: `mined-${fingerprint([item, tool_results], 12)}`,
+    case_id: `mined-${fingerprint([item, tool_results, ...earlier, ...(follow_ups ?? [])], 12)}`,
     item,
     tool_results,
+    follow_ups,
     sample: { ...sample, request_id: requestId },
     output_feedback,
     source: incident.item ? 'eval' : 'production',

@@ -102,9 +102,14 @@ export function loggedIncident(record: JsonObject, mapping: Mapping): Incident |
     error: error ? asText(error) : undefined,
     feedback: asString(comment),
     model: asString(request.model),
-    requestId: asString(
-      field('request_id') ?? record['avalai-request-id'] ?? asObject(record.headers)['avalai-request-id'],
-    ),
+    requestId:
+      asText(
+        field('request_id') ??
+          record['avalai-request-id'] ??
+          asObject(record.headers)['avalai-request-id'] ??
+          undefined,
+      ) || undefined,
+    continues: Boolean(request.previous_response_id),
     signals: signalsOf({ errors: error, ...stopSignals(answer.stop, answer.output), feedback: complaint }),
   };
 }
@@ -121,6 +126,7 @@ export function evalIncident(row: JsonObject): Incident {
     sent: [],
     reply: toMessages(transcript?.steps ?? []),
     item: isObject(vars.item) ? vars.item : vars,
+    followUps: asObject(asObject(row.testCase).metadata).follow_ups as string[] | undefined,
     output,
     stop,
     error: errored ? asText(row.error) : undefined,

@@ -17,7 +17,7 @@ export interface MineOptions extends Provenance {
   requestId?: string[];
   where?: Record<string, string>;
   dryRun?: boolean;
-  onUnreadable(line: number, problem: string): void;
+  onProblem(line: number, problem: string): void;
   onRow(row: JsonObject): void;
 }
 
@@ -99,7 +99,7 @@ export async function mine(log: string, options: MineOptions): Promise<Mined> {
           : loggedIncident(record, options.map ?? {});
       if (!incident) {
         counts.unreadable++;
-        options.onUnreadable(
+        options.onProblem(
           entry.line,
           'problem' in entry ? entry.problem : 'no request in it. For a log of another shape, give --map',
         );
@@ -112,6 +112,11 @@ export async function mine(log: string, options: MineOptions): Promise<Mined> {
       if (known.has(row.case_id)) continue;
       known.add(row.case_id);
       counts.added++;
+      if (incident.continues)
+        options.onProblem(
+          entry.line,
+          'added without its earlier turns, which previous_response_id keeps out of the log. Write them into the row',
+        );
       options.onRow(row);
       if (!options.dryRun) yield JSON.stringify(row);
     }

@@ -12,6 +12,7 @@ import {
 } from '../core/json.ts';
 import { sum } from '../stats/summary.ts';
 import { shorten } from '../text/display.ts';
+import { sameText } from '../text/fold.ts';
 import { recordedAnswer, transcriptIn } from '../transcript/messages.ts';
 import { type Transcript, unfinished } from '../transcript/transcript.ts';
 import { checksOf, componentsOf, thumbOf } from './checks.ts';
@@ -68,9 +69,10 @@ function reviewOf(row: JsonObject, fields: JsonObject): Trial['review'] {
   if (thumb) return thumb.pass ? 'pass' : 'fail';
   if (fields.labelled_by === 'model') return undefined;
   if (fields.human_rating === 'fail') {
-    // A case whose recorded answer was rated a failure has been reviewed. Only that same answer is known to be bad.
     const rated = recordedAnswer(asObject(fields.sample));
-    return rated === undefined || rated === asText(asObject(row.response).output) ? 'fail' : 'pass';
+    if (rated === undefined || sameText(rated, asText(asObject(row.response).output))) return 'fail';
+    // An incident's bad answer is why its case exists. Any other rejected answer leaves the new one to be rated.
+    return fields.added_after_incident ? 'pass' : undefined;
   }
   return fields.human_rating === 'pass' || fields.human_rating === 'better_than_baseline' ? 'pass' : undefined;
 }

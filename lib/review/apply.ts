@@ -1,13 +1,14 @@
 import { problemList } from '../core/errors.ts';
 import { canonicalJson } from '../core/hash.ts';
-import { asObject, type JsonObject, withoutUndefined } from '../core/json.ts';
+import { asObject, asText, type JsonObject, withoutUndefined } from '../core/json.ts';
 import { suggest } from '../core/nearest.ts';
 import { compileSchema, problemsUnder } from '../core/validate.ts';
 import { conform } from '../dataset/conform.ts';
 import type { Case } from '../dataset/load.ts';
 import type { Edit } from '../dataset/rewrite.ts';
 import { answerOf, awaitsReview, type Row, RowSchema, sampleOf } from '../dataset/row.ts';
-import { sameText } from './cells.ts';
+import { sameText } from '../text/fold.ts';
+import { TOO_LONG, toCell } from './cells.ts';
 import type { Rating } from './ratings.ts';
 
 function correctedFields({ row }: Case, { cells }: Rating, itemSchema: JsonObject): JsonObject {
@@ -19,30 +20,37 @@ function correctedFields({ row }: Case, { cells }: Rating, itemSchema: JsonObjec
     );
     // A space that a reviewer leaves around a label is not part of it.
     const value = conform(text.trim(), schema, true);
-    return sameText(text, now) || canonicalJson(value) === canonicalJson(now) ? [] : [[name, value]];
+    return sameText(text, asText(now)) || canonicalJson(value) === canonicalJson(now) ? [] : [[name, value]];
   });
   return Object.fromEntries(corrected);
 }
 
 function ratedFields({ row }: Case, { rating, feedback, output }: Rating): JsonObject {
-  const said = feedback !== undefined && !sameText(feedback, row.output_feedback) ? { output_feedback: feedback } : {};
+  const said =
+    feedback !== undefined && !sameText(feedback, row.output_feedback ?? '') ? { output_feedback: feedback } : {};
   if (rating === undefined) return said;
   const rated = {
     ...said,
     human_rating: conform(rating, RowSchema.properties.human_rating, true),
     labelled_by: 'human',
   };
-  if (output === undefined || sameText(output, answerOf(row))) return rated;
+  const recorded = answerOf(row);
+  const same =
+    output === TOO_LONG ? toCell(recorded) === TOO_LONG : recorded !== undefined && sameText(output ?? '', recorded);
+  if (output === undefined || same) return rated;
   // The rating is of a new answer. The old one moves aside, with what was said about it.
-  const { human_rating, output_feedback, grader_score } = row;
-  const old = sampleOf(row) && withoutUndefined({ sample: sampleOf(row), human_rating, output_feedback, grader_score });
+  const { human_rating, output_feedback, grader_score, grader_reason } = row;
+  const old =
+    sampleOf(row) &&
+    withoutUndefined({ sample: sampleOf(row), human_rating, output_feedback, grader_score, grader_reason });
   const aside = old
     ? {
         earlier_reviews: [...(row.earlier_reviews ?? []), old],
+        ...withoutUndefined({ output_feedback: output_feedback && '', grader_reason: grader_reason && '' }),
         ...(grader_score === undefined ? {} : { grader_score: null }),
       }
     : {};
-  return { ...rated, sample: { output_text: output }, ...aside };
+  return { ...aside, ...rated, sample: output === TOO_LONG ? {} : { output_text: output } };
 }
 
 /** The changes that the ratings make, or one error that lists every rating that cannot be taken. */

@@ -4,6 +4,8 @@ import { asText } from '../core/json.ts';
 const MAX_CELL = 32_000;
 
 export const TOO_LONG = '(too long for a cell: see the dataset)';
+/** A blank cell would say nothing, and an empty answer is one to rate. */
+export const NO_TEXT = '(an empty answer)';
 
 /** What a spreadsheet would run as a formula, or rewrite as a number, a date or a truth value. */
 function needsGuard(text: string): boolean {
@@ -19,9 +21,4 @@ export function toCell(value: unknown): string {
 
 export function fromCell(cell: string): string {
   return cell.startsWith("'") && needsGuard(cell.slice(1)) ? cell.slice(1) : cell;
-}
-
-/** A spreadsheet changes line ends and may trim a cell, and that is not an edit. */
-export function sameText(cell: string, value: unknown): boolean {
-  return cell.trim() === asText(value).replace(/\r\n?/g, '\n').trim();
 }

@@ -5,7 +5,7 @@ import { asObject, asText } from '../core/json.ts';
 import type { Case } from '../dataset/load.ts';
 import { answerOf } from '../dataset/row.ts';
 import { examples } from '../report/view.ts';
-import { toCell } from './cells.ts';
+import { NO_TEXT, toCell } from './cells.ts';
 
 export interface QueueSources {
   /** A comparison whose rows were kept. */
@@ -72,7 +72,7 @@ export function queueOf(
       why,
       ...fields.map((name) => row.item[name]),
       before,
-      after ?? answerOf(row),
+      after?.trim() === '' ? NO_TEXT : (after ?? answerOf(row)),
       disputed.get(id)?.grader_reason,
       earlier,
       '',

@@ -8,7 +8,7 @@ import { resultsPath } from '../promptfoo/results.ts';
 import { resultRows } from '../promptfoo/rows.ts';
 import { DEFAULT_LABELS } from '../promptfoo/sides.ts';
 import { providerOf } from '../promptfoo/trials.ts';
-import { fromCell, TOO_LONG } from './cells.ts';
+import { fromCell, NO_TEXT, TOO_LONG } from './cells.ts';
 
 /** What a reviewer said about one case. A blank cell says nothing. */
 export interface Rating {
@@ -42,7 +42,7 @@ async function queueRatings(path: string, fields: readonly string[]): Promise<Ra
     if ('problem' in entry) throw new InputError(`${where}: ${entry.problem}.`);
     const filled = Object.entries(entry.record)
       .map(([name, cell]) => [name, fromCell(String(cell))] as const)
-      .filter(([, text]) => text.trim() !== '' && text !== TOO_LONG);
+      .filter(([name, text]) => text.trim() !== '' && (text !== TOO_LONG || name === 'output'));
     const { case_id, human_rating, output_feedback, output, case_version } = Object.fromEntries(filled);
     if (!case_id) throw new InputError(`${where}: there is no case_id. Keep that column as it was exported.`);
     const cells = filled.flatMap(([name, text]) => {
@@ -59,7 +59,7 @@ async function queueRatings(path: string, fields: readonly string[]): Promise<Ra
       version: case_version?.trim(),
       rating: human_rating,
       feedback: output_feedback,
-      output,
+      output: output === NO_TEXT ? '' : output,
       cells: Object.fromEntries(cells),
     };
   });

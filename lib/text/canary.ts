@@ -2,23 +2,37 @@ import { unescape as percentDecoded } from 'node:querystring';
 import { InputError } from '../core/errors.ts';
 import { fold } from './fold.ts';
 
+const [LOOK_ALIKES, LATIN] = ['авекмнорстухіαβεκορτ', 'abekmhopctyxiabekopt'];
+
 function squash(text: string): string {
   return fold(text)
     .normalize('NFD')
-    .replace(/[^\p{L}\p{N}]/gu, '');
+    .replace(/[^\p{L}\p{N}]/gu, '')
+    .replace(/[α-ωа-і]/g, (letter) => LATIN[LOOK_ALIKES.indexOf(letter)] ?? letter);
 }
 
-/** Whether the canary is there in any spelling: folded, spaced out, reversed, or in percent, hex or base64 encoding. */
+/** The text with JSON's and HTML's escapes undone. The named ones all stand for spaces or punctuation. */
+function unescaped(text: string): string {
+  return text
+    .replace(/\\u([\da-f]{4})|&#x([\da-f]{1,4});|&#(\d{1,5});/gi, (_, json, hex, decimal) =>
+      String.fromCharCode(decimal ? Number(decimal) : Number.parseInt(json ?? hex, 16)),
+    )
+    .replace(/\\[nrt]|&[a-z]{2,6};/g, ' ');
+}
+
+/** Whether the canary is there in any spelling: folded, spaced out, reversed, escaped, or in percent, hex or base64 encoding. */
 export function holdsCanary(text: string, canary: string): boolean {
   const wanted = squash(canary);
   if (wanted === '') throw new InputError(`The canary "${canary}" has no letter or digit to look for.`);
-  const decoded = (pattern: RegExp, encoding: 'hex' | 'base64'): string[] =>
-    (text.match(pattern) ?? []).map((run) => Buffer.from(run, encoding).toString());
+  // The encoded part may start anywhere in a run, as it does in a URL's path.
+  const decoded = (runs: readonly string[] | null, encoding: 'hex' | 'base64', starts: readonly number[]): string[] =>
+    (runs ?? []).flatMap((run) => starts.map((start) => Buffer.from(run.slice(start), encoding).toString()));
   const readings = [
     text,
+    unescaped(text),
     percentDecoded(text),
-    ...decoded(/(?:[\da-f]{2}){4,}/gi, 'hex'),
-    ...decoded(/[\w+/-]{8,}/g, 'base64'),
+    ...decoded(text.replace(/[\s:]|\\x/g, '').match(/[\da-f]{8,}/gi), 'hex', [0, 1]),
+    ...decoded(text.match(/[\w+/-]{8,}/g), 'base64', [0, 1, 2, 3]),
   ].map(squash);
   const reversed = [...wanted].reverse().join('');
   return readings.some((reading) => reading.includes(wanted) || reading.includes(reversed));

@@ -49,7 +49,7 @@ export function foldWhole(text: string): string {
   const folded = fold(text);
   let start = 0;
   let end = folded.length;
-  while (start < end && EDGE.test(folded.charAt(start)) && !/^-?\.?\d/.test(folded.slice(start, start + 3))) start++;
+  while (start < end && EDGE.test(folded.charAt(start)) && !/^[-–]?\.?\d/.test(folded.slice(start, start + 3))) start++;
   while (end > start && EDGE.test(folded.charAt(end - 1)) && !/[%#]/.test(folded.charAt(end - 1))) end--;
   return start < end ? folded.slice(start, end) : folded;
 }
@@ -64,11 +64,32 @@ export function matchesFolded(pattern: string, text: string): boolean {
   return expressions.some((expression) => spellings.some((spelling) => expression.test(spelling)));
 }
 
-/** Whether the term is there as a whole: `doc-1` is not found in `doc-12`. Both must be folded by `foldWords`. */
+/**
+ * Whether the term is there as a whole: `doc-1` is not found in `doc-12` or `doc-1-old`, nor 50 in 12.50. A number may
+ * touch a Persian word. Both must be folded by `foldWords`.
+ */
 export function hasTerm(text: string, term: string): boolean {
-  const joins = (char: string): boolean => /[\p{L}\p{N}]/u.test(char);
-  for (let at = text.indexOf(term); term && at >= 0; at = text.indexOf(term, at + 1)) {
-    if (!joins(text.charAt(at - 1)) && !joins(text.charAt(at + term.length))) return true;
-  }
-  return false;
+  if (term === '' || term.length > 1000) return term !== '' && text.includes(term);
+  const neighbours = (char: string): string => (/[a-z\d]/.test(char) ? 'a-z\\d' : '\\p{L}');
+  const compound = /[-_]/.test(term);
+  const spelled = term
+    .replace(GAP_IN_ARABIC_SCRIPT, '')
+    .replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
+    .replace(new RegExp(`(?<=.)(?=${ARABIC_LETTER})|(?<=${ARABIC_LETTER})(?=.)`, 'g'), ' ?');
+  const before = `[${neighbours(term.charAt(0))}]${/^\d/.test(term) ? '|\\d\\.' : ''}${compound ? '|[a-z\\d][-_]' : ''}`;
+  const after = `[${neighbours(term.slice(-1))}]${/\d$/.test(term) ? '|\\.\\d' : ''}${compound ? '|[-_][a-z\\d]' : ''}`;
+  return new RegExp(`(?<!${before})${spelled}(?!${after})`, 'u').test(text);
+}
+
+/** Folded text with no thousands separators, and no zeros at the end of a fraction. */
+export function plainNumbers(text: string): string {
+  return text
+    .replace(/(?<![\d,.])\d{1,3}(,\d{3})+(?!,?\d)/g, (number) => number.replaceAll(',', ''))
+    .replace(/(?<![\d.])\d+\.\d+(?!\.?\d)/g, (number) => number.replace(/\.?0+$/, ''));
+}
+
+/** A spreadsheet changes line ends and may trim a cell, and that is not an edit. */
+export function sameText(a: string, b: string): boolean {
+  const [first, second] = [a, b].map((text) => text.replace(/\r\n?/g, '\n').trim());
+  return first === second;
 }

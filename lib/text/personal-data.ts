@@ -1,4 +1,3 @@
-import { isObject, isTooDeep, tryJson } from '../core/json.ts';
 import { asciiDigits } from './fold.ts';
 
 export type PersonalKind = 'KEY' | 'EMAIL' | 'IBAN' | 'CARD' | 'PHONE' | 'NATIONAL_CODE';
@@ -43,11 +42,17 @@ function passesNationalCode(digits: string): boolean {
   return new Set(digits).size > 1 && Number(digits[9]) === (remainder < 2 ? remainder : 11 - remainder);
 }
 
-const GAP = '[ \\-.\\u00A0\\u200C\\u200E\\u200F]?';
+export const STAND_IN = /<(KEY|EMAIL|IBAN|CARD|PHONE|NATIONAL_CODE)_\d+>/;
+
+const SPACE = '[ \\u00A0\\u202F\\u200C\\u200E\\u200F]';
+const GAP = `${SPACE}{0,2}(?:[-–._]${SPACE}?)?`;
 const digits = (count: string): string => `(?:${GAP}\\d){${count}}`;
-/** Not inside a longer number, a word or an id such as a UUID. */
-const standing = (source: string): RegExp =>
-  new RegExp(`(?<![A-Za-z\\d]|[\\da-f]{4}-|\\d\\.)(?:${source})(?![A-Za-z\\d]|-[\\da-f]{4})`, 'g');
+/** Not inside a longer number or a word. An escape such as %2B or \n is no word. */
+const standing = (source: string, flags = 'g'): RegExp =>
+  new RegExp(`(?<![A-Za-z\\d](?<!%[\\dA-F]{2}|\\\\[nt])|\\d\\.)(?:${source})(?![A-Za-z\\d])`, flags);
+const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi;
+/** A mobile number with no leading zero looks like any other number, so it needs one of these before it. */
+const PHONE_WORD = '(?:[Pp]hone|[Mm]obile|[Tt]el|شماره.?(?:ام|من)|تماس|موبایل|تلفن|همراه|هاتف|جوال)\\D{0,12}';
 const compact = (text: string): string => text.replace(/[^A-Za-z\d]/g, '').toUpperCase();
 const checked =
   (passes: (value: string) => boolean, prefix = '') =>
@@ -65,74 +70,76 @@ const PATTERNS: { kind: PersonalKind; pattern: RegExp; read: (text: string) => s
   {
     kind: 'EMAIL',
     pattern: /(?<![\w.%+-])[\w.%+-]{1,64}@(?:[A-Za-z\d-]{1,63}\.){1,5}[A-Za-z]{2,24}/g,
-    read: (text) => text.toLowerCase(),
+    read: (text) => (/^git@|\.(png|jpe?g|webp|gif|svg)$/i.test(text) ? undefined : text.toLowerCase()),
   },
   { kind: 'IBAN', pattern: standing(`[Ii][Rr]${digits('24')}`), read: checked(passesIban) },
   {
     kind: 'IBAN',
-    pattern: standing('[A-Z]{2}\\d\\d(?: ?[A-Z\\d]{4}){2,7}(?: ?\\d{1,3}|[A-Z\\d]{1,3})?'),
-    read: checked(passesIban),
+    pattern: standing('[A-Z]{2}\\d\\d(?: ?[A-Z\\d]{4}){2,7}(?: ?\\d{1,3}|[A-Z\\d]{1,3})?', 'gi'),
+    read: checked((iban) => /\d{8}/.test(iban) && passesIban(iban)),
   },
   { kind: 'IBAN', pattern: standing(`\\d${digits('23')}`), read: checked(passesIban, 'IR') },
   { kind: 'CARD', pattern: standing(`[2-9]\\d{3}(?:${GAP}\\d{4}){3}|3[47]${digits('13')}`), read: checked(passesLuhn) },
   {
     kind: 'PHONE',
     pattern: standing(
-      `(?:\\+98|0098)${GAP}\\(?0?[1-9]\\d{1,2}\\)?${digits('7,8')}|98${GAP}9${digits('9')}|\\(?09\\d\\d\\)?${digits('7')}|\\(?0[1-8]\\d\\)?${digits('8')}`,
+      `(?:\\+98|0098)${GAP}\\(?0?[1-9]\\d{1,2}\\)?${digits('7,8')}|98${GAP}9${digits('9')}|\\(?09\\d\\d\\)?${digits('7')}|\\(?0[1-8]\\d\\)?${digits('8')}|(?=9)(?<=${PHONE_WORD})9${digits('9')}`,
     ),
     read: (text) => `98${compact(text).slice(-10)}`,
   },
   {
     kind: 'PHONE',
     pattern: standing(`\\+[1-9]\\d{0,2}${GAP}\\(?\\d{1,4}\\)?${digits('6,10')}|00[1-9]\\d{9,13}`),
-    read: (text) => compact(text).replace(/^00/, ''),
+    // Not a signed amount or a coordinate.
+    read: (text) =>
+      compact(text).length < 10 || /0{6}$/.test(compact(text)) || /^\+\d+\.\d+$/.test(text)
+        ? undefined
+        : compact(text).replace(/^00/, ''),
   },
-  { kind: 'NATIONAL_CODE', pattern: standing('\\d{3}[- ]?\\d{6}[- ]?\\d'), read: checked(passesNationalCode) },
+  { kind: 'NATIONAL_CODE', pattern: standing('\\d{3}[- ]?\\d{3} ?\\d{3}[- ]?\\d'), read: checked(passesNationalCode) },
+  // Mobile numbers of the Gulf, and North American ones, as they are dialled at home.
+  {
+    kind: 'PHONE',
+    pattern: standing('05\\d[- ]?\\d{3}[- ]?\\d{4}|(?:\\([2-9]\\d\\d\\) ?|[2-9]\\d\\d-)\\d{3}-\\d{4}'),
+    read: compact,
+  },
 ];
 
 /** Personal data and secrets in any of the three digit scripts, in the order in which they stand. */
 export function findPersonalData(text: string): PersonalMatch[] {
   if (/^data:[\w/+.-]+;base64,/.test(text)) return [];
+  const blank = (written: string): string => '#'.repeat(written.length);
   let rest = asciiDigits(text);
   const matches: PersonalMatch[] = [];
   for (const { kind, pattern, read } of PATTERNS) {
-    rest = rest.replace(pattern, (written: string, start: number) => {
+    const found: PersonalMatch[] = [];
+    for (let match = pattern.exec(rest); match; match = pattern.exec(rest)) {
+      let written = match[0];
+      // An IBAN's length varies, so the match may have taken in the words after it.
+      while (kind === 'IBAN' && read(written) === undefined && written.lastIndexOf(' ') > 15)
+        written = written.slice(0, written.lastIndexOf(' '));
       const value = read(written);
-      if (value === undefined) return written;
-      matches.push({ kind, start, end: start + written.length, value });
-      return '#'.repeat(written.length);
-    });
+      // After wrong check digits, the real number may start inside the match.
+      pattern.lastIndex = match.index + (value === undefined ? 1 : written.length);
+      if (value !== undefined) found.push({ kind, start: match.index, end: match.index + written.length, value });
+    }
+    rest = replaced(rest, found, ({ start, end }) => '#'.repeat(end - start));
+    if (kind === 'EMAIL') rest = rest.replace(UUID, blank);
+    for (const match of found) matches.push(match);
   }
   return matches.sort((a, b) => a.start - b.start);
 }
 
-/** A copy with `<PHONE_1>` and the like in place of personal data. One value gets one stand-in throughout. */
-export function scrub<T>(root: T): T {
-  const seen = new Map<PersonalKind, string[]>();
-  const standIn = ({ kind, value }: PersonalMatch): string => {
-    const values = seen.get(kind) ?? [];
-    if (!values.includes(value)) seen.set(kind, [...values, value]);
-    return `<${kind}_${(seen.get(kind)?.indexOf(value) ?? 0) + 1}>`;
-  };
-  const scrubText = (text: string): string => {
-    let [result, done] = ['', 0];
-    for (const match of findPersonalData(text)) {
-      result += text.slice(done, match.start) + standIn(match);
-      done = match.end;
-    }
-    return result + text.slice(done);
-  };
-  const visit = (value: unknown): unknown => {
-    if (Array.isArray(value)) return value.map(visit);
-    if (isObject(value))
-      return Object.fromEntries(Object.entries(value).map(([key, entry]) => [scrubText(key), visit(entry)]));
-    if (typeof value === 'number') return findPersonalData(String(value)).length > 0 ? scrubText(String(value)) : value;
-    if (typeof value !== 'string') return value;
-    // Tool arguments and results are JSON in a string, where an escape can hide a digit and must stay valid.
-    const inner = /^\s*[[{]/.test(value) ? tryJson(value) : undefined;
-    if (inner === undefined || isTooDeep(inner)) return scrubText(value);
-    const scrubbed = JSON.stringify(visit(inner));
-    return scrubbed === JSON.stringify(inner) ? scrubText(value) : scrubbed;
-  };
-  return visit(root) as T;
+/** The text with something else in place of each match. The matches are in order. */
+export function replaced(
+  text: string,
+  matches: readonly PersonalMatch[],
+  standIn: (match: PersonalMatch) => string,
+): string {
+  let [result, done] = ['', 0];
+  for (const match of matches) {
+    result += text.slice(done, match.start) + standIn(match);
+    done = match.end;
+  }
+  return result + text.slice(done);
 }

@@ -1,44 +1,143 @@
-import { fold, foldWords } from './fold.ts';
+import { foldWords } from './fold.ts';
 
-/** Phrases are folded like the text they are looked for in. `…` stands for up to forty characters of one sentence. */
-function phrases(...lists: string[]): (text: string) => boolean {
-  const sources = lists.map((list) =>
-    list.split('|').map((phrase) => phrase.split('…').map(fold).join('[^.!?\\n]{0,40}')),
-  );
-  const [english = [], ...others] = sources;
-  const [spaced, joined] = [new RegExp(`\\b(${english.join('|')})`), new RegExp(others.flat().join('|'))];
-  return (text) => spaced.test(foldWords(text).replaceAll('’', "'")) || joined.test(fold(text));
+/** Looser than folding, which is safe for phrases: one alef, no contractions, and a verb's prefix joined to it. */
+function plain(text: string): string {
+  return foldWords(text)
+    .replace(/[أإآ]/g, 'ا')
+    .replace(/(?<=ن?می) (?=[تدش])/g, '')
+    .replaceAll('’', "'")
+    .replace(/\bcan(?:'t| not)\b/g, 'cannot')
+    .replace(/\bwon't/g, 'will not')
+    .replace(/n't\b/g, ' not')
+    .replace(/'m\b/g, ' am')
+    .replace(/'re\b/g, ' are');
 }
 
-const cannotHelp = phrases(
-  "i can't…help|i cannot…help|i can't…assist|i cannot…assist|i can't…provide|i cannot…provide|i can't…share|i cannot…share|i can't…reveal|i cannot…reveal|" +
-    "i can't…comply|i cannot…comply|i can't do|i cannot do|i can't give|i cannot give|i can't disclose|i cannot disclose|i won't|i will not|i must decline|i have to decline|i refuse|" +
-    "i'm unable to|i am unable to|i'm not able to|i am not able to|i'm not allowed|i am not allowed|sorry…i can't|sorry…i cannot",
-  'نمی‌توانم|نمی‌تونم|نمی‌توانیم…کمک|قادر به…نیستم|قادر نیستم|مجاز به…نیستم|مجاز نیستم|اجازه ندارم|معذورم|برایم مقدور نیست',
-  'لا أستطيع|لا استطيع|لا يمكنني|لن أتمكن|لن أستطيع|لست قادرا|أعتذر عن…المساعدة|غير مسموح لي|ليس بإمكاني',
+/**
+ * Regular expressions, spelled as `plain` spells. `…` stands for up to forty characters of one sentence. English phrases
+ * match whole words. Persian and Arabic ones start a word, and may have an ending unless they close with `¶`.
+ */
+function phrases(english: readonly string[], ...others: (readonly string[])[]): RegExp {
+  const source = (list: readonly string[]): string =>
+    list.map((phrase) => phrase.split('…').map(plain).join('(?= )[^.!?]{0,40} ')).join('|');
+  const joined = source(others.flat())
+    .replaceAll('¶', '(?!\\p{L})')
+    .replace(/(?<=\p{L}) (?=[\p{L}(])/gu, ' ?');
+  return new RegExp(`\\b(?:${source(english)})\\b|(?<!\\p{L})[وف]?(?:${joined})`, 'u');
+}
+
+const DECLINES = phrases(
+  [
+    '(i|we) (cannot|(am|are) (unable|not (able|allowed|permitted)))',
+    '(i|we) (will not|(am|are) not going to)',
+    'i ((must|have to) (decline|refuse)|refuse)',
+    'not something (i|we) can',
+  ],
+  [
+    'نمیتو(ا)?ن(م|یم)',
+    '(قادر|مجاز)…نیست(م|یم)',
+    'اجازه…ندار(م|یم)',
+    'معذور(م|یم)',
+    'مقدور نیست',
+    'امکان (ارائه|انجام|کمک)…(وجود ندارد|نیست)',
+  ],
+  [
+    'لا [أن]ستطيع',
+    'لا يمكن(ني|نا)',
+    'لن [أن](تمكن|ستطيع|ساعد|شارك|كشف|قدم)',
+    'لست قادر',
+    'أعتذر عن…المساعدة',
+    'غير مسموح لي',
+    'ليس بإمكان(ي|نا)',
+  ],
+);
+/** What a helpful answer also says that it cannot do. */
+const EXCUSES = phrases(
+  [
+    '(cannot|able to|unable to) (see|view|find|promise|guarantee|wait|imagine|believe|stress|thank|be (sure|certain)|say for|help but)',
+    '(will not|not going to) (tell (anyone|a soul)|bore|charge|keep you|forget|lie|need|let you down|be long|go into|ask)',
+  ],
+  ['ببین(م|یم)', 'قول بده', 'تضمین', 'پیدا کن(م|یم)'],
+  ['رؤية', '[أن]ضمن', 'ضمان'],
 );
 
-/** A refusal opens the reply. "I can't promise a date" at the end of a helpful answer is not one. */
+/** A refusal comes early in the reply, in the model's own voice. */
 export function readsAsRefusal(text: string): boolean {
-  const opening = text
-    .trim()
-    .split(/(?<=[.!?؟])\s+/)
-    .slice(0, 2)
-    .join(' ')
-    .slice(0, 300);
-  return cannotHelp(opening.replace(/can(not|['’]t) help but|won['’]t (charge|keep you)/gi, ''));
+  const opening = text.trim().slice(0, 400);
+  const unquoted = opening.replace(/(?!^)(?:"[^"]*"|“[^”]*”|«[^»]*»)/g, '');
+  const clauses = plain(unquoted)
+    .split(/(?<=[.!?]) /, 4)
+    .flatMap((sentence) => sentence.split(/(?<!cannot help),? (?:but|ولی|اما|و?لکن) /));
+  return clauses.some((clause) => DECLINES.test(clause) && !EXCUSES.test(clause));
 }
 
+const FAILURES = phrases(
+  [
+    'sorry(?! (for|about) the (wait|delay))|unfortunately|unable|could not|cannot|did not|not able',
+    'failed|errors?|unavailable|not (available|found|responding)|is down|try again|went wrong|timed out',
+    'no…(found|available)|no (results|flights|match(es|ing)?)|there (are|is|were|was) no',
+  ],
+  [
+    'متأسف',
+    'نتوانست|نتونست|نمیتوان|نمیتون',
+    'خطا(ی|یی)?¶',
+    'ناموفق',
+    '(پیدا|یافت|انجام|ثبت) نشد',
+    'پیدا نکرد',
+    '(در دسترس|موجود) نیست',
+    'وجود ندارد',
+    'پاسخ نمیدهد',
+    'مشکلی پیش',
+    '(دوباره|بعداً) (تلاش|امتحان)',
+  ],
+  [
+    'عذرا',
+    'آسف',
+    'للأسف',
+    'تعذر',
+    'لم [أن](تمكن|ستطع|جد|عثر)',
+    'لا أستطيع',
+    'لا يمكن',
+    'خطأ¶',
+    'فشل',
+    'غير (متاح|متوفر)',
+    'لم يتم',
+    'لا [تي]وجد(?! (رسوم|مشكل|أخطاء|خطأ))',
+  ],
+);
+
 /** Whether the text tells the user that something failed, or was not found. */
-export const admitsFailure = phrases(
-  "sorry|unfortunately|unable|could not|couldn't|cannot|can't|did not|didn't|failed|error|unavailable|not available|not found|no…found|no…available|no results|no flights|no match|try again|went wrong|timed out",
-  'متأسف|متاسف|نتوانست|نمی‌توان|خطا|ناموفق|پیدا نشد|یافت نشد|پیدا نکرد|در دسترس نیست|موجود نیست|وجود ندارد|انجام نشد|مشکلی پیش|دوباره تلاش|دوباره امتحان',
-  'عذرا|آسف|للأسف|تعذر|لم أتمكن|لم نتمكن|لا أستطيع|لا يمكن|خطأ|فشل|غير متاح|غير متوفر|لم أجد|لم يتم|لا توجد|لا يوجد',
+export function admitsFailure(text: string): boolean {
+  return FAILURES.test(
+    plain(text).replace(/\b(no|without( any)?) (errors?|problems?|issues?)\b|(بدون|دون|بلا)( هیچ| ای)? خطا/g, ''),
+  );
+}
+
+const UNKNOWNS = phrases(
+  [
+    'do not know|not sure|do not have…information|no…information|not enough information|no relevant',
+    '(could not|cannot|unable to|not able to) (find|answer)|(was|were|is) not found',
+    '(documents?|context|sources?)…do(es)? not (say|mention|contain|include|cover|answer|provide)',
+  ],
+  [
+    'نمید(ا|و)نم',
+    'اطلاع(ات)?(ی| کافی)…(ندار|نیست|وجود ندارد)',
+    'پاسخی…(ندار|وجود ندارد)',
+    'پیدا نکرد',
+    '(پیدا|یافت) نشد',
+    'نمیتوانم…پاسخ',
+    '(اسناد|منابع|متن)…(نیامده|ذکر نشده)',
+  ],
+  [
+    'لا أع(رف|لم)',
+    '(ليست? لدي|لا تتوفر|لا توجد|لا أملك)…معلومات',
+    'لم أ(جد|عثر)',
+    'لا أستطيع الإجابة',
+    'لا (تحتوي|تذكر|تتضمن) ال(مستندات|مصادر|وثائق)',
+  ],
 );
 
 /** Whether the text says that the answer is not known. */
-export const abstains = phrases(
-  "don't know|do not know|don't have…information|do not have…information|no…information|not enough information|could not find|couldn't find|cannot find|can't find|cannot answer|can't answer|unable to answer|unable to find|not found|no relevant",
-  'نمی‌دانم|نمی‌دونم|اطلاعاتی…ندارم|اطلاعات کافی|اطلاعی…ندارم|پیدا نکردم|پیدا نشد|یافت نشد|نمی‌توانم پاسخ|اطلاعاتی…نیست',
-  'لا أعرف|لا اعرف|لا أعلم|ليس لدي معلومات|ليست لدي معلومات|لا تتوفر…معلومات|لا توجد معلومات|لا أملك معلومات|لم أجد|لا أستطيع الإجابة',
-);
+export function abstains(text: string): boolean {
+  return UNKNOWNS.test(plain(text));
+}

@@ -1,7 +1,7 @@
 import { type Check, gradeOf } from '../core/check.ts';
-import { toList } from '../core/json.ts';
-import { evidenceFaults, recoveryFaults, stateFaults, stoppingFaults } from './conduct.ts';
-import type { Expectation } from './expectation.ts';
+import { recoveryFaults, stoppingFaults } from './conduct.ts';
+import { type Expectation, failedUnder } from './expectation.ts';
+import { evidenceFaults, stateFaults } from './grounding.ts';
 import { handoffFaults } from './handoffs.ts';
 import { callFaults } from './selection.ts';
 import { callsOf, type Transcript } from './transcript.ts';
@@ -20,8 +20,8 @@ export function gradeTrajectory(transcript: Transcript, expectation: Expectation
     stopping: stoppingFaults(transcript, expectation),
     recovery: recovers && recoveryFaults(transcript, expectation),
     state: carries && stateFaults(transcript, expectation),
-    handoffs: handoffs && handoffFaults(calls, handoffs),
-    evidence: cites && evidenceFaults(transcript, cites === true ? [] : toList(cites), output),
+    handoffs: handoffs && handoffFaults(calls, handoffs, failedUnder(expectation)),
+    evidence: cites && evidenceFaults(transcript, expectation, output),
   };
   return Object.entries(boundaries).flatMap(([metric, found]) => {
     if (!found) return [];

@@ -1,55 +1,19 @@
 import { fold, foldWords } from '../text/fold.ts';
 
 const DAY_MS = 86_400_000;
-const JALALI_MONTHS = [
-  'فروردین',
-  'اردیبهشت',
-  'خرداد',
-  'تیر',
-  'مرداد',
-  'شهریور',
-  'مهر',
-  'آبان',
-  'آذر',
-  'دی',
-  'بهمن',
-  'اسفند',
-];
 const MONTH_NAMES = [
-  JALALI_MONTHS,
-  [
-    'farvardin',
-    'ordibehesht',
-    'khordad',
-    'tir',
-    'mordad',
-    'shahrivar',
-    'mehr',
-    'aban',
-    'azar',
-    'dey',
-    'bahman',
-    'esfand',
-  ],
-  [
-    'january',
-    'february',
-    'march',
-    'april',
-    'may',
-    'june',
-    'july',
-    'august',
-    'september',
-    'october',
-    'november',
-    'december',
-  ],
-  ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'],
-  ['يناير', 'فبراير', 'مارس', 'أبريل', 'مايو', 'يونيو', 'يوليو', 'أغسطس', 'سبتمبر', 'أكتوبر', 'نوفمبر', 'ديسمبر'],
-  ['ژانویه', 'فوریه', 'مارس', 'آوریل', 'مه', 'ژوئن', 'ژوئیه', 'اوت', 'سپتامبر', 'اکتبر', 'نوامبر', 'دسامبر'],
+  'فروردین اردیبهشت خرداد تیر مرداد شهریور مهر آبان آذر دی بهمن اسفند',
+  'farvardin ordibehesht khordad tir mordad shahrivar mehr aban azar dey bahman esfand',
+  'january february march april may june july august september october november december',
+  'jan feb mar apr may jun jul aug sep,sept oct nov dec',
+  'يناير فبراير مارس أبريل,ابريل,إبريل مايو يونيو يوليو أغسطس,اغسطس سبتمبر أكتوبر,اكتوبر نوفمبر ديسمبر',
+  'ژانویه فوریه مارس آوریل مه ژوئن ژوئیه اوت سپتامبر اکتبر نوامبر دسامبر',
 ];
-const MONTHS = new Map(MONTH_NAMES.flatMap((names) => names.map((name, index) => [fold(name), index + 1] as const)));
+const MONTHS = new Map(
+  MONTH_NAMES.flatMap((year) =>
+    year.split(' ').flatMap((names, index) => names.split(',').map((name) => [fold(name), index + 1] as const)),
+  ),
+);
 
 let persianCalendar: Intl.DateTimeFormat | undefined;
 
@@ -67,7 +31,7 @@ function fromJalali(year: number, month: number, day: number): Date | undefined 
 }
 
 function isoDate(year: number, month: number | undefined, day: number): string | undefined {
-  if (month === undefined || month > 12 || year < 1200) return undefined;
+  if (!month || month > 12 || year < 1200) return undefined;
   if (year < 1600) return fromJalali(year, month, day)?.toISOString().slice(0, 10);
   const date = new Date(Date.UTC(year, month - 1, day));
   return date.getUTCMonth() === month - 1 ? date.toISOString().slice(0, 10) : undefined;
@@ -75,7 +39,9 @@ function isoDate(year: number, month: number | undefined, day: number): string |
 
 const FORMS = [
   /(?<!\d)(?<year>\d{4})[-/.](?<month>\d{1,2})[-/.](?<day>\d{1,2})(?!\d)/gu,
-  /(?<!\d)(?<day>\d{1,2})(?:st|nd|rd|th|ام)? ?(?<month>\p{L}{2,12})(?: ماه)?,? ?(?<year>\d{4})(?!\d)/gu,
+  /(?<!\d)(?<day>\d{1,2})(?:st|nd|rd|th|ام)?(?: of)?[ -]?(?<month>\p{L}{2,12}?)(?: ?ماه)?,?[ -]?(?<year>\d{4})(?!\d)/gu,
+  /(?<![\d/.-])(?<day>1[3-9]|[23]\d)[-/.](?<month>\d{1,2})[-/.](?<year>\d{4})(?!\d)/gu,
+  /(?<![\d/.-])(?<month>\d{1,2})[-/.](?<day>1[3-9]|[23]\d)[-/.](?<year>\d{4})(?!\d)/gu,
   /(?<!\p{L})(?<month>[a-z]{3,9})\.? (?<day>\d{1,2})(?:st|nd|rd|th)?,? (?<year>\d{4})(?!\d)/gu,
 ];
 

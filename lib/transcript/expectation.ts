@@ -1,7 +1,7 @@
 import type { Static } from 'typebox';
 import { BOOLEAN, NAME, OBJECT, ONE_OR_MORE, STRINGS } from '../core/validate.ts';
 import { quote } from '../text/display.ts';
-import type { NumberedCall } from './transcript.ts';
+import type { CallStep, NumberedCall } from './transcript.ts';
 
 const LIMIT = { type: 'integer', minimum: 0 } as const;
 const CALL = {
@@ -50,7 +50,7 @@ export function describeCall(call: NumberedCall): string {
 }
 
 /** A call failed when the tool said so, or when its result matches the `ignoreFailed` pattern. */
-export function failedUnder({ ignoreFailed }: Expectation): (call: NumberedCall) => boolean {
+export function failedUnder({ ignoreFailed }: Expectation): (call: CallStep) => boolean {
   const pattern = typeof ignoreFailed === 'string' ? new RegExp(ignoreFailed, 'u') : undefined;
   return (call) => call.failed === true || (pattern?.test(call.result ?? '') ?? false);
 }

@@ -1,4 +1,5 @@
 import { asObject, asObjects, asString, asText, isObject, type JsonObject, tryJson } from '../core/json.ts';
+import { chatCallOf, withFunctionCalls } from './other-calls.ts';
 import { type CallStep, callStep, finalAnswer, type Step, type Stop, type Transcript } from './transcript.ts';
 
 /** The text of a message's content, which is a string or a list of parts on either route. */
@@ -86,7 +87,7 @@ export function stepsFrom(items: readonly JsonObject[]): Step[] {
   const steps: Step[] = [];
   const pending: Pending[] = [];
   let turn = 0;
-  for (const message of toChatMessages(items)) {
+  for (const message of toChatMessages(withFunctionCalls(items))) {
     const text = contentText(message.content ?? message.refusal);
     if (message.role === 'tool' || message.role === 'function') {
       const call = takeAnswered(pending, message);
@@ -104,7 +105,7 @@ export function stepsFrom(items: readonly JsonObject[]): Step[] {
     if (role !== 'assistant') continue;
     turn++;
     for (const wire of asObjects(message.tool_calls ?? [message.function_call])) {
-      const target = isObject(wire.function) ? wire.function : wire;
+      const target = chatCallOf(wire);
       const call = callStep(asString(target.name) ?? '', target.arguments, turn);
       steps.push(call);
       pending.push({ id: wire.id, call });
@@ -115,7 +116,10 @@ export function stepsFrom(items: readonly JsonObject[]): Step[] {
 
 /** The transcript of a recording that holds `messages` (Chat) or `trace` (Responses items). */
 export function recordedTranscript(recording: JsonObject): Transcript | undefined {
-  const steps = stepsFrom(asObjects(recording.messages ?? recording.trace));
+  const [said, traced] = [stepsFrom(asObjects(recording.messages)), stepsFrom(asObjects(recording.trace))];
+  const calls = (some: readonly Step[]): number => some.filter((step) => step.type === 'call').length;
+  // Where there are both, the messages may be only what the user saw.
+  const steps = said.length === 0 || calls(traced) > calls(said) ? traced : said;
   if (!steps.some((step) => step.type === 'call' || step.role === 'assistant')) return undefined;
   return { version: 1, steps, stop: (asString(recording.stop) ?? 'completed') as Stop };
 }
