@@ -4,7 +4,7 @@ import { toList } from '../lib/core/json.ts';
 import { BOOLEAN, ONE_OR_MORE } from '../lib/core/validate.ts';
 import { type Assertion, defineAssertion } from '../lib/promptfoo/assertion.ts';
 import { quote } from '../lib/text/display.ts';
-import { fold, foldWhole, matchesFolded } from '../lib/text/fold.ts';
+import { containsFolded, fold, foldWhole, matchesFolded } from '../lib/text/fold.ts';
 
 const VALUE = { type: ['string', 'number', 'boolean'] } as const;
 const VALUES = { anyOf: [VALUE, { type: 'array', items: VALUE }] } as const;
@@ -37,7 +37,8 @@ export const text: Assertion = defineAssertion(
     };
     const [whole, folded] = exact ? [output, output] : [foldWhole(output), fold(output)];
     const equals = (value: string): boolean => whole === (exact ? value : foldWhole(value));
-    const contains = (value: string): boolean => equals(value) || folded.includes(exact ? value : fold(value));
+    const contains = (value: string): boolean =>
+      equals(value) || (exact ? output.includes(value) : containsFolded(output, value));
     const matches = (pattern: string): boolean =>
       exact ? new RegExp(pattern, 'u').test(output) : matchesFolded(pattern, output);
     const forbidden = strings('notContains');

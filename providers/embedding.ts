@@ -1,5 +1,6 @@
 import type { ApiProvider, ProviderEmbeddingResponse, ProviderOptions, ProviderResponse } from 'promptfoo';
 import type { Static } from 'typebox';
+import { UNGRADED } from '../lib/core/check.ts';
 import { messageOf } from '../lib/core/errors.ts';
 import { COUNT, NAME } from '../lib/core/validate.ts';
 import { GatewayClient } from '../lib/gateway/client.ts';
@@ -55,7 +56,7 @@ export class Embedding implements ApiProvider {
         tokenUsage: { prompt: tokens, total: tokens, numRequests: 1 },
       };
     } catch (error) {
-      return { error: messageOf(error) };
+      return { error: UNGRADED + messageOf(error) };
     }
   }
 }

@@ -6,6 +6,7 @@ import { InputError } from '../lib/core/errors.ts';
 import { resolveConnection } from '../lib/gateway/connection.ts';
 import { type Charge, UserApi } from '../lib/gateway/user-api.ts';
 import { billOf, type ColumnBill, type Ids, type Money, requestIdsOf } from '../lib/promptfoo/billing.ts';
+import { gradersOf } from '../lib/promptfoo/checks.ts';
 import { readRun } from '../lib/promptfoo/results.ts';
 import { alignColumns } from '../lib/report/columns.ts';
 import { dollars, oneLine, plural, toman } from '../lib/text/display.ts';
@@ -83,6 +84,8 @@ export async function main(args: string[]): Promise<number> {
     credit.simulated && 'SIMULATED: these charges come from the sandbox.',
     [...charges.values()].some((charge) => charge.toman === undefined) &&
       "Some calls were paid in dollars, and are shown in toman at today's rate.",
+    trials.some(({ row = {} }) => gradersOf(row).some((grader) => grader.untold)) &&
+      "Some of Promptfoo's own graders keep no request id, and are left out.",
     trials.some((trial) => trial.cached) && 'Cached trials are counted here, though an earlier run paid for them.',
   ].filter((note) => note !== false);
   if (flags.json) printJson({ columns: bills, pending: bills.flatMap((bill) => bill.pending), notes });

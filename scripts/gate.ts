@@ -1,12 +1,14 @@
 import { createReadStream, existsSync } from 'node:fs';
+import { rename } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { amount, commandLine, parse, withRuleOptions, withSideOptions } from '../lib/cli/arguments.ts';
 import { writeArtifacts } from '../lib/cli/artifacts.ts';
 import { progress } from '../lib/cli/output.ts';
 import { printVerdict, type VerdictFlags, verdictOf } from '../lib/cli/verdict.ts';
 import { EXIT_CODES, invalid } from '../lib/compare/verdict.ts';
+import { companionPath } from '../lib/core/files.ts';
 import { writeAtomic } from '../lib/core/write.ts';
-import { resultsPath } from '../lib/promptfoo/results.ts';
+import { RESULTS_FILE, resultsPath } from '../lib/promptfoo/results.ts';
 
 /** Keeps the evidence beside the verdict. Several files are numbered, because shards all have one name. */
 async function keepResults(paths: readonly string[], out: string): Promise<void> {
@@ -18,6 +20,13 @@ async function keepResults(paths: readonly string[], out: string): Promise<void>
       createReadStream(path),
     );
   }
+}
+
+/** Results that an earlier run left in the folder would pass for this verdict's. They are moved aside, not lost. */
+async function retireResults(paths: readonly string[], out: string): Promise<void> {
+  const earlier = resolve(out, RESULTS_FILE);
+  if (existsSync(earlier) && !paths.some((path) => resolve(dirname(resultsPath(path))) === resolve(out)))
+    await rename(earlier, companionPath(earlier, 'previous.json'));
 }
 
 export async function main(args: string[]): Promise<number> {
@@ -32,7 +41,10 @@ export async function main(args: string[]): Promise<number> {
     .option('--allow-partial', 'accept a run that has only the first cases of its suite')
     .option('--max-age <minutes>', 'refuse a candidate run older than this as stale', amount);
   const { flags, operands } = parse<VerdictFlags & { out?: string }>(withRuleOptions(withSideOptions(command)), args);
-  if (flags.out) await writeArtifacts(invalid('The gate has not finished.'), flags.out);
+  if (flags.out) {
+    await writeArtifacts(invalid('The gate has not finished.'), flags.out);
+    await retireResults(operands, flags.out);
+  }
   const verdict = await verdictOf(operands, flags);
   if (flags.out) {
     await keepResults(operands, flags.out);

@@ -178,3 +178,41 @@ test.each([
   expect(run.all).not.toMatch(/\n\s+at |Node\.js v/);
   expect((await user.cli(['gate', 'eval-results'])).stdout).toContain('reached no verdict');
 });
+
+test('a baseline that was cut short clears none of the cases it lacks', async () => {
+  const { user } = await regressed();
+  const capped = (await check(user, '--max-calls', '7', '-j', '1', '--out', 'capped')).json();
+  expect(capped.cases.map(({ change }) => change)).not.toContain('removed');
+  const { verdict, reasons } = (await check(user, '--baseline', 'capped', '--candidate', 'candidate')).json();
+  expect([verdict, reasons.join()]).toEqual(['inconclusive', expect.stringContaining('no baseline for')]);
+  expect((await user.cli(['gate', 'capped', 'eval-results'])).code).toBe(3);
+});
+
+test('a change to a file that the suite names makes its trials stale', async () => {
+  const providers = ['production', 'candidate'].map((label) =>
+    provider('Chat', label, { model: 'old', response_format: 'format.json' }),
+  );
+  const { user } = await regressed({ 'suite.yaml': suite({ providers }), 'format.json': { type: 'text' } });
+  expect((await check(user, '--tag', 'smoke')).code).toBe(0);
+  user.write('format.json', { type: 'json_object' });
+  expect((await check(user, '--tag', 'smoke', '--resume')).json().reasons[0]).toContain('stale');
+});
+
+test("Promptfoo's own graders are counted, and their outage is no regression, even in a set", async () => {
+  let down = false;
+  const server = await gateway(({ body }) =>
+    body.model !== 'grader' ? 'yes' : down ? { status: 503, body: {} } : '{"pass":true,"score":1,"reason":"ok"}',
+  );
+  const defaultTest = {
+    options: { provider: provider('Chat', 'grader', { model: 'grader', maxAttempts: 1 }) },
+    assert: [{ type: 'assert-set', assert: [{ type: 'llm-rubric', value: 'Kind' }] }],
+  };
+  const user = project({ 'suite.yaml': suite({ defaultTest }), 'rows.jsonl': jsonl([{ q: 'a' }]) }, server);
+  expect((await check(user, '--out', 'up')).json().notes).toContain('This check made 12 calls, $0.0120.');
+  down = true;
+  await user.evaluate();
+  expect((await user.cli(['gate', 'up', 'run.json', '--candidate', 'candidate', '--json'])).json()).toMatchObject({
+    verdict: 'invalid',
+    cases: [{ change: 'errored' }],
+  });
+});

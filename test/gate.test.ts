@@ -292,3 +292,13 @@ describe.skipIf(!hasData)('recorded data', () => {
     expect((await decide(file(name), file(name), '--min-pass-rate', '0')).why).toMatch(message),
   );
 });
+
+test("an earlier run's results do not stay beside a later verdict", async () => {
+  const good = document([row('a', 'p', { label: 'production' }), row('a', 'p', { label: 'candidate' })]);
+  const user = project({ 'runs/good.json': good });
+  await user.cli(['gate', 'runs/good.json', '--out', 'out']);
+  expect((await user.cli(['gate', 'out'])).code).toBe(0);
+  await user.cli(['gate', 'runs/missing.json', '--out', 'out']);
+  expect((await user.cli(['gate', 'out'])).code).toBe(2);
+  expect(JSON.parse(user.read('out/results.previous.json'))).toEqual(good);
+});

@@ -207,3 +207,12 @@ describe('behind a LiteLLM proxy', () => {
     expect((await connect(Responses, proxy).callApi('hi')).metadata).toMatchObject({ fault: 'credit', attempts: 1 });
   });
 });
+
+test('a row is text under any filter but dump, and a variable that it lacks is an error', async () => {
+  const server = await gateway(() => 'ok');
+  const text = '[{"role":"system","content":"hi"}]';
+  const ask = (raw) => connect(Chat, server).callApi(text, { prompt: { raw }, vars: { item: { text } }, test: {} });
+  await ask('{{ item.text | safe }}');
+  expect(server.requests[0].body.messages).toEqual([{ role: 'user', content: text }]);
+  expect((await ask('Say {{text}}')).error).toContain('Did you mean "item.text"');
+});

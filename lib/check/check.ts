@@ -166,7 +166,7 @@ export async function runCheck(options: CheckOptions, watcher: Watcher): Promise
     rows: journal.trials.length,
     sampling,
     rules,
-    gaps: gapsAfter(halt, setup, journal),
+    gaps: [...(setup.gaps ?? []), ...gapsAfter(halt, setup, journal)],
     notes,
   };
   const path = join(options.out, RESULTS_FILE);

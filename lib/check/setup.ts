@@ -14,7 +14,7 @@ import type { Caps, Listing } from '../promptfoo/orders.ts';
 import { readRun, resultsPath } from '../promptfoo/results.ts';
 import { resultRows } from '../promptfoo/rows.ts';
 import { type RuleFlags, resolveRules } from '../promptfoo/rules.ts';
-import { DEFAULT_LABELS, standingTrials, unknownLabel } from '../promptfoo/sides.ts';
+import { baselineGaps, DEFAULT_LABELS, standingTrials, unknownLabel } from '../promptfoo/sides.ts';
 import { providerOf, type Stamp, stampOf } from '../promptfoo/trials.ts';
 
 export interface CheckOptions extends RuleFlags, Caps {
@@ -47,6 +47,8 @@ export interface Setup {
   identity: string;
   notes: string[];
   storedRows?: () => AsyncIterable<string>;
+  /** What the baseline is known to lack. */
+  gaps?: string[];
 }
 
 type Keep = (id: string, tags: readonly string[]) => boolean;
@@ -146,11 +148,12 @@ export async function setUp(options: CheckOptions, signal: AbortSignal): Promise
   const finish = (
     columns: Record<SideName, readonly string[]>,
     other: unknown,
-    rest: Pick<Setup, 'units' | 'storedRows'> & { suite?: string },
+    rest: Pick<Setup, 'units' | 'storedRows' | 'gaps'> & { suite?: string },
   ): Setup => ({
     suites: { baseline: rest.suite, candidate: config },
     units: [...rest.units, ...unitsOf('candidate', listing, columns.candidate, keep, repeat)],
     storedRows: rest.storedRows,
+    gaps: rest.gaps,
     sampling: { repeat, storedBaseline: !rest.suite, shards, subset: tag ? 'tag' : undefined },
     rules,
     identity: fingerprint([listing.fingerprint, other, columns, tag, repeat, shards]),
@@ -184,6 +187,10 @@ export async function setUp(options: CheckOptions, signal: AbortSignal): Promise
   const columns = columnsAgainst([...new Set(trials.map((trial) => trial.column.provider))], ours, options);
   return finish(columns, [stored.startedAt, trials.length], {
     units: [],
+    gaps: baselineGaps(
+      stored,
+      listing.tests.filter((test) => keep(test.id, test.tags)).map((test) => test.id),
+    ),
     storedRows: () => storedRows(stored.path, columns.baseline, keep),
   });
 }

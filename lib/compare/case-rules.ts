@@ -1,3 +1,4 @@
+import { distance } from 'fastest-levenshtein';
 import { toList } from '../core/json.ts';
 import { suggest } from '../core/nearest.ts';
 import { oneLine, plural, someOf } from '../text/display.ts';
@@ -82,7 +83,7 @@ export function regressionFindings(
     ...finding(
       'inconclusive',
       errored,
-      (count) => `No graded trial on one side, ${count}: ${caseNames(errored)}. Mend the errors and run again.`,
+      (count) => `No graded trial on one side, ${count}: ${caseNames(errored)}. Mend any errors, and run again.`,
     ),
   ];
 }
@@ -99,10 +100,10 @@ export function neverFailFindings(
         .flatMap((trial) => trial.checks)
         .filter((check) => check.metric === metric && !check.advisory);
     const checked = cases.filter((result) => checksOf(result).length > 0);
-    if (checked.length === 0 && !sampling?.subset) {
-      const known = new Set(
-        cases.flatMap((result) => result.candidate.all.flatMap((trial) => trial.checks.map((check) => check.metric))),
-      );
+    const unchecked = checked.length === 0 ? cases.flatMap((result) => result.candidate.all) : [];
+    const known = new Set(unchecked.flatMap((trial) => trial.checks.map((check) => check.metric)));
+    // A part of a suite may well lack a metric, but hardly one that is a typo away from its own.
+    if (checked.length === 0 && (!sampling?.subset || [...known].some((name) => distance(name, metric) <= 2))) {
       const mend = known.has(metric) ? 'Its judge is advisory: calibrate it.' : suggest(metric, known);
       return [
         {

@@ -147,7 +147,7 @@ function columnName({ baseline, candidate }: Pair<Column>, pairs: readonly Pair<
 
 /** Pairs the two sides by column and case, and weighs each difference. */
 export function compare(
-  { baseline, candidate, sampling }: Evidence,
+  { baseline, candidate, sampling, gaps = [] }: Evidence,
   approvals: readonly Approval[] = [],
 ): ColumnComparison[] {
   const [before, after] = [
@@ -164,6 +164,9 @@ export function compare(
       (pair.candidate && after.get(pair.candidate)) ?? [],
     );
     const cases = paired.map((trials) => caseResult(trials, name, approvals)).sort((a, b) => (a.id < b.id ? -1 : 1));
+    // In a check that was cut short, the candidate may only not have had its turn.
+    for (const result of sampling && gaps.length > 0 ? cases : [])
+      if (result.change === 'removed') result.change = 'errored';
     return { ...pair, name, cases };
   });
   weigh(

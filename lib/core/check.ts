@@ -1,6 +1,9 @@
 /** `error` means that nothing could be graded. It is never counted as a pass or as a failure. */
 export type Outcome = 'pass' | 'fail' | 'error';
 
+/** How the reason of an error starts, because Promptfoo shows it as a failure. */
+export const UNGRADED = 'Could not grade: ';
+
 export interface Grade {
   outcome: Outcome;
   reason: string;

@@ -1,6 +1,6 @@
 import type { AssertionValueFunctionContext, GradingResult, ProviderResponse } from 'promptfoo';
 import type { Static } from 'typebox';
-import { type Check, type Grade, worstOutcome } from '../core/check.ts';
+import { type Check, type Grade, UNGRADED, worstOutcome } from '../core/check.ts';
 import { messageOf } from '../core/errors.ts';
 import { asObject, asString, asText, type JsonObject, withoutUndefined } from '../core/json.ts';
 import { parseAs } from '../core/validate.ts';
@@ -64,7 +64,7 @@ function resultOf({ outcome, reason, advisory, checks, metadata }: Grading): Gra
   return withoutUndefined({
     pass: outcome === 'pass' || (outcome === 'fail' && advisory === true),
     score: Number(outcome === 'pass'),
-    reason: outcome === 'error' ? `Could not grade: ${reason}` : reason,
+    reason: outcome === 'error' ? UNGRADED + reason : reason,
     namedScores:
       graded &&
       Object.fromEntries(graded.map((check) => [check.metric, check.score ?? Number(check.outcome === 'pass')])),

@@ -2,7 +2,7 @@ import type { Trial } from '../compare/trial.ts';
 import { asObject, asStrings } from '../core/json.ts';
 import type { Charge } from '../gateway/user-api.ts';
 import { sum, sumKnown } from '../stats/summary.ts';
-import { componentsOf } from './checks.ts';
+import { gradersOf } from './checks.ts';
 
 export interface Money {
   usd: number | null;
@@ -35,11 +35,7 @@ export function requestIdsOf(trials: readonly Trial[]): Ids {
   return {
     served: unique((trial) => trial.requestIds ?? []),
     failed: unique(({ row }) => asStrings(asObject(asObject(row?.response).metadata).failed_request_ids)),
-    judges: unique(({ row }) =>
-      componentsOf(row ?? {}).flatMap((component) =>
-        asStrings(asObject(asObject(component.metadata).judge).request_ids),
-      ),
-    ),
+    judges: unique(({ row }) => gradersOf(row ?? {}).flatMap((grader) => asStrings(grader.request_ids))),
   };
 }
 

@@ -1,11 +1,15 @@
 import type { TrialCheck } from '../compare/trial.ts';
-import type { Outcome } from '../core/check.ts';
-import { asNumber, asObject, asObjects, asString, type JsonObject } from '../core/json.ts';
+import { type Outcome, UNGRADED } from '../core/check.ts';
+import { asNumber, asObject, asObjects, asString, isObject, type JsonObject } from '../core/json.ts';
 
 function outcomeOf(component: JsonObject): Outcome {
   const { type, weight } = asObject(component.assertion);
   const metadata = asObject(component.metadata);
   if (metadata.graderError || metadata.outcome === 'error') return 'error';
+  const members = metadata.assertionSet && !component.pass ? asObjects(component.componentResults).map(outcomeOf) : [];
+  if (members.includes('error') && !members.includes('fail')) return 'error';
+  // Not every one of Promptfoo's graders marks an outage as one.
+  if (!component.pass && String(component.reason).startsWith(UNGRADED)) return 'error';
   const negated = String(type).startsWith('not-');
   if (!negated && (metadata.outcome === 'pass' || metadata.outcome === 'fail')) return metadata.outcome;
   // Promptfoo stores a check of weight 0 as passed, whatever it scored.
@@ -13,11 +17,21 @@ function outcomeOf(component: JsonObject): Outcome {
   return passed ? 'pass' : 'fail';
 }
 
-/** A row's assertion results, without the groups that Promptfoo lists beside their members or a viewer's rating. */
+/** A row's assertion results, without a viewer's rating. */
 export function componentsOf(row: JsonObject): JsonObject[] {
   const grading = asObject(row.gradingResult);
   const components = asObjects(grading.componentResults ?? (grading.assertion ? [grading] : []));
   return components.filter((component) => asObject(component.assertion).type !== 'human');
+}
+
+/** The calls, cost and request ids of each model that graded the row. Most of Promptfoo's graders tell only their calls. */
+export function gradersOf(row: JsonObject): JsonObject[] {
+  return componentsOf(row).flatMap(({ metadata, tokensUsed, componentResults }): JsonObject[] => {
+    const { judge, grader } = asObject(metadata);
+    const calls = componentResults ? 0 : asNumber(asObject(tokensUsed).numRequests);
+    if (isObject(judge ?? grader)) return [asObject(judge ?? grader)];
+    return calls ? [{ calls, untold: true }] : [];
+  });
 }
 
 export function thumbOf(row: JsonObject): JsonObject | undefined {

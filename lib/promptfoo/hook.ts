@@ -1,7 +1,8 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { ApiProvider, TestCase, TestSuite } from 'promptfoo';
 import { fingerprint } from '../core/hash.ts';
-import { asNumber, asObject, asStrings, type JsonObject, toList } from '../core/json.ts';
+import { asNumber, asObject, asObjects, asString, asStrings, type JsonObject, leaves, toList } from '../core/json.ts';
 import { mean } from '../stats/summary.ts';
 import { Brake } from './brake.ts';
 import { caseIdOf } from './identity.ts';
@@ -70,6 +71,18 @@ function list(suite: TestSuite): Listing {
   };
 }
 
+/** The contents of each file that the suite names, such as a provider's code, its tools or a rubric. */
+function namedFiles(config: JsonObject, suite: TestSuite): string[] {
+  const named = new Set(
+    leaves([config.providers, config.defaultTest, asObjects(config.tests).map((test) => test.assert)]),
+  );
+  return [...named].flatMap((name) => {
+    const path = /^(?:file:\/\/)?(.{1,200}\.\w+)(?::\w+)?$/.exec(asString(name) ?? '')?.[1];
+    const file = path && resolve(asString(asObject(suite).basePath ?? config.basePath) ?? '.', path);
+    return file && existsSync(file) && statSync(file).isFile() ? fingerprint(readFileSync(file, 'latin1')) : [];
+  });
+}
+
 function drawn(suite: TestSuite, { test: index, sides, prompt, count, fresh }: Draw): TestCase {
   const test = suite.tests?.[index] as TestCase;
   const stamp: Stamp = { sides, fresh, test: index };
@@ -109,7 +122,12 @@ export async function steer(
   if (hook === 'beforeEach') await brake?.beforeTrial();
   if (hook === 'afterEach') brake?.afterTrial(asObject(context.result));
   if (hook === 'afterAll' && order.kind === 'list') {
-    writeFileSync(order.file, JSON.stringify({ ...listing, policy: asObject(asObject(context.config).metadata).gate }));
+    const config = asObject(context.config);
+    const whole = fingerprint([listing?.fingerprint, namedFiles(config, context.suite)]);
+    writeFileSync(
+      order.file,
+      JSON.stringify({ ...listing, fingerprint: whole, policy: asObject(config.metadata).gate }),
+    );
   }
   return undefined;
 }

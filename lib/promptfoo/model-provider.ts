@@ -25,12 +25,12 @@ import {
   runLabels,
 } from './provider-config.ts';
 import { refuseMissingFields } from './references.ts';
-import { responseOf } from './response.ts';
+import { asGrader, responseOf } from './response.ts';
 import { traceCalls } from './tracing.ts';
 
 function messagesOf(prompt: string, template: string | undefined): JsonObject[] {
   // A ticket that happens to look like a message list is still a ticket. `| dump` asks for the list.
-  const isRowText = /^\s*\{\{\s*item\b[^|}]*\}\}\s*$/.test(template ?? '');
+  const isRowText = /^\s*\{\{-?\s*item\b(?![^}]*\bdump\b)[^}]*\}\}\s*$/.test(template ?? '');
   const parsed = isRowText || !prompt.trimStart().startsWith('[') ? undefined : tryJson(prompt);
   const isMessage = (entry: unknown): boolean =>
     isObject(entry) && (typeof entry.role === 'string' || /^function_call|^reasoning$/.test(String(entry.type)));
@@ -62,6 +62,15 @@ export class ModelProvider implements ApiProvider {
   }
 
   async callApi(
+    prompt: string,
+    context?: CallApiContextParams,
+    options?: CallApiOptionsParams,
+  ): Promise<ProviderResponse> {
+    const response = await this.#answer(prompt, context, options);
+    return asObject(context).isGrading ? asGrader(response) : response;
+  }
+
+  async #answer(
     prompt: string,
     context?: CallApiContextParams,
     options?: CallApiOptionsParams,

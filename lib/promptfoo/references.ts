@@ -1,6 +1,6 @@
 import type { CallApiContextParams } from 'promptfoo';
 import { InputError } from '../core/errors.ts';
-import { asObject, asObjects, asString, type JsonObject, leaves, mapLeaves, valueAt } from '../core/json.ts';
+import { asObject, asObjects, asString, isObject, type JsonObject, leaves, mapLeaves, valueAt } from '../core/json.ts';
 import { suggest } from '../core/nearest.ts';
 
 const PATH = String.raw`(?:\.[\p{L}\p{N}_]+|\[[^\]]+\])`;
@@ -62,6 +62,12 @@ export function refuseMissingFields(context: CallApiContextParams | undefined): 
       text: asString(text),
     })),
   ];
+  // {{ticket}} where {{item.ticket}} was meant. A block or a comment could define or hide the name.
+  const prompt = templates[0]?.text ?? '';
+  const bare =
+    isObject(context.vars.item) && !/\{[%#]/.test(prompt) ? prompt.matchAll(/\{\{\s*([a-z]\w*)\s*\}\}/gi) : [];
+  for (const [, name = ''] of bare)
+    if (!Object.hasOwn(context.vars, name)) throw lacking(name, context.vars, 'The prompt');
   for (const { user, text } of templates) {
     const missing = text?.includes('item')
       ? neededFields(text).find((path) => (valueAt(context.vars, path) ?? undefined) === undefined)

@@ -1,5 +1,6 @@
 import type { ProviderResponse } from 'promptfoo';
-import { asString, type JsonObject, withoutUndefined } from '../core/json.ts';
+import { UNGRADED } from '../core/check.ts';
+import { asObject, asString, type JsonObject, withoutUndefined } from '../core/json.ts';
 import type { Finished } from '../gateway/loop.ts';
 import type { Prices } from '../gateway/options.ts';
 import { totalUsage, type Usage, usageOf } from '../gateway/usage.ts';
@@ -69,5 +70,15 @@ export function responseOf(
         ? { flagged: true, flaggedInput: blocked, flaggedOutput: !blocked }
         : undefined,
     metadata: { ...metadata, stop, transcript },
+  });
+}
+
+/** Of a grader's response Promptfoo keeps the error's text and at best the metadata, so those must say it all. */
+export function asGrader(response: ProviderResponse): ProviderResponse {
+  const { attempts: calls, request_ids } = asObject(response.metadata);
+  return withoutUndefined({
+    ...response,
+    error: response.error && UNGRADED + response.error,
+    metadata: { ...response.metadata, grader: { calls, cost: response.cost, request_ids } },
   });
 }

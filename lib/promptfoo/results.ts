@@ -35,6 +35,8 @@ export interface Run {
   suiteFolder?: string;
   startedAt?: number;
   check?: CheckRecord;
+  /** It is known to lack some of its suite's cases. */
+  partial?: boolean;
   notes: string[];
 }
 
@@ -80,7 +82,11 @@ export async function readRun(given: string, { allowPartial, keepRows }: ReadOpt
       throw new InputError(
         `${path} is partial: the check wrote ${check.rows} rows, and it has ${trials.length}. Run it again.`,
       );
-    return { ...run, check };
+    return {
+      ...run,
+      check,
+      partial: check.gaps.length > 0 || check.sampling.subset !== undefined || check.shard !== undefined,
+    };
   }
   if (trials.some((trial) => trial.column.side))
     throw new InputError(
@@ -95,7 +101,7 @@ export async function readRun(given: string, { allowPartial, keepRows }: ReadOpt
     );
   }
   if (coverage) notes.push(`${path} covers only ${coverage.ran} of its suite's ${coverage.total} cases.`);
-  return run;
+  return { ...run, partial: coverage !== undefined };
 }
 
 export async function readRuns(paths: readonly string[], options: ReadOptions): Promise<Run[]> {

@@ -34,6 +34,18 @@ export function standingTrials(run: Run): Trial[] {
   return run.check ? run.trials.filter((trial) => trial.column.side === 'candidate' && !trial.fresh) : run.trials;
 }
 
+/** A case that a partial baseline lacks would pass as newly added, however badly it does. */
+export function baselineGaps(baseline: Run, candidateIds: readonly string[]): string[] {
+  if (!baseline.partial) return [];
+  const present = new Set(standingTrials(baseline).map((trial) => trial.caseId));
+  const absent = [...new Set(candidateIds)].filter((id) => !present.has(id)).map((id) => oneLine(id, 80));
+  return absent.length > 0
+    ? [
+        `${baseline.path} covers only part of its suite, and is no baseline for ${someOf(absent)}. Run the baseline on those too.`,
+      ]
+    : [];
+}
+
 function refuseBrokenShards(runs: readonly Run[], first: CheckRecord): void {
   const stranger = runs.find((run) => run.check?.suite !== first.suite);
   if (stranger)
@@ -103,7 +115,13 @@ export function evidenceFrom(runs: readonly Run[], labels: Labels): Evidence {
   return {
     baseline: labelled(first, standingTrials(first), labels.baseline, 'baseline'),
     candidate: labelled(second, standingTrials(second), labels.candidate, 'candidate'),
-    gaps: second.check?.gaps,
+    gaps: [
+      ...(second.check?.gaps ?? []),
+      ...baselineGaps(
+        first,
+        second.trials.map((trial) => trial.caseId),
+      ),
+    ],
     notes,
   };
 }

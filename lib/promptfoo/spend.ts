@@ -1,6 +1,6 @@
-import { asNumber, asObject, isObject, type JsonObject } from '../core/json.ts';
+import { asNumber, asObject, type JsonObject } from '../core/json.ts';
 import { sum } from '../stats/summary.ts';
-import { componentsOf } from './checks.ts';
+import { gradersOf } from './checks.ts';
 
 export interface Spend {
   calls: number;
@@ -19,13 +19,13 @@ export const NO_SPEND: Spend = { calls: 0, usd: 0, unpriced: 0 };
 export function spendOf(row: JsonObject): Spend {
   const response = asObject(row.response);
   const metadata = asObject(response.metadata);
-  const judges = componentsOf(row)
-    .map((component) => asObject(component.metadata).judge)
-    .filter(isObject)
-    .filter((judge) => !judge.cached);
+  const judges = gradersOf(row).filter((judge) => !judge.cached);
   const calls = asNumber(metadata.attempts) ?? (metadata.route ? 0 : 1);
   const answered = calls > 0 && response.output !== undefined && metadata.stop !== 'blocked';
-  const costs = [asNumber(response.cost) ?? (answered ? undefined : 0), ...judges.map((judge) => asNumber(judge.cost))];
+  const costs = [
+    asNumber(response.cost) ?? (answered ? undefined : 0),
+    ...judges.filter((judge) => !judge.untold).map((judge) => asNumber(judge.cost)),
+  ];
   return {
     calls: calls + sum(judges.map((judge) => asNumber(judge.calls) ?? 0)),
     usd: sum(costs.map((cost) => cost ?? 0)),

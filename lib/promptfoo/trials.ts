@@ -15,7 +15,7 @@ import { shorten } from '../text/display.ts';
 import { sameText } from '../text/fold.ts';
 import { recordedAnswer, transcriptIn } from '../transcript/messages.ts';
 import { type Transcript, unfinished } from '../transcript/transcript.ts';
-import { checksOf, componentsOf, thumbOf } from './checks.ts';
+import { checksOf, componentsOf, gradersOf, thumbOf } from './checks.ts';
 import { caseIdOf, caseVersionOf, ownVars } from './identity.ts';
 
 /** What `check` writes into the metadata of each test it runs. */
@@ -95,14 +95,13 @@ export class TrialReader {
     const fields = asObject(test.metadata);
     const response = asObject(row.response);
     const metadata = asObject(response.metadata);
-    const components = componentsOf(row);
-    const checks = components.flatMap(checksOf);
+    const checks = componentsOf(row).flatMap(checksOf);
     if (metadata.stop === 'max_steps' && !checks.some((check) => check.metric === 'stopping')) {
       checks.push({ metric: 'stopping', outcome: 'fail', reason: unfinished('max_steps') ?? '' });
     }
     const outcome = outcomeOf(row, checks);
     const stamp = stampOf(row);
-    const judges = components.map((component) => asObject(component.metadata).judge).filter(isObject);
+    const judges = gradersOf(row).filter((grader) => !grader.untold);
     const error =
       outcome === 'error'
         ? (checks.find((check) => check.outcome === 'error')?.reason ?? asText(row.error ?? response.error))

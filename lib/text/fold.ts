@@ -4,6 +4,7 @@ const DIACRITICS =
   /[\u0610-\u061A]|[\u064B-\u0652]|[\u0656-\u065F]|\u0670|[\u06D6-\u06DC]|[\u06DF-\u06E4]|[\u06E7\u06E8]|[\u06EA-\u06ED]/g;
 const ARABIC_LETTER = '[\\u0621-\\u064A\\u066E-\\u06D3\\u06D5]';
 const GAP_IN_ARABIC_SCRIPT = new RegExp(`(?<=${ARABIC_LETTER}) | (?=${ARABIC_LETTER})`, 'g');
+const GAP_BETWEEN_LETTERS = new RegExp(`(?<=${ARABIC_LETTER}) (?=${ARABIC_LETTER})`, 'g');
 const HALF_SPACE = new RegExp(`(?<=${ARABIC_LETTER})\\u200C|\\u200C(?=${ARABIC_LETTER})`, 'g');
 const EDGE = /[\p{P}\s`]/u;
 const VARIANTS: Record<string, string> = {
@@ -44,12 +45,40 @@ export function fold(text: string): string {
   return foldWords(text).replace(GAP_IN_ARABIC_SCRIPT, '');
 }
 
+/** The text as `fold` gives it, and the places where a gap was. */
+function closedUp(text: string): { letters: string; gaps: Set<number> } {
+  const pieces = foldWords(text).split(GAP_IN_ARABIC_SCRIPT);
+  const gaps = new Set<number>();
+  let length = 0;
+  for (const piece of pieces) {
+    length += piece.length;
+    gaps.add(length);
+  }
+  return { letters: pieces.join(''), gaps };
+}
+
+/** Whether the folded text holds the phrase. Only a match that starts a word may run over a gap that the phrase lacks. */
+export function containsFolded(text: string, phrase: string): boolean {
+  const [{ letters, gaps }, wanted] = [closedUp(text), closedUp(phrase)];
+  const inside = Array.from({ length: wanted.letters.length - 1 }, (_, index) => index + 1);
+  for (let at = letters.indexOf(wanted.letters); at >= 0; at = letters.indexOf(wanted.letters, at + 1)) {
+    if (gaps.has(at) || !/\p{L}/u.test(letters.charAt(at - 1))) return true;
+    if (inside.every((offset) => !gaps.has(at + offset) || wanted.gaps.has(offset))) return true;
+  }
+  return false;
+}
+
 /** Text to compare whole: folded, less the punctuation at its edges. A number keeps its sign and its point. */
 export function foldWhole(text: string): string {
   const folded = fold(text);
   let start = 0;
   let end = folded.length;
-  while (start < end && EDGE.test(folded.charAt(start)) && !/^[-–]?\.?\d/.test(folded.slice(start, start + 3))) start++;
+  while (
+    start < end &&
+    EDGE.test(folded.charAt(start)) &&
+    !/^(%|[-–]?\p{Sc}?\.?)\d/u.test(folded.slice(start, start + 4))
+  )
+    start++;
   while (end > start && EDGE.test(folded.charAt(end - 1)) && !/[%#]/.test(folded.charAt(end - 1))) end--;
   return start < end ? folded.slice(start, end) : folded;
 }
@@ -59,7 +88,9 @@ export function matchesFolded(pattern: string, text: string): boolean {
   const respelled = asciiDigits(pattern)
     .replace(DIACRITICS, '')
     .replace(/[يىك]/g, (char) => VARIANTS[char] ?? char);
-  const expressions = [pattern, respelled.replaceAll('\u200C', ' ?')].map((source) => new RegExp(source, 'iu'));
+  const expressions = [pattern, respelled.replace(GAP_BETWEEN_LETTERS, '\u200C').replaceAll('\u200C', ' ?')].map(
+    (source) => new RegExp(source, 'iu'),
+  );
   const spellings = [text, foldWords(text), foldWhole(text)];
   return expressions.some((expression) => spellings.some((spelling) => expression.test(spelling)));
 }

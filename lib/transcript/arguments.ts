@@ -3,7 +3,7 @@ import { canonicalJson } from '../core/hash.ts';
 import { asNumber, asText, isObject, type JsonObject, mapLeaves } from '../core/json.ts';
 import { suggest } from '../core/nearest.ts';
 import { quote } from '../text/display.ts';
-import { foldWhole, matchesFolded } from '../text/fold.ts';
+import { fold, matchesFolded, plainNumbers } from '../text/fold.ts';
 import { withIsoDates } from './dates.ts';
 
 export interface Matching {
@@ -19,9 +19,9 @@ const normalForms = new Map<unknown, string>();
 function normalForm(value: unknown): string {
   let form = normalForms.get(value);
   if (form === undefined) {
-    form = foldWhole(withIsoDates(asText(value)));
-    if (/^-?\d{1,3}(,\d{3})+(\.\d+)?$/.test(form)) form = form.replaceAll(',', '');
-    if (/^-?\d+\.\d+$/.test(form)) form = form.replace(/\.?0+$/, '');
+    // Not every mark at the edge: AB- is not AB, and (500) is not 500.
+    form = fold(withIsoDates(asText(value))).replace(/^["'«]|(?<=.)["'».!?,]$/g, '');
+    if (/^-?[\d,.]+$/.test(form)) form = plainNumbers(form);
     if (normalForms.size > 10_000) normalForms.clear();
     normalForms.set(value, form);
   }
