@@ -116,11 +116,12 @@ export function findPersonalData(text: string): PersonalMatch[] {
     for (let match = pattern.exec(rest); match; match = pattern.exec(rest)) {
       let written = match[0];
       // An IBAN's length varies, so the match may have taken in the words after it.
-      while (kind === 'IBAN' && read(written) === undefined && written.lastIndexOf(' ') > 15)
+      while (kind === 'IBAN' && /^[a-z]/i.test(written) && read(written) === undefined && written.lastIndexOf(' ') > 15)
         written = written.slice(0, written.lastIndexOf(' '));
       const value = read(written);
-      // After wrong check digits, the real number may start inside the match.
-      pattern.lastIndex = match.index + (value === undefined ? 1 : written.length);
+      // A year before a card's four groups makes a wrong number, and the real one starts inside it.
+      if (value !== undefined || kind === 'CARD')
+        pattern.lastIndex = match.index + (value === undefined ? 1 : written.length);
       if (value !== undefined) found.push({ kind, start: match.index, end: match.index + written.length, value });
     }
     rest = replaced(rest, found, ({ start, end }) => '#'.repeat(end - start));
