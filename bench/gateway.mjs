@@ -80,13 +80,29 @@ table('200 rows at 20 requests per 3 s', [
   ...paced,
 ]);
 
-const others = [];
-for (const [name, provider] of Object.entries(PROVIDERS)) {
-  const { requests } = await evaluate(provider, 100, 4, { creditUsd: 0 });
+const broke = [];
+for (const [name, provider] of Object.entries(PROVIDERS))
+  broke.push([name, (await evaluate(provider, 100, 4, { creditUsd: 0 })).requests]);
+table('Requests for 100 rows with no credit, -j 4', broke);
+
+async function cpuMsARow(provider) {
   const [one, many] = [await evaluate(provider, 1, 4), await evaluate(provider, 5000, 4)];
-  others.push([name, requests, ((many.cpu - one.cpu) / 4999) * 1000]);
+  return ((many.cpu - one.cpu) / 4999) * 1000;
 }
-table('With no credit, and with no throttling', [
-  ['', 'requests for 100 rows, -j 4', 'CPU a row, 5,000 rows', 'over stock'],
-  ...others.map(([name, requests, ms]) => [name, requests, `${ms.toFixed(2)} ms`, (ms / others[0][2]).toFixed(2)]),
+
+// Most of this CPU is Promptfoo's own, and it varies by more than the providers differ. So there are several turns.
+const turns = [];
+while (turns.length < 5) turns.push([await cpuMsARow(PROVIDERS.stock), await cpuMsARow(PROVIDERS.pack)]);
+const medians = [0, 1].map((side) =>
+  quantile(
+    turns.map((turn) => turn[side]),
+    0.5,
+  ),
+);
+table('CPU a row in ms, 5,000 rows, no throttling', [
+  ['', 'stock', 'pack', 'pack over stock'],
+  ...[...turns, medians].map(([stock, pack], index) => [
+    index < turns.length ? `turn ${index + 1}` : 'median',
+    ...[stock, pack, pack / stock].map((value) => value.toFixed(2)),
+  ]),
 ]);
