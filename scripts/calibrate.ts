@@ -1,4 +1,4 @@
-import { amount, commandLine, count, list, parse, share } from '../lib/cli/arguments.ts';
+import { amount, commandLine, list, parse, share, withJudgeOptions } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { InputError } from '../lib/core/errors.ts';
 import { companionPath } from '../lib/core/files.ts';
@@ -71,11 +71,8 @@ export async function main(args: string[]): Promise<number> {
     .option('--bar <share>', 'what the lower bound of accuracy must exceed', share, 0.8)
     .option('--pass-mark <n>', 'the lowest recorded score that passes (default: 3 on a scale, else 0.5)', amount)
     .option('--tune', "choose a scale's pass mark on half of the rows, and measure it on the rest")
-    .option('--out <folder>', 'where the record and the disagreements go (default: beside the rubric)')
-    .option('-j, --max-concurrency <n>', 'calls at a time', count, 4)
-    .option('--no-cache', 'ask again for verdicts that are cached')
-    .option('--json', 'print the result as JSON');
-  const { flags, operands } = parse<Flags>(command, args);
+    .option('--out <folder>', 'where the record and the disagreements go (default: beside the rubric)');
+  const { flags, operands } = parse<Flags>(withJudgeOptions(command), args);
   if (flags.rubric ? flags.passMark !== undefined : flags.model)
     throw new InputError(
       '--model needs --rubric. --pass-mark is for recorded verdicts: a rubric has its own passMark.',

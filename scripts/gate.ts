@@ -1,6 +1,6 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { amount, commandLine, parse, withRuleOptions, withSideOptions } from '../lib/cli/arguments.ts';
 import { writeArtifacts } from '../lib/cli/artifacts.ts';
 import { progress } from '../lib/cli/output.ts';
@@ -8,12 +8,12 @@ import { printVerdict, type VerdictFlags, verdictOf } from '../lib/cli/verdict.t
 import { EXIT_CODES, invalid } from '../lib/compare/verdict.ts';
 import { companionPath } from '../lib/core/files.ts';
 import { writeAtomic } from '../lib/core/write.ts';
-import { RESULTS_FILE, resultsPath } from '../lib/promptfoo/results.ts';
+import { liesIn, RESULTS_FILE, resultsPath } from '../lib/promptfoo/results.ts';
 
 /** Keeps the evidence beside the verdict. Several files are numbered, because shards all have one name. */
 async function keepResults(paths: readonly string[], out: string): Promise<void> {
   for (const [index, path] of paths.map(resultsPath).entries()) {
-    if (!existsSync(path) || resolve(dirname(path)) === resolve(out)) continue;
+    if (!existsSync(path) || liesIn(out, path)) continue;
     const name = paths.length > 1 ? `results-${index + 1}` : 'results';
     await writeAtomic(
       join(out, `${name}.${basename(path).endsWith('.jsonl') ? 'jsonl' : 'json'}`),
@@ -25,7 +25,7 @@ async function keepResults(paths: readonly string[], out: string): Promise<void>
 /** Results that an earlier run left in the folder would pass for this verdict's. They are moved aside, not lost. */
 async function retireResults(paths: readonly string[], out: string): Promise<void> {
   const earlier = resolve(out, RESULTS_FILE);
-  if (existsSync(earlier) && !paths.some((path) => resolve(dirname(resultsPath(path))) === resolve(out)))
+  if (existsSync(earlier) && !paths.some((path) => liesIn(out, path)))
     await rename(earlier, companionPath(earlier, 'previous.json'));
 }
 

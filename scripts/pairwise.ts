@@ -1,4 +1,4 @@
-import { commandLine, count, parse, withSideOptions } from '../lib/cli/arguments.ts';
+import { commandLine, parse, withJudgeOptions, withSideOptions } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { type CaseResult, compare } from '../lib/compare/compare.ts';
 import { InputError } from '../lib/core/errors.ts';
@@ -60,11 +60,8 @@ export async function main(args: string[]): Promise<number> {
     ['run.json --rubric datasets/support-replies.pairwise.yaml'],
   )
     .argument('<results...>', 'one file with two columns, or a baseline and a candidate')
-    .requiredOption('--rubric <file>', 'a rubric of kind "pairwise"')
-    .option('-j, --max-concurrency <n>', 'calls at a time', count, 4)
-    .option('--no-cache', 'ask again for verdicts that are cached')
-    .option('--json', 'print the result as JSON');
-  const { flags, operands } = parse<Flags>(withSideOptions(command), args);
+    .requiredOption('--rubric <file>', 'a rubric of kind "pairwise"');
+  const { flags, operands } = parse<Flags>(withSideOptions(withJudgeOptions(command)), args);
   const rubric = await readRubric(flags.rubric);
   if (rubric.kind !== 'pairwise' || rubric.transcript)
     throw new InputError(`${flags.rubric} must have "kind: pairwise", and compares answers without transcripts.`);

@@ -1,19 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { DATA, hasData, jsonl, project, readJsonl } from './support/project.ts';
+import { decide, gate, user } from './support/gate.ts';
+import { jsonl, project } from './support/project.ts';
 import { document, row, run, steady } from './support/results.ts';
 
-const user = project();
-const CODES = { pass: 0, block: 1, invalid: 2, inconclusive: 3 };
-
-async function decide(...args) {
-  const result = await user.cli(['gate', '--json', ...args]);
-  const verdict = result.json();
-  expect(result.code).toBe(CODES[verdict.verdict]);
-  return { ...verdict, why: verdict.reasons.join('\n'), of: (id) => verdict.cases.find((entry) => entry.id === id) };
-}
-
-const gate = (baseline, candidate, ...flags) =>
-  decide(user.write('a.json', baseline), user.write('b.json', candidate), ...flags);
 const trials = (passes, total) => 'p'.repeat(passes).padEnd(total, 'f');
 const rejected = (output_text, more = {}) => ({ metadata: { human_rating: 'fail', sample: { output_text }, ...more } });
 const high = { metadata: { risk_level: 'high' } };
@@ -225,72 +214,6 @@ test('one file needs its two labels, and diff only shows', async () => {
     0,
     expect.stringMatching(/x {2}1\/1 → 0\/1 {2}worse, suspect\n.*baseline {2}"yes"\n.*candidate "no"/),
   ]);
-});
-
-describe.skipIf(!hasData)('recorded data', () => {
-  const rewards = (name, keep = () => true) =>
-    document(
-      readJsonl(`${DATA}/trajectories/${name}.rewards.jsonl`)
-        .filter(keep)
-        .map(({ task_id, reward }) => row(String(task_id), reward === 1 ? 'p' : 'f')),
-    );
-  const airline = (...some) => rewards('tau-bench/gpt-4o-airline', ({ trial }) => some.includes(trial));
-
-  test('an agent against itself is never blocked', async () => {
-    const singles = [0, 1, 2, 3].flatMap((a) => [0, 1, 2, 3].filter((b) => b !== a).map((b) => [[a], [b]]));
-    const halves = [
-      [
-        [0, 1],
-        [2, 3],
-      ],
-      [
-        [0, 2],
-        [1, 3],
-      ],
-      [
-        [0, 3],
-        [1, 2],
-      ],
-    ].flatMap((split) => [split, split.toReversed()]);
-    for (const [a, b] of [...singles, ...halves])
-      expect((await gate(airline(...a), airline(...b))).verdict).toBe('inconclusive');
-  });
-
-  test('the published pass^k come out', async () => {
-    const { columns } = await gate(airline(0, 1, 2, 3), airline(0, 1, 2, 3));
-    expect(columns[0].candidate.passK.map((value) => value.toFixed(3))).toEqual(['0.420', '0.273', '0.220', '0.200']);
-  });
-
-  test('the reversed telecom pair is a regression', async () => {
-    const [plain, tuned] = ['', '-sft'].map((model) => rewards(`tau2-bench/telecom_default.gpt-4.1${model}`));
-    expect([(await gate(plain, tuned)).verdict, (await gate(tuned, plain)).verdict]).toEqual(['pass', 'block']);
-  });
-
-  const file = (name) => `${DATA}/promptfoo/${name}.json`;
-  test("other people's results pair by their variables", async () => {
-    const { verdict, cases } = await decide(
-      file('llmmath/multiplication.2025-04-26'),
-      file('llmmath/multiplication.2025-04-27'),
-      '--min-pass-rate',
-      '0',
-    );
-    expect([
-      verdict,
-      ...['same', 'added'].map((change) => cases.filter((entry) => entry.change === change).length),
-    ]).toEqual(['pass', 350, 14]);
-  });
-
-  test.each([
-    ['promptfoo-examples/simple-cli.v3', /No regression/],
-    ['slimspec/output_decompress', /No regression/],
-    ['0.126/repeat-3', /No regression/],
-    ['0.126/two-providers', /No regression/],
-    ['0.126/with-errors', /partial|ended in an error/],
-    ['promptfoo-examples/multishot.v1', /too old/],
-    ['promptfoo-examples/replicate-llama2.v2', /too old/],
-  ])('%s against itself', async (name, message) =>
-    expect((await decide(file(name), file(name), '--min-pass-rate', '0')).why).toMatch(message),
-  );
 });
 
 test("an earlier run's results do not stay beside a later verdict", async () => {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { dirname, extname, resolve, sep } from 'node:path';
+import { dirname, extname } from 'node:path';
 import { shardOf } from '../compare/compare.ts';
 import type { Rules } from '../compare/policy.ts';
 import type { Sampling, SideName } from '../compare/trial.ts';
@@ -11,7 +11,7 @@ import { noCaseTagged } from '../promptfoo/cases.ts';
 import { listSuite } from '../promptfoo/cli.ts';
 import { caseIdOf } from '../promptfoo/identity.ts';
 import type { Caps, Listing } from '../promptfoo/orders.ts';
-import { readRun, resultsPath } from '../promptfoo/results.ts';
+import { liesIn, readRun, resultsPath } from '../promptfoo/results.ts';
 import { resultRows } from '../promptfoo/rows.ts';
 import { type RuleFlags, resolveRules } from '../promptfoo/rules.ts';
 import { baselineGaps, DEFAULT_LABELS, standingTrials, unknownLabel } from '../promptfoo/sides.ts';
@@ -121,12 +121,7 @@ function isResults(path: string): boolean {
 
 /** Checked before anything is written, because a check starts by clearing its folder's results. */
 export function refuseBaselineInOutput({ baseline, out }: CheckOptions): void {
-  if (
-    baseline &&
-    existsSync(baseline) &&
-    isResults(baseline) &&
-    dirname(resolve(resultsPath(baseline))) + sep === resolve(out) + sep
-  ) {
+  if (baseline && existsSync(baseline) && isResults(baseline) && liesIn(out, baseline)) {
     throw new InputError(
       `The baseline ${baseline} is in ${out}, which this check overwrites. Give --out another folder.`,
     );

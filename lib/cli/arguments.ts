@@ -60,3 +60,10 @@ export function withSideOptions(command: Command): Command {
     .option('--baseline <label>', 'the baseline column (default in one file: production)')
     .option('--candidate <label>', 'the candidate column (default in one file: candidate)');
 }
+
+export function withJudgeOptions(command: Command): Command {
+  return command
+    .option('-j, --max-concurrency <n>', 'calls at a time', count, 4)
+    .option('--no-cache', 'ask again for verdicts that are cached')
+    .option('--json', 'print the result as JSON');
+}

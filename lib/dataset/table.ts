@@ -39,6 +39,8 @@ function filled(row: TableRow | undefined): number {
 interface Layout {
   delimiter: string;
   headerIndex: number;
+  /** Cell text is kept as it is, unless the header shows that each separator has a space after it. */
+  ltrim: boolean;
   score: number;
 }
 
@@ -51,7 +53,9 @@ function layoutWith(text: string, delimiter: string, known: readonly string[]): 
   const headerIndex = naming >= 0 ? naming : Math.max(0, wide);
   const width = rows[headerIndex]?.cells.length ?? 0;
   const regular = width > 1 ? rows.filter((row) => row.cells.length === width).length : 0;
-  return { delimiter, headerIndex, score: (named[headerIndex] ?? 0) * 1e6 + regular * 1e3 + width };
+  const later = rows[headerIndex]?.cells.slice(1) ?? [];
+  const ltrim = delimiter !== '\t' && later.length > 0 && later.every((cell) => cell.startsWith(' '));
+  return { delimiter, headerIndex, ltrim, score: (named[headerIndex] ?? 0) * 1e6 + regular * 1e3 + width };
 }
 
 /** A CSV or TSV file as spreadsheets save it. `known` are column names to expect. */
@@ -60,11 +64,9 @@ export async function readTable(path: string, known: readonly string[]): Promise
   try {
     const delimiters = /\.tsv$/i.test(path) ? ['\t', ',', ';'] : [',', ';', '\t'];
     const layouts = delimiters.map((delimiter) => layoutWith(text, delimiter, known));
-    const { delimiter, headerIndex } = layouts.reduce((best, layout) => (layout.score > best.score ? layout : best));
-    // Cell text is kept as it is, unless the header shows that each separator has a space after it.
-    const [, ...later] =
-      parseRows(text, delimiter, { to: HEAD_ROWS, skip_records_with_error: true })[headerIndex]?.cells ?? [];
-    const ltrim = delimiter !== '\t' && later.length > 0 && later.every((cell) => cell.startsWith(' '));
+    const { delimiter, headerIndex, ltrim } = layouts.reduce((best, layout) =>
+      layout.score > best.score ? layout : best,
+    );
     const rows = parseRows(text, delimiter, { ltrim });
     const header = rows[headerIndex]?.cells.map((cell) => cell.trim()) ?? [];
     const names = header.map((name) => nameIn(known, name) ?? name);

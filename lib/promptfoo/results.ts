@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { Rules } from '../compare/policy.ts';
 import type { Sampling, Trial } from '../compare/trial.ts';
 import { refuseNewerFormat } from '../core/document.ts';
@@ -43,6 +43,11 @@ export interface Run {
 /** A results file, given as itself or as the folder that `check` wrote. */
 export function resultsPath(path: string): string {
   return statSync(path, { throwIfNoEntry: false })?.isDirectory() ? join(path, RESULTS_FILE) : path;
+}
+
+/** Whether the results are in this very folder, where writing artifacts could replace them. */
+export function liesIn(folder: string, results: string): boolean {
+  return dirname(resolve(resultsPath(results))) === resolve(folder);
 }
 
 export interface ReadOptions {

@@ -2,7 +2,7 @@ import { type CaseResult, tallies } from '../compare/compare.ts';
 import type { ColumnResult, Verdict } from '../compare/verdict.ts';
 import { isolate, oneLine } from '../text/display.ts';
 import {
-  changeCounts,
+  changeSummary,
   costTable,
   examples,
   faultsOf,
@@ -65,10 +65,7 @@ function* sections(verdict: Verdict): Generator<string> {
   for (const reason of verdict.reasons) yield `- ${text(reason, 1500)}`;
   for (const note of verdict.notes.slice(0, 30)) yield `\n> ${text(note)}`;
   if (!named) yield* verdict.columns.map((column) => `\n${columnSection(column)}`);
-  if (cases.length > 0)
-    yield `\n### Cases: ${changeCounts(cases)
-      .map(([change, count]) => `${count} ${change}`)
-      .join(', ')}\n`;
+  if (cases.length > 0) yield `\n### ${changeSummary(cases)}\n`;
   for (const result of cases) if (isNotable(result)) yield caseItem(result, named);
   if (named) yield* verdict.columns.map((column) => `\n${columnSection(column)}`);
 }

@@ -4,7 +4,7 @@ import { oneLine, printable, quote } from '../text/display.ts';
 import { alignColumns } from './columns.ts';
 import {
   approvalTemplate,
-  changeCounts,
+  changeSummary,
   costTable,
   examples,
   faultsOf,
@@ -60,13 +60,7 @@ export function terminalReport(
   const template = decide ? approvalTemplate(notable) : undefined;
   const lines = [
     ...verdict.columns.flatMap((column) => columnLines(column, named)),
-    ...(cases.length > 0
-      ? [
-          `Cases: ${changeCounts(cases)
-            .map(([change, count]) => `${count} ${change}`)
-            .join(', ')}`,
-        ]
-      : []),
+    ...(cases.length > 0 ? [changeSummary(cases)] : []),
     ...notable.slice(0, mostCases).flatMap((result) => caseLines(result, named)),
     ...(notable.length > mostCases
       ? [`  … and ${notable.length - mostCases} more: see --json, or the report in --out`]

@@ -125,6 +125,12 @@ export function changeCounts(cases: readonly CaseResult[]): [change: string, cou
   return CHANGE_ORDER.flatMap((change) => (groups.has(change) ? [[change, groups.get(change)?.length ?? 0]] : []));
 }
 
+export function changeSummary(cases: readonly CaseResult[]): string {
+  return `Cases: ${changeCounts(cases)
+    .map(([change, count]) => `${count} ${change}`)
+    .join(', ')}`;
+}
+
 export function status({ change, evidence, risk, approval }: CaseResult): string {
   const weighed = change === 'worse' || (change === 'edited' && evidence !== 'noise');
   return [change, weighed && evidence, risk === 'high' && 'high risk', approval && 'accepted']
