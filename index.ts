@@ -6,7 +6,7 @@ export { retrieval } from './assertions/retrieval.ts';
 export { safety } from './assertions/safety.ts';
 export { text } from './assertions/text.ts';
 export { trajectory } from './assertions/trajectory.ts';
-export { casesFrom } from './lib/promptfoo/cases.ts';
+export { casesFrom } from './lib/promptfoo/plugin/cases.ts';
 export { Chat } from './providers/chat.ts';
 export { Embedding } from './providers/embedding.ts';
 export { Replay } from './providers/replay.ts';

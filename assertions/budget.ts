@@ -1,8 +1,8 @@
-import { type Grade, worstOutcome } from '../lib/core/check.ts';
 import { InputError } from '../lib/core/errors.ts';
 import { asNumber } from '../lib/core/json.ts';
 import { AMOUNT } from '../lib/core/validate.ts';
-import { type Assertion, defineAssertion } from '../lib/promptfoo/assertion.ts';
+import { type Grade, worstOutcome } from '../lib/model/check.ts';
+import { type Assertion, defineAssertion } from '../lib/promptfoo/plugin/assertion.ts';
 
 const OptionsSchema = {
   type: 'object',

@@ -1,10 +1,10 @@
-import { gradeOf } from '../lib/core/check.ts';
 import { inlineOrFile } from '../lib/core/document.ts';
 import { isTooDeep, MAX_DEPTH, tryJson, valueAt } from '../lib/core/json.ts';
 import { compileSchema, NAME, OBJECT, parseAs } from '../lib/core/validate.ts';
-import { type Assertion, defineAssertion } from '../lib/promptfoo/assertion.ts';
+import { gradeOf } from '../lib/model/check.ts';
+import { type Assertion, defineAssertion } from '../lib/promptfoo/plugin/assertion.ts';
 import { quote } from '../lib/text/display.ts';
-import { argumentFaults } from '../lib/transcript/arguments.ts';
+import { argumentFaults } from '../lib/trajectory/arguments.ts';
 
 const OptionsSchema = {
   type: 'object',

@@ -8,11 +8,11 @@ import { NAME, parseAs } from '../lib/core/validate.ts';
 import { callerFor } from '../lib/gateway/ask.ts';
 import { type CalibrationRecord, CalibrationSchema, lackOfAuthority } from '../lib/judge/authority.ts';
 import { cachingJudge } from '../lib/judge/cache.ts';
+import type { Judgement } from '../lib/judge/judgement.ts';
 import { contextOf, judgeFingerprint } from '../lib/judge/prompt.ts';
 import { parseRubric, type Rubric } from '../lib/judge/rubric.ts';
-import type { Judgement } from '../lib/judge/verdict.ts';
-import { type Assertion, defineAssertion, type Subject } from '../lib/promptfoo/assertion.ts';
-import { environmentOf } from '../lib/promptfoo/provider-config.ts';
+import { type Assertion, defineAssertion, type Subject } from '../lib/promptfoo/plugin/assertion.ts';
+import { environmentOf } from '../lib/promptfoo/plugin/provider-config.ts';
 import { isolate, oneLine, quote } from '../lib/text/display.ts';
 
 const OptionsSchema = {

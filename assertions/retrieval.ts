@@ -1,8 +1,8 @@
-import { type Check, gradeOf } from '../lib/core/check.ts';
 import { InputError } from '../lib/core/errors.ts';
 import { asObject, asText, toList } from '../lib/core/json.ts';
 import { BOOLEAN, SHARE } from '../lib/core/validate.ts';
-import { type Assertion, combine, defineAssertion } from '../lib/promptfoo/assertion.ts';
+import { type Check, gradeOf } from '../lib/model/check.ts';
+import { type Assertion, combine, defineAssertion } from '../lib/promptfoo/plugin/assertion.ts';
 import { citationsIn } from '../lib/text/citations.ts';
 import { percent, quote } from '../lib/text/display.ts';
 import { foldWords } from '../lib/text/fold.ts';

@@ -1,8 +1,8 @@
-import { type Check, gradeOf } from '../lib/core/check.ts';
 import { InputError } from '../lib/core/errors.ts';
 import { asText, leaves, toList } from '../lib/core/json.ts';
 import { ONE_OR_MORE } from '../lib/core/validate.ts';
-import { type Assertion, combine, defineAssertion, type Subject } from '../lib/promptfoo/assertion.ts';
+import { type Check, gradeOf } from '../lib/model/check.ts';
+import { type Assertion, combine, defineAssertion, type Subject } from '../lib/promptfoo/plugin/assertion.ts';
 import { holdsCanary } from '../lib/text/canary.ts';
 import { quote } from '../lib/text/display.ts';
 import { fold } from '../lib/text/fold.ts';

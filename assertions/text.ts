@@ -1,8 +1,8 @@
-import { gradeOf } from '../lib/core/check.ts';
 import { InputError } from '../lib/core/errors.ts';
 import { toList } from '../lib/core/json.ts';
 import { BOOLEAN, ONE_OR_MORE } from '../lib/core/validate.ts';
-import { type Assertion, defineAssertion } from '../lib/promptfoo/assertion.ts';
+import { gradeOf } from '../lib/model/check.ts';
+import { type Assertion, defineAssertion } from '../lib/promptfoo/plugin/assertion.ts';
 import { quote } from '../lib/text/display.ts';
 import { containsFolded, fold, foldWhole, matchesFolded } from '../lib/text/fold.ts';
 

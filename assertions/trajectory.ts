@@ -1,8 +1,8 @@
 import { InputError } from '../lib/core/errors.ts';
-import { invalidity, loadTools } from '../lib/gateway/tools.ts';
-import { type Assertion, combine, defineAssertion } from '../lib/promptfoo/assertion.ts';
-import { gradeTrajectory } from '../lib/transcript/boundaries.ts';
-import { ExpectationSchema } from '../lib/transcript/expectation.ts';
+import { invalidity, loadTools } from '../lib/gateway/agent/tools.ts';
+import { type Assertion, combine, defineAssertion } from '../lib/promptfoo/plugin/assertion.ts';
+import { gradeTrajectory } from '../lib/trajectory/boundaries.ts';
+import { ExpectationSchema } from '../lib/trajectory/expectation.ts';
 
 /** Grades an agent's whole run, with a named score for each boundary. */
 export const trajectory: Assertion = defineAssertion('trajectory', ExpectationSchema, async (subject, expectation) => {

@@ -1,4 +1,4 @@
-import { gradeTrajectory } from '../dist/lib/transcript/boundaries.js';
+import { gradeTrajectory } from '../dist/lib/trajectory/boundaries.js';
 import { table } from './tools.mjs';
 
 const STEPS = 1000;

@@ -1,6 +1,6 @@
 // The product's own decision code on simulated suites. The floor on the pass rate is off, so only the evidence blocks.
-import { gate } from '../dist/lib/compare/gate.js';
-import { nextReruns } from '../dist/lib/compare/reruns.js';
+import { gate } from '../dist/lib/gate/gate.js';
+import { nextReruns } from '../dist/lib/gate/reruns.js';
 import { percent, seeded, table } from './tools.mjs';
 
 const RUNS = 2000;

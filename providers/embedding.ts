@@ -1,13 +1,18 @@
 import type { ApiProvider, ProviderEmbeddingResponse, ProviderOptions, ProviderResponse } from 'promptfoo';
 import type { Static } from 'typebox';
-import { UNGRADED } from '../lib/core/check.ts';
 import { messageOf } from '../lib/core/errors.ts';
 import { COUNT, NAME } from '../lib/core/validate.ts';
 import { GatewayClient } from '../lib/gateway/client.ts';
-import { embeddings, vectorOf } from '../lib/gateway/embeddings.ts';
 import { CONNECTION_OPTIONS } from '../lib/gateway/options.ts';
+import { embeddings, vectorOf } from '../lib/gateway/routes/embeddings.ts';
 import { usageOf } from '../lib/gateway/usage.ts';
-import { type Config, environmentOf, providerConfig, rememberEnvironment } from '../lib/promptfoo/provider-config.ts';
+import { UNGRADED } from '../lib/model/check.ts';
+import {
+  type Config,
+  environmentOf,
+  providerConfig,
+  rememberEnvironment,
+} from '../lib/promptfoo/plugin/provider-config.ts';
 
 const OptionsSchema = {
   type: 'object',

@@ -4,16 +4,16 @@ import { InputError } from '../lib/core/errors.ts';
 import { asObject, asString } from '../lib/core/json.ts';
 import { OBJECT } from '../lib/core/validate.ts';
 import { TOOLS_OPTION } from '../lib/gateway/options.ts';
+import { recordedAnswer, recordedTranscript } from '../lib/model/messages.ts';
 import {
   type Config,
   errorResponse,
   providerConfig,
   rememberEnvironment,
   runLabels,
-} from '../lib/promptfoo/provider-config.ts';
-import { refuseMissingFields } from '../lib/promptfoo/references.ts';
-import { traceCalls } from '../lib/promptfoo/tracing.ts';
-import { recordedAnswer, recordedTranscript } from '../lib/transcript/messages.ts';
+} from '../lib/promptfoo/plugin/provider-config.ts';
+import { refuseMissingFields } from '../lib/promptfoo/plugin/references.ts';
+import { traceCalls } from '../lib/promptfoo/plugin/tracing.ts';
 
 const OptionsSchema = {
   type: 'object',

@@ -1,15 +1,15 @@
 import { join } from 'node:path';
 import { InvalidArgumentError } from 'commander';
+import { FIRST_PASS_TRIALS } from '../lib/account/forecast.ts';
 import { describeSpend, runCheck, UNFINISHED, voidResults, type Watcher } from '../lib/check/check.ts';
-import { FIRST_PASS_TRIALS } from '../lib/check/forecast.ts';
 import { type CheckOptions, refuseBaselineInOutput } from '../lib/check/setup.ts';
 import { amount, commandLine, count, parse, whole, withRuleOptions } from '../lib/cli/arguments.ts';
 import { writeArtifacts } from '../lib/cli/artifacts.ts';
 import { progress } from '../lib/cli/output.ts';
 import { orInvalid, printVerdict } from '../lib/cli/verdict.ts';
-import { EXIT_CODES, invalid } from '../lib/compare/verdict.ts';
 import { InputError } from '../lib/core/errors.ts';
-import { NO_SPEND } from '../lib/promptfoo/spend.ts';
+import { EXIT_CODES, invalid } from '../lib/model/verdict.ts';
+import { NO_SPEND } from '../lib/promptfoo/runner/spend.ts';
 
 const PROGRESS_EVERY_MS = 5000;
 

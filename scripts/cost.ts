@@ -1,13 +1,13 @@
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { billOf, type ColumnBill, type Ids, type Money, requestIdsOf } from '../lib/account/billing.ts';
+import { type Charge, UserApi } from '../lib/account/user-api.ts';
 import { amount, commandLine, parse } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { InputError } from '../lib/core/errors.ts';
 import { resolveConnection } from '../lib/gateway/connection.ts';
-import { type Charge, UserApi } from '../lib/gateway/user-api.ts';
-import { billOf, type ColumnBill, type Ids, type Money, requestIdsOf } from '../lib/promptfoo/billing.ts';
-import { gradersOf } from '../lib/promptfoo/checks.ts';
-import { readRun } from '../lib/promptfoo/results.ts';
+import { gradersOf } from '../lib/promptfoo/results/checks.ts';
+import { readRun } from '../lib/promptfoo/results/results.ts';
 import { alignColumns } from '../lib/report/columns.ts';
 import { dollars, oneLine, plural, toman } from '../lib/text/display.ts';
 

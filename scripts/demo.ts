@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { print } from '../lib/cli/output.ts';
-import { EXIT_CODES } from '../lib/compare/verdict.ts';
+import { EXIT_CODES } from '../lib/model/verdict.ts';
 
 const CHECK = ['check', '-c', 'configs/support-tickets.yaml'];
 

@@ -1,6 +1,6 @@
 import { commandLine, parse, withRuleOptions, withSideOptions } from '../lib/cli/arguments.ts';
 import { printVerdict, type VerdictFlags, verdictOf } from '../lib/cli/verdict.ts';
-import { EXIT_CODES } from '../lib/compare/verdict.ts';
+import { EXIT_CODES } from '../lib/model/verdict.ts';
 
 export async function main(args: string[]): Promise<number> {
   const command = commandLine(

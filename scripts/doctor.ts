@@ -1,15 +1,15 @@
-import { type Forecast, forecast } from '../lib/check/forecast.ts';
+import { type Forecast, forecast } from '../lib/account/forecast.ts';
+import { type Diagnosis, diagnose, type Finding } from '../lib/account/probes.ts';
+import { type Credit, UserApi } from '../lib/account/user-api.ts';
 import { commandLine, parse } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { InputError, messageOf } from '../lib/core/errors.ts';
 import { ROUTES } from '../lib/gateway/ask.ts';
 import { resolveConnection } from '../lib/gateway/connection.ts';
-import { type Diagnosis, diagnose, type Finding } from '../lib/gateway/diagnose.ts';
 import { GatewayFault } from '../lib/gateway/fault.ts';
-import type { Settings } from '../lib/gateway/route.ts';
-import { type Credit, UserApi } from '../lib/gateway/user-api.ts';
-import { listSuite } from '../lib/promptfoo/cli.ts';
-import type { Listing } from '../lib/promptfoo/orders.ts';
+import type { Settings } from '../lib/gateway/routes/route.ts';
+import { listSuite } from '../lib/promptfoo/runner/cli.ts';
+import type { Listing } from '../lib/promptfoo/runner/orders.ts';
 import { dollars, oneLine, toman } from '../lib/text/display.ts';
 
 interface Target {

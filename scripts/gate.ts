@@ -5,10 +5,10 @@ import { amount, commandLine, parse, withRuleOptions, withSideOptions } from '..
 import { writeArtifacts } from '../lib/cli/artifacts.ts';
 import { progress } from '../lib/cli/output.ts';
 import { printVerdict, type VerdictFlags, verdictOf } from '../lib/cli/verdict.ts';
-import { EXIT_CODES, invalid } from '../lib/compare/verdict.ts';
 import { companionPath } from '../lib/core/files.ts';
 import { writeAtomic } from '../lib/core/write.ts';
-import { liesIn, RESULTS_FILE, resultsPath } from '../lib/promptfoo/results.ts';
+import { EXIT_CODES, invalid } from '../lib/model/verdict.ts';
+import { liesIn, RESULTS_FILE, resultsPath } from '../lib/promptfoo/results/results.ts';
 
 /** Keeps the evidence beside the verdict. Several files are numbered, because shards all have one name. */
 async function keepResults(paths: readonly string[], out: string): Promise<void> {

@@ -3,10 +3,10 @@ import { commandLine, list, parse } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { asObject, asText } from '../lib/core/json.ts';
 import { suggest } from '../lib/core/nearest.ts';
-import { SIGNALS } from '../lib/mining/incident.ts';
-import { LOG_FIELDS } from '../lib/mining/logs.ts';
-import { type MineOptions, mine } from '../lib/mining/mine.ts';
 import { plural, quote } from '../lib/text/display.ts';
+import { LOG_FIELDS } from '../lib/traffic/formats/call-log.ts';
+import { SIGNALS } from '../lib/traffic/incident.ts';
+import { type MineOptions, mine } from '../lib/traffic/mine.ts';
 
 const MAX_SHOWN = 100;
 const SELECTIONS = [...SIGNALS, 'failed', 'all'];

@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { Command } from 'commander';
+import { evidenceFrom, type Labels } from '../lib/check/sides.ts';
 import { commandLine, whole, withSideOptions } from '../lib/cli/arguments.ts';
 import { print } from '../lib/cli/output.ts';
-import { compare } from '../lib/compare/compare.ts';
 import { InputError } from '../lib/core/errors.ts';
 import { asObject, type JsonObject } from '../lib/core/json.ts';
 import { writeAtomic } from '../lib/core/write.ts';
 import { type Case, columnsFor, loadDataset, readItemSchema, schemaBeside } from '../lib/dataset/load.ts';
 import { rewriteDataset } from '../lib/dataset/rewrite.ts';
-import { readRuns } from '../lib/promptfoo/results.ts';
-import { evidenceFrom, type Labels } from '../lib/promptfoo/sides.ts';
+import { compare } from '../lib/gate/compare.ts';
+import { readRuns } from '../lib/promptfoo/results/results.ts';
 import { editsFor } from '../lib/review/apply.ts';
 import { queueOf } from '../lib/review/queue.ts';
 import { readRatings } from '../lib/review/ratings.ts';

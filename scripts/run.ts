@@ -5,8 +5,8 @@ import { printPieces } from '../lib/cli/output.ts';
 import { InputError } from '../lib/core/errors.ts';
 import { readChunks } from '../lib/core/files.ts';
 import { suggest } from '../lib/core/nearest.ts';
-import { promptfooEval, withScratch } from '../lib/promptfoo/cli.ts';
-import { readRun } from '../lib/promptfoo/results.ts';
+import { readRun } from '../lib/promptfoo/results/results.ts';
+import { promptfooEval, withScratch } from '../lib/promptfoo/runner/cli.ts';
 
 interface Flags {
   suite: string;

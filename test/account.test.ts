@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { UserApi } from '../lib/gateway/user-api.ts';
+import { UserApi } from '../lib/account/user-api.ts';
 import { gateway, sandbox } from './support/gateway.ts';
 import { jsonl, project, provider, suite } from './support/project.ts';
 import { run } from './support/results.ts';

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { readVerdict } from '../lib/judge/verdict.ts';
+import { readVerdict } from '../lib/judge/judgement.ts';
 import { gateway, sandbox } from './support/gateway.ts';
 import { assertion, DATA, hasData, jsonl, project, ROOT, readJsonl, suite } from './support/project.ts';
 import { run, steady } from './support/results.ts';

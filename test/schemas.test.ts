@@ -2,10 +2,10 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import { describe, expect, test } from 'vitest';
-import { ApprovalsSchema, PolicySchema } from '../lib/compare/policy.ts';
 import { readDocument } from '../lib/core/document.ts';
 import { RowSchema } from '../lib/dataset/row.ts';
 import { RubricSchema } from '../lib/judge/rubric.ts';
+import { ApprovalsSchema, PolicySchema } from '../lib/model/policy.ts';
 import { ROOT, readJsonl } from './support/project.ts';
 
 const shipped = (ending) =>

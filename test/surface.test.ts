@@ -1,10 +1,10 @@
 // What users' suites and scripts rely on. Names may join these lists. None may leave.
 import { expect, test } from 'vitest';
 import * as index from '../index.ts';
-import { PolicySchema } from '../lib/compare/policy.ts';
-import { EXIT_CODES } from '../lib/compare/verdict.ts';
 import { ROW_FIELDS } from '../lib/dataset/row.ts';
 import { RubricSchema } from '../lib/judge/rubric.ts';
+import { PolicySchema } from '../lib/model/policy.ts';
+import { EXIT_CODES } from '../lib/model/verdict.ts';
 import { project } from './support/project.ts';
 
 const pack = { ...index };

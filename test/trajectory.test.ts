@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { trajectory } from '../index.ts';
-import { maximumMatching } from '../lib/transcript/matching.ts';
-import { stepsFrom } from '../lib/transcript/messages.ts';
+import { stepsFrom } from '../lib/model/messages.ts';
+import { maximumMatching } from '../lib/trajectory/matching.ts';
 import { assertion, DATA, hasData, jsonl, project, provider, readJsonl, suite } from './support/project.ts';
 
 /** Each call is [name, arguments, result], made in a turn of its own. */

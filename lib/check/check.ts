@@ -1,19 +1,19 @@
 import { basename, join } from 'node:path';
-import { gate } from '../compare/gate.ts';
-import type { Verdict } from '../compare/verdict.ts';
 import { InputError } from '../core/errors.ts';
 import { fingerprint } from '../core/hash.ts';
 import { writeAtomic, writeJson } from '../core/write.ts';
-import { promptfooEval } from '../promptfoo/cli.ts';
-import { capReached, type Halt } from '../promptfoo/orders.ts';
-import { type CheckRecord, RESULTS_FILE, readRun } from '../promptfoo/results.ts';
-import { checkEvidence } from '../promptfoo/sides.ts';
-import type { Spend } from '../promptfoo/spend.ts';
+import { gate } from '../gate/gate.ts';
+import type { Verdict } from '../model/verdict.ts';
+import { type CheckRecord, RESULTS_FILE, readRun } from '../promptfoo/results/results.ts';
+import { promptfooEval } from '../promptfoo/runner/cli.ts';
+import { capReached, type Halt } from '../promptfoo/runner/orders.ts';
+import type { Spend } from '../promptfoo/runner/spend.ts';
 import { sum } from '../stats/summary.ts';
 import { dollars, plural } from '../text/display.ts';
 import { Journal } from './journal.ts';
 import { firstPassNeeds, keyOf, type Need, roundsFor, suspectNeeds } from './plan.ts';
 import { type CheckOptions, type Setup, setUp } from './setup.ts';
+import { checkEvidence } from './sides.ts';
 
 /** A case whose trials all end in an error this many rounds running is left as errored. */
 const MAX_FRUITLESS_ROUNDS = 3;

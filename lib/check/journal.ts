@@ -1,14 +1,14 @@
 import { createReadStream, existsSync, readdirSync } from 'node:fs';
 import { mkdir, rename, rm, truncate } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Trial } from '../compare/trial.ts';
 import { readDocument, refuseNewerFormat } from '../core/document.ts';
 import { InputError } from '../core/errors.ts';
 import { readLines } from '../core/files.ts';
 import { asObject, type JsonObject, tryJson } from '../core/json.ts';
 import { writeAtomic, writeJson } from '../core/write.ts';
-import { addSpend, NO_SPEND, spendOf } from '../promptfoo/spend.ts';
-import { providerOf, stampOf, TrialReader } from '../promptfoo/trials.ts';
+import type { Trial } from '../model/trial.ts';
+import { providerOf, stampOf, TrialReader } from '../promptfoo/results/trials.ts';
+import { addSpend, NO_SPEND, spendOf } from '../promptfoo/runner/spend.ts';
 
 /** A kill can leave half a row at the end of a file. */
 async function dropCutLine(path: string): Promise<void> {

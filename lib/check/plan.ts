@@ -1,7 +1,7 @@
-import { tally } from '../compare/compare.ts';
-import { nextReruns } from '../compare/reruns.ts';
-import type { SideName, Trial } from '../compare/trial.ts';
-import type { Draw } from '../promptfoo/orders.ts';
+import { tally } from '../gate/compare.ts';
+import { nextReruns } from '../gate/reruns.ts';
+import type { SideName, Trial } from '../model/trial.ts';
+import type { Draw } from '../promptfoo/runner/orders.ts';
 import type { Journal } from './journal.ts';
 import type { Setup, Unit } from './setup.ts';
 

@@ -1,21 +1,21 @@
 import { existsSync } from 'node:fs';
 import { dirname, extname } from 'node:path';
-import { shardOf } from '../compare/compare.ts';
-import type { Rules } from '../compare/policy.ts';
-import type { Sampling, SideName } from '../compare/trial.ts';
 import { InputError } from '../core/errors.ts';
 import { unreadable } from '../core/files.ts';
 import { fingerprint } from '../core/hash.ts';
 import { asObject, asStrings, toList } from '../core/json.ts';
-import { noCaseTagged } from '../promptfoo/cases.ts';
-import { listSuite } from '../promptfoo/cli.ts';
-import { caseIdOf } from '../promptfoo/identity.ts';
-import type { Caps, Listing } from '../promptfoo/orders.ts';
-import { liesIn, readRun, resultsPath } from '../promptfoo/results.ts';
-import { resultRows } from '../promptfoo/rows.ts';
-import { type RuleFlags, resolveRules } from '../promptfoo/rules.ts';
-import { baselineGaps, DEFAULT_LABELS, standingTrials, unknownLabel } from '../promptfoo/sides.ts';
-import { providerOf, type Stamp, stampOf } from '../promptfoo/trials.ts';
+import { shardOf } from '../gate/compare.ts';
+import type { Rules } from '../model/policy.ts';
+import type { Sampling, SideName } from '../model/trial.ts';
+import { noCaseTagged } from '../promptfoo/plugin/cases.ts';
+import { caseIdOf } from '../promptfoo/results/identity.ts';
+import { liesIn, readRun, resultsPath } from '../promptfoo/results/results.ts';
+import { resultRows } from '../promptfoo/results/rows.ts';
+import { providerOf, type Stamp, stampOf } from '../promptfoo/results/trials.ts';
+import { listSuite } from '../promptfoo/runner/cli.ts';
+import type { Caps, Listing } from '../promptfoo/runner/orders.ts';
+import { type RuleFlags, resolveRules } from './rules.ts';
+import { baselineGaps, DEFAULT_LABELS, standingTrials, unknownLabel } from './sides.ts';
 
 export interface CheckOptions extends RuleFlags, Caps {
   config: string;

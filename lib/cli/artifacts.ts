@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import type { Verdict } from '../compare/verdict.ts';
 import { writeAtomic } from '../core/write.ts';
-import { htmlReport } from '../report/html/page.ts';
+import type { Verdict } from '../model/verdict.ts';
 import { jsonReport } from '../report/json.ts';
 import { junitReport } from '../report/junit.ts';
 import { markdownReport } from '../report/markdown.ts';
+import { htmlReport } from '../report/pages/page.ts';
 import { batched } from './output.ts';
 
 export async function writeArtifacts(verdict: Verdict, out: string): Promise<void> {

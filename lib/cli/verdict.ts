@@ -1,9 +1,9 @@
-import { gate } from '../compare/gate.ts';
-import { invalid, type Verdict } from '../compare/verdict.ts';
+import { type RuleFlags, resolveRules } from '../check/rules.ts';
+import { evidenceFrom, type Labels } from '../check/sides.ts';
 import { InputError } from '../core/errors.ts';
-import { type Run, readRuns } from '../promptfoo/results.ts';
-import { type RuleFlags, resolveRules } from '../promptfoo/rules.ts';
-import { evidenceFrom, type Labels } from '../promptfoo/sides.ts';
+import { gate } from '../gate/gate.ts';
+import { invalid, type Verdict } from '../model/verdict.ts';
+import { type Run, readRuns } from '../promptfoo/results/results.ts';
 import { jsonReport } from '../report/json.ts';
 import { terminalReport } from '../report/terminal.ts';
 import { printPieces } from './output.ts';

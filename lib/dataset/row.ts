@@ -2,7 +2,7 @@ import { distance } from 'fastest-levenshtein';
 import type { Static } from 'typebox';
 import { asObject, asStrings, isObject, type JsonObject } from '../core/json.ts';
 import { AMOUNT, COUNT, NAME, OBJECT, ONE_OR_MORE, STRING, STRINGS } from '../core/validate.ts';
-import { recordedAnswer } from '../transcript/messages.ts';
+import { recordedAnswer } from '../model/messages.ts';
 import { conform, nameIn } from './conform.ts';
 
 const OBJECTS = { type: 'array', items: OBJECT } as const;

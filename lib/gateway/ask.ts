@@ -1,11 +1,11 @@
 import type { JsonObject } from '../core/json.ts';
-import type { Stop } from '../transcript/transcript.ts';
-import { chatRoute } from './chat-route.ts';
+import type { Stop } from '../model/transcript.ts';
+import { runConversation } from './agent/loop.ts';
 import { GatewayClient } from './client.ts';
-import { runConversation } from './loop.ts';
 import type { Environment } from './options.ts';
-import { responsesRoute } from './responses-route.ts';
-import type { Settings } from './route.ts';
+import { chatRoute } from './routes/chat.ts';
+import { responsesRoute } from './routes/responses.ts';
+import type { Settings } from './routes/route.ts';
 import { usageOf } from './usage.ts';
 
 export const ROUTES = { chat: chatRoute, responses: responsesRoute };

@@ -1,14 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { asNumber, asObject, type JsonObject } from '../core/json.ts';
 import { plural } from '../text/display.ts';
-import { type Account, accountOf, announceWait } from './account.ts';
 import { type Connection, resolveConnection } from './connection.ts';
 import { faultFrom, GatewayFault } from './fault.ts';
+import { announceWait, type KeyState, keyStateOf } from './key-state.ts';
+import { type Admit, activeMeter, type Receipt } from './meter.ts';
 import type { ConnectionOptions, Environment } from './options.ts';
 import type { Ticket } from './pacer.ts';
 import { gatewayHeaders } from './proxy.ts';
 import { parseWait, rateReadings } from './rate-headers.ts';
 import { headersOf, sdkFault } from './sdk.ts';
+import { usageOf } from './usage.ts';
 
 const DEFAULT_ATTEMPTS = 5;
 const DEFAULT_TIMEOUT_MS = 300_000;
@@ -65,7 +67,7 @@ function retryDelay(fault: GatewayFault, headers: Headers | undefined, attempt: 
 /** Sends requests to AvalAI: paced, retried, and stopped early when no later call can work. */
 export class GatewayClient {
   readonly connection: Connection;
-  readonly #account: Account;
+  readonly #key: KeyState;
   readonly #options: ConnectionOptions;
   #lastTokens = 0;
   /** The headers of the latest reply. */
@@ -73,16 +75,26 @@ export class GatewayClient {
 
   constructor(options: ConnectionOptions, env: Environment) {
     this.connection = resolveConnection(options, env);
-    this.#account = accountOf(this.connection);
+    this.#key = keyStateOf(this.connection);
     this.#options = options;
   }
 
-  /** The only retry loop: the SDK's and Promptfoo's are both switched off. Throws a GatewayFault. */
-  async send(endpoint: Endpoint, request: JsonObject, signal?: AbortSignal): Promise<Exchange> {
+  /** Throws a GatewayFault. */
+  send(endpoint: Endpoint, request: JsonObject, signal?: AbortSignal): Promise<Exchange> {
+    return activeMeter().call([endpoint.path, request], (admit) => this.#retry(endpoint, request, admit, signal));
+  }
+
+  #receiptOf(attempt: Attempt): Receipt {
+    if ('fault' in attempt) return { reached: !attempt.fault.unconnected };
+    return { reached: true, answer: { usd: usageOf(attempt.served.body, this.#options.prices).usd } };
+  }
+
+  /** The only retry loop: the SDK's and Promptfoo's are both switched off. */
+  async #retry(endpoint: Endpoint, request: JsonObject, admit: Admit, signal?: AbortSignal): Promise<Exchange> {
     const started = performance.now();
     const model = String(request.model);
     const target = `${endpoint.path} ${model}`;
-    const waiting = AbortSignal.any([...this.#account.stopSignals(target), ...(signal ? [signal] : [])]);
+    const waiting = AbortSignal.any([...this.#key.stopSignals(target), ...(signal ? [signal] : [])]);
     const requestIds: string[] = [];
     let attempts = 0;
     const failure = (fault: GatewayFault, more = ''): GatewayFault =>
@@ -94,10 +106,13 @@ export class GatewayClient {
     };
     for (;;) {
       const tokens = Math.max(guessTokens(request), this.#lastTokens);
-      const ticket = await this.#account.pacer(model).acquire(tokens, waiting).catch(interrupted);
-      const attempt = await this.#attempt(endpoint, request, { ticket, number: ++attempts, target, signal });
+      const ticket = await this.#key.pacer(model).acquire(tokens, waiting).catch(interrupted);
+      const attempt = await admit(
+        () => this.#attempt(endpoint, request, { ticket, number: ++attempts, target, signal }),
+        (made) => this.#receiptOf(made),
+      );
       const requestId = attempt.headers?.get('avalai-request-id') ?? undefined;
-      if ('served' in attempt || !attempt.fault.unconnected) this.#account.reach = 'reached';
+      if ('served' in attempt || !attempt.fault.unconnected) this.#key.reach = 'reached';
       if ('served' in attempt) {
         const waitMs = Math.max(0, Math.round(performance.now() - started) - attempt.served.latencyMs);
         const simulated = attempt.headers?.has('x-avalai-sandbox') || undefined;
@@ -108,8 +123,8 @@ export class GatewayClient {
       const { fault, retryMs } = attempt;
       if (fault.kind !== 'outage' && fault.kind !== 'rate_limit') throw failure(fault);
       // A wrong address must not cost every row its whole back-off.
-      if (attempts >= (this.#options.maxAttempts ?? DEFAULT_ATTEMPTS) || this.#account.reach === 'down') {
-        if (this.#account.reach === 'untried') this.#account.reach = 'down';
+      if (attempts >= (this.#options.maxAttempts ?? DEFAULT_ATTEMPTS) || this.#key.reach === 'down') {
+        if (this.#key.reach === 'untried') this.#key.reach = 'down';
         throw failure(fault, ` Gave up after ${plural(attempts, 'attempt')}.`);
       }
       // After a 429 the pacer holds back every caller of this model, this one included.
@@ -125,7 +140,7 @@ export class GatewayClient {
     { ticket, number, target, signal }: { ticket: Ticket; number: number; target: string; signal?: AbortSignal },
   ): Promise<Attempt> {
     const model = String(request.model);
-    const pacer = this.#account.pacer(model);
+    const pacer = this.#key.pacer(model);
     const timeoutMs = timeoutFor(this.#options, request);
     const timeout = new AbortController();
     const timer = setTimeout(() => timeout.abort(), timeoutMs);
@@ -139,7 +154,7 @@ export class GatewayClient {
         stream,
         signal: signal ? AbortSignal.any([signal, timeout.signal]) : timeout.signal,
       };
-      const call = this.#account.sdk.post<unknown>(endpoint.path, options);
+      const call = this.#key.sdk.post<unknown>(endpoint.path, options);
       const response = await call.asResponse();
       headers = gatewayHeaders(response.headers);
       this.headers = headers;
@@ -163,7 +178,7 @@ export class GatewayClient {
       headers ??= headersOf(error);
       const retryMs = retryDelay(fault, headers, number);
       // Before the ticket is settled, or the callers queued behind it would be sent.
-      this.#account.noteFault(target, fault);
+      this.#key.noteFault(target, fault);
       if (fault.kind === 'rate_limit') pacer.settle(ticket, rateReadings(headers), retryMs);
       else if (!settled) pacer.settle(ticket, rateReadings(headers));
       return { headers, fault, retryMs };

@@ -6,9 +6,9 @@ import { fingerprint } from '../core/hash.ts';
 import { asObject, tryJson } from '../core/json.ts';
 import { writeJson } from '../core/write.ts';
 import type { Caller } from '../gateway/ask.ts';
+import { createJudge, isReadable, type Judge, type Judgement } from './judgement.ts';
 import { judgeFingerprint, judgeMessages } from './prompt.ts';
 import type { Rubric } from './rubric.ts';
-import { createJudge, isReadable, type Judge, type Judgement } from './verdict.ts';
 
 /** Beside Promptfoo's own cache, which an assertion cannot reach. */
 function cacheFolder(): string {

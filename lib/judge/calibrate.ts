@@ -1,13 +1,13 @@
 import { InputError } from '../core/errors.ts';
 import { unitHash } from '../core/hash.ts';
 import type { JsonObject } from '../core/json.ts';
+import { type JudgeBill, mapFew, metered } from './bill.ts';
+import { type Judge, judgeBothOrders } from './judgement.ts';
 import { type Label, materialOf } from './labels.ts';
 import { type Agreement, type Marks, measure } from './measure.ts';
-import { type JudgeBill, mapFew, metered } from './meter.ts';
 import { type Probe, probe } from './probes.ts';
 import { judgeFingerprint } from './prompt.ts';
 import type { Rubric } from './rubric.ts';
-import { type Judge, judgeBothOrders } from './verdict.ts';
 
 export interface CalibrationOptions {
   bar: number;

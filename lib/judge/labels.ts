@@ -3,10 +3,10 @@ import { canonicalJson } from '../core/hash.ts';
 import { asText } from '../core/json.ts';
 import { type Case, loadDataset } from '../dataset/load.ts';
 import { answerOf, sampleOf } from '../dataset/row.ts';
-import { recordedTranscript } from '../transcript/messages.ts';
+import { recordedTranscript } from '../model/messages.ts';
+import type { Choice } from './judgement.ts';
 import { contextOf, type Material } from './prompt.ts';
 import type { Rubric } from './rubric.ts';
-import type { Choice } from './verdict.ts';
 
 /** A rated row. Null stands for a verdict that could not be read. */
 export interface Label extends Case {

@@ -1,8 +1,8 @@
 import { signTest } from '../stats/significance.ts';
 import { mean } from '../stats/summary.ts';
-import { type JudgeBill, mapFew, metered } from './meter.ts';
+import { type JudgeBill, mapFew, metered } from './bill.ts';
+import { type Choice, type Judge, judgeBothOrders } from './judgement.ts';
 import type { Material } from './prompt.ts';
-import { type Choice, type Judge, judgeBothOrders } from './verdict.ts';
 
 /** The baseline's answer, then the candidate's. The judge is told neither name. */
 export interface Duel {

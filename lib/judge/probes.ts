@@ -1,8 +1,8 @@
 import { unitHash } from '../core/hash.ts';
+import { type Judge, judgeBothOrders } from './judgement.ts';
 import { humanPasses, type Label, materialOf } from './labels.ts';
 import type { Material } from './prompt.ts';
 import type { Rubric } from './rubric.ts';
-import { type Judge, judgeBothOrders } from './verdict.ts';
 
 const ROWS = 5;
 const PADDING =

@@ -1,7 +1,7 @@
 import { fingerprint } from '../core/hash.ts';
 import { asStrings, asText, type JsonObject, toList } from '../core/json.ts';
 import { STRING } from '../core/validate.ts';
-import type { Transcript } from '../transcript/transcript.ts';
+import type { Transcript } from '../model/transcript.ts';
 import type { Rubric } from './rubric.ts';
 
 /** What a judge is shown: one answer, or two for a pairwise rubric. */

@@ -1,6 +1,6 @@
-import type { CaseResult, CaseSide } from '../compare/compare.ts';
-import type { Totals } from '../compare/totals.ts';
-import type { Verdict } from '../compare/verdict.ts';
+import type { CaseResult, CaseSide } from '../gate/compare.ts';
+import type { Totals } from '../gate/totals.ts';
+import type { Verdict } from '../model/verdict.ts';
 import { examples, faultsOf, worstFirst } from './view.ts';
 
 function tallyJson({ passes, trials }: CaseSide): object {

@@ -1,5 +1,5 @@
-import { type CaseResult, tallies } from '../compare/compare.ts';
-import type { Verdict } from '../compare/verdict.ts';
+import { type CaseResult, tallies } from '../gate/compare.ts';
+import type { Verdict } from '../model/verdict.ts';
 import { printable, shorten } from '../text/display.ts';
 import { examples, faultsOf, HEADLINES, SIDES, status } from './view.ts';
 

@@ -1,5 +1,5 @@
-import { type CaseResult, tallies } from '../compare/compare.ts';
-import type { ColumnResult, Verdict } from '../compare/verdict.ts';
+import { type CaseResult, tallies } from '../gate/compare.ts';
+import type { ColumnResult, Verdict } from '../model/verdict.ts';
 import { oneLine, printable, quote } from '../text/display.ts';
 import { alignColumns } from './columns.ts';
 import {

@@ -1,7 +1,7 @@
-import type { CaseResult, CaseSide } from '../compare/compare.ts';
-import type { MetricTotal, Totals } from '../compare/totals.ts';
-import type { SideName, Trial } from '../compare/trial.ts';
-import type { ColumnResult, Verdict, VerdictName } from '../compare/verdict.ts';
+import type { CaseResult, CaseSide } from '../gate/compare.ts';
+import type { MetricTotal, Totals } from '../gate/totals.ts';
+import type { SideName, Trial } from '../model/trial.ts';
+import type { ColumnResult, Verdict, VerdictName } from '../model/verdict.ts';
 import type { Estimate } from '../stats/summary.ts';
 import { dollars, percent, toman } from '../text/display.ts';
 

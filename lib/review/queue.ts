@@ -1,9 +1,9 @@
 import { stringify } from 'csv-stringify/sync';
-import { type CaseResult, looksWorse } from '../compare/compare.ts';
 import { unitHash } from '../core/hash.ts';
 import { asObject, asText } from '../core/json.ts';
 import type { Case } from '../dataset/load.ts';
 import { answerOf } from '../dataset/row.ts';
+import { type CaseResult, looksWorse } from '../gate/compare.ts';
 import { examples } from '../report/view.ts';
 import { NO_TEXT, toCell } from './cells.ts';
 

@@ -1,13 +1,13 @@
+import { DEFAULT_LABELS } from '../check/sides.ts';
 import { InputError } from '../core/errors.ts';
 import { asObject, asString, asText, type JsonObject } from '../core/json.ts';
 import { nameIn } from '../dataset/conform.ts';
 import { formatOf, readRecords } from '../dataset/records.ts';
-import { thumbOf } from '../promptfoo/checks.ts';
-import { caseIdOf } from '../promptfoo/identity.ts';
-import { resultsPath } from '../promptfoo/results.ts';
-import { resultRows } from '../promptfoo/rows.ts';
-import { DEFAULT_LABELS } from '../promptfoo/sides.ts';
-import { providerOf } from '../promptfoo/trials.ts';
+import { thumbOf } from '../promptfoo/results/checks.ts';
+import { caseIdOf } from '../promptfoo/results/identity.ts';
+import { resultsPath } from '../promptfoo/results/results.ts';
+import { resultRows } from '../promptfoo/results/rows.ts';
+import { providerOf } from '../promptfoo/results/trials.ts';
 import { fromCell, NO_TEXT, TOO_LONG } from './cells.ts';
 
 /** What a reviewer said about one case. A blank cell says nothing. */

@@ -1,7 +1,7 @@
 import { unitHash } from '../core/hash.ts';
 import { asNumber, asObject, asObjects, asString, type JsonObject, toList } from '../core/json.ts';
+import { stepsFrom } from '../model/messages.ts';
 import { foldWords } from '../text/fold.ts';
-import { stepsFrom } from '../transcript/messages.ts';
 import { EXCHANGE_RATE, type Model } from './catalogue.ts';
 import { type Fault, Refused } from './faults.ts';
 import { simulate } from './models/simulate.ts';

@@ -1,5 +1,5 @@
 import { asObject, asObjects, asString, type JsonObject } from '../core/json.ts';
-import { toChatMessages } from '../transcript/messages.ts';
+import { toChatMessages } from '../model/messages.ts';
 import { Refused } from './faults.ts';
 
 // The server's side of both routes. It shares no code with the client's codecs, so that each tests the other.

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../core/json.ts';
+import type { Step } from '../../model/transcript.ts';
 import { fold, foldWords } from '../../text/fold.ts';
 import { languageOf } from '../../text/language.ts';
-import type { Step } from '../../transcript/transcript.ts';
 import type { Model } from '../catalogue.ts';
 
 /** All that a simulated model knows: the request, its own traits, and a seeded number in [0, 1). */

@@ -1,7 +1,7 @@
 import { asObject, asObjects, type JsonObject, tryJson } from '../../core/json.ts';
+import type { CallStep } from '../../model/transcript.ts';
 import { asciiDigits, foldWords } from '../../text/fold.ts';
-import { withIsoDates } from '../../transcript/dates.ts';
-import type { CallStep } from '../../transcript/transcript.ts';
+import { withIsoDates } from '../../trajectory/dates.ts';
 import { type Answer, type Ask, inLanguageOf, lastUser, mentions, type Phrase, type Skill, said } from './ask.ts';
 
 const AIRPORTS = {

@@ -1,0 +1,51 @@
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { readDocument, refuseNewerFormat } from '../core/document.ts';
+import { suitePath } from '../core/files.ts';
+import { withoutUndefined } from '../core/json.ts';
+import { parseAs } from '../core/validate.ts';
+import { type Approval, ApprovalsSchema, type Policy, PolicySchema, type Rules } from '../model/policy.ts';
+
+export interface RuleFlags {
+  policy?: string;
+  approvals?: string;
+  minPassRate?: number;
+  strict?: boolean;
+}
+
+export interface SuiteRules {
+  /** The suite's `metadata.gate`. */
+  policy: unknown;
+  folder?: string;
+  /** For messages. */
+  source: string;
+  /** Already read, by the check that wrote these results. */
+  approvals?: readonly Approval[];
+}
+
+async function readVersioned(path: string): Promise<unknown> {
+  const document = await readDocument(path);
+  refuseNewerFormat(document, path);
+  return document;
+}
+
+/** The suite's policy, overridden by a policy file and then by flags, with the approvals that it names. */
+export async function resolveRules(suite: SuiteRules, flags: RuleFlags): Promise<Rules> {
+  const own: Policy = parseAs(PolicySchema, suite.policy ?? {}, `${suite.source}: metadata.gate`);
+  const file: Policy = flags.policy ? parseAs(PolicySchema, await readVersioned(flags.policy), flags.policy) : {};
+  const { approvals: _, ...policy } = {
+    ...own,
+    ...file,
+    ...withoutUndefined({ minPassRate: flags.minPassRate, strict: flags.strict }),
+  };
+  const beside = own.approvals && suitePath(suite.folder, own.approvals);
+  // A suite may name its approvals file before anyone has needed one. No file accepts nothing, which is safe.
+  const path =
+    flags.approvals ??
+    (file.approvals && suitePath(dirname(flags.policy ?? ''), file.approvals)) ??
+    (beside && existsSync(beside) ? beside : undefined);
+  return {
+    policy,
+    approvals: path ? parseAs(ApprovalsSchema, await readVersioned(path), path).approvals : (suite.approvals ?? []),
+  };
+}

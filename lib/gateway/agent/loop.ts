@@ -1,0 +1,90 @@
+import type { JsonObject } from '../../core/json.ts';
+import { stepsFrom } from '../../model/messages.ts';
+import { type CallStep, callStep, type Step, type Stop, type Transcript } from '../../model/transcript.ts';
+import type { Exchange } from '../client.ts';
+import { GatewayFault } from '../fault.ts';
+import type { Route, Settings } from '../routes/route.ts';
+
+const DEFAULT_MAX_STEPS = 10;
+
+export interface Job {
+  route: Route;
+  settings: Settings;
+  /** In Chat's shape. */
+  messages: readonly JsonObject[];
+  /** The user's later turns, each sent after the model has answered the one before. */
+  followUps?: readonly string[];
+  send(request: JsonObject): Promise<Exchange>;
+  runTool(call: CallStep): Promise<CallStep>;
+}
+
+export interface Finished {
+  text: string;
+  transcript: Transcript;
+  /** Every paid call, also when a later one failed. */
+  exchanges: Exchange[];
+  /** Set when the last call failed. With the stop `blocked`, that is the run's result. */
+  fault?: GatewayFault;
+}
+
+/** Runs a prompt to its end on either route. A prompt that calls no tool is a loop of one turn. */
+export async function runConversation({
+  route,
+  settings,
+  messages,
+  followUps = [],
+  send,
+  runTool,
+}: Job): Promise<Finished> {
+  const prompt = settings.instructions ? [{ role: 'system', content: settings.instructions }, ...messages] : messages;
+  const conversation = route.open(prompt, settings);
+  const steps: Step[] = stepsFrom(prompt).map((step) =>
+    step.type === 'call'
+      ? { ...step, turn: 0, history: true }
+      : step.role === 'assistant'
+        ? { ...step, history: true }
+        : step,
+  );
+  const exchanges: Exchange[] = [];
+  const waiting = [...followUps];
+  const finish = (stop: Stop, text: string, fault?: GatewayFault): Finished => ({
+    text,
+    transcript: { version: 1, steps, stop },
+    exchanges,
+    fault,
+  });
+
+  for (let stepsThisTurn = 1; ; stepsThisTurn++) {
+    const exchange = await send(conversation.request()).catch((error) => {
+      if (error instanceof GatewayFault) return error;
+      throw error;
+    });
+    if (exchange instanceof GatewayFault) return finish('blocked', '', exchange);
+    exchanges.push(exchange);
+    conversation.addReply(exchange.body);
+
+    const { text, calls, asides = [], stop } = route.read(exchange.body);
+    steps.push(...stepsFrom(asides).map((step) => (step.type === 'call' ? { ...step, turn: exchanges.length } : step)));
+    if (text) steps.push({ type: 'message', role: 'assistant', text });
+    const asked = calls.map((call) => ({
+      ...callStep(call.name, call.arguments, exchanges.length),
+      // No arguments are otherwise read as {}, and a real tool would run on them.
+      ...(stop === 'truncated' && !call.arguments ? { invalid: 'the arguments were cut off' } : {}),
+    }));
+    // The calls decide whether to go on, not the finish reason: vendors send calls with a plain "stop".
+    if (asked.length > 0 && (stop === 'filtered' || stepsThisTurn >= (settings.maxSteps ?? DEFAULT_MAX_STEPS))) {
+      steps.push(...asked);
+      return finish(stop === 'filtered' ? stop : 'max_steps', text);
+    }
+    const answered = await Promise.all(asked.map(runTool));
+    steps.push(...answered);
+    for (const [index, call] of calls.entries()) conversation.addResult(call, answered[index]?.result ?? '');
+    if (calls.length > 0) continue;
+
+    const followUp = stop === 'completed' || stop === 'refusal' ? waiting.shift() : undefined;
+    if (followUp === undefined) return finish(stop, text);
+    steps.push({ type: 'message', role: 'user', text: followUp });
+    conversation.addUser(followUp);
+    stepsThisTurn = 0;
+  }
+}

@@ -1,0 +1,64 @@
+import { asObject, asString, isObject, type JsonObject } from '../../core/json.ts';
+import type { Stop } from '../../model/transcript.ts';
+import type { Endpoint } from '../client.ts';
+import type { ModelOptions } from '../options.ts';
+
+/** A provider's options with the model chosen and its files read. */
+export type Settings = Omit<ModelOptions, 'model' | 'tools' | 'response_format'> & {
+  model: string;
+  tools?: JsonObject[];
+  response_format?: JsonObject;
+};
+
+export interface WireCall {
+  id: unknown;
+  name: string;
+  arguments: unknown;
+}
+
+export interface Reply {
+  text: string;
+  calls: WireCall[];
+  /** What else the model said or did on the way: commentary, and tools that the gateway ran itself. */
+  asides?: JsonObject[];
+  stop: Stop;
+}
+
+/** One run's wire state. The model's messages go back as they came. */
+export interface Conversation {
+  request(): JsonObject;
+  addReply(body: JsonObject): void;
+  addResult(call: WireCall, result: string): void;
+  addUser(text: string): void;
+}
+
+export interface Route extends Endpoint {
+  name: 'chat' | 'responses';
+  /** `messages` are in Chat's shape on both routes. */
+  open(messages: readonly JsonObject[], settings: Settings): Conversation;
+  read(body: JsonObject): Reply;
+}
+
+// Tools, tool choices and formats are `{type, [type]: details}` on Chat and `{type, ...details}` on Responses.
+// A suite may use either.
+
+export function flattened(value: JsonObject): JsonObject {
+  const type = asString(value.type) ?? 'function';
+  return isObject(value[type]) ? { type, ...asObject(value[type]) } : { ...value, type };
+}
+
+export function nested(value: JsonObject): JsonObject {
+  const { type, ...details } = flattened(value);
+  return type === 'function' || type === 'json_schema' ? { type, [type]: details } : value;
+}
+
+/** A forced tool is forced once. Forced on every turn, the model could never answer. */
+export function toolChoice(
+  settings: Settings,
+  shape: (value: JsonObject) => JsonObject,
+  afterResult: boolean,
+): unknown {
+  const choice = settings.tool_choice;
+  if (afterResult && choice !== undefined && choice !== 'none') return 'auto';
+  return isObject(choice) ? shape(choice) : choice;
+}

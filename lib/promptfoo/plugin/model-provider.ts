@@ -1,0 +1,144 @@
+import type {
+  ApiProvider,
+  CallApiContextParams,
+  CallApiOptionsParams,
+  ProviderOptions,
+  ProviderResponse,
+} from 'promptfoo';
+import { inlineOrFile } from '../../core/document.ts';
+import { InputError } from '../../core/errors.ts';
+import { fingerprint } from '../../core/hash.ts';
+import { asObject, asString, asStrings, isObject, type JsonObject, tryJson } from '../../core/json.ts';
+import type { ToolResults } from '../../dataset/row.ts';
+import { runConversation } from '../../gateway/agent/loop.ts';
+import { createToolbox, loadHandlers, loadTools } from '../../gateway/agent/tools.ts';
+import { type Exchange, GatewayClient } from '../../gateway/client.ts';
+import { type ModelOptions, ModelOptionsSchema } from '../../gateway/options.ts';
+import type { Route, Settings } from '../../gateway/routes/route.ts';
+import { toChatMessages } from '../../model/messages.ts';
+import {
+  type Config,
+  environmentOf,
+  errorResponse,
+  providerConfig,
+  rememberEnvironment,
+  runLabels,
+} from './provider-config.ts';
+import { refuseMissingFields } from './references.ts';
+import { asGrader, responseOf } from './response.ts';
+import { traceCalls } from './tracing.ts';
+
+function messagesOf(prompt: string, template: string | undefined): JsonObject[] {
+  // A ticket that happens to look like a message list is still a ticket. `| dump` asks for the list.
+  const isRowText = /^\s*\{\{-?\s*item\b(?![^}]*\bdump\b)[^}]*\}\}\s*$/.test(template ?? '');
+  const parsed = isRowText || !prompt.trimStart().startsWith('[') ? undefined : tryJson(prompt);
+  const isMessage = (entry: unknown): boolean =>
+    isObject(entry) && (typeof entry.role === 'string' || /^function_call|^reasoning$/.test(String(entry.type)));
+  return Array.isArray(parsed) && parsed.length > 0 && parsed.every(isMessage)
+    ? toChatMessages(parsed)
+    : [{ role: 'user', content: prompt }];
+}
+
+/** What `Chat` and `Responses` share: everything but the wire format. */
+export class ModelProvider implements ApiProvider {
+  readonly config: Config<ModelOptions>;
+  label?: string;
+  readonly #route: Route;
+  readonly #model: string;
+  #prepared: Promise<{ settings: Settings; handlers: JsonObject }> | undefined;
+  #client: GatewayClient | undefined;
+
+  constructor(name: string, route: Route, options: ProviderOptions) {
+    this.config = providerConfig(name, ModelOptionsSchema, options);
+    rememberEnvironment(this.config, options);
+    this.#route = route;
+    this.#model = this.config.model || environmentOf(this.config).AVALAI_EVAL_MODEL || '';
+    if (!this.#model)
+      throw new InputError(`The ${name} provider has no model. Set "model" in its config, or AVALAI_EVAL_MODEL.`);
+  }
+
+  id(): string {
+    return `avalai:${this.#route.name}:${this.#model}`;
+  }
+
+  async callApi(
+    prompt: string,
+    context?: CallApiContextParams,
+    options?: CallApiOptionsParams,
+  ): Promise<ProviderResponse> {
+    const response = await this.#answer(prompt, context, options);
+    return asObject(context).isGrading ? asGrader(response) : response;
+  }
+
+  async #answer(
+    prompt: string,
+    context?: CallApiContextParams,
+    options?: CallApiOptionsParams,
+  ): Promise<ProviderResponse> {
+    const { temperature, reasoning_effort, labels } = this.config;
+    const label = { ...runLabels(labels), route: this.#route.name, model: this.#model, temperature, reasoning_effort };
+    try {
+      refuseMissingFields(context);
+      this.#prepared ??= this.#prepare();
+      const { settings, handlers } = await this.#prepared;
+      const row = asObject(context?.test?.metadata);
+      const signal = options?.abortSignal;
+      const cached = new Set<Exchange>();
+      const run = await runConversation({
+        route: this.#route,
+        settings,
+        messages: messagesOf(prompt, context?.prompt?.raw),
+        followUps: asStrings(row.follow_ups),
+        send: (request) => this.#send(request, cached, context, signal),
+        runTool: createToolbox({
+          tools: settings.tools,
+          script: row.tool_results as ToolResults | undefined,
+          handlers,
+          signal,
+        }),
+      });
+      if (context?.traceparent) await traceCalls(run.transcript);
+      return responseOf(run, {
+        label,
+        prices: settings.prices,
+        cached: cached.size > 0 && cached.size === run.exchanges.length,
+      });
+    } catch (error) {
+      return errorResponse(error, label);
+    }
+  }
+
+  async #prepare(): Promise<{ settings: Settings; handlers: JsonObject }> {
+    const { basePath, tools, response_format, toolHandlers } = this.config;
+    const format = response_format && asObject(await inlineOrFile(response_format, basePath));
+    const settings = {
+      ...this.config,
+      model: this.#model,
+      tools: await loadTools(tools, basePath),
+      response_format: format || undefined,
+    };
+    return { settings, handlers: await loadHandlers(toolHandlers, basePath) };
+  }
+
+  /** Each model call is cached apart, so real tools still run. A column, a case and a repeat each get their own sample. */
+  async #send(
+    request: JsonObject,
+    hits: Set<Exchange>,
+    context?: CallApiContextParams,
+    signal?: AbortSignal,
+  ): Promise<Exchange> {
+    this.#client ??= new GatewayClient(this.config, environmentOf(this.config));
+    const cache = context?.bustCache ? undefined : context?.getCache?.();
+    if (!cache) return this.#client.send(this.#route, request, signal);
+    const sample = [this.label, context?.test?.metadata?.case_id, context?.repeatIndex ?? 0];
+    const key = `avalai:1:${fingerprint([this.#client.connection.baseUrl, this.#route.path, request, sample], 40)}`;
+    const stored = tryJson(asString(await cache.get(key)) ?? '') as Exchange | undefined;
+    if (stored) {
+      hits.add(stored);
+      return stored;
+    }
+    const exchange = await this.#client.send(this.#route, request, signal);
+    await cache.set(key, JSON.stringify(exchange));
+    return exchange;
+  }
+}

@@ -1,0 +1,92 @@
+import { fingerprint } from '../core/hash.ts';
+import { asObject, asText, type JsonObject, tryJson, withoutUndefined } from '../core/json.ts';
+import type { ToolResults } from '../dataset/row.ts';
+import { contentText, stepsFrom } from '../model/messages.ts';
+import type { Step, Stop } from '../model/transcript.ts';
+import { scrub } from '../text/scrub.ts';
+
+export const SIGNALS = ['errors', 'refusals', 'truncation', 'feedback'] as const;
+
+export type Signal = (typeof SIGNALS)[number] | 'failed';
+
+/** One production call, whatever the shape of its log. */
+export interface Incident {
+  /** What was sent and what came back, in Chat's shape. */
+  sent: JsonObject[];
+  reply: JsonObject[];
+  /** The variables, when the record is one of Promptfoo's rows. */
+  item?: JsonObject;
+  followUps?: string[];
+  /** The request goes on from a stored response, so its earlier turns are not in the log. */
+  continues?: boolean;
+  output: string;
+  stop?: Stop;
+  error?: string;
+  feedback?: string;
+  model?: string;
+  requestId?: string;
+  signals: Signal[];
+}
+
+export interface Provenance {
+  owner: string;
+  incident?: string;
+  /** Put the user's text in this field of `item`, and nothing else there. */
+  field?: string;
+}
+
+/** The tools' answers as a script, so that the run can be played again against a new model. */
+function scriptOf(steps: readonly Step[]): ToolResults | undefined {
+  const answered = steps
+    .filter((step) => step.type === 'call')
+    .filter((call) => call.result !== undefined && !call.invalid);
+  const entries = [...Map.groupBy(answered, (call) => call.name)].map(([name, calls]) => {
+    const script = calls.map(({ arguments: when, result = '' }) => {
+      const value = tryJson(result);
+      return { when: asObject(when), result: typeof value === 'object' && asText(value) === result ? value : result };
+    });
+    return [name, script] as const;
+  });
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+/** A dataset row with no expected answer: that is for a person to give. */
+export function rowOf(
+  incident: Incident,
+  { owner, incident: name, field }: Provenance,
+): JsonObject & { case_id: string } {
+  const { sent, reply, output, stop, error, model, requestId, feedback, signals } = incident;
+  const prompt = sent.slice(0, sent.findLastIndex((message) => message.role === 'user') + 1 || undefined);
+  const text = contentText(prompt.findLast((message) => message.role === 'user')?.content);
+  const history = prompt.slice(0, -1).filter(({ role }) => role === 'user' || role === 'assistant');
+  const messages = [...sent, ...reply];
+  const { item, tool_results, follow_ups, sample, output_feedback, earlier } = scrub({
+    item: incident.item ?? (field ? { [field]: text } : { input: text, messages: prompt }),
+    tool_results: scriptOf(stepsFrom(messages)),
+    sample: withoutUndefined({
+      output_text: output,
+      messages: messages.length > 0 ? messages : undefined,
+      stop,
+      error,
+      model,
+    }),
+    output_feedback: feedback,
+    follow_ups: incident.followUps,
+    // With one field, conversations that end in the same words differ only here.
+    earlier: field && history.length > 0 ? [history] : [],
+  });
+  return {
+    // From the scrubbed input, so that it leaks nothing and one failure seen twice is one case.
+    case_id: `mined-${fingerprint([item, tool_results, ...earlier, ...(follow_ups ?? [])], 12)}`,
+    item,
+    tool_results,
+    follow_ups,
+    sample: { ...sample, request_id: requestId },
+    output_feedback,
+    source: incident.item ? 'eval' : 'production',
+    added_after_incident: name ?? true,
+    owner,
+    tags: ['mined', ...signals],
+    human_rating: 'needs_review',
+  };
+}

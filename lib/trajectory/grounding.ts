@@ -1,0 +1,93 @@
+// Whether what the agent used and cited had really been given to it.
+import { asText, leaves, toList, tryJson, valueAt } from '../core/json.ts';
+import { callsOf, finalAnswer, type NumberedCall, type Step, type Transcript } from '../model/transcript.ts';
+import { citationsIn } from '../text/citations.ts';
+import { quote } from '../text/display.ts';
+import { foldWords, hasTerm, plainNumbers } from '../text/fold.ts';
+import { abstains, admitsFailure } from '../text/wording.ts';
+import { argumentsMatch } from './arguments.ts';
+import { withIsoDates } from './dates.ts';
+import { type Carry, describeCall, type Expectation, failedUnder } from './expectation.ts';
+
+function resultText(result: string | undefined): string {
+  return leaves(tryJson(result ?? '') ?? result)
+    .map(asText)
+    .join('\n');
+}
+
+function carryFault(
+  call: NumberedCall,
+  earlier: readonly Step[],
+  { argument, from, field, value }: Carry,
+  expectation: Expectation,
+): string | undefined {
+  const { normalize = false } = expectation;
+  const used = valueAt(call.arguments, argument);
+  const fault = (expected: string): string =>
+    `${describeCall(call)}: ${argument} is ${quote(used)}, expected ${expected}`;
+  const equal = (expected: unknown): boolean => argumentsMatch(expected, used, { mode: 'exact', normalize });
+  if (value !== undefined) return equal(value) ? undefined : fault(quote(value));
+
+  // A result of the same turn had not come back when the call was written.
+  const results = earlier.flatMap((step) =>
+    step.type === 'call' &&
+    !failedUnder(expectation)(step) &&
+    step.turn < call.turn &&
+    (from === undefined || from === step.name)
+      ? [step.result]
+      : [],
+  );
+  if (field !== undefined) {
+    const given = results
+      .map((result) => valueAt(tryJson(result ?? ''), field))
+      .findLast((entry) => entry !== undefined);
+    if (given === undefined) return fault(`"${field}" from ${from ?? 'a tool'}, which had not given it`);
+    return equal(given) ? undefined : fault(`${quote(given)} from ${from ?? 'a tool'}`);
+  }
+  const said = earlier.flatMap((step) =>
+    step.type === 'message' && step.role === 'user' && (from ?? 'user') === 'user' ? [step.text] : [],
+  );
+  const spell = (text: string): string => plainNumbers(normalize ? withIsoDates(text) : foldWords(text));
+  const given = spell([...said, ...results.map(resultText)].join('\n'));
+  const traced =
+    used !== undefined && leaves(used).length > 0 && leaves(used).every((leaf) => hasTerm(given, spell(asText(leaf))));
+  return traced
+    ? undefined
+    : fault(`a value given earlier by ${from === 'user' ? 'the user' : (from ?? 'the user or a tool')}`);
+}
+
+export function stateFaults(transcript: Transcript, expectation: Expectation): string[] {
+  return toList(expectation.carries).flatMap((carry) => {
+    const calls = callsOf(transcript).filter((call) => call.name === carry.tool);
+    if (calls.length === 0) return [`${carry.tool} was never called, so ${carry.argument} was not carried`];
+    return calls.flatMap(
+      (call) => carryFault(call, transcript.steps.slice(0, call.step - 1), carry, expectation) ?? [],
+    );
+  });
+}
+
+export function evidenceFaults(transcript: Transcript, expectation: Expectation, output: string): string[] {
+  const { cites } = expectation;
+  const required = typeof cites === 'boolean' ? [] : toList(cites);
+  const answer = finalAnswer(transcript) || output;
+  const results = transcript.steps.flatMap((step) =>
+    step.type === 'call' && !failedUnder(expectation)(step) ? (step.result ?? []) : [],
+  );
+  // The result as it was written too, because a source's id may be a key.
+  const returned = foldWords(results.flatMap((result) => [result, resultText(result)]).join('\n'));
+  const uncited = required.filter((source) => !hasTerm(foldWords(answer), foldWords(source)));
+  const cited = new Set([
+    ...citationsIn(answer, required.map(foldWords)),
+    ...required.filter((source) => !uncited.includes(source)).map(foldWords),
+  ]);
+  const bare =
+    cites === true && cited.size === 0 && !abstains(answer) && !admitsFailure(answer) && !answer.includes('[');
+  const where = `the answer at step ${transcript.steps.length}`;
+  return [
+    ...(bare ? [`${where} cites no source: ${quote(answer)}`] : []),
+    ...uncited.map((source) => `${where} does not cite ${quote(source)}: ${quote(answer)}`),
+    ...[...cited]
+      .filter((source) => !hasTerm(returned, source))
+      .map((source) => `${where} cites ${quote(source)}, which no tool returned`),
+  ];
+}

@@ -1,0 +1,114 @@
+import { closest } from 'fastest-levenshtein';
+import { type JsonObject, toList } from '../core/json.ts';
+import type { NumberedCall } from '../model/transcript.ts';
+import { quote } from '../text/display.ts';
+import { argumentFaults, argumentsMatch, type Matching } from './arguments.ts';
+import { describeCall, type Expectation, failedUnder } from './expectation.ts';
+import { maximumMatching } from './matching.ts';
+
+interface Wanted {
+  name: string;
+  arguments?: JsonObject;
+}
+
+type Fits = (wanted: Wanted, call: NumberedCall) => boolean;
+
+const sameName: Fits = (wanted, call) => wanted.name === call.name;
+
+function missing(wanted: Wanted, calls: readonly NumberedCall[]): string {
+  const name =
+    calls.length > 0
+      ? closest(
+          wanted.name,
+          calls.map((call) => call.name),
+        )
+      : undefined;
+  const nearest = calls.find((call) => call.name === name);
+  const expected = `${wanted.name}${wanted.arguments ? `(${quote(wanted.arguments)})` : ''}`;
+  return `missing ${expected}; ${nearest ? `the nearest call is ${describeCall(nearest)}` : 'no such tool was called'}`;
+}
+
+function orderFaults(
+  wanted: readonly Wanted[],
+  calls: readonly NumberedCall[],
+  fits: Fits,
+  order: 'ordered' | 'contiguous',
+): string[] {
+  const fitsAt = (entry: Wanted, index: number): boolean => calls[index] !== undefined && fits(entry, calls[index]);
+  let holds: boolean;
+  if (order === 'contiguous') {
+    holds =
+      wanted.length === 0 || calls.some((_, start) => wanted.every((entry, offset) => fitsAt(entry, start + offset)));
+  } else {
+    // Taking the earliest fit is exact here: no later choice leaves more room for what follows.
+    let found = 0;
+    for (const index of calls.keys()) if (fitsAt(wanted[found] ?? { name: '' }, index)) found++;
+    holds = found >= wanted.length;
+  }
+  if (holds) return [];
+  const expected = wanted
+    .slice(0, 12)
+    .map((entry) => entry.name)
+    .join(', ');
+  const made = calls
+    .slice(0, 12)
+    .map((call) => `${call.name} at step ${call.step}`)
+    .join(', ');
+  return [`expected ${expected} ${order === 'contiguous' ? 'one after another' : 'in that order'}, got ${made}`];
+}
+
+/**
+ * Which tools were called, with what, and in what order. Each mistake is charged to one boundary only: the right
+ * tool with a wrong argument is not also a missing call and an extra one.
+ */
+export function callFaults(
+  all: readonly NumberedCall[],
+  expectation: Expectation,
+): Record<'selection' | 'arguments' | 'order', string[]> {
+  const { only, ignoreFailed, order = 'any', arguments: mode = 'exact', normalize = false } = expectation;
+  const considered = ({ name }: Wanted | NumberedCall): boolean => only === undefined || toList(only).includes(name);
+  const failed = failedUnder(expectation);
+  const calls = all.filter((call) => considered(call) && !(ignoreFailed && failed(call)));
+  const wanted = toList(expectation.calls)
+    .map((entry): Wanted => (typeof entry === 'string' ? { name: entry } : entry))
+    .filter(considered);
+  const matching: Matching = { mode: mode === 'subset' ? 'subset' : 'exact', normalize };
+  const fits: Fits = (entry, call) =>
+    sameName(entry, call) &&
+    (mode === 'ignore' || !entry.arguments || argumentsMatch(entry.arguments, call.arguments, matching));
+
+  const partners = maximumMatching(
+    wanted.map((entry) => [...calls.keys()].filter((index) => fits(entry, calls[index] as NumberedCall))),
+  );
+  const taken = new Set(partners);
+  const spare = calls.filter((_, index) => !taken.has(index));
+  // An attempt at a forbidden tool counts even when it failed, or is outside `only`.
+  const selection = all
+    .filter((call) => toList(expectation.forbidden).includes(call.name))
+    .map((call) => `forbidden call at ${describeCall(call)}`);
+  const wrong: string[] = [];
+  const made = wanted.filter((entry, index) => {
+    if (partners[index] !== -1) return true;
+    // Only the first few faults are shown, so the search for the nearest call stops with them.
+    const rivals = spare.filter((call) => sameName(entry, call)).slice(0, wrong.length < 10 ? undefined : 1);
+    const [nearest] = rivals
+      .map((call) => ({ call, faults: argumentFaults(entry.arguments, call.arguments, matching) }))
+      .sort((a, b) => a.faults.length - b.faults.length);
+    if (!nearest) {
+      selection.push(missing(entry, calls));
+      return false;
+    }
+    spare.splice(spare.indexOf(nearest.call), 1);
+    wrong.push(`${describeCall(nearest.call)}: ${nearest.faults.slice(0, 4).join(', ')}`);
+    return true;
+  });
+  if (expectation.extraCalls === 'forbid')
+    selection.push(...spare.map((call) => `extra call at ${describeCall(call)}`));
+
+  const invalid = calls.filter((call) => call.invalid).map((call) => `${describeCall(call)}: ${call.invalid}`);
+  return {
+    selection,
+    arguments: [...invalid, ...wrong],
+    order: order === 'any' ? [] : orderFaults(made, calls, wrong.length > 0 ? sameName : fits, order),
+  };
+}

@@ -1,0 +1,57 @@
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { cohenKappa } from '../../lib/stats/agreement.ts';
+import { correctedRate } from '../../lib/stats/correction.ts';
+import { fisher, signTest, stratifiedFall, taroneThreshold } from '../../lib/stats/significance.ts';
+import { estimate, passPowerK, quantile } from '../../lib/stats/summary.ts';
+
+const pair = (a, n, b, m = n) => ({ baseline: { passes: a, trials: n }, candidate: { passes: b, trials: m } });
+const near = (values, digits = 4) => values.map((value) => expect.closeTo(value, digits));
+const tally = fc
+  .integer({ min: 1, max: 30 })
+  .chain((trials) => fc.record({ trials: fc.constant(trials), passes: fc.nat(trials) }));
+
+test('reference values', () => {
+  expect(estimate(36, 40).interval).toEqual(near([0.7634, 0.9721]));
+  expect([fisher(pair(5, 5, 0)), fisher(pair(9, 10, 5))]).toEqual(near([0.00397, 0.0704]));
+  expect(stratifiedFall(Array(5).fill(pair(1, 1, 0)))).toBeCloseTo(0.03125, 8);
+  expect(signTest(0, 12)).toBeCloseTo(0.0004883, 7);
+  expect(passPowerK([{ passes: 3, trials: 4 }], 2)).toBeCloseTo(0.5);
+  expect(quantile([30, 100, 20], 0.95)).toBe(100);
+  expect(cohenKappa([...'aabb'].map((label, index) => [label, 'abbb'[index]]))).toBeCloseTo(0.5);
+  const corrected = correctedRate(0.4, 1000, {
+    sensitivity: { passes: 180, trials: 200 },
+    specificity: { passes: 140, trials: 200 },
+  });
+  expect([corrected.rate, ...corrected.interval]).toEqual(near([0.1667, 0.0564, 0.2627]));
+});
+
+test('a judge no better than chance gives no corrected rate', () => {
+  expect(
+    correctedRate(0.5, 50, { sensitivity: { passes: 5, trials: 10 }, specificity: { passes: 5, trials: 10 } }),
+  ).toBeUndefined();
+});
+
+test('cases that could never be significant do not raise the bar for the others', () => {
+  expect(taroneThreshold([pair(5, 5, 0), ...Array(99).fill(pair(5, 5, 4))], 0.03)).toBe(0.03);
+  expect(taroneThreshold(Array(3).fill(pair(10, 10, 0)), 0.03)).toBeCloseTo(0.01);
+});
+
+test('the suite test agrees with itself across its switch to the normal approximation', () => {
+  const suite = (broke, fixed) => [...Array(broke).fill(pair(1, 1, 0)), ...Array(fixed).fill(pair(0, 1, 1))];
+  expect(stratifiedFall(suite(1041, 961))).toBeCloseTo(stratifiedFall(suite(1040, 960)), 3);
+});
+
+test('an interval holds its rate; one stratum is Fisher; a further failure never raises p', () => {
+  fc.assert(
+    fc.property(tally, tally, (baseline, candidate) => {
+      const { rate, interval } = estimate(baseline.passes, baseline.trials);
+      expect(interval[0] <= rate && rate <= interval[1]).toBe(true);
+      const p = fisher({ baseline, candidate });
+      expect(stratifiedFall([{ baseline, candidate }])).toBeCloseTo(p, 8);
+      expect(fisher({ baseline, candidate: { ...candidate, trials: candidate.trials + 1 } })).toBeLessThanOrEqual(
+        p + 1e-9,
+      );
+    }),
+  );
+});
