@@ -1,6 +1,7 @@
+import { isValidJalaaliDate, toGregorian } from 'jalaali-js';
 import { fold, foldWords } from '../text/fold.ts';
 
-const DAY_MS = 86_400_000;
+/** The twelve months in each language. A comma separates spellings of one month. */
 const MONTH_NAMES = [
   'فروردین اردیبهشت خرداد تیر مرداد شهریور مهر آبان آذر دی بهمن اسفند',
   'farvardin ordibehesht khordad tir mordad shahrivar mehr aban azar dey bahman esfand',
@@ -15,28 +16,25 @@ const MONTHS = new Map(
   ),
 );
 
-let persianCalendar: Intl.DateTimeFormat | undefined;
+/** Jalali 1200 is 1821. An earlier year is more likely some other number. */
+const FIRST_YEAR = 1200;
+/** Jalali 1600 is two centuries ahead and Gregorian 1600 is four behind, so real dates fall on their own side of it. */
+const FIRST_GREGORIAN_YEAR = 1600;
 
-/** Intl converts only from Gregorian, so the day is found among the few around a close guess. */
-function fromJalali(year: number, month: number, day: number): Date | undefined {
-  persianCalendar ??= new Intl.DateTimeFormat('en-US-u-ca-persian', {
-    timeZone: 'UTC',
-    year: 'numeric',
-    month: 'numeric',
-    day: 'numeric',
-  });
-  const guess = Date.UTC(year + 621, 2, 20) + ((month - 1) * 30 + Math.min(month - 1, 6) + day - 1) * DAY_MS;
-  const near = [0, 1, -1, 2].map((shift) => new Date(guess + shift * DAY_MS));
-  return near.find((date) => persianCalendar?.format(date).startsWith(`${month}/${day}/${year}`));
-}
-
-function isoDate(year: number, month: number | undefined, day: number): string | undefined {
-  if (!month || month > 12 || year < 1200) return undefined;
-  if (year < 1600) return fromJalali(year, month, day)?.toISOString().slice(0, 10);
+function gregorianDate(year: number, month: number, day: number): string | undefined {
   const date = new Date(Date.UTC(year, month - 1, day));
   return date.getUTCMonth() === month - 1 ? date.toISOString().slice(0, 10) : undefined;
 }
 
+function isoDate(year: number, month: number | undefined, day: number): string | undefined {
+  if (!month || month > 12 || year < FIRST_YEAR) return undefined;
+  if (year >= FIRST_GREGORIAN_YEAR) return gregorianDate(year, month, day);
+  if (!isValidJalaaliDate(year, month, day)) return undefined;
+  const { gy, gm, gd } = toGregorian(year, month, day);
+  return gregorianDate(gy, gm, gd);
+}
+
+/** With the year last, a date in digits is read only when its day is over 12 and so cannot be the month. */
 const FORMS = [
   /(?<!\d)(?<year>\d{4})[-/.](?<month>\d{1,2})[-/.](?<day>\d{1,2})(?!\d)/gu,
   /(?<!\d)(?<day>\d{1,2})(?:st|nd|rd|th|ام)?(?: of)?[ -]?(?<month>\p{L}{2,12}?)(?: ?ماه)?,?[ -]?(?<year>\d{4})(?!\d)/gu,
