@@ -1,13 +1,15 @@
-import { asObject, asObjects, asString, asText, isObject, type JsonObject, tryJson } from '../core/json.ts';
-import { chatCallOf, withFunctionCalls } from './other-calls.ts';
-import { type CallStep, callStep, finalAnswer, type Step, type Stop, type Transcript } from './transcript.ts';
+import { asArray, asObject, asString, asText, isObject, type JsonObject } from '../core/json.ts';
+import { stepsFrom } from './steps.ts';
+import { finalAnswer, isUnread, type Step, type Stop, type Transcript } from './transcript.ts';
+
+export { reportsError, stepsFrom } from './steps.ts';
 
 /** The text of a message's content, which is a string or a list of parts on either route. */
 export function contentText(content: unknown): string {
   if (!Array.isArray(content)) return content === null || content === undefined ? '' : asText(content);
   const partText = (part: unknown): string => {
     const { text, refusal, type } = asObject(part);
-    return asString(part) ?? asString(text) ?? asString(refusal) ?? (/image/.test(String(type)) ? '[image]' : '');
+    return asString(part) ?? asString(text) ?? asString(refusal) ?? (/image/.test(asText(type)) ? '[image]' : '');
   };
   return content.map(partText).join('');
 }
@@ -62,71 +64,32 @@ export function toChatMessages(items: readonly JsonObject[]): JsonObject[] {
   return messages;
 }
 
-/** Whether a tool's recorded answer says that it failed, by the `{"error": …}` convention. */
-export function reportsError(result: string): boolean {
-  return result.includes('"error"') && Boolean(asObject(tryJson(result)).error);
-}
-
-interface Pending {
-  id: unknown;
-  call: CallStep;
-}
-
-/** Ids can be empty, repeated or absent, so a result goes to the first open call it fits, latest turn first. */
-function takeAnswered(pending: Pending[], message: JsonObject): CallStep | undefined {
-  const id = message.tool_call_id ?? message.id;
-  const named = pending.filter(({ call }) => message.name === undefined || call.name === message.name);
-  const sameId = named.filter((entry) => entry.id === id);
-  const fitting = sameId.length > 0 ? sameId : named;
-  const entry = fitting.find(({ call }) => call.turn === fitting.at(-1)?.call.turn);
-  if (entry) pending.splice(pending.indexOf(entry), 1);
-  return entry?.call;
-}
-
-export function stepsFrom(items: readonly JsonObject[]): Step[] {
-  const steps: Step[] = [];
-  const pending: Pending[] = [];
-  let turn = 0;
-  for (const message of toChatMessages(withFunctionCalls(items))) {
-    const text = contentText(message.content ?? message.refusal);
-    if (message.role === 'tool' || message.role === 'function') {
-      const call = takeAnswered(pending, message);
-      const result = text || (Array.isArray(message.content) ? asText(message.content) : '');
-      if (call)
-        Object.assign(
-          call,
-          { result },
-          message.error || message.is_error || reportsError(result) ? { failed: true } : {},
-        );
-      continue;
-    }
-    const role = message.role === 'assistant' || message.role === 'user' ? message.role : 'system';
-    if (text || role === 'user') steps.push({ type: 'message', role, text });
-    if (role !== 'assistant') continue;
-    turn++;
-    for (const wire of asObjects(message.tool_calls ?? [message.function_call])) {
-      const target = chatCallOf(wire);
-      const call = callStep(asString(target.name) ?? '', target.arguments, turn);
-      steps.push(call);
-      pending.push({ id: wire.id, call });
-    }
-  }
-  return steps;
-}
-
-/** The transcript of a recording that holds `messages` (Chat) or `trace` (Responses items). */
+/** The transcript of a recording that holds `messages` or a `trace`, in any shape that `stepsFrom` reads. */
 export function recordedTranscript(recording: JsonObject): Transcript | undefined {
-  const [said, traced] = [stepsFrom(asObjects(recording.messages)), stepsFrom(asObjects(recording.trace))];
+  const [said, traced] = [stepsFrom(asArray(recording.messages)), stepsFrom(asArray(recording.trace))];
   const calls = (some: readonly Step[]): number => some.filter((step) => step.type === 'call').length;
   // Where there are both, the messages may be only what the user saw.
-  const steps = said.length === 0 || calls(traced) > calls(said) ? traced : said;
+  const traceKnowsMore = calls(traced) > calls(said) || (calls(said) === 0 && traced.some(isUnread));
+  const steps = said.length === 0 || traceKnowsMore ? traced : said;
   if (!steps.some((step) => step.type === 'call' || step.role === 'assistant')) return undefined;
   return { version: 1, steps, stop: (asString(recording.stop) ?? 'completed') as Stop };
+}
+
+/** Why nothing can be said of what the run did not do, when a part of it was not understood. */
+export function unreadFault(transcript: Transcript | undefined): string | undefined {
+  const step = transcript?.steps.filter(isUnread).find(({ history }) => !history);
+  return (
+    step &&
+    `A part of the run is not understood, and may hide a tool call: ${step.text}. Record the whole run as Chat messages, or leave that part out if it is no call.`
+  );
 }
 
 /** Steps as Chat messages, the form in which a dataset row records a run. */
 export function toMessages(steps: readonly Step[]): JsonObject[] {
   return steps.flatMap((step, index): JsonObject[] => {
+    // A part that was not understood must not come back as plain speech when the row is replayed.
+    if (step.type === 'message' && step.unread)
+      return step.history ? [] : [{ role: step.role, content: [{ type: 'unread', was: step.text }] }];
     if (step.type === 'message') return [{ role: step.role, content: step.text }];
     const id = `call_${index + 1}`;
     const call = { role: 'assistant', content: null, tool_calls: [toolCall({ ...step, id })] };
@@ -136,7 +99,9 @@ export function toMessages(steps: readonly Step[]): JsonObject[] {
 
 export function recordedAnswer(recording: JsonObject): string | undefined {
   const transcript = recordedTranscript(recording);
-  return asString(recording.output_text) ?? (transcript && finalAnswer(transcript));
+  const answer = transcript && finalAnswer(transcript);
+  // The answer may be in the part that was not understood, so it is unknown rather than empty.
+  return asString(recording.output_text) ?? (answer === '' && unreadFault(transcript) ? undefined : answer);
 }
 
 /** The transcript in a response's metadata: the pack's own, or one made from a user's `messages` or `trace`. */

@@ -8,6 +8,8 @@ export interface MessageStep {
   role: 'system' | 'user' | 'assistant';
   text: string;
   history?: true;
+  /** Stands for a part of a recording that was not understood. `text` says which. */
+  unread?: true;
 }
 
 export interface CallStep {
@@ -44,9 +46,13 @@ export function callsOf(transcript: Transcript): NumberedCall[] {
   );
 }
 
+export function isUnread(step: Step): step is MessageStep & { unread: true } {
+  return step.type === 'message' && step.unread === true;
+}
+
 /** What the assistant said after the last call or user message. */
 export function finalAnswer({ steps }: Transcript): string {
-  const last = steps.at(-1);
+  const last = steps.findLast((step) => !isUnread(step));
   return last?.type === 'message' && last.role === 'assistant' ? last.text : '';
 }
 

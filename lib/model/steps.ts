@@ -1,0 +1,98 @@
+import { asObject, asString, asText, isObject, tryJson } from '../core/json.ts';
+import { readItem, type Said } from './shapes/read.ts';
+import type { Answer, CallPiece, ResultPiece } from './shapes/shape.ts';
+import { type CallStep, callStep, type MessageStep, type Step } from './transcript.ts';
+
+/** Whether a tool's recorded answer says that it failed, by the `{"error": …}` convention. */
+export function reportsError(result: string): boolean {
+  return result.includes('"error"') && Boolean(asObject(tryJson(result)).error);
+}
+
+/** The text of a content part. A document that merely has a `text` field is data, and is not one. */
+function partText(part: unknown): string | undefined {
+  if (!isObject(part)) return undefined;
+  const type = asString(part.type) ?? '';
+  if (type.includes('image')) return '[image]';
+  return type.endsWith('text') || Object.keys(part).length === 1 ? asString(part.text) : undefined;
+}
+
+function resultText(output: unknown): string {
+  if (output === undefined) return '';
+  if (!Array.isArray(output))
+    return (asObject(output).type === 'text' ? partText(output) : undefined) ?? asText(output);
+  const texts = output.map(partText);
+  return texts.length > 0 && !texts.includes(undefined) ? texts.join('') : asText(output);
+}
+
+function answer(call: CallStep, { output, failed }: Answer): void {
+  call.result = resultText(output);
+  if (failed || reportsError(call.result)) call.failed = true;
+}
+
+/** Gathers pieces into steps, and gives each result to its call. */
+class StepList {
+  readonly steps: Step[] = [];
+  readonly #open: { id: unknown; call: CallStep }[] = [];
+  #turn = 0;
+  /** Whether a call made now is parallel to the one before it. */
+  #parallel = false;
+
+  add({ role, pieces }: Said, place: number): void {
+    let speech: MessageStep | undefined;
+    for (const piece of pieces) {
+      if (piece.kind === 'unread') this.#markUnread(piece.what, place);
+      else if (piece.kind !== 'text') speech = undefined;
+      else if (speech) speech.text += piece.text;
+      else if (piece.text || role === 'user') {
+        speech = { type: 'message', role, text: piece.text };
+        this.steps.push(speech);
+        if (role !== 'assistant') this.#parallel = false;
+      }
+      if (piece.kind === 'turn') this.#parallel = false;
+      if (piece.kind === 'call') this.#addCall(piece);
+      if (piece.kind === 'result') this.#addResult(piece, place);
+    }
+  }
+
+  #markUnread(what: string, place: number): void {
+    this.steps.push({ type: 'message', role: 'assistant', text: `[${what}, in message ${place}]`, unread: true });
+  }
+
+  #addCall(piece: CallPiece): void {
+    const earlier = piece.repeats ? this.#open.find(({ id }) => id === piece.repeats) : undefined;
+    if (earlier) {
+      earlier.id = piece.id;
+      return;
+    }
+    if (!this.#parallel) this.#turn++;
+    this.#parallel = true;
+    const raw = Array.isArray(piece.arguments) ? asText(piece.arguments) : piece.arguments;
+    const call = callStep(piece.name, raw, this.#turn);
+    this.steps.push(call);
+    if (piece.answer) answer(call, piece.answer);
+    else this.#open.push({ id: piece.id, call });
+  }
+
+  /** Ids can be empty, repeated or absent, so a result goes to the first open call it fits, latest turn first. */
+  #addResult(piece: ResultPiece, place: number): void {
+    this.#parallel = false;
+    const named = this.#open.filter(({ call }) => piece.name === undefined || call.name === piece.name);
+    const sameId = (named.length > 0 || !piece.id ? named : this.#open).filter(({ id }) => id === piece.id);
+    const fitting = sameId.length > 0 ? sameId : named;
+    const entry = fitting.find(({ call }) => call.turn === fitting.at(-1)?.call.turn);
+    if (!entry) {
+      // The call that this answers was made, and is not in what has been read.
+      this.#markUnread("a tool's result with no call before it", place);
+      return;
+    }
+    this.#open.splice(this.#open.indexOf(entry), 1);
+    answer(entry.call, piece);
+  }
+}
+
+/** The steps in any framework's messages. What is not understood becomes a step that is marked `unread`. */
+export function stepsFrom(items: readonly unknown[]): Step[] {
+  const list = new StepList();
+  for (const [index, item] of items.entries()) for (const said of readItem(item)) list.add(said, index + 1);
+  return list.steps;
+}
