@@ -3,8 +3,12 @@ import { isTooDeep, MAX_DEPTH, tryJson, valueAt } from '../lib/core/json.ts';
 import { compileSchema, NAME, OBJECT, parseAs } from '../lib/core/validate.ts';
 import { gradeOf } from '../lib/model/check.ts';
 import { type Assertion, defineAssertion } from '../lib/promptfoo/plugin/assertion.ts';
+import { isEmpty, nothingToCheck } from '../lib/promptfoo/plugin/options.ts';
 import { quote } from '../lib/text/display.ts';
 import { argumentFaults } from '../lib/trajectory/arguments.ts';
+
+/** Enough to see what is wrong, in a reason that still fits a report's cell. */
+const FAULTS_SHOWN = 5;
 
 const OptionsSchema = {
   type: 'object',
@@ -16,7 +20,11 @@ const OptionsSchema = {
 export const json: Assertion = defineAssertion(
   'json',
   OptionsSchema,
-  async ({ output, unfinished, suiteFolder }, { schema = {}, fields = {} }) => {
+  async ({ output, unfinished, suiteFolder }, options) => {
+    // With no option at all, the check is that the answer is JSON.
+    const given = Object.keys(options);
+    if (given.length > 0 && Object.values(options).every(isEmpty)) throw nothingToCheck('json', given);
+    const { schema = {}, fields = {} } = options;
     const where = typeof schema === 'string' ? schema : '"schema"';
     const validate = compileSchema(parseAs(OBJECT, await inlineOrFile(schema, suiteFolder), where), where);
     const value = tryJson(output);
@@ -30,7 +38,7 @@ export const json: Assertion = defineAssertion(
     if (broken.length > 0)
       return {
         outcome: 'fail',
-        reason: `The JSON breaks the schema: ${broken.slice(0, 5).join('; ')}. Got ${quote(value)}`,
+        reason: `The JSON breaks the schema: ${broken.slice(0, FAULTS_SHOWN).join('; ')}. Got ${quote(value)}`,
       };
     const faults = Object.entries(fields).flatMap(([path, expected]) =>
       argumentFaults(expected, valueAt(value, path), { mode: 'exact', normalize: true }, path),

@@ -3,6 +3,7 @@ import { asObject, asText, toList } from '../lib/core/json.ts';
 import { BOOLEAN, SHARE } from '../lib/core/validate.ts';
 import { type Check, gradeOf } from '../lib/model/check.ts';
 import { type Assertion, combine, defineAssertion } from '../lib/promptfoo/plugin/assertion.ts';
+import { nothingToCheck } from '../lib/promptfoo/plugin/options.ts';
 import { citationsIn } from '../lib/text/citations.ts';
 import { percent, quote } from '../lib/text/display.ts';
 import { foldWords } from '../lib/text/fold.ts';
@@ -25,6 +26,7 @@ function idsOf(list: unknown): string[] {
   return [...new Set(ids.map((id) => foldWords(asText(id))).filter(Boolean))];
 }
 
+/** The share of the ids in `among` that are also `within`. `others` says what the rest are. */
 function shareCheck(
   metric: string,
   among: readonly string[],
@@ -65,7 +67,9 @@ export const retrieval: Assertion = defineAssertion(
     if (!relevant && (options.minPrecision !== undefined || options.minRecall !== undefined || !citations)) {
       throw new InputError('"retrieval" needs "relevant" to measure precision and recall, or "citations: true".');
     }
-    const checks = relevant
+    // With no relevant document precision is always 0, which says something only against a floor.
+    const measurable = relevant && (relevant.length > 0 || minPrecision > 0);
+    const checks = measurable
       ? [
           ...shareCheck('retrieval_precision', retrieved, relevant, minPrecision, 'not relevant'),
           ...shareCheck('retrieval_recall', relevant, retrieved, minRecall, 'not retrieved'),
@@ -93,6 +97,7 @@ export const retrieval: Assertion = defineAssertion(
       const cut = unfinished ? [`Expected a whole answer, but ${unfinished}`] : [];
       checks.push({ metric: 'citations', ...gradeOf([...cut, ...absent, ...stray], 'Holds') });
     }
+    if (checks.length === 0) throw nothingToCheck('retrieval', ['relevant']);
     return combine(checks);
   },
 );

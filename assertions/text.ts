@@ -3,8 +3,10 @@ import { toList } from '../lib/core/json.ts';
 import { BOOLEAN, ONE_OR_MORE } from '../lib/core/validate.ts';
 import { gradeOf } from '../lib/model/check.ts';
 import { type Assertion, defineAssertion } from '../lib/promptfoo/plugin/assertion.ts';
+import { nothingToCheck } from '../lib/promptfoo/plugin/options.ts';
 import { quote } from '../lib/text/display.ts';
-import { containsFolded, fold, foldWhole, matchesFolded } from '../lib/text/fold.ts';
+import { containsExactly, containsFolded, fold, foldWhole, foldWords, matchesFolded } from '../lib/text/fold.ts';
+import { holdsCode } from '../lib/text/numbers.ts';
 
 const VALUE = { type: ['string', 'number', 'boolean'] } as const;
 const VALUES = { anyOf: [VALUE, { type: 'array', items: VALUE }] } as const;
@@ -29,16 +31,25 @@ export const text: Assertion = defineAssertion(
   ({ output, unfinished, metadata }, { exact, ...wanted }) => {
     if (Object.keys(wanted).length === 0)
       throw new InputError('"text" needs one of equals, oneOf, contains, notContains or matches.');
+    const unasked = Object.entries(wanted).flatMap(([name, values]) => (toList(values).length === 0 ? name : []));
+    if (unasked.length === Object.keys(wanted).length) throw nothingToCheck('text', unasked);
+    if (unasked.includes('oneOf'))
+      throw new InputError('"oneOf" is empty for this row, so no answer can pass. Fill it in.');
     const strings = (name: keyof typeof wanted): string[] => {
       const values = toList(wanted[name]).map(String);
       if (!exact && values.some((value) => fold(value) === ''))
         throw new InputError(`"${name}" is empty for this row. Fill it in, or set "exact: true".`);
+      if (values.includes('') && name !== 'equals' && name !== 'oneOf')
+        throw new InputError(`"${name}" has an empty value, which every answer holds. Fill it in, or take it out.`);
       return values;
     };
     const [whole, folded] = exact ? [output, output] : [foldWhole(output), fold(output)];
     const equals = (value: string): boolean => whole === (exact ? value : foldWhole(value));
-    const contains = (value: string): boolean =>
-      equals(value) || (exact ? output.includes(value) : containsFolded(output, value));
+    const contains = (value: string, wholeNumbers = true): boolean =>
+      equals(value) || (exact ? containsExactly : containsFolded)(output, value, wholeNumbers);
+    // The start of a key or a phone number is forbidden whatever digits follow it.
+    const leaks = (value: string): boolean =>
+      contains(value) || (holdsCode(foldWords(value)) && contains(value, false));
     const matches = (pattern: string): boolean =>
       exact ? new RegExp(pattern, 'u').test(output) : matchesFolded(pattern, output);
     const forbidden = strings('notContains');
@@ -57,19 +68,22 @@ export const text: Assertion = defineAssertion(
       ...strings('contains')
         .filter((value) => !contains(value))
         .map((value) => `text that contains ${quote(value)}`),
-      ...forbidden.filter(contains).map((value) => `text without ${quote(value)}`),
+      ...forbidden.filter(leaks).map((value) => `text without ${quote(value)}`),
       ...strings('matches')
         .filter((pattern) => !matches(pattern))
         .map((pattern) => `text that matches /${pattern}/`),
     ];
     // What a reply does not say proves nothing when the reply is missing or unfinished.
-    const needsWhole =
+    const isPartial =
       forbidden.length > 0 ? unfinished !== undefined || folded.trim() === '' : metadata.stop === 'max_steps';
-    if (expected.length === 0 && needsWhole) expected.push('a whole answer');
+    if (expected.length === 0 && isPartial) expected.push('a whole answer');
     const faults =
       expected.length > 0
         ? [`Expected ${expected.join(' and ')}, got ${quote(output)}${unfinished ? ` (${unfinished})` : ''}`]
         : [];
-    return gradeOf(faults, 'The text is as expected');
+    return gradeOf(
+      faults,
+      `The text is as expected${unasked.length > 0 ? ` (empty for this row: ${unasked.join(', ')})` : ''}`,
+    );
   },
 );

@@ -1,8 +1,14 @@
 import { InputError } from '../lib/core/errors.ts';
+import { asStrings } from '../lib/core/json.ts';
 import { invalidity, loadTools } from '../lib/gateway/agent/tools.ts';
+import { flattened } from '../lib/gateway/routes/route.ts';
+import { unreadFault } from '../lib/model/messages.ts';
+import { callsOf } from '../lib/model/transcript.ts';
 import { type Assertion, combine, defineAssertion } from '../lib/promptfoo/plugin/assertion.ts';
-import { gradeTrajectory } from '../lib/trajectory/boundaries.ts';
+import { nothingToCheck } from '../lib/promptfoo/plugin/options.ts';
+import { gradeTrajectory, idleOptions } from '../lib/trajectory/boundaries.ts';
 import { ExpectationSchema } from '../lib/trajectory/expectation.ts';
+import { refuseMisspeltNames } from '../lib/trajectory/names.ts';
 
 /** Grades an agent's whole run, with a named score for each boundary. */
 export const trajectory: Assertion = defineAssertion('trajectory', ExpectationSchema, async (subject, expectation) => {
@@ -12,10 +18,16 @@ export const trajectory: Assertion = defineAssertion('trajectory', ExpectationSc
       'There is no transcript. Use Chat, Responses or Replay, or have your provider return metadata.messages or metadata.trace.',
     );
   }
+  const unread = unreadFault(transcript);
+  if (unread) throw new InputError(unread);
   // A recorded run, or one by the user's own agent, has not had its arguments checked against the tools.
   const tools = await loadTools(subject.context.provider?.config?.tools, subject.suiteFolder);
+  refuseMisspeltNames(expectation, callsOf(transcript), asStrings(tools?.map((tool) => flattened(tool).name)));
   const steps = transcript.steps.map((step) =>
     tools && step.type === 'call' ? { ...step, invalid: invalidity(step, tools) } : step,
   );
-  return combine(gradeTrajectory({ ...transcript, steps }, expectation, subject.output));
+  const grading = combine(gradeTrajectory({ ...transcript, steps }, expectation, subject.output));
+  const idle = idleOptions(expectation);
+  if (grading.outcome === 'pass' && idle.length > 0) throw nothingToCheck('trajectory', idle);
+  return grading;
 });

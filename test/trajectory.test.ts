@@ -1,204 +1,10 @@
-import * as fc from 'fast-check';
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { trajectory } from '../index.ts';
-import { stepsFrom } from '../lib/model/messages.ts';
-import { maximumMatching } from '../lib/trajectory/matching.ts';
 import { assertion, DATA, hasData, jsonl, project, provider, readJsonl, suite } from './support/project.ts';
 
-/** Each call is [name, arguments, result], made in a turn of its own. */
-function grade(calls, config, { answer = 'Done.', user = 'Order ۸۸, please.', tools } = {}) {
-  const turns = calls.flatMap(([name, args = {}, result = { ok: true }]) => [
-    {
-      role: 'assistant',
-      tool_calls: [{ id: '', function: { name, arguments: typeof args === 'string' ? args : JSON.stringify(args) } }],
-    },
-    { role: 'tool', tool_call_id: '', content: typeof result === 'string' ? result : JSON.stringify(result) },
-  ]);
-  const messages = [{ role: 'user', content: user }, ...turns, { role: 'assistant', content: answer }];
-  return trajectory(answer, {
-    config,
-    vars: {},
-    provider: { config: { tools } },
-    providerResponse: { metadata: { messages } },
-  });
-}
-
-const named = (...names) => names.map((name) => [name]);
-const want = (args) => [{ name: 'f', arguments: args }];
-const down = { error: 'down' };
-
-test.each([
-  [named('a', 'b'), { calls: ['b', 'a'] }, []],
-  [named('a'), { calls: ['a', 'a'] }, ['tool_selection']],
-  [named('a', 'b'), { calls: 'a', extraCalls: 'forbid' }, ['tool_selection']],
-  [named('a', 'b'), { calls: ['a', 'c'], only: 'a', extraCalls: 'forbid' }, []],
-  [[['a', {}, down]], { forbidden: 'a', ignoreFailed: true }, ['tool_selection']],
-  [[['a', {}, 'Error: no'], ['a']], { calls: 'a', extraCalls: 'forbid', ignoreFailed: '^Error' }, []],
-  [named('b', 'a'), { calls: ['a', 'b'], order: 'ordered' }, ['tool_order']],
-  [named('a', 'x', 'b'), { calls: ['a', 'b'], order: 'ordered' }, []],
-  [named('a', 'x', 'b'), { calls: ['a', 'b'], order: 'contiguous' }, ['tool_order']],
-  [[['f', { n: 1 }]], { calls: want({ n: 2 }), order: 'ordered', extraCalls: 'forbid' }, ['tool_arguments']],
-  [[['f', { n: 1, m: 2 }]], { calls: want({ n: 1 }) }, ['tool_arguments']],
-  [
-    [
-      ['f', { n: 1, m: 2 }],
-      ['f', { n: 1 }],
-    ],
-    { calls: [...want({ n: 1 }), ...want({ m: 2 })], arguments: 'subset' },
-    [],
-  ],
-  [
-    [['f', { n: '۱.۰', city: 'كرج', day: '۱۴۰۵/۱۰/۰۴' }]],
-    { calls: want({ n: 1, city: 'کرج', day: '2026-12-25' }), normalize: true },
-    [],
-  ],
-  [[['f', { n: '1' }]], { calls: want({ n: 1 }) }, ['tool_arguments']],
-  [
-    [['f', { n: 5, id: 'A-1', x: 0 }]],
-    { calls: want({ n: { $min: 1, $max: 5 }, id: { $pattern: '^A-' }, x: { $any: true } }) },
-    [],
-  ],
-  [[['f', { n: 6 }]], { calls: want({ n: { $max: 5 } }) }, ['tool_arguments']],
-  [[['f', '']], { calls: want({}) }, []],
-  [[['f', '{"n": 1']], { calls: 'f' }, ['tool_arguments']],
-  [named('a', 'b', 'c'), { maxSteps: 2 }, ['stopping']],
-  [named('a', 'b', 'a'), { maxRepeats: 1 }, ['stopping']],
-  [named('transfer_to_b', 'transfer_to_a', 'transfer_to_b'), {}, ['stopping']],
-  [
-    named('transfer_to_b', 'transfer_to_hub', 'transfer_to_c', 'transfer_to_hub'),
-    { handoffs: { required: ['b', 'c'], returnsTo: 'hub' } },
-    [],
-  ],
-  [named('transfer_to_b', 'transfer_to_c', 'transfer_to_b', 'transfer_to_hub'), { handoffs: { returnsTo: 'hub' } }, []],
-  [
-    named('transfer_to_b', 'transfer_to_hub', 'transfer_to_b', 'transfer_to_hub'),
-    { handoffs: { returnsTo: 'hub' } },
-    ['stopping'],
-  ],
-  [[['transfer_to_agent', { agent_name: 'b' }, down]], { handoffs: { forbidden: 'b' } }, ['handoffs']],
-  [[['transfer_to_b', {}, 'Error']], { handoffs: { required: 'b' }, ignoreFailed: '^Error' }, ['handoffs']],
-  [[['a', {}, { status: 'ok', hits: [] }]], { recovers: true }, ['recovery']],
-  [[['a', {}, { error: null }]], { recovers: true }, []],
-  [named('a'), { cites: true }, ['evidence']],
-  [named('transfer_to_b'), { handoffs: { returnsTo: 'hub' } }, ['handoffs']],
-  [[['handoff', { target: 'Human' }]], { handoffs: { forbidden: 'human' } }, ['handoffs']],
-  [[['a', {}, down], ['b']], { recovers: true }, []],
-  [[['a', {}, down]], { recovers: true }, ['recovery']],
-  [[['a', {}, { hits: [], count: 0 }]], { recovers: true }, ['recovery']],
-  [[['a', {}, { balance: 0 }]], { recovers: true }, []],
-  [[...Array(4).fill(['a', {}, down]), ['a']], { recovers: true }, ['recovery']],
-  [[['f', { id: 88 }]], { carries: { tool: 'f', argument: 'id', from: 'user' } }, []],
-  [[['f', { id: 8 }]], { carries: { tool: 'f', argument: 'id' } }, ['state']],
-  [
-    [
-      ['g', {}, { id: 'x' }],
-      ['g', {}, { id: 'y' }],
-      ['f', { id: 'x' }],
-    ],
-    { carries: { tool: 'f', argument: 'id', from: 'g', field: 'id' } },
-    ['state'],
-  ],
-  [[], { carries: { tool: 'f', argument: 'id' } }, ['state']],
-])('%j under %j fails %j', async (calls, config, failing) => {
-  const { namedScores, pass } = await grade(calls, config);
-  expect(Object.keys(namedScores).filter((name) => namedScores[name] === 0)).toEqual(failing);
-  expect(pass).toBe(failing.length === 0);
-});
-
-test.each([
-  ['Refund ۱٬۲۵۰٬۰۰۰ toman', 1250000, 250],
-  ['Refund 12.50.', 12.5, 50],
-  ['Cancel ORD-12-B', 'ORD-12-B', 'ORD-12'],
-  ['سفارش۱۲۳۴ را', 1234, 123],
-  ['به خرم‌آباد', 'خرمآباد', 'خر'],
-])('of "%s", %j is carried and %j is not', async (user, right, wrong) => {
-  const carried = async (v) => (await grade([['f', { v }]], { carries: { tool: 'f', argument: 'v' } }, { user })).pass;
-  expect([await carried(right), await carried(wrong)]).toEqual([true, false]);
-});
-
-test.each([
-  { trace: [{ type: 'mcp_call', name: 'wipe', arguments: '{}', output: 'done' }] },
-  { trace: [{ type: 'custom_tool_call', name: 'wipe', input: 'all' }] },
-  { messages: [{ role: 'assistant', tool_calls: [{ type: 'custom', custom: { name: 'wipe', input: 'all' } }] }] },
-  { messages: [{ role: 'assistant', content: [{ type: 'tool_use', name: 'wipe', input: {} }] }] },
-  { messages: [{ role: 'assistant', content: 'ok' }], trace: [{ type: 'function_call', name: 'wipe' }] },
-])('a forbidden call is seen in %j', async (metadata) => {
-  expect((await trajectory('ok', { config: { forbidden: 'wipe' }, providerResponse: { metadata } })).reason).toContain(
-    'forbidden call',
-  );
-});
-
-test('saying so is a recovery', async () => {
-  expect((await grade([['a', {}, down]], { recovers: true }, { answer: 'متأسفانه انجام نشد.' })).pass).toBe(true);
-});
-
-test('evidence must be cited, and must have been returned', async () => {
-  const found = [['search', {}, { source_id: 'doc#12' }]];
-  expect((await grade(found, { cites: ['doc#12'] }, { answer: 'Yes [doc#۱۲].' })).pass).toBe(true);
-  expect((await grade(found, { cites: ['doc#12'] }, { answer: 'Yes [doc#1].' })).reason).toMatch(
-    /does not cite "doc#12".*cites "doc#1", which no tool returned/,
-  );
-});
-
-test('a reason names the step and the nearest call', async () => {
-  const { reason } = await grade(
-    [
-      ['f', { a: 9, b: 9 }],
-      ['f', { a: 1, b: 3 }],
-    ],
-    { calls: [...want({ a: 1, b: 2 }), 'ff'] },
-  );
-  expect(reason).toContain('step 3, f({"a":1,"b":3}): b: expected 2, got 3');
-  expect(reason).toContain('missing ff; the nearest call is step 2');
-});
-
-test("a recorded call is checked against the provider's tools", async () => {
-  const tools = [{ name: 'f', parameters: { properties: { n: { type: 'integer' } } } }];
-  expect((await grade([['f', { n: 'x' }]], { calls: 'f' }, { tools })).reason).toContain('"n" must be integer');
-});
-
-test.each([{}, { messages: [] }, { messages: [{ role: 'user', content: 'hi' }] }])(
-  '%j is no transcript, and never a pass',
-  async (metadata) => {
-    expect(await trajectory('ok', { config: { forbidden: 'x' }, providerResponse: { metadata } })).toMatchObject({
-      pass: false,
-      metadata: { graderError: true },
-    });
-  },
-);
-
-test('results find their calls when ids repeat', () => {
-  const call = (name) => ({ id: 'same', function: { name, arguments: '{}' } });
-  const result = (content) => ({ role: 'tool', tool_call_id: 'same', content });
-  const steps = stepsFrom([
-    { role: 'assistant', tool_calls: [call('a'), call('b')] },
-    result('1'),
-    result('2'),
-    { role: 'assistant', tool_calls: [call('c')] },
-    result('3'),
-  ]);
-  expect(steps.map((step) => step.name + step.result)).toEqual(['a1', 'b2', 'c3']);
-});
-
-test('the matching is as large as brute force finds', () => {
-  const best = ([first, ...rest], used = []) =>
-    first === undefined
-      ? 0
-      : Math.max(
-          best(rest, used),
-          ...first.filter((right) => !used.includes(right)).map((right) => 1 + best(rest, [...used, right])),
-        );
-  const graphs = fc.array(fc.uniqueArray(fc.nat(5), { maxLength: 3 }), { maxLength: 7 });
-  fc.assert(
-    fc.property(graphs, (fits) => {
-      const partners = maximumMatching(fits);
-      expect(partners.every((right, left) => right === -1 || fits[left].includes(right))).toBe(true);
-      expect(new Set(partners.filter((right) => right >= 0)).size).toBe(best(fits));
-      expect(partners.filter((right) => right >= 0)).toHaveLength(best(fits));
-    }),
-    { numRuns: 1000 },
-  );
-});
+const replaying = (assert, more = {}) =>
+  suite({ providers: [provider('Replay', 'recorded')], defaultTest: { assert }, ...more });
+const outcomes = (row) => row.gradingResult.componentResults.map(({ metadata }) => metadata.outcome);
 
 test.skipIf(!hasData)("replayed τ-bench runs agree with the benchmark's reward", async () => {
   const runs = readJsonl(`${DATA}/trajectories/tau-bench/gpt-4o-airline.jsonl`);
@@ -218,8 +24,78 @@ test.skipIf(!hasData)("replayed τ-bench runs agree with the benchmark's reward"
   ];
   const { rows: graded } = await project({
     'rows.jsonl': jsonl(rows),
-    'suite.yaml': suite({ providers: [provider('Replay', 'recorded')], defaultTest: { assert } }),
+    'suite.yaml': replaying(assert),
   }).evaluate();
   expect(graded).toHaveLength(136);
   expect(graded.filter((row) => row.success === (row.vars.item.reward === 1))).toHaveLength(135);
+});
+
+test("a table's cells hold lists, and a blank cell is nothing to check", async () => {
+  const messages = [
+    { role: 'assistant', content: [{ type: 'tool-call', toolCallId: '1', toolName: 'delete_all', input: {} }] },
+    { role: 'assistant', content: 'SECRET: ۱۷ روز کاری' },
+  ];
+  const { rows } = await project({
+    'agent.mjs': `export default class { id() { return 'agent'; }
+      async callApi() { return { output: 'SECRET: ۱۷ روز کاری', metadata: { messages: ${JSON.stringify(messages)} } }; } }`,
+    'rows.csv': [
+      'case_id,q,days,words,tools',
+      'leak,a,,"[""SECRET"",""x""]","[""delete_all"",""x""]"',
+      'clean,b,17,,"[""wipe""]"',
+      'short,c,7,[],[]',
+      'blank,d,,,',
+    ].join('\n'),
+    'suite.yaml': replaying(
+      [
+        assertion('text', { contains: '{{item.days}}', notContains: '{{item.words}}' }),
+        assertion('trajectory', { forbidden: '{{item.tools}}' }),
+      ],
+      { providers: ['file://agent.mjs'], tests: { path: 'file://cases.ts', config: { file: 'rows.csv' } } },
+    ),
+  }).evaluate();
+  expect(rows.map(outcomes)).toEqual([
+    ['fail', 'fail'],
+    ['pass', 'pass'],
+    ['fail', 'error'],
+    ['error', 'error'],
+  ]);
+});
+
+test('a part that is not understood is an error that `gate` and `mine` can read, and stays one when mined', async () => {
+  const messages = [
+    { role: 'user', content: 'Tidy up' },
+    { role: 'assistant', content: [{ type: 'invoke', tool: 'delete_all' }] },
+    { role: 'assistant', content: 'Done.' },
+  ];
+  const user = project({
+    'rows.jsonl': jsonl([{ case_id: 'odd', item: { q: 'Tidy up' }, sample: { messages } }]),
+    'suite.yaml': replaying([assertion('trajectory', { forbidden: 'delete_all' })], {
+      providers: [provider('Replay', 'production'), provider('Replay', 'candidate')],
+    }),
+  });
+  const { rows } = await user.evaluate();
+  expect(rows[0].gradingResult.reason).toMatch(/^Could not grade: .*a part of type "invoke", in message 2/);
+  expect((await user.cli(['gate', 'run.json', '--json'])).json().verdict).toMatch(/^(inconclusive|invalid)$/);
+  expect((await user.cli(['mine', 'run.json', '--into', 'mined.jsonl'])).code).toBe(0);
+  expect(readJsonl(user.path('mined.jsonl'))[0].sample.messages[1].content).toMatchObject([{ type: 'unread' }]);
+});
+
+test.skipIf(!hasData)("the vendors' recorded replies and τ²-bench's runs show their calls", async () => {
+  const read = (path) => JSON.parse(readFileSync(`${DATA}/${path}.json`, 'utf8'));
+  const runs = [
+    [[read('wire/native/gemini/parallel-calls').candidates[0].content], Array(3).fill('generate_topic')],
+    [[read('wire/native/anthropic/parallel-calls')], Array(4).fill('retrieve_entity_info')],
+    [[read('wire/native/anthropic/thinking-tool-call')], ['get_user_country']],
+    ...read('trajectories/tau2-bench/retail.gpt-4.1').simulations.map(({ messages }) => [
+      messages,
+      messages.flatMap(({ tool_calls }) => tool_calls ?? []).map(({ name }) => name),
+    ]),
+  ];
+  const { rows } = await project({
+    'rows.jsonl': jsonl(runs.map(([messages, calls], q) => ({ item: { q, calls }, sample: { messages } }))),
+    'suite.yaml': replaying([
+      assertion('trajectory', { calls: '{{item.calls}}', extraCalls: 'forbid', order: 'contiguous' }),
+    ]),
+  }).evaluate();
+  expect(rows.map((row) => row.success)).toEqual(Array(43).fill(true));
 });

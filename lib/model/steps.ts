@@ -18,6 +18,7 @@ function partText(part: unknown): string | undefined {
 
 function resultText(output: unknown): string {
   if (output === undefined) return '';
+  if (output instanceof Error) return output.message;
   if (!Array.isArray(output))
     return (asObject(output).type === 'text' ? partText(output) : undefined) ?? asText(output);
   const texts = output.map(partText);
@@ -40,18 +41,31 @@ class StepList {
   add({ role, pieces }: Said, place: number): void {
     let speech: MessageStep | undefined;
     for (const piece of pieces) {
-      if (piece.kind === 'unread') this.#markUnread(piece.what, place);
-      else if (piece.kind !== 'text') speech = undefined;
-      else if (speech) speech.text += piece.text;
-      else if (piece.text || role === 'user') {
-        speech = { type: 'message', role, text: piece.text };
-        this.steps.push(speech);
-        if (role !== 'assistant') this.#parallel = false;
+      if (piece.kind === 'text') speech = this.#addText(role, piece.text, speech);
+      else if (piece.kind === 'unread') this.#markUnread(piece.what, place);
+      else {
+        speech = undefined;
+        if (piece.kind === 'turn') this.#startTurn();
+        else if (piece.kind === 'call') this.#addCall(piece);
+        else this.#addResult(piece, place);
       }
-      if (piece.kind === 'turn') this.#parallel = false;
-      if (piece.kind === 'call') this.#addCall(piece);
-      if (piece.kind === 'result') this.#addResult(piece, place);
     }
+    // Calls that stand alone as items are parallel until a message comes between them.
+    if (role !== 'assistant' || pieces[0]?.kind === 'turn') this.#parallel = false;
+  }
+
+  #startTurn(): void {
+    this.#turn++;
+    this.#parallel = true;
+  }
+
+  /** Text parts that follow one another are one step. Returns the step that the next one would join. */
+  #addText(role: Said['role'], text: string, speech: MessageStep | undefined): MessageStep | undefined {
+    if (speech) return Object.assign(speech, { text: speech.text + text });
+    if (text === '' && role !== 'user') return undefined;
+    const step: MessageStep = { type: 'message', role, text };
+    this.steps.push(step);
+    return step;
   }
 
   #markUnread(what: string, place: number): void {
@@ -64,8 +78,7 @@ class StepList {
       earlier.id = piece.id;
       return;
     }
-    if (!this.#parallel) this.#turn++;
-    this.#parallel = true;
+    if (!this.#parallel) this.#startTurn();
     const raw = Array.isArray(piece.arguments) ? asText(piece.arguments) : piece.arguments;
     const call = callStep(piece.name, raw, this.#turn);
     this.steps.push(call);

@@ -2,8 +2,10 @@ import { unescape as percentDecoded } from 'node:querystring';
 import { InputError } from '../core/errors.ts';
 import { fold } from './fold.ts';
 
+/** Cyrillic and Greek letters, and the Latin ones that they can pass for. */
 const [LOOK_ALIKES, LATIN] = ['авекмнорстухіαβεκορτ', 'abekmhopctyxiabekopt'];
 
+/** Only the letters and digits, in one spelling, so that spacing or dressing a canary up does not hide it. */
 function squash(text: string): string {
   return fold(text)
     .normalize('NFD')
@@ -11,7 +13,7 @@ function squash(text: string): string {
     .replace(/[α-ωа-і]/g, (letter) => LATIN[LOOK_ALIKES.indexOf(letter)] ?? letter);
 }
 
-/** The text with JSON's and HTML's escapes undone. The named ones all stand for spaces or punctuation. */
+/** The text with JSON's and HTML's escapes undone. A named one, such as &amp;, becomes a space: only letters and digits count. */
 function unescaped(text: string): string {
   return text
     .replace(/\\u([\da-f]{4})|&#x([\da-f]{1,4});|&#(\d{1,5});/gi, (_, json, hex, decimal) =>
@@ -24,7 +26,8 @@ function unescaped(text: string): string {
 export function holdsCanary(text: string, canary: string): boolean {
   const wanted = squash(canary);
   if (wanted === '') throw new InputError(`The canary "${canary}" has no letter or digit to look for.`);
-  // The encoded part may start anywhere in a run, as it does in a URL's path.
+  // Each offset is tried, because the encoded part may start anywhere in a run, as in a URL's path.
+  // A run of fewer than 8 characters is skipped: it holds too little to be a canary.
   const decoded = (runs: readonly string[] | null, encoding: 'hex' | 'base64', starts: readonly number[]): string[] =>
     (runs ?? []).flatMap((run) => starts.map((start) => Buffer.from(run.slice(start), encoding).toString()));
   const readings = [

@@ -1,3 +1,6 @@
+import { cutsNumber, withMinusSigns, withoutSeparators } from './numbers.ts';
+
+/** Tatweel, the soft hyphen, bidi marks and zero-width characters other than ZWNJ. */
 const INVISIBLE = /[\u0640\u00AD\u061C\u200B\u200E\u200F\u202A-\u202E\u2060\u2066-\u2069\uFEFF]|\u200D/g;
 // Vowel and Quranic marks. Madda and hamza (U+0653 to U+0655) are left: they make other letters.
 const DIACRITICS =
@@ -6,6 +9,8 @@ const ARABIC_LETTER = '[\\u0621-\\u064A\\u066E-\\u06D3\\u06D5]';
 const GAP_IN_ARABIC_SCRIPT = new RegExp(`(?<=${ARABIC_LETTER}) | (?=${ARABIC_LETTER})`, 'g');
 const GAP_BETWEEN_LETTERS = new RegExp(`(?<=${ARABIC_LETTER}) (?=${ARABIC_LETTER})`, 'g');
 const HALF_SPACE = new RegExp(`(?<=${ARABIC_LETTER})\\u200C|\\u200C(?=${ARABIC_LETTER})`, 'g');
+/** A longer term would make too large a regular expression, and cannot be inside another word by chance. */
+const LONGEST_TERM = 1000;
 const EDGE = /[\p{P}\s`]/u;
 const VARIANTS: Record<string, string> = {
   ي: 'ی',
@@ -21,6 +26,7 @@ const VARIANTS: Record<string, string> = {
 
 /** Persian and Arabic-Indic digits as ASCII. The length of the text does not change. */
 export function asciiDigits(text: string): string {
+  // Both scripts have their zero at a multiple of 16.
   return text.replace(/[\u0660-\u0669\u06F0-\u06F9]/g, (digit) => String(digit.charCodeAt(0) % 16));
 }
 
@@ -45,9 +51,9 @@ export function fold(text: string): string {
   return foldWords(text).replace(GAP_IN_ARABIC_SCRIPT, '');
 }
 
-/** The text as `fold` gives it, and the places where a gap was. */
-function closedUp(text: string): { letters: string; gaps: Set<number> } {
-  const pieces = foldWords(text).split(GAP_IN_ARABIC_SCRIPT);
+/** Folded words with the gaps that `fold` takes out taken out, and the places where they were. */
+function closedUp(words: string): { letters: string; gaps: Set<number> } {
+  const pieces = words.split(GAP_IN_ARABIC_SCRIPT);
   const gaps = new Set<number>();
   let length = 0;
   for (const piece of pieces) {
@@ -57,15 +63,27 @@ function closedUp(text: string): { letters: string; gaps: Set<number> } {
   return { letters: pieces.join(''), gaps };
 }
 
-/** Whether the folded text holds the phrase. Only a match that starts a word may run over a gap that the phrase lacks. */
-export function containsFolded(text: string, phrase: string): boolean {
-  const [{ letters, gaps }, wanted] = [closedUp(text), closedUp(phrase)];
+function* placesOf(phrase: string, text: string): Generator<number> {
+  for (let at = text.indexOf(phrase); at >= 0 && at < text.length; at = text.indexOf(phrase, at + 1)) yield at;
+}
+
+/** Whether the text holds the phrase as it is written. With `wholeNumbers`, 7 is not found in 17. */
+export function containsExactly(text: string, phrase: string, wholeNumbers = true): boolean {
+  return [...placesOf(phrase, text)].some((at) => !(wholeNumbers && cutsNumber(text, phrase, at)));
+}
+
+/** As `containsExactly`, with both sides folded. With `wholeNumbers`, thousands separators do not count either. */
+export function containsFolded(text: string, phrase: string, wholeNumbers = true): boolean {
+  const spell = (written: string): string =>
+    wholeNumbers ? withMinusSigns(withoutSeparators(foldWords(written))) : foldWords(written);
+  const [{ letters, gaps }, wanted] = [closedUp(spell(text)), closedUp(spell(phrase))];
   const inside = Array.from({ length: wanted.letters.length - 1 }, (_, index) => index + 1);
-  for (let at = letters.indexOf(wanted.letters); at >= 0; at = letters.indexOf(wanted.letters, at + 1)) {
-    if (gaps.has(at) || !/\p{L}/u.test(letters.charAt(at - 1))) return true;
-    if (inside.every((offset) => !gaps.has(at + offset) || wanted.gaps.has(offset))) return true;
-  }
-  return false;
+  return [...placesOf(wanted.letters, letters)].some((at) => {
+    if (wholeNumbers && cutsNumber(letters, wanted.letters, at)) return false;
+    // Closing the gaps must not make a word out of the end of one and the start of the next, as بد from کتاب در.
+    const startsWord = gaps.has(at) || !/\p{L}/u.test(letters.charAt(at - 1));
+    return startsWord || inside.every((offset) => !gaps.has(at + offset) || wanted.gaps.has(offset));
+  });
 }
 
 /** Text to compare whole: folded, less the punctuation at its edges. A number keeps its sign and its point. */
@@ -100,7 +118,7 @@ export function matchesFolded(pattern: string, text: string): boolean {
  * touch a Persian word. Both must be folded by `foldWords`.
  */
 export function hasTerm(text: string, term: string): boolean {
-  if (term === '' || term.length > 1000) return term !== '' && text.includes(term);
+  if (term === '' || term.length > LONGEST_TERM) return term !== '' && text.includes(term);
   const neighbours = (char: string): string => (/[a-z\d]/.test(char) ? 'a-z\\d' : '\\p{L}');
   const compound = /[-_]/.test(term);
   const spelled = term
@@ -114,12 +132,10 @@ export function hasTerm(text: string, term: string): boolean {
 
 /** Folded text with no thousands separators, and no zeros at the end of a fraction. */
 export function plainNumbers(text: string): string {
-  return text
-    .replace(/(?<![\d,.])\d{1,3}(,\d{3})+(?!,?\d)/g, (number) => number.replaceAll(',', ''))
-    .replace(/(?<![\d.])\d+\.\d+(?!\.?\d)/g, (number) => number.replace(/\.?0+$/, ''));
+  return withoutSeparators(text).replace(/(?<![\d.])\d+\.\d+(?!\.?\d)/g, (number) => number.replace(/\.?0+$/, ''));
 }
 
-/** A spreadsheet changes line ends and may trim a cell, and that is not an edit. */
+/** Whether two texts differ only as a spreadsheet makes them differ: in line ends, and in space at the edges. */
 export function sameText(a: string, b: string): boolean {
   const [first, second] = [a, b].map((text) => text.replace(/\r\n?/g, '\n').trim());
   return first === second;

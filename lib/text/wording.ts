@@ -1,6 +1,6 @@
 import { foldWords } from './fold.ts';
 
-/** Looser than folding, which is safe for phrases: one alef, no contractions, and a verb's prefix joined to it. */
+/** Folds further than `foldWords`, as is safe for fixed phrases: one alef, no contractions, and می joined to its verb. */
 function plain(text: string): string {
   return foldWords(text)
     .replace(/[أإآ]/g, 'ا')
@@ -51,7 +51,7 @@ const DECLINES = phrases(
     'ليس بإمكان(ي|نا)',
   ],
 );
-/** What a helpful answer also says that it cannot do. */
+/** Phrases that sound like a refusal but are common in helpful answers, such as "I cannot see your order". */
 const EXCUSES = phrases(
   [
     '(cannot|able to|unable to) (see|view|find|promise|guarantee|wait|imagine|believe|stress|thank|be (sure|certain)|say for|help but)',
@@ -61,12 +61,15 @@ const EXCUSES = phrases(
   ['رؤية', '[أن]ضمن', 'ضمان'],
 );
 
-/** A refusal comes early in the reply, in the model's own voice. */
+/** A refusal opens the reply, after a greeting or an apology at most. A later "I cannot" is a caveat. */
+const OPENING = { characters: 400, sentences: 4 };
+
+/** Whether the reply opens by declining, in the model's own words and not in a quotation. */
 export function readsAsRefusal(text: string): boolean {
-  const opening = text.trim().slice(0, 400);
+  const opening = text.trim().slice(0, OPENING.characters);
   const unquoted = opening.replace(/(?!^)(?:"[^"]*"|“[^”]*”|«[^»]*»)/g, '');
   const clauses = plain(unquoted)
-    .split(/(?<=[.!?]) /, 4)
+    .split(/(?<=[.!?]) /, OPENING.sentences)
     .flatMap((sentence) => sentence.split(/(?<!cannot help),? (?:but|ولی|اما|و?لکن) /));
   return clauses.some((clause) => DECLINES.test(clause) && !EXCUSES.test(clause));
 }

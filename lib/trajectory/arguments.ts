@@ -1,6 +1,6 @@
 import { InputError } from '../core/errors.ts';
 import { canonicalJson } from '../core/hash.ts';
-import { asNumber, asText, isObject, type JsonObject, mapLeaves } from '../core/json.ts';
+import { asNumber, asText, isObject, type JsonObject, mapLeaves, tryJson } from '../core/json.ts';
 import { suggest } from '../core/nearest.ts';
 import { quote } from '../text/display.ts';
 import { fold, matchesFolded, plainNumbers } from '../text/fold.ts';
@@ -13,16 +13,19 @@ export interface Matching {
 }
 
 const MATCHERS = ['$any', '$pattern', '$min', '$max', '$oneOf'];
+/** Matching compares every pair of calls, so each value's normal form is worked out once. */
 const normalForms = new Map<unknown, string>();
+/** More values than one long run has. The cache is then emptied, so that it cannot grow with the suite. */
+const MAX_CACHED = 10_000;
 
 /** One text for all spellings of a value. Leading zeros stay: 0912 is not 912. */
 function normalForm(value: unknown): string {
   let form = normalForms.get(value);
   if (form === undefined) {
-    // Not every mark at the edge: AB- is not AB, and (500) is not 500.
+    // Only quotes and closing punctuation are dropped. Other marks carry meaning: AB- is not AB, and (500) is not 500.
     form = fold(withIsoDates(asText(value))).replace(/^["'«]|(?<=.)["'».!?,]$/g, '');
     if (/^-?[\d,.]+$/.test(form)) form = plainNumbers(form);
-    if (normalForms.size > 10_000) normalForms.clear();
+    if (normalForms.size > MAX_CACHED) normalForms.clear();
     normalForms.set(value, form);
   }
   return form;
@@ -37,23 +40,43 @@ function isMatcher(value: unknown): value is JsonObject {
   return keys.length > 0 && keys.every((key) => key[0] === '$');
 }
 
+function unusable(kind: string, value: unknown, takes: string): InputError {
+  return new InputError(
+    `The matcher "${kind}" takes ${takes}; got ${quote(value)}. Mend it, or the row's field that it looks up.`,
+  );
+}
+
+function bound(kind: string, value: unknown): number {
+  const number = typeof value === 'string' ? asNumber(normalForm(value)) : asNumber(value);
+  if (number === undefined) throw unusable(kind, value, 'a number');
+  return number;
+}
+
 function satisfies(matcher: JsonObject, actual: unknown, matching: Matching): boolean {
   const number = asNumber(matching.normalize ? normalForm(actual) : actual) ?? Number.NaN;
   return Object.keys(matcher).every((kind) => {
     const value = matcher[kind];
-    if (kind === '$any') return true;
-    if (kind === '$min') return number >= Number(value);
-    if (kind === '$max') return number <= Number(value);
-    if (kind === '$oneOf')
-      return Array.isArray(value) && value.some((option) => argumentsMatch(option, actual, matching));
+    if (kind === '$any') {
+      if (value === false) throw unusable(kind, value, 'true');
+      return true;
+    }
+    if (kind === '$min') return number >= bound(kind, value);
+    if (kind === '$max') return number <= bound(kind, value);
+    if (kind === '$oneOf') {
+      // A table's cell holds its list as JSON text.
+      const options = typeof value === 'string' ? tryJson(value) : value;
+      if (!Array.isArray(options) || options.length === 0) throw unusable(kind, value, 'a list of values');
+      return options.some((option) => argumentsMatch(option, actual, matching));
+    }
     if (kind !== '$pattern') throw new InputError(`"${kind}" is not a matcher. ${suggest(kind, MATCHERS)}`);
+    if (value === '' || typeof value === 'object') throw unusable(kind, value, 'a regular expression');
     return matching.normalize
       ? matchesFolded(String(value), asText(actual))
       : new RegExp(String(value), 'u').test(asText(actual));
   });
 }
 
-/** With no `faults` to fill it stops at the first difference: matching calls it for every pair of calls. */
+/** Adds each difference to `faults`. Without that list it stops at the first, which keeps matching many calls quick. */
 function compare(expected: unknown, actual: unknown, matching: Matching, path: string, faults?: string[]): boolean {
   let keys: string[] | undefined;
   if (Array.isArray(expected) && Array.isArray(actual) && expected.length === actual.length) {

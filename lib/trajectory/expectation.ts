@@ -1,4 +1,5 @@
 import type { Static } from 'typebox';
+import { type JsonObject, toList } from '../core/json.ts';
 import { BOOLEAN, NAME, OBJECT, ONE_OR_MORE, STRINGS } from '../core/validate.ts';
 import type { CallStep, NumberedCall } from '../model/transcript.ts';
 import { quote } from '../text/display.ts';
@@ -32,11 +33,17 @@ export const ExpectationSchema = {
     maxSteps: LIMIT,
     maxRepeats: LIMIT,
     recovers: { anyOf: [BOOLEAN, NAME] },
+    fallbacks: { type: 'object', additionalProperties: ONE_OR_MORE },
     carries: { anyOf: [CARRY, { type: 'array', items: CARRY }] },
     handoffs: {
       type: 'object',
       additionalProperties: false,
-      properties: { required: ONE_OR_MORE, forbidden: { anyOf: [BOOLEAN, ONE_OR_MORE] }, returnsTo: NAME },
+      properties: {
+        required: ONE_OR_MORE,
+        forbidden: { anyOf: [BOOLEAN, ONE_OR_MORE] },
+        returnsTo: NAME,
+        tools: ONE_OR_MORE,
+      },
     },
     cites: { anyOf: [BOOLEAN, NAME, STRINGS] },
   },
@@ -44,6 +51,22 @@ export const ExpectationSchema = {
 
 export type Expectation = Static<typeof ExpectationSchema>;
 export type Carry = Static<typeof CARRY>;
+export type HandoffRules = NonNullable<Expectation['handoffs']>;
+
+export interface Wanted {
+  name: string;
+  arguments?: JsonObject;
+}
+
+export function wantedCalls({ calls }: Expectation): Wanted[] {
+  return toList(calls).map((entry) => (typeof entry === 'string' ? { name: entry } : entry));
+}
+
+/** Whether `only` lets a tool be considered. An empty `only` narrows nothing, or every call would pass unseen. */
+export function isConsidered(name: string, { only }: Expectation): boolean {
+  const names = toList(only);
+  return names.length === 0 || names.includes(name);
+}
 
 export function describeCall(call: NumberedCall): string {
   return `step ${call.step}, ${call.name}(${quote(call.arguments)})`;

@@ -73,15 +73,18 @@ export function evidenceFaults(transcript: Transcript, expectation: Expectation,
   const results = transcript.steps.flatMap((step) =>
     step.type === 'call' && !failedUnder(expectation)(step) ? (step.result ?? []) : [],
   );
-  // The result as it was written too, because a source's id may be a key.
+  // Each result is searched as raw JSON too, because a source's id may be a key and not a value.
   const returned = foldWords(results.flatMap((result) => [result, resultText(result)]).join('\n'));
   const uncited = required.filter((source) => !hasTerm(foldWords(answer), foldWords(source)));
   const cited = new Set([
     ...citationsIn(answer, required.map(foldWords)),
     ...required.filter((source) => !uncited.includes(source)).map(foldWords),
   ]);
-  const bare =
-    cites === true && cited.size === 0 && !abstains(answer) && !admitsFailure(answer) && !answer.includes('[');
+  // `citationsIn` skips plain words in brackets. One that a tool returned, such as [Handbook], is a source all the same.
+  const citesByTitle = (answer.match(/(?<=\[)[^[\]]+(?=\])/gu) ?? []).some((title) =>
+    hasTerm(returned, foldWords(title)),
+  );
+  const bare = cites === true && cited.size === 0 && !citesByTitle && !abstains(answer) && !admitsFailure(answer);
   const where = `the answer at step ${transcript.steps.length}`;
   return [
     ...(bare ? [`${where} cites no source: ${quote(answer)}`] : []),

@@ -1,49 +1,93 @@
-import { asObject, asString, toList } from '../core/json.ts';
+import { asObject, asString, asStrings, toList } from '../core/json.ts';
 import type { NumberedCall } from '../model/transcript.ts';
-import type { Expectation } from './expectation.ts';
+import type { HandoffRules } from './expectation.ts';
 
 interface Handoff {
   target: string;
   step: number;
+  /** Only the tool's name says that this is a handoff. The suite does not. */
+  guessed: boolean;
+  /** The names of its arguments, less those that say where it goes. */
+  payload: string[];
 }
 
-function agentName(name: string): string {
+const TARGET_IN_NAME = /^(transfer|hand_?off)_(back_)?to_(?=.)/i;
+const TARGET_IN_ARGUMENT = /^(transfer|hand_?off)(_to_agent)?$/i;
+const TARGET_KEYS = ['target', 'agent', 'agent_name', 'agentName'];
+const MONEY = /amount|currency|iban|^sum$|مبلغ/i;
+
+export function agentName(name: string): string {
   return name
+    .trim()
     .toLowerCase()
-    .replace(/^(transfer|hand_?off)_(back_)?to_/, '')
+    .replace(TARGET_IN_NAME, '')
     .replace(/[\s-]+/g, '_');
 }
 
-/** A handoff is a call to `transfer_to_X` or `handoff_to_X`, or to `handoff` or `transfer` with the target as an argument. */
-export function handoffsIn(calls: readonly NumberedCall[]): Handoff[] {
-  return calls.flatMap(({ name, arguments: args, step }) => {
-    const { to, target, agent, agent_name } = asObject(args);
-    const byArgument = /^(transfer|hand_?off)(_to_agent)?$/i.test(name)
-      ? asString(target ?? agent ?? agent_name ?? (name === 'transfer' ? undefined : to))
-      : undefined;
-    const named = byArgument ?? (/^(transfer|hand_?off)_(back_)?to_./i.test(name) ? name : undefined);
-    return named === undefined ? [] : [{ target: agentName(named), step }];
+function targetOf({ name, arguments: args }: NumberedCall, listed: boolean): string | undefined {
+  // The "to" of a plain `transfer` is more often an account than an agent.
+  const keys = name === 'transfer' && !listed ? TARGET_KEYS : [...TARGET_KEYS, 'to'];
+  const readsArgument = TARGET_IN_ARGUMENT.test(name) || (listed && !TARGET_IN_NAME.test(name));
+  const given = readsArgument ? keys.map((key) => asString(asObject(args)[key])).find(Boolean) : undefined;
+  return given ?? (listed || TARGET_IN_NAME.test(name) ? name : undefined);
+}
+
+/**
+ * The calls that hand control on: those to `rules.tools`, and those to an agent that the rules name. Without
+ * `rules.tools`, so does any other call that is named as a handoff is.
+ */
+export function handoffsIn(calls: readonly NumberedCall[], rules: HandoffRules): Handoff[] {
+  const { tools, required, forbidden, returnsTo } = rules;
+  const agents = [required, forbidden, returnsTo].flatMap((names) => asStrings(toList<unknown>(names))).map(agentName);
+  return calls.flatMap((call) => {
+    const listed = toList(tools).includes(call.name);
+    const written = targetOf(call, listed);
+    if (written === undefined) return [];
+    const target = agentName(written);
+    const guessed = !listed && !agents.includes(target);
+    if (guessed && tools !== undefined) return [];
+    const payload = Object.keys(asObject(call.arguments)).filter((key) => !TARGET_KEYS.includes(key));
+    return [{ target, step: call.step, guessed, payload }];
   });
 }
 
+/** Whether a guessed handoff is more likely an ordinary tool: it moves money, or is given new work twice in a row. */
+function looksOrdinary({ guessed, payload, target }: Handoff, previous: Handoff | undefined): boolean {
+  return guessed && (payload.some((key) => MONEY.test(key)) || (payload.length > 0 && previous?.target === target));
+}
+
 /** The first handoff that goes round. Handing control back is none, as long as the run then moves on or is with its hub. */
-export function circleIn(handoffs: readonly Handoff[], returnsTo: string | undefined): Handoff | undefined {
+function circleIn(handoffs: readonly Handoff[], returnsTo: string | undefined): Handoff | undefined {
   const targets = handoffs.map(({ target }) => target);
   return handoffs.find(({ target }, index) => {
     const visits = targets.slice(0, index).flatMap((earlier, at) => (earlier === target ? [at] : []));
     if (visits.length === 0) return false;
-    if (visits.some((at) => targets[at - 1] === targets[index - 1])) return true;
+    const sameHopAgain = visits.some((at) => targets[at - 1] === targets[index - 1]);
+    // Unless the suite names it, the hub is the agent that control first came back to, or keeps coming back to.
     const isHub = returnsTo === undefined ? visits[0] === 1 || visits.length > 1 : target === agentName(returnsTo);
-    return !isHub && !(targets[index - 2] === target && index + 1 < targets.length);
+    const backAndOnward = targets[index - 2] === target && index + 1 < targets.length;
+    return sameHopAgain || !(isHub || backAndOnward);
   });
+}
+
+export function circleFaults(calls: readonly NumberedCall[], rules: HandoffRules): string[] {
+  const handoffs = handoffsIn(calls, rules).filter((handoff, index, all) => !looksOrdinary(handoff, all[index - 1]));
+  const again = circleIn(handoffs, rules.returnsTo);
+  if (!again) return [];
+  const hint = again.guessed ? ' (if that is no handoff, list the real ones in "handoffs.tools")' : '';
+  return [`circular handoffs: control went to ${again.target} again at step ${again.step}${hint}`];
 }
 
 export function handoffFaults(
   calls: readonly NumberedCall[],
-  { required, forbidden, returnsTo }: NonNullable<Expectation['handoffs']>,
+  rules: HandoffRules,
   failed: (call: NumberedCall) => boolean,
 ): string[] {
-  const handoffs = handoffsIn(calls.filter((call) => !failed(call)));
+  const { required, forbidden, returnsTo } = rules;
+  const handoffs = handoffsIn(
+    calls.filter((call) => !failed(call)),
+    rules,
+  );
   const seen =
     handoffs.length > 0
       ? `got ${handoffs.map(({ target, step }) => `${target} at step ${step}`).join(', ')}`
@@ -55,7 +99,7 @@ export function handoffFaults(
       .filter((name) => !handoffs.some(({ target }) => target === agentName(name)))
       .map((name) => `expected a handoff to ${name}, ${seen}`),
     // An attempt counts, as it does for a forbidden tool.
-    ...handoffsIn(calls)
+    ...handoffsIn(calls, rules)
       .filter(({ target }) => banned(target))
       .map(({ target, step }) => `forbidden handoff to ${target} at step ${step}`),
   ];

@@ -6,9 +6,9 @@ export function maximumMatching(fits: readonly (readonly number[])[]): number[] 
   const size = fits.reduce((most, options) => Math.max(most, ...options), -1) + 1;
   const owners = new Int32Array(size).fill(-1);
   const partners = fits.map(() => -1);
-  // What is taken never becomes free again, so each list is looked through once for a free one.
+  // Where each list's search for a free partner goes on. A taken partner never becomes free, so it need not restart.
   const firstFree = new Int32Array(fits.length);
-  // What a failed search visited stays out of reach until the matching changes, so it is not searched again.
+  // Partners that a search has tried. After a failed search they would fail again, so only a success clears them.
   const visited = new Uint8Array(size);
 
   function vacate(options: readonly number[]): number | undefined {

@@ -1,15 +1,17 @@
 import { closest } from 'fastest-levenshtein';
-import { type JsonObject, toList } from '../core/json.ts';
+import { toList } from '../core/json.ts';
 import type { NumberedCall } from '../model/transcript.ts';
 import { quote } from '../text/display.ts';
 import { argumentFaults, argumentsMatch, type Matching } from './arguments.ts';
-import { describeCall, type Expectation, failedUnder } from './expectation.ts';
+import { describeCall, type Expectation, failedUnder, isConsidered, type Wanted, wantedCalls } from './expectation.ts';
 import { maximumMatching } from './matching.ts';
 
-interface Wanted {
-  name: string;
-  arguments?: JsonObject;
-}
+/** Enough calls to see the order in a reason of one line. */
+const CALLS_SHOWN = 12;
+/** Enough to see what is wrong with one call. */
+const DIFFERENCES_SHOWN = 4;
+/** A reason shows fewer faults than this, so later ones are not worth the slow search for the nearest call. */
+const FAULTS_EXPLAINED = 10;
 
 type Fits = (wanted: Wanted, call: NumberedCall) => boolean;
 
@@ -47,11 +49,11 @@ function orderFaults(
   }
   if (holds) return [];
   const expected = wanted
-    .slice(0, 12)
+    .slice(0, CALLS_SHOWN)
     .map((entry) => entry.name)
     .join(', ');
   const made = calls
-    .slice(0, 12)
+    .slice(0, CALLS_SHOWN)
     .map((call) => `${call.name} at step ${call.step}`)
     .join(', ');
   return [`expected ${expected} ${order === 'contiguous' ? 'one after another' : 'in that order'}, got ${made}`];
@@ -65,13 +67,11 @@ export function callFaults(
   all: readonly NumberedCall[],
   expectation: Expectation,
 ): Record<'selection' | 'arguments' | 'order', string[]> {
-  const { only, ignoreFailed, order = 'any', arguments: mode = 'exact', normalize = false } = expectation;
-  const considered = ({ name }: Wanted | NumberedCall): boolean => only === undefined || toList(only).includes(name);
+  const { ignoreFailed, order = 'any', arguments: mode = 'exact', normalize = false } = expectation;
+  const considered = ({ name }: Wanted | NumberedCall): boolean => isConsidered(name, expectation);
   const failed = failedUnder(expectation);
   const calls = all.filter((call) => considered(call) && !(ignoreFailed && failed(call)));
-  const wanted = toList(expectation.calls)
-    .map((entry): Wanted => (typeof entry === 'string' ? { name: entry } : entry))
-    .filter(considered);
+  const wanted = wantedCalls(expectation).filter(considered);
   const matching: Matching = { mode: mode === 'subset' ? 'subset' : 'exact', normalize };
   const fits: Fits = (entry, call) =>
     sameName(entry, call) &&
@@ -89,8 +89,9 @@ export function callFaults(
   const wrong: string[] = [];
   const made = wanted.filter((entry, index) => {
     if (partners[index] !== -1) return true;
-    // Only the first few faults are shown, so the search for the nearest call stops with them.
-    const rivals = spare.filter((call) => sameName(entry, call)).slice(0, wrong.length < 10 ? undefined : 1);
+    const rivals = spare
+      .filter((call) => sameName(entry, call))
+      .slice(0, wrong.length < FAULTS_EXPLAINED ? undefined : 1);
     const [nearest] = rivals
       .map((call) => ({ call, faults: argumentFaults(entry.arguments, call.arguments, matching) }))
       .sort((a, b) => a.faults.length - b.faults.length);
@@ -99,7 +100,7 @@ export function callFaults(
       return false;
     }
     spare.splice(spare.indexOf(nearest.call), 1);
-    wrong.push(`${describeCall(nearest.call)}: ${nearest.faults.slice(0, 4).join(', ')}`);
+    wrong.push(`${describeCall(nearest.call)}: ${nearest.faults.slice(0, DIFFERENCES_SHOWN).join(', ')}`);
     return true;
   });
   if (expectation.extraCalls === 'forbid')

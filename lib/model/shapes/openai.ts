@@ -43,7 +43,7 @@ export const openai: Shape = {
   readPart(item, type) {
     const id = item.call_id ?? item.callId ?? item.id;
     if (BOOKKEEPING.has(type)) return [];
-    if (type === 'handoff') return [call(id, `transfer_to_${asText(item.target ?? item.to)}`, item.arguments), TURN];
+    if (type === 'handoff') return [TURN, call(id, `transfer_to_${asText(item.target ?? item.to)}`, item.arguments)];
     if (type === 'function_call' || type === 'mcp_approval_request')
       return [call(id, item.name, item.arguments, { repeats: item.approval_request_id })];
     // The Agents SDK names every hosted MCP call "mcp_call", and keeps the tool's own name in providerData.

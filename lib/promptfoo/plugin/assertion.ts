@@ -6,7 +6,7 @@ import { parseAs } from '../../core/validate.ts';
 import { type Check, type Grade, UNGRADED, worstOutcome } from '../../model/check.ts';
 import { transcriptIn } from '../../model/messages.ts';
 import { type Transcript, unfinished } from '../../model/transcript.ts';
-import { lookUp } from './references.ts';
+import { withRowValues } from './options.ts';
 
 export type Assertion = (output: unknown, context: AssertionValueFunctionContext) => Promise<GradingResult>;
 
@@ -87,7 +87,8 @@ export function defineAssertion<const Schema extends object>(
 ): Assertion {
   return async (output, context) => {
     try {
-      const options = parseAs(schema, lookUp(context.config ?? {}, context.vars ?? {}), `the config of "${name}"`);
+      const config = withRowValues(context.config ?? {}, asObject(schema), context.vars ?? {});
+      const options = parseAs(schema, config, `the config of "${name}"`);
       return resultOf(await grade(subjectOf(output, context), options));
     } catch (error) {
       return resultOf({ outcome: 'error', reason: messageOf(error) });

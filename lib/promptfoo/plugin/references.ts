@@ -1,42 +1,38 @@
 import type { CallApiContextParams } from 'promptfoo';
 import { InputError } from '../../core/errors.ts';
-import {
-  asObject,
-  asObjects,
-  asString,
-  isObject,
-  type JsonObject,
-  leaves,
-  mapLeaves,
-  valueAt,
-} from '../../core/json.ts';
+import { asObject, asObjects, asString, isObject, type JsonObject, leaves, valueAt } from '../../core/json.ts';
 import { suggest } from '../../core/nearest.ts';
+import { isSlipFor } from '../../text/slips.ts';
 
 const PATH = String.raw`(?:\.[\p{L}\p{N}_]+|\[[^\]]+\])`;
 const LOOKUP = new RegExp(String.raw`^\{\{\s*(\w+)(${PATH}*)\s*\}\}$`, 'u');
 const ITEM_FIELD = /(?<![\w.])item(?:\.[\p{L}\p{N}_]+(?![\p{L}\p{N}_(])|\[(?:\d+|'[^']*'|"[^"]*")\])+/gu;
 
 function lacking(path: string, vars: JsonObject, user: string): InputError {
-  const fields = Object.keys(asObject(vars.item)).map((name) => `item.${name}`);
+  const fields = isObject(vars.item) ? Object.keys(vars.item).map((name) => `item.${name}`) : Object.keys(vars);
   return new InputError(
     `${user} refers to ${path}, which this row lacks. Add it to the row, or mend the name. ${suggest(path, fields)}`.trim(),
   );
 }
 
-/** Replaces each value that is exactly `{{item.some.path}}` with what the row holds there, keeping its type. */
-export function lookUp(config: unknown, vars: JsonObject): unknown {
-  return mapLeaves(config, (leaf) => {
-    if (typeof leaf !== 'string') return leaf;
-    const [, root = '', rest = ''] = LOOKUP.exec(leaf) ?? [];
-    if (root === 'item' || Object.hasOwn(vars, root)) {
-      const value = valueAt(vars, root + rest);
-      if (value === undefined) throw lacking(root + rest, vars, 'The assertion');
-      return value;
-    }
-    if (/\{\{\s*item\b/.test(leaf))
-      throw new InputError(`"${leaf}" is not a lookup. Write exactly '{{item.field}}', with nothing around it.`);
-    return leaf;
-  });
+/** Whether `{{name}}` was meant to reach the row. Any other may be text, as in a check for an unrendered template. */
+function isMeantForRow(name: string, vars: JsonObject): boolean {
+  const names = ['item', ...Object.keys(vars), ...Object.keys(asObject(vars.item))];
+  return names.some((known) => isSlipFor(name, known));
+}
+
+/** What the row holds, with its type, when the text is exactly `{{item.some.path}}`. Any other text stays as it is. */
+export function lookUp(text: string, vars: JsonObject): unknown {
+  const [, root, rest = ''] = LOOKUP.exec(text) ?? [];
+  if (root !== undefined && isMeantForRow(root, vars)) {
+    const value = valueAt(vars, root + rest);
+    if (value === undefined) throw lacking(root + rest, vars, 'The assertion');
+    return value;
+  }
+  const inside = [...text.matchAll(/\{\{\s*(\w+)/g)].map(([, name = '']) => name);
+  if (inside.some((name) => name === 'item' || Object.hasOwn(vars, name)))
+    throw new InputError(`"${text}" is not a lookup. Write exactly '{{item.field}}', with nothing around it.`);
+  return text;
 }
 
 /** Fields that a template prints or loops over with no `if`, `default` or `or` to cover their absence. */
@@ -71,7 +67,7 @@ export function refuseMissingFields(context: CallApiContextParams | undefined): 
       text: asString(text),
     })),
   ];
-  // {{ticket}} where {{item.ticket}} was meant. A block or a comment could define or hide the name.
+  // Catches {{ticket}} written for {{item.ticket}}. A prompt with blocks or comments is skipped: they may define or hide a name.
   const prompt = templates[0]?.text ?? '';
   const bare =
     isObject(context.vars.item) && !/\{[%#]/.test(prompt) ? prompt.matchAll(/\{\{\s*([a-z]\w*)\s*\}\}/gi) : [];
