@@ -1,8 +1,11 @@
+import type { ProviderResponse } from 'promptfoo';
 import { InputError } from '../lib/core/errors.ts';
 import { asNumber } from '../lib/core/json.ts';
 import { AMOUNT } from '../lib/core/validate.ts';
+import { type CallRecord, readCallRecord } from '../lib/model/call-record.ts';
 import { type Grade, worstOutcome } from '../lib/model/check.ts';
 import { type Assertion, defineAssertion } from '../lib/promptfoo/plugin/assertion.ts';
+import { sumKnown } from '../lib/stats/summary.ts';
 
 const OptionsSchema = {
   type: 'object',
@@ -16,13 +19,22 @@ const OptionsSchema = {
   },
 } as const;
 
+/** Promptfoo writes 0 for every count that it was not given, so the pack's own record comes first, and 0 is unknown. */
+function tokensOf(response: ProviderResponse, record: CallRecord): number | undefined {
+  const isOwnRecord = record.cost_source !== undefined;
+  return (
+    (isOwnRecord ? sumKnown([record.input_tokens, record.output_tokens]) : response.tokenUsage?.total) || undefined
+  );
+}
+
 /** Holds one trial to limits on cost, time and tokens. What is unknown is an error: it never passes. */
 export const budget: Assertion = defineAssertion('budget', OptionsSchema, ({ response, metadata }, limits) => {
+  const record = readCallRecord(metadata);
   const measures = [
     { limit: limits.maxCostUsd, value: response.cost, name: 'cost', unit: 'USD', mend: 'give the provider "prices"' },
     {
       limit: limits.maxCostToman,
-      value: metadata.cost_toman,
+      value: record.cost_toman,
       name: 'cost',
       unit: 'toman',
       mend: 'give the provider "prices" with an exchange_rate',
@@ -36,14 +48,14 @@ export const budget: Assertion = defineAssertion('budget', OptionsSchema, ({ res
     },
     {
       limit: limits.maxFirstTokenMs,
-      value: metadata.first_token_ms,
+      value: record.first_token_ms,
       name: 'time to first token',
       unit: 'ms',
       mend: 'set "stream: true"',
     },
     {
       limit: limits.maxTokens,
-      value: response.tokenUsage?.total,
+      value: tokensOf(response, record),
       name: 'usage',
       unit: 'tokens',
       mend: 'the provider must return its usage',

@@ -1,10 +1,13 @@
 import type { ApiProvider, CallApiContextParams, ProviderOptions, ProviderResponse } from 'promptfoo';
 import type { Static } from 'typebox';
 import { InputError } from '../lib/core/errors.ts';
-import { asObject, asString } from '../lib/core/json.ts';
-import { OBJECT } from '../lib/core/validate.ts';
+import { asObject, asString, withoutUndefined } from '../lib/core/json.ts';
+import { BOOLEAN, OBJECT } from '../lib/core/validate.ts';
 import { TOOLS_OPTION } from '../lib/gateway/options.ts';
+import type { CallRecord } from '../lib/model/call-record.ts';
 import { recordedAnswer, recordedTranscript } from '../lib/model/messages.ts';
+import { joinThoughts, splitThinking, withoutThinking } from '../lib/model/thinking.ts';
+import type { Stop } from '../lib/model/transcript.ts';
 import {
   type Config,
   errorResponse,
@@ -18,7 +21,7 @@ import { traceCalls } from '../lib/promptfoo/plugin/tracing.ts';
 const OptionsSchema = {
   type: 'object',
   additionalProperties: false,
-  properties: { labels: OBJECT, tools: TOOLS_OPTION },
+  properties: { labels: OBJECT, tools: TOOLS_OPTION, keepThinking: BOOLEAN },
 } as const;
 
 /** Answers with the row's recorded `sample`, so that production runs are graded with no network. */
@@ -39,15 +42,22 @@ export class Replay implements ApiProvider {
     try {
       refuseMissingFields(context);
       const sample = asObject(context?.test?.metadata?.sample);
-      const transcript = recordedTranscript(sample);
-      const output = recordedAnswer(sample);
-      if (output === undefined)
+      const written = recordedAnswer(sample);
+      if (written === undefined)
         throw new InputError('This row has nothing to replay. Give it a "sample" with output_text, messages or trace.');
+      const { keepThinking } = this.config;
+      const { answer, thoughts } = splitThinking(written);
+      const recorded = recordedTranscript(sample);
+      const transcript = recorded && !keepThinking ? { ...recorded, steps: withoutThinking(recorded.steps) } : recorded;
       if (transcript && context?.traceparent) await traceCalls(transcript);
-      return {
-        output,
-        metadata: { ...label, cost_source: 'unknown', stop: asString(sample.stop) ?? 'completed', transcript },
-      };
+      const metadata = withoutUndefined({
+        ...label,
+        cost_source: 'unknown',
+        reasoning_text: joinThoughts(thoughts),
+        stop: (asString(sample.stop) ?? 'completed') as Stop,
+        transcript,
+      } satisfies CallRecord);
+      return { output: keepThinking ? written : answer, metadata };
     } catch (error) {
       return errorResponse(error, label);
     }

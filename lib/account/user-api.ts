@@ -1,14 +1,27 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { asNumber, asObject, asObjects, type JsonObject } from '../core/json.ts';
 import type { Connection } from '../gateway/connection.ts';
-import { GatewayFault } from '../gateway/fault.ts';
+import { errorIn } from '../gateway/error-body.ts';
+import { faultFrom, GatewayFault } from '../gateway/fault.ts';
 import { announceWait, keyStateOf } from '../gateway/key-state.ts';
+import { LONG_WAIT_MS, WINDOW_MS } from '../gateway/pacer.ts';
 import { parseWait } from '../gateway/rate-headers.ts';
 import { headersOf, sdkFault } from '../gateway/sdk.ts';
 
-const REQUESTS_A_MINUTE_BY_TIER = [3, 15, 50, 150, 350, 750];
+/** AvalAI's documented limits for tiers 0 to 5. */
+const REQUESTS_A_MINUTE_BY_TIER = [3, 15, 50, 150, 350, 750] as const;
+/** The most ids that one lookup takes. */
 const BATCH = 1000;
+/** As many as the lowest tier may send in a minute. */
 const ATTEMPTS = 3;
+/** These routes answer quickly, so a call that takes this long is hanging. */
+const TIMEOUT_MS = 15_000;
+/** Pauses of once and twice this add up to the minute that a rate limit lasts. */
+const RATE_LIMIT_PAUSE_MS = 20_000;
+/** Most outages are one dropped request, so the first retry comes soon. */
+const OUTAGE_PAUSE_MS = 1000;
+/** Stands where the model's name would in a fault's message. */
+const SUBJECT = 'the User API';
 
 export interface Credit {
   tier?: number;
@@ -24,14 +37,14 @@ export interface Charge {
   toman?: number;
 }
 
-/** AvalAI's account routes. Calls over their limit may hang instead of failing, so they go one at a time, counted. */
+/** AvalAI's account routes. A call over their rate limit may hang instead of failing, so the limit is kept here. */
 export class UserApi {
   readonly #connection: Connection;
   readonly #timeoutMs: number;
   readonly #sentAt: number[] = [];
-  #perMinute = 3;
+  #perMinute: number = REQUESTS_A_MINUTE_BY_TIER[0];
 
-  constructor(connection: Connection, timeoutMs = 15_000) {
+  constructor(connection: Connection, timeoutMs = TIMEOUT_MS) {
     this.#connection = connection;
     this.#timeoutMs = timeoutMs;
   }
@@ -62,36 +75,47 @@ export class UserApi {
 
   /** Dollars per million tokens, by model, from the public catalogue. */
   async prices(): Promise<Map<string, JsonObject>> {
-    const { body } = await this.#send('/public/models');
+    const path = '/public/models';
+    const { body } = await this.#send(path).catch((error) => Promise.reject(this.#fault(path, error)));
     return new Map(asObjects(body.data).map(({ id, pricing }) => [String(id), asObject(pricing)]));
   }
 
   async #send(path: string, request?: JsonObject): Promise<{ body: JsonObject; headers: Headers }> {
-    // These routes hang off the origin, not off /v1.
+    // These routes start at the origin, not at /v1.
     const url = this.#connection.baseUrl.replace(/\/v1$/, '') + path;
     const options = { body: request, signal: AbortSignal.timeout(this.#timeoutMs) };
     const response = await keyStateOf(this.#connection).sdk[request ? 'post' : 'get'](url, options).asResponse();
-    return { body: asObject(await response.json()), headers: response.headers };
+    const body = asObject(await response.json());
+    const error = errorIn(body);
+    if (error) throw faultFrom(undefined, error, { ...this.#connection, model: SUBJECT });
+    return { body, headers: response.headers };
+  }
+
+  /** A fault in words that fit an account route, with what AvalAI said. */
+  #fault(path: string, error: unknown): GatewayFault {
+    const fault = sdkFault(error, this.#connection, SUBJECT);
+    const { kind, message, said } = fault;
+    if (kind === 'model')
+      return new GatewayFault(
+        'request',
+        `AvalAI refused ${path}. The account may be suspended, or the base URL wrong. ${said}`,
+      );
+    return message.includes(said) ? fault : new GatewayFault(kind, `${message} ${said}`);
   }
 
   async #call(path: string, request?: JsonObject): Promise<{ body: JsonObject; headers: Headers }> {
     for (let attempt = 1, pause = 0; ; attempt++) {
-      const wait = Math.max(pause, (this.#sentAt.at(-this.#perMinute) ?? 0) + 60_000 - Date.now());
-      if (wait >= 5000) announceWait(wait, 'for the rate limit of the User API');
+      const wait = Math.max(pause, (this.#sentAt.at(-this.#perMinute) ?? 0) + WINDOW_MS - Date.now());
+      if (wait >= LONG_WAIT_MS) announceWait(wait, `for the rate limit of ${SUBJECT}`);
       await sleep(wait);
       this.#sentAt.push(Date.now());
       try {
         return await this.#send(path, request);
       } catch (error) {
-        const fault = sdkFault(error, this.#connection, 'the User API');
-        if (fault.kind === 'model')
-          throw new GatewayFault(
-            'request',
-            `AvalAI refused ${path}. The account may be suspended, or the base URL wrong.`,
-          );
+        const fault = this.#fault(path, error);
         if (attempt === ATTEMPTS || (fault.kind !== 'outage' && fault.kind !== 'rate_limit')) throw fault;
-        pause =
-          parseWait(headersOf(error)?.get('retry-after')) ?? (fault.kind === 'rate_limit' ? 20_000 : 1000) * attempt;
+        const step = fault.kind === 'rate_limit' ? RATE_LIMIT_PAUSE_MS : OUTAGE_PAUSE_MS;
+        pause = parseWait(headersOf(error)?.get('retry-after')) ?? step * attempt;
       }
     }
   }

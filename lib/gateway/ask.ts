@@ -3,12 +3,9 @@ import type { Stop } from '../model/transcript.ts';
 import { runConversation } from './agent/loop.ts';
 import { GatewayClient } from './client.ts';
 import type { Environment } from './options.ts';
-import { chatRoute } from './routes/chat.ts';
-import { responsesRoute } from './routes/responses.ts';
 import type { Settings } from './routes/route.ts';
+import { ROUTES, type RouteName } from './routes/table.ts';
 import { usageOf } from './usage.ts';
-
-export const ROUTES = { chat: chatRoute, responses: responsesRoute };
 
 export interface Answer {
   text: string;
@@ -26,7 +23,7 @@ export interface Caller {
 }
 
 /** Single questions to one model, through the same pacing and retries as the providers. */
-export function callerFor(settings: Settings & { route?: keyof typeof ROUTES }, env: Environment): Caller {
+export function callerFor(settings: Settings & { route?: RouteName }, env: Environment): Caller {
   const client = new GatewayClient(settings, env);
   const route = ROUTES[settings.route ?? 'chat'];
   return {

@@ -2,27 +2,42 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { asNumber, asObject, type JsonObject } from '../core/json.ts';
 import { plural } from '../text/display.ts';
 import { type Connection, resolveConnection } from './connection.ts';
+import { errorIn } from './error-body.ts';
 import { faultFrom, GatewayFault } from './fault.ts';
 import { announceWait, type KeyState, keyStateOf } from './key-state.ts';
 import { type Admit, activeMeter, type Receipt } from './meter.ts';
 import type { ConnectionOptions, Environment } from './options.ts';
-import type { Ticket } from './pacer.ts';
+import { LONG_WAIT_MS, type Ticket, WINDOW_MS } from './pacer.ts';
 import { gatewayHeaders } from './proxy.ts';
 import { parseWait, rateReadings } from './rate-headers.ts';
 import { headersOf, sdkFault } from './sdk.ts';
+import { type Assemble, type Received, readStream } from './stream.ts';
 import { usageOf } from './usage.ts';
 
+/** With the back-off below, five attempts outlast a rate limit's whole minute. */
 const DEFAULT_ATTEMPTS = 5;
+/** A reasoning model can think for minutes before its first byte. */
 const DEFAULT_TIMEOUT_MS = 300_000;
+/** AvalAI gives a flex call up to 900 s, and its own error should arrive before we give up. */
 const FLEX_TIMEOUT_MS = 930_000;
+/** An inline image costs roughly this many tokens, far fewer than its bytes suggest. */
+const IMAGE_TOKENS = 750;
+/** The usual rule of thumb for English, and near enough for two-byte Persian and Arabic letters. */
+const BYTES_PER_TOKEN = 4;
+/** Waits of 1, 4, 16 and 60 s outlast a limit per minute when a 429 names no time. */
+const RATE_LIMIT_BACKOFF = { firstMs: 1000, factor: 4 };
+/** Most outages are one dropped request, so the first retry comes soon. */
+const OUTAGE_BACKOFF = { firstMs: 500, factor: 2 };
+/** Each wait varies by this share either way, so that calls which failed together do not retry together. */
+const JITTER = 0.25;
 
 /** How to read one route's replies. */
 export interface Endpoint {
   path: string;
   /** False for a 200 that holds no reply. */
   isWhole(body: JsonObject): boolean;
-  /** Builds the body a plain call would have returned. A cut stream gives one that is not whole. */
-  assemble?(events: AsyncIterable<unknown>, onToken: () => void): Promise<JsonObject>;
+  /** Absent on a route that cannot stream. */
+  assemble?: Assemble;
 }
 
 /** One successful call. It is plain data, so it can be cached. */
@@ -46,22 +61,25 @@ export function timeoutFor(options: ConnectionOptions, request: JsonObject): num
   return options.timeoutMs ?? (request.service_tier === 'flex' ? FLEX_TIMEOUT_MS : DEFAULT_TIMEOUT_MS);
 }
 
-/** A generous guess, for pacing only. An inline image costs far fewer tokens than its bytes suggest. */
+/** A generous guess, for pacing only. */
 function guessTokens(request: JsonObject): number {
   const text = JSON.stringify(request, (_, value) =>
-    typeof value === 'string' && value.startsWith('data:') ? ' '.repeat(3000) : value,
+    typeof value === 'string' && value.startsWith('data:') ? ' '.repeat(IMAGE_TOKENS * BYTES_PER_TOKEN) : value,
   );
-  return (
-    Math.ceil(Buffer.byteLength(text) / 4) + (asNumber(request.max_completion_tokens ?? request.max_output_tokens) ?? 0)
-  );
+  const mostOutput = asNumber(request.max_completion_tokens ?? request.max_output_tokens) ?? 0;
+  return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN) + mostOutput;
 }
 
 function retryDelay(fault: GatewayFault, headers: Headers | undefined, attempt: number): number {
   const spent = fault.kind === 'rate_limit' ? rateReadings(headers).filter((reading) => reading.remaining === 0) : [];
   const reset = spent.length > 0 ? Math.max(...spent.map((reading) => reading.resetMs)) : undefined;
-  // Rate limits are per minute, so a 429 that names no time needs steps that can outlast one.
-  const backoff = fault.kind === 'rate_limit' ? 1000 * 4 ** (attempt - 1) : 500 * 2 ** (attempt - 1);
-  return parseWait(headers?.get('retry-after')) ?? reset ?? Math.min(60_000, backoff) * (0.75 + Math.random() / 2);
+  const { firstMs, factor } = fault.kind === 'rate_limit' ? RATE_LIMIT_BACKOFF : OUTAGE_BACKOFF;
+  const backoff = Math.min(WINDOW_MS, firstMs * factor ** (attempt - 1));
+  return parseWait(headers?.get('retry-after')) ?? reset ?? backoff * (1 + JITTER * (2 * Math.random() - 1));
+}
+
+async function readPlain(response: Response): Promise<Received> {
+  return { body: asObject(await response.json()), endedAt: performance.now() };
 }
 
 /** Sends requests to AvalAI: paced, retried, and stopped early when no later call can work. */
@@ -122,14 +140,14 @@ export class GatewayClient {
       if (signal?.aborted) interrupted();
       const { fault, retryMs } = attempt;
       if (fault.kind !== 'outage' && fault.kind !== 'rate_limit') throw failure(fault);
-      // A wrong address must not cost every row its whole back-off.
+      // Once the gateway is known to be down, each call tries once, so that a wrong address fails the run quickly.
       if (attempts >= (this.#options.maxAttempts ?? DEFAULT_ATTEMPTS) || this.#key.reach === 'down') {
         if (this.#key.reach === 'untried') this.#key.reach = 'down';
         throw failure(fault, ` Gave up after ${plural(attempts, 'attempt')}.`);
       }
       // After a 429 the pacer holds back every caller of this model, this one included.
       if (fault.kind === 'rate_limit') continue;
-      if (retryMs >= 5000) announceWait(retryMs, `to try ${model} again`);
+      if (retryMs >= LONG_WAIT_MS) announceWait(retryMs, `to try ${model} again`);
       await sleep(retryMs, undefined, { signal: waiting }).catch(interrupted);
     }
   }
@@ -145,39 +163,36 @@ export class GatewayClient {
     const timeout = new AbortController();
     const timer = setTimeout(() => timeout.abort(), timeoutMs);
     const started = performance.now();
-    const elapsed = (): number => Math.round(performance.now() - started);
     let headers: Headers | undefined;
     try {
-      const stream = request.stream === true && endpoint.assemble !== undefined;
+      const assemble = request.stream === true ? endpoint.assemble : undefined;
       const options = {
         body: request,
-        stream,
+        stream: assemble !== undefined,
         signal: signal ? AbortSignal.any([signal, timeout.signal]) : timeout.signal,
       };
-      const call = this.#key.sdk.post<unknown>(endpoint.path, options);
-      const response = await call.asResponse();
+      const response = await this.#key.sdk.post(endpoint.path, options).asResponse();
       headers = gatewayHeaders(response.headers);
       this.headers = headers;
       pacer.settle(ticket, rateReadings(headers));
-      let firstTokenMs: number | undefined;
-      const onToken = (): void => {
-        firstTokenMs ??= elapsed();
-      };
-      const streamed = stream && !headers.get('content-type')?.includes('json');
-      const body = asObject(
-        await (streamed ? endpoint.assemble?.((await call) as AsyncIterable<unknown>, onToken) : response.json()),
-      );
-      if (body.error) throw faultFrom(undefined, body.error, { ...this.connection, model });
+      // A gateway may answer a request for a stream with a plain reply.
+      const streamed = assemble && !headers.get('content-type')?.includes('json');
+      const { body, firstTokenAt, endedAt } = await (streamed
+        ? readStream(response, request, assemble)
+        : readPlain(response));
+      const error = errorIn(body);
+      if (error) throw faultFrom(undefined, error, { ...this.connection, model });
       if (!endpoint.isWhole(body)) throw new Error(streamed ? 'the stream ended early' : 'the reply holds no answer');
       this.#lastTokens = asNumber(asObject(body.usage).total_tokens) ?? 0;
-      return { headers, served: { body, latencyMs: elapsed(), firstTokenMs } };
+      const firstTokenMs = firstTokenAt === undefined ? undefined : Math.round(firstTokenAt - started);
+      return { headers, served: { body, latencyMs: Math.round(endedAt - started), firstTokenMs } };
     } catch (error) {
       const cause = timeout.signal.aborted ? new Error(`timed out after ${timeoutMs} ms (see "timeoutMs")`) : error;
       const fault = sdkFault(cause, this.connection, model);
       const settled = headers !== undefined;
       headers ??= headersOf(error);
       const retryMs = retryDelay(fault, headers, number);
-      // Before the ticket is settled, or the callers queued behind it would be sent.
+      // Settling the ticket releases the queued calls, so a fault that stops them must be noted first.
       this.#key.noteFault(target, fault);
       if (fault.kind === 'rate_limit') pacer.settle(ticket, rateReadings(headers), retryMs);
       else if (!settled) pacer.settle(ticket, rateReadings(headers));

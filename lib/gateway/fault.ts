@@ -1,6 +1,8 @@
 import { InputError } from '../core/errors.ts';
 import { asObject, asString, isObject } from '../core/json.ts';
 import { oneLine } from '../text/display.ts';
+import { impliedStatus } from './error-body.ts';
+import { mendFor } from './mends.ts';
 import { gatewayError } from './proxy.ts';
 
 /**
@@ -16,12 +18,19 @@ export class GatewayFault extends InputError {
   attempts = 0;
   /** No connection could be made. */
   unconnected = false;
+  /** The gateway's own status, code and words, in brackets and without the key. */
+  said = '';
 
   constructor(kind: FaultKind, message: string) {
     super(message);
     this.kind = kind;
   }
 }
+
+/** Long enough for a vendor's reason and advice, but not for a request that it quotes back. */
+const MOST_WORDS_LENGTH = 400;
+/** A masked key shows at least this many of its first or last characters. */
+const SHOWN_OF_KEY = 4;
 
 export interface Asked {
   model: string;
@@ -38,8 +47,8 @@ const KIND_OF_CODE: Partial<Record<string, FaultKind>> = {
   model_access_limited: 'model',
   model_not_found: 'model',
   unsupported_model: 'model',
-  content_policy_violation: 'blocked',
   content_filter: 'blocked',
+  data_inspection_failed: 'blocked',
   rate_limit_exceeded: 'rate_limit',
   context_window_exceeded: 'request',
   context_length_exceeded: 'request',
@@ -57,13 +66,15 @@ const KIND_OF_STATUS: Partial<Record<number, FaultKind>> = {
 };
 
 function kindOf(status: number | undefined, error: unknown): FaultKind {
-  const { code, type } = asObject(error);
+  const { code, type, param } = asObject(error);
   const named = KIND_OF_CODE[String(code)] ?? KIND_OF_CODE[String(type)];
   if (named) return named;
-  if (String(code).endsWith('_policy')) return 'blocked';
+  if ([code, type].some((name) => /(_policy|policy_violation)$/.test(String(name)))) return 'blocked';
   if (status === undefined || status >= 500) return 'outage';
   // With no JSON error in it, a 403 or 404 is a page from something in front of the gateway.
   if (error === undefined && (status === 403 || status === 404)) return 'outage';
+  // OpenAI answers 404 for a lost item of one conversation, which says nothing about the model.
+  if (status === 404 && (param === 'input' || param === 'previous_response_id')) return 'request';
   return KIND_OF_STATUS[status] ?? 'request';
 }
 
@@ -72,29 +83,32 @@ export function redact(text: string, apiKey: string): string {
   return text.replaceAll(apiKey, '[key]').replace(/\b(?:aa|sk)-[\w*.…-]+/g, '[key]');
 }
 
-function requestMessage(error: unknown, said: string, model: string): string {
-  const aboutTemperature = asObject(error).param === 'temperature' || /temperature/i.test(said);
-  return aboutTemperature
-    ? `${model} rejects the temperature that the suite sets. Remove "temperature" from this provider's config. ${said}`
-    : `The gateway refused the request to ${model}. ${said}`;
+/** An error about the key may show only its two ends, in a form that `redact` does not know. */
+function withoutKeyEnds(text: string, apiKey: string): string {
+  const ends = [apiKey.slice(0, SHOWN_OF_KEY), apiKey.slice(-SHOWN_OF_KEY)];
+  return text.replace(/\S+/g, (word) => (ends.some((end) => word.includes(end)) ? '[key]' : word));
 }
 
 /** The fault that an error body stands for. `status` is absent for an error inside a 200 reply or a stream. */
 export function faultFrom(status: number | undefined, given: unknown, { model, keyName, apiKey }: Asked): GatewayFault {
   const error = gatewayError(given);
-  const kind = kindOf(status, error);
-  const { code, message, solution } = asObject(error);
+  const kind = kindOf(status ?? impliedStatus(given) ?? impliedStatus(error), error);
+  const { code, type, message, solution, param } = asObject(error);
   const label =
-    redact([status && `HTTP ${status}`, String(code) !== String(status) && code].filter(Boolean).join(' '), apiKey) ||
-    'error';
+    redact(
+      [status && `HTTP ${status}`, String(code) !== String(status) && (code ?? type)].filter(Boolean).join(' '),
+      apiKey,
+    ) || 'error';
   const words = isObject(error) ? [message, solution].filter(Boolean).join(' ') : asString(error);
-  const said = `(${label}: ${oneLine(redact(words ?? 'the reply is not a JSON error; check apiBaseUrl', apiKey), 400)})`;
+  const safe = redact(words ?? 'the reply is not a JSON error; check apiBaseUrl', apiKey);
+  const said = `(${label}: ${oneLine(kind === 'key' ? withoutKeyEnds(safe, apiKey) : safe, MOST_WORDS_LENGTH)})`;
   const messages: Partial<Record<FaultKind, string>> = {
     key: `AvalAI refused the key in ${keyName} (${label}). Check it in your AvalAI dashboard; a new key can take a minute to work.`,
     credit: `The AvalAI account has too little credit (${label}). Top it up, then run again.`,
     model: `This account cannot use ${model} here. Check the model's name, its route, your tier and the key's model list. ${said}`,
-    request: requestMessage(error, said, model),
+    request: `${mendFor(model, param, said)} ${said}`,
     rate_limit: `The rate limit for ${model} was reached. ${said}`,
   };
-  return new GatewayFault(kind, messages[kind] ?? `The gateway could not serve ${model}. ${said}`);
+  const fault = new GatewayFault(kind, messages[kind] ?? `The gateway could not serve ${model}. ${said}`);
+  return Object.assign(fault, { said });
 }

@@ -54,7 +54,7 @@ export class KeyState {
   }
 }
 
-// Promptfoo builds each provider, grader and assertion apart, so the process is the only place they can meet.
+// Promptfoo builds each provider, grader and assertion separately, so what they share must live in this module.
 const states = new Map<string, KeyState>();
 
 export function keyStateOf(connection: Connection): KeyState {

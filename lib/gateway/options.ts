@@ -11,7 +11,13 @@ export const CONNECTION_OPTIONS = {
     type: 'object',
     additionalProperties: false,
     required: ['input'],
-    properties: { input: AMOUNT, cached_input: AMOUNT, output: AMOUNT, exchange_rate: AMOUNT },
+    properties: {
+      input: AMOUNT,
+      cached_input: AMOUNT,
+      cache_creation_input: AMOUNT,
+      output: AMOUNT,
+      exchange_rate: AMOUNT,
+    },
   },
 } as const;
 
@@ -31,6 +37,7 @@ export const ModelOptionsSchema = {
     tools: TOOLS_OPTION,
     tool_choice: { anyOf: [NAME, OBJECT] },
     stream: BOOLEAN,
+    keepThinking: BOOLEAN,
     passthrough: OBJECT,
     ...CONNECTION_OPTIONS,
     toolHandlers: NAME,

@@ -1,11 +1,16 @@
 import { sum } from '../stats/summary.ts';
 import type { BucketName, Reading } from './rate-headers.ts';
 
-/** How long the others wait to hear what a probe learned. */
+/** A probe is one request sent to learn the budget. Others wait this long for it, so a slow one cannot stall them. */
 const PROBE_MS = 15_000;
 /** Reset times come in whole seconds, so two readings of one window can differ by this much. */
 const ROUNDING_MS = 1000;
-const LONG_WAIT_MS = 5000;
+/** A silence of this length looks like a hang, so such a wait is announced. */
+export const LONG_WAIT_MS = 5000;
+/** AvalAI's limits are per minute. */
+export const WINDOW_MS = 60_000;
+/** Each served request shortens a learned gap by 1%, so that a rate learned too low recovers. */
+const GAP_KEPT = 0.99;
 
 interface Bucket {
   remaining: number;
@@ -34,9 +39,11 @@ export class Pacer {
   readonly #onLongWait: (ms: number) => void;
   #queue: Waiter[] = [];
   #timer: NodeJS.Timeout | undefined;
+  /** Whether any reply has come. Until one has, only a probe is sent. */
   #heard = false;
   #pausedUntil = 0;
   #announcedUntil = 0;
+  /** The least time between two requests, learned from refusals. */
   #gapMs = 0;
   #lastSentAt = 0;
   #streak = { since: Date.now(), served: 0 };
@@ -72,7 +79,7 @@ export class Pacer {
     for (const reading of readings) this.#observe(ticket, reading);
     if (pauseMs === undefined) {
       this.#streak.served++;
-      this.#gapMs *= 0.99;
+      this.#gapMs *= GAP_KEPT;
     } else {
       this.#pause(pauseMs);
     }
@@ -97,9 +104,10 @@ export class Pacer {
 
   #pause(ms: number): void {
     const now = Date.now();
+    // When the headers cannot account for a refusal, the rate that was served before it becomes the pace.
     const explained = [...this.#buckets].some(([name, { remaining }]) => name !== 'requests' || remaining === 0);
     if (!explained && now >= this.#pausedUntil && this.#streak.served > 0) {
-      this.#gapMs = Math.min(60_000, now + ms - this.#streak.since) / this.#streak.served;
+      this.#gapMs = Math.min(WINDOW_MS, now + ms - this.#streak.since) / this.#streak.served;
     }
     this.#pausedUntil = Math.max(this.#pausedUntil, now + ms);
     this.#streak = { since: this.#pausedUntil, served: 0 };
@@ -134,7 +142,8 @@ export class Pacer {
           this.#announcedUntil = now + wait;
           this.#onLongWait(wait);
         }
-        this.#timer = setTimeout(() => this.#pump(), Math.min(wait, 60_000));
+        // A timer fires at once when its delay is too large, so a far reset is waited for in steps.
+        this.#timer = setTimeout(() => this.#pump(), Math.min(wait, WINDOW_MS));
         return;
       }
       const ticket = { tokens: waiter.tokens, sentAt: now };

@@ -14,7 +14,7 @@ export function gatewayHeaders(headers: Headers): Headers {
 /** The error that the proxy quotes whole in its own message, or else the error itself. */
 export function gatewayError(error: unknown): unknown {
   const { code, message } = asObject(error);
-  // The proxy's own code is only the status again.
+  // The proxy puts the HTTP status in `code`, so an error with any other code is not the proxy's.
   if (asNumber(code) === undefined || typeof message !== 'string') return error;
   return asObject(tryJson(message.slice(message.indexOf('{'), message.lastIndexOf('}') + 1))).error ?? error;
 }

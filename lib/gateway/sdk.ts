@@ -4,10 +4,20 @@ import { messageOf } from '../core/errors.ts';
 import { asObject } from '../core/json.ts';
 import { oneLine } from '../text/display.ts';
 import type { Connection } from './connection.ts';
+import { errorIn } from './error-body.ts';
 import { faultFrom, GatewayFault, redact } from './fault.ts';
 
+/** The longest delay that a timer takes. The SDK has no way to switch its time limit off. */
 const NO_TIME_LIMIT = 2 ** 31 - 1;
 const NO_CONNECTION = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(NET|HOST)UNREACH|UND_ERR_CONNECT_TIMEOUT)$/;
+
+/** The SDK keeps only the `error` field of a refusal, which would lose the message of a flat error. */
+class Sdk extends OpenAI {
+  protected override makeStatusError(status: number, body: object, message: string | undefined, headers: Headers) {
+    const error = errorIn(body);
+    return super.makeStatusError(status, error ? { error } : body, message, headers);
+  }
+}
 
 /** An SDK client that never retries, has no time limit of its own and takes nothing from OPENAI_* variables. */
 export function createSdk({ baseUrl, apiKey }: Connection): OpenAI {
@@ -22,7 +32,7 @@ export function createSdk({ baseUrl, apiKey }: Connection): OpenAI {
     'user-agent': 'promptfoo-avalai',
   };
   const send = (url: string, init: RequestInit): Promise<unknown> => fetch(url, { ...init, headers, dispatcher });
-  return new OpenAI({
+  return new Sdk({
     baseURL: baseUrl,
     apiKey,
     maxRetries: 0,

@@ -1,37 +1,59 @@
 import { asNumber, asObject, type JsonObject } from '../core/json.ts';
+import type { CostSource } from '../model/call-record.ts';
 import { sumKnown } from '../stats/summary.ts';
 import type { Prices } from './options.ts';
 
-/** A field is absent when it is unknown. Cached tokens are part of the input, reasoning of the output. */
+/** AvalAI bills the flex tier at half price. */
+const FLEX_SHARE = 0.5;
+
+/** A field is absent when it is unknown. Cache reads and writes are part of the input, reasoning of the output. */
 export interface Usage {
   input?: number;
   output?: number;
   cached?: number;
+  cacheWrites?: number;
   reasoning?: number;
   usd?: number;
   toman?: number;
-  costSource: 'gateway' | 'prices' | 'unknown';
+  costSource: CostSource;
 }
 
-function priced({ input, output, cached = 0 }: Usage, prices: Prices | undefined, tier: unknown): number | undefined {
-  if (!prices || input === undefined || output === undefined || (output > 0 && prices.output === undefined))
-    return undefined;
+function priced(usage: Usage, prices: Prices | undefined, tier: unknown): number | undefined {
+  const { input, output, cached = 0, cacheWrites = 0 } = usage;
+  // No call has an empty input. A proxy writes zeros when the vendor gave it no usage.
+  if (!prices || !input || output === undefined || (output > 0 && prices.output === undefined)) return undefined;
   const perMillion =
-    (input - cached) * prices.input + cached * (prices.cached_input ?? prices.input) + output * (prices.output ?? 0);
-  return (perMillion / 1e6) * (tier === 'flex' ? 0.5 : 1);
+    Math.max(0, input - cached - cacheWrites) * prices.input +
+    cached * (prices.cached_input ?? prices.input) +
+    cacheWrites * (prices.cache_creation_input ?? prices.input) +
+    output * (prices.output ?? 0);
+  return (perMillion / 1e6) * (tier === 'flex' ? FLEX_SHARE : 1);
+}
+
+/** Gemini and Grok leave their reasoning out of the completion's count, and it is billed as output all the same. */
+function outputOf(tokens: JsonObject, input: number | undefined): Pick<Usage, 'output' | 'reasoning'> {
+  const stated = asNumber(tokens.completion_tokens ?? tokens.output_tokens);
+  const details = asObject(tokens.completion_tokens_details ?? tokens.output_tokens_details);
+  const reasoning = asNumber(details.reasoning_tokens ?? tokens.reasoning_tokens);
+  const total = asNumber(tokens.total_tokens);
+  if (total && input && total - input > (stated ?? 0)) return { output: total - input, reasoning };
+  const leftOut = !total && stated !== undefined && reasoning !== undefined && reasoning > stated;
+  return { output: leftOut ? stated + reasoning : stated, reasoning };
 }
 
 /** Tokens and cost of one reply from any route. */
 export function usageOf(body: JsonObject, prices: Prices | undefined): Usage {
   const tokens = asObject(body.usage);
+  const input = asNumber(tokens.prompt_tokens ?? tokens.input_tokens);
+  const details = asObject(tokens.prompt_tokens_details ?? tokens.input_tokens_details);
+  const isEmbedding = Array.isArray(body.data);
   const usage: Usage = {
-    input: asNumber(tokens.prompt_tokens ?? tokens.input_tokens),
-    output: asNumber(tokens.completion_tokens ?? tokens.output_tokens) ?? (Array.isArray(body.data) ? 0 : undefined),
-    cached: asNumber(
-      asObject(tokens.prompt_tokens_details ?? tokens.input_tokens_details).cached_tokens ??
-        tokens.cache_read_input_tokens,
+    input,
+    ...(isEmbedding ? { output: 0 } : outputOf(tokens, input)),
+    cached: asNumber(details.cached_tokens ?? tokens.cache_read_input_tokens),
+    cacheWrites: asNumber(
+      details.cache_write_tokens ?? details.cache_creation_tokens ?? tokens.cache_creation_input_tokens,
     ),
-    reasoning: asNumber(asObject(tokens.completion_tokens_details ?? tokens.output_tokens_details).reasoning_tokens),
     costSource: 'unknown',
   };
   const estimate = asObject(body.estimated_cost);
@@ -46,16 +68,18 @@ export function usageOf(body: JsonObject, prices: Prices | undefined): Usage {
 export function totalUsage(usages: readonly Usage[]): Usage {
   const total = (field: 'input' | 'output' | 'usd' | 'toman'): number | undefined =>
     sumKnown(usages.map((usage) => usage[field]));
-  // Vendors leave a detail out when it is zero, so one turn without it does not void the others.
-  const detail = (field: 'cached' | 'reasoning'): number | undefined =>
+  // Vendors leave a detail out when it is zero, so a turn without it counts as zero.
+  const detail = (field: 'cached' | 'cacheWrites' | 'reasoning'): number | undefined =>
     usages.some((usage) => usage[field] !== undefined) ? sumKnown(usages.map((usage) => usage[field] ?? 0)) : undefined;
   const weakest = (['unknown', 'prices'] as const).find((source) =>
     usages.some((usage) => usage.costSource === source),
   );
+  const [input, output] = [total('input'), total('output')];
+  const onlyZeros = input === 0 && output === 0;
   return {
-    input: total('input'),
-    output: total('output'),
+    ...(onlyZeros ? {} : { input, output }),
     cached: detail('cached'),
+    cacheWrites: detail('cacheWrites'),
     reasoning: detail('reasoning'),
     usd: total('usd'),
     toman: total('toman'),

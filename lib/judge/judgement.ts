@@ -1,4 +1,4 @@
-import { asObject, asText, isObject, type JsonObject, leaves, tryJson } from '../core/json.ts';
+import { asObjects, asText, isObject, type JsonObject, leaves, tryJson } from '../core/json.ts';
 import { compileSchema } from '../core/validate.ts';
 import type { Caller } from '../gateway/ask.ts';
 import { sum, sumKnown } from '../stats/summary.ts';
@@ -22,33 +22,63 @@ export interface Judgement {
 
 export type Judge = (material: Material) => Promise<Judgement>;
 
-const FLAT_OBJECT = /\{(?:[^{}"]|"(?:[^"\\]|\\.)*")*\}/g;
-const MAX_SEARCHED = 20_000;
+/** A brace and the start of a key, in JSON or in the looser forms that models also write. */
+const OBJECT_START = /\{\s*(?:["']|\w+\s*:)/g;
 
 export function isReadable(judgement: Judgement): boolean {
   return judgement.score !== undefined || judgement.winner !== undefined;
 }
 
-/** The verdict in a reply, even in a fence or after prose, as long as there is only one. */
+/** The place just after the brace that closes the one at `start`. */
+function endOfObject(text: string, start: number): number | undefined {
+  let depth = 0;
+  let inString = false;
+  for (let at = start; at < text.length; at++) {
+    const char = text[at];
+    if (char === '\\') at++;
+    else if (char === '"') inString = !inString;
+    else if (!inString && char === '{') depth++;
+    else if (!inString && char === '}' && --depth === 0) return at + 1;
+  }
+  return undefined;
+}
+
+/** The objects in a text that are inside no other. None, when one is never closed: it may be the verdict, cut short. */
+function outermostObjects(text: string): string[] {
+  const objects: string[] = [];
+  let readTo = 0;
+  for (const { index } of text.matchAll(OBJECT_START)) {
+    if (index < readTo) continue;
+    const end = endOfObject(text, index);
+    if (end === undefined) return [];
+    objects.push(text.slice(index, end));
+    readTo = end;
+  }
+  return objects;
+}
+
+/** The objects that the judge wrote itself. One that also stands in the graded text is a quotation. */
+function ownObjects(text: string, shown: readonly string[]): JsonObject[] {
+  const whole = tryJson(text);
+  if (isObject(whole)) return [whole];
+  const squeeze = (each: string): string => each.replace(/[\s\\]/g, '');
+  const graded = shown.map(squeeze);
+  const own = outermostObjects(text).filter((found) => !graded.some((each) => each.includes(squeeze(found))));
+  return asObjects(own.map(tryJson));
+}
+
+/** The verdict in a reply, even in a fence or after prose, as long as no other contradicts it. */
 export function readVerdict(
   text: string,
   rubric: Rubric,
   shown: readonly string[],
 ): Pick<Judgement, 'score' | 'winner' | 'reason'> | undefined {
   const validate = compileSchema(verdictSchema(rubric), 'The verdict');
-  const whole = tryJson(text);
-  // A verdict that also stands in the graded text is the judge quoting it.
-  const squeezed = shown.map((each) => each.replace(/[\s\\]/g, ''));
-  const found = isObject(whole) || text.length > MAX_SEARCHED ? [] : (text.match(FLAT_OBJECT) ?? []);
-  const own = found.filter(
-    (candidate) => !squeezed.some((answer) => answer.includes(candidate.replace(/[\s\\]/g, ''))),
-  );
-  // An object that is opened last and never closed is the real verdict, cut short.
-  if (found.length > 0 && /\{\s*"/.test(text.slice(text.lastIndexOf('}')))) return undefined;
-  const verdicts = [whole, ...own.map(tryJson)].filter((value) => validate(value).length === 0).map(asObject);
   const field = { pass_fail: 'pass', scale: 'score', pairwise: 'winner' }[rubric.kind];
-  if (new Set(verdicts.map((verdict) => verdict[field])).size !== 1) return undefined;
-  const { reason, [field]: value } = verdicts[0] as JsonObject;
+  const claims = ownObjects(text, shown).filter((object) => field in object);
+  const verdict = claims.find((claim) => validate(claim).length === 0);
+  if (!verdict || claims.some((claim) => claim[field] !== verdict[field])) return undefined;
+  const { reason, [field]: value } = verdict;
   return { reason: String(reason), ...(field === 'winner' ? { winner: value as Choice } : { score: Number(value) }) };
 }
 

@@ -42,7 +42,14 @@ describe.skipIf(!hasData)('payloads recorded from other vendors', () => {
       'completed',
     ],
     ['pydantic-ai/openai-chat-stream-tool.json', Chat, ['get_capital'], [131, 24], 'completed', 32],
-    ['pydantic-ai/gemini-chat-empty-id-thought-signature.json', Chat, ['get_current_time'], [101, 18], 'completed', 25],
+    [
+      'pydantic-ai/gemini-chat-empty-id-thought-signature.json',
+      Chat,
+      ['get_current_time'],
+      [101, 108],
+      'completed',
+      25,
+    ],
     [
       'pydantic-ai/deepseek-chat-reasoning-content-parallel.json',
       Chat,

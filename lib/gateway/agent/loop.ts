@@ -1,10 +1,12 @@
 import type { JsonObject } from '../../core/json.ts';
 import { stepsFrom } from '../../model/messages.ts';
+import { joinThoughts, withoutThinking } from '../../model/thinking.ts';
 import { type CallStep, callStep, type Step, type Stop, type Transcript } from '../../model/transcript.ts';
 import type { Exchange } from '../client.ts';
 import { GatewayFault } from '../fault.ts';
 import type { Route, Settings } from '../routes/route.ts';
 
+/** Enough model calls for an ordinary task with tools, and few enough that a model in a loop costs little. */
 const DEFAULT_MAX_STEPS = 10;
 
 export interface Job {
@@ -20,6 +22,8 @@ export interface Job {
 
 export interface Finished {
   text: string;
+  /** The model's thinking, over all its turns. */
+  reasoning?: string;
   transcript: Transcript;
   /** Every paid call, also when a later one failed. */
   exchanges: Exchange[];
@@ -27,7 +31,7 @@ export interface Finished {
   fault?: GatewayFault;
 }
 
-/** Runs a prompt to its end on either route. A prompt that calls no tool is a loop of one turn. */
+/** Runs a prompt to its end on any route: its tool calls, if it makes any, and the user's later turns. */
 export async function runConversation({
   route,
   settings,
@@ -37,7 +41,7 @@ export async function runConversation({
   runTool,
 }: Job): Promise<Finished> {
   const prompt = settings.instructions ? [{ role: 'system', content: settings.instructions }, ...messages] : messages;
-  const conversation = route.open(prompt, settings);
+  const conversation = route.open(prompt, settings, followUps.length > 0);
   const steps: Step[] = stepsFrom(prompt).map((step) =>
     step.type === 'call'
       ? { ...step, turn: 0, history: true }
@@ -46,9 +50,11 @@ export async function runConversation({
         : step,
   );
   const exchanges: Exchange[] = [];
+  const thoughts: (string | undefined)[] = [];
   const waiting = [...followUps];
   const finish = (stop: Stop, text: string, fault?: GatewayFault): Finished => ({
     text,
+    reasoning: joinThoughts(thoughts),
     transcript: { version: 1, steps, stop },
     exchanges,
     fault,
@@ -63,12 +69,15 @@ export async function runConversation({
     exchanges.push(exchange);
     conversation.addReply(exchange.body);
 
-    const { text, calls, asides = [], stop } = route.read(exchange.body);
-    steps.push(...stepsFrom(asides).map((step) => (step.type === 'call' ? { ...step, turn: exchanges.length } : step)));
+    const { calls, asides = [], stop, ...reply } = route.read(exchange.body);
+    const text = settings.keepThinking ? reply.written : reply.text;
+    thoughts.push(reply.reasoning);
+    const onTheWay = settings.keepThinking ? stepsFrom(asides) : withoutThinking(stepsFrom(asides));
+    steps.push(...onTheWay.map((step) => (step.type === 'call' ? { ...step, turn: exchanges.length } : step)));
     if (text) steps.push({ type: 'message', role: 'assistant', text });
     const asked = calls.map((call) => ({
       ...callStep(call.name, call.arguments, exchanges.length),
-      // No arguments are otherwise read as {}, and a real tool would run on them.
+      // Arguments that were cut off before they began would be read as {}, and a real tool would run with that.
       ...(stop === 'truncated' && !call.arguments ? { invalid: 'the arguments were cut off' } : {}),
     }));
     // The calls decide whether to go on, not the finish reason: vendors send calls with a plain "stop".

@@ -1,8 +1,8 @@
-import { asObject, asObjects, asString, type JsonObject } from '../../core/json.ts';
-import { contentText } from '../../model/messages.ts';
+import { asObject, asObjects, asString, isObject, type JsonObject } from '../../core/json.ts';
 import type { Stop } from '../../model/transcript.ts';
 import { refusalOf } from '../proxy.ts';
 import { assembleChat } from './chat-stream.ts';
+import { argumentsText, readContent, thoughtText } from './content.ts';
 import { type Conversation, nested, type Reply, type Route, type Settings, toolChoice } from './route.ts';
 
 const STOPS: Partial<Record<string, Stop>> = { length: 'truncated', content_filter: 'filtered' };
@@ -11,8 +11,41 @@ function choiceOf(body: JsonObject): JsonObject {
   return asObjects(body.choices)[0] ?? {};
 }
 
+function sendableCall(call: JsonObject): JsonObject {
+  const target = call.function;
+  if (!isObject(target)) return call;
+  return {
+    ...call,
+    type: call.type || 'function',
+    function: { ...target, arguments: argumentsText(target.arguments) },
+  };
+}
+
+/** The model's message, mended where a strict vendor would refuse what it sent itself. */
+function sendable(message: JsonObject): JsonObject {
+  const { tool_calls, ...rest } = message;
+  const calls = asObjects(tool_calls);
+  if (calls.length > 0) return { ...message, tool_calls: calls.map(sendableCall) };
+  return rest.function_call ? rest : { ...rest, content: rest.content ?? refusalOf(message) ?? '' };
+}
+
+/** A prompt's earlier turns are mended as the run's own are. Gemini needs the tool's name on each result. */
+function sendablePrompt(prompt: readonly JsonObject[]): JsonObject[] {
+  let calls: JsonObject[] = [];
+  return prompt.map((message) => {
+    if (message.role === 'assistant') {
+      calls = asObjects(message.tool_calls);
+      return sendable(message);
+    }
+    if (message.role !== 'tool' || message.name) return message;
+    const place = calls.findIndex((call) => call.id === message.tool_call_id);
+    const [answered] = place < 0 ? [] : calls.splice(place, 1);
+    return { ...message, name: asObject(answered?.function).name };
+  });
+}
+
 function open(prompt: readonly JsonObject[], settings: Settings): Conversation {
-  const messages = [...prompt];
+  const messages = sendablePrompt(prompt);
   return {
     request: () => ({
       model: settings.model,
@@ -27,8 +60,9 @@ function open(prompt: readonly JsonObject[], settings: Settings): Conversation {
       ...(settings.stream ? { stream: true, stream_options: { include_usage: true } } : {}),
       ...settings.passthrough,
     }),
-    addReply: (body) => messages.push(asObject(choiceOf(body).message)),
-    addResult: (call, content) => messages.push({ role: 'tool', tool_call_id: call.id, content }),
+    addReply: (body) => messages.push(sendable(asObject(choiceOf(body).message))),
+    addResult: (call, content) =>
+      messages.push({ role: 'tool', tool_call_id: call.id, name: call.name || undefined, content }),
     addUser: (content) => messages.push({ role: 'user', content }),
   };
 }
@@ -42,7 +76,10 @@ function read(body: JsonObject): Reply {
     return { id: call.id, name: asString(target.name) ?? '', arguments: target.arguments };
   });
   const stop = STOPS[String(choice.finish_reason)] ?? (refusal ? 'refusal' : 'completed');
-  return { text: contentText(message.content) || (refusal ?? ''), calls, stop };
+  const apart =
+    asString(message.reasoning_content) || asString(message.reasoning) || thoughtText(message.thinking_blocks);
+  const { text, written, reasoning } = readContent(message.content, apart);
+  return { text: text || (refusal ?? ''), written: written || (refusal ?? ''), reasoning, calls, stop };
 }
 
 export const chatRoute: Route = {

@@ -1,7 +1,12 @@
-import { asObject, asObjects, asString, type JsonObject } from '../../core/json.ts';
+import { asObject, asObjects, asString, asStrings, type JsonObject } from '../../core/json.ts';
 import { contentText } from '../../model/messages.ts';
 import type { Stop } from '../../model/transcript.ts';
+import { argumentsText, readContent } from './content.ts';
+import { assembleResponse } from './responses-stream.ts';
 import { type Conversation, flattened, type Reply, type Route, type Settings, toolChoice } from './route.ts';
+
+/** OpenAI's reasoning models. Only they offer encrypted reasoning, and others may refuse to be asked for it. */
+const ENCRYPTS_REASONING = /(^|\/)(gpt-[5-9]|o\d)/;
 
 function inputPart(part: JsonObject): JsonObject {
   if (part.type === 'text') return { type: 'input_text', text: part.text };
@@ -9,6 +14,10 @@ function inputPart(part: JsonObject): JsonObject {
   if (part.type !== 'image_url') return part;
   const { url, detail } = asObject(part.image_url);
   return { type: 'input_image', image_url: url ?? part.image_url, detail };
+}
+
+function sendable(item: JsonObject): JsonObject {
+  return item.type === 'function_call' ? { ...item, arguments: argumentsText(item.arguments) } : item;
 }
 
 function inputItems({ role, content, tool_calls, tool_call_id }: JsonObject): JsonObject[] {
@@ -25,17 +34,22 @@ function inputItems({ role, content, tool_calls, tool_call_id }: JsonObject): Js
 
 function toolShape(tool: JsonObject): JsonObject {
   const flat = flattened(tool);
-  // Responses makes a tool strict unless told not to, and Chat does not. One config must mean one thing.
+  // Tools are strict by default on Responses and not on Chat. This makes one config act the same on both.
   return flat.type === 'function' ? { strict: false, ...flat } : flat;
 }
 
-function open(prompt: readonly JsonObject[], settings: Settings): Conversation {
+function open(prompt: readonly JsonObject[], settings: Settings, hasFollowUps = false): Conversation {
   const isInstruction = ({ role }: JsonObject): boolean => role === 'system' || role === 'developer';
   const instructions = prompt.filter(isInstruction).map((message) => contentText(message.content));
   const stored = settings.state === 'previous_response_id';
-  // Unstored reasoning can only be replayed in its encrypted form, which OpenAI's reasoning models alone offer.
-  const replaysReasoning = !stored && settings.tools !== undefined && /^(gpt-[5-9]|o\d)/.test(settings.model);
-  let input = prompt.filter((message) => !isInstruction(message)).flatMap(inputItems);
+  // Reasoning that the gateway does not store can be sent back only in its encrypted form.
+  const replaysReasoning =
+    !stored && (hasFollowUps || settings.tools !== undefined) && ENCRYPTS_REASONING.test(settings.model);
+  const include = [...new Set([...asStrings(settings.passthrough?.include), 'reasoning.encrypted_content'])];
+  let input = prompt
+    .filter((message) => !isInstruction(message))
+    .flatMap(inputItems)
+    .map(sendable);
   let previous: unknown;
   return {
     request: () => ({
@@ -44,7 +58,6 @@ function open(prompt: readonly JsonObject[], settings: Settings): Conversation {
       input: [...input],
       store: stored,
       previous_response_id: previous,
-      include: replaysReasoning ? ['reasoning.encrypted_content'] : undefined,
       temperature: settings.temperature ?? undefined,
       max_output_tokens: settings.max_output_tokens,
       reasoning: settings.reasoning_effort && { effort: settings.reasoning_effort },
@@ -54,9 +67,10 @@ function open(prompt: readonly JsonObject[], settings: Settings): Conversation {
       tool_choice: toolChoice(settings, flattened, input.at(-1)?.type === 'function_call_output'),
       stream: settings.stream || undefined,
       ...settings.passthrough,
+      ...(replaysReasoning ? { include } : {}),
     }),
     addReply: (body) => {
-      input = stored ? [] : [...input, ...asObjects(body.output)];
+      input = stored ? [] : [...input, ...asObjects(body.output).map(sendable)];
       if (stored) previous = body.id;
     },
     addResult: (call, output) => input.push({ type: 'function_call_output', call_id: call.id, output }),
@@ -70,41 +84,31 @@ function stopOf(body: JsonObject, parts: readonly JsonObject[]): Stop {
   return parts.some((part) => part.type === 'refusal') ? 'refusal' : 'completed';
 }
 
+function partsOf({ content }: JsonObject): JsonObject[] {
+  return typeof content === 'string' ? [{ type: 'output_text', text: content }] : asObjects(content);
+}
+
+/** A model gives its reasoning in full, or a summary of it, or neither. */
+function reasoningOf(items: readonly JsonObject[]): string {
+  return items
+    .filter((item) => item.type === 'reasoning')
+    .map((item) => contentText(item.content) || contentText(item.summary))
+    .join('\n\n');
+}
+
 function read(body: JsonObject): Reply {
   const items = asObjects(body.output);
   const messages = items.filter((item) => item.type === 'message');
   // Commentary is the model thinking aloud on its way to the final answer.
   const answers = messages.filter((item) => item.phase !== 'commentary');
-  const parts = (answers.length > 0 ? answers : messages).flatMap((item) => asObjects(item.content));
+  const parts = (answers.length > 0 ? answers : messages).flatMap(partsOf);
   const calls = items
     .filter((item) => item.type === 'function_call')
     .map((item) => ({ id: item.call_id, name: asString(item.name) ?? '', arguments: item.arguments }));
   const asides = items.filter((item) =>
     item.type === 'message' ? answers.length > 0 && !answers.includes(item) : item.type !== 'function_call',
   );
-  return { text: contentText(parts), calls, asides, stop: stopOf(body, parts) };
-}
-
-async function assemble(events: AsyncIterable<unknown>, onToken: () => void): Promise<JsonObject> {
-  const items: unknown[] = [];
-  for await (const entry of events) {
-    const event = asObject(entry);
-    const type = String(event.type);
-    if (/^response\.(output_text|refusal|function_call_arguments)\.delta$/.test(type)) onToken();
-    if (type === 'response.output_item.done') items.push(event.item);
-    if (type === 'error') return { error: event };
-    if (/^response\.(completed|incomplete|failed)$/.test(type)) {
-      const body = asObject(event.response);
-      const output = asObjects(body.output).length > 0 ? body.output : items;
-      return {
-        status: type.slice('response.'.length),
-        ...body,
-        output,
-        estimated_cost: body.estimated_cost ?? event.estimated_cost,
-      };
-    }
-  }
-  return {};
+  return { ...readContent(parts, reasoningOf(items)), calls, asides, stop: stopOf(body, parts) };
 }
 
 export const responsesRoute: Route = {
@@ -112,7 +116,7 @@ export const responsesRoute: Route = {
   path: '/responses',
   isWhole: (body) =>
     Array.isArray(body.output) && ['completed', 'incomplete'].includes(asString(body.status) ?? 'completed'),
-  assemble,
+  assemble: assembleResponse,
   open,
   read,
 };

@@ -17,14 +17,18 @@ export interface WireCall {
 }
 
 export interface Reply {
+  /** The answer. */
   text: string;
+  /** The answer with any thinking that the model wrote before it. */
+  written: string;
+  reasoning?: string;
   calls: WireCall[];
   /** What else the model said or did on the way: commentary, and tools that the gateway ran itself. */
   asides?: JsonObject[];
   stop: Stop;
 }
 
-/** One run's wire state. The model's messages go back as they came. */
+/** One run's messages. The model's own go back whole, because vendors check their thinking and signatures. */
 export interface Conversation {
   request(): JsonObject;
   addReply(body: JsonObject): void;
@@ -33,9 +37,10 @@ export interface Conversation {
 }
 
 export interface Route extends Endpoint {
-  name: 'chat' | 'responses';
-  /** `messages` are in Chat's shape on both routes. */
-  open(messages: readonly JsonObject[], settings: Settings): Conversation;
+  /** Its key in the table of routes. */
+  name: string;
+  /** `messages` are in Chat's shape on every route. `hasFollowUps` says that the user will write again. */
+  open(messages: readonly JsonObject[], settings: Settings, hasFollowUps?: boolean): Conversation;
   read(body: JsonObject): Reply;
 }
 
@@ -52,7 +57,7 @@ export function nested(value: JsonObject): JsonObject {
   return type === 'function' || type === 'json_schema' ? { type, [type]: details } : value;
 }
 
-/** A forced tool is forced once. Forced on every turn, the model could never answer. */
+/** A tool is not forced again after its result, or the model could never give an answer. */
 export function toolChoice(
   settings: Settings,
   shape: (value: JsonObject) => JsonObject,

@@ -15,6 +15,7 @@ import { createToolbox, loadHandlers, loadTools } from '../../gateway/agent/tool
 import { type Exchange, GatewayClient } from '../../gateway/client.ts';
 import { type ModelOptions, ModelOptionsSchema } from '../../gateway/options.ts';
 import type { Route, Settings } from '../../gateway/routes/route.ts';
+import type { CallRecord } from '../../model/call-record.ts';
 import { toChatMessages } from '../../model/messages.ts';
 import {
   type Config,
@@ -29,7 +30,8 @@ import { asGrader, responseOf } from './response.ts';
 import { traceCalls } from './tracing.ts';
 
 function messagesOf(prompt: string, template: string | undefined): JsonObject[] {
-  // A ticket that happens to look like a message list is still a ticket. `| dump` asks for the list.
+  // A prompt that is just one field of the row is the user's text, even if it looks like a list of messages.
+  // With `| dump`, the suite says that the field is such a list.
   const isRowText = /^\s*\{\{-?\s*item\b(?![^}]*\bdump\b)[^}]*\}\}\s*$/.test(template ?? '');
   const parsed = isRowText || !prompt.trimStart().startsWith('[') ? undefined : tryJson(prompt);
   const isMessage = (entry: unknown): boolean =>
@@ -76,7 +78,13 @@ export class ModelProvider implements ApiProvider {
     options?: CallApiOptionsParams,
   ): Promise<ProviderResponse> {
     const { temperature, reasoning_effort, labels } = this.config;
-    const label = { ...runLabels(labels), route: this.#route.name, model: this.#model, temperature, reasoning_effort };
+    const label = {
+      ...runLabels(labels),
+      route: this.#route.name,
+      model: this.#model,
+      temperature,
+      reasoning_effort,
+    } satisfies CallRecord;
     try {
       refuseMissingFields(context);
       this.#prepared ??= this.#prepare();
@@ -86,7 +94,8 @@ export class ModelProvider implements ApiProvider {
       const cached = new Set<Exchange>();
       const run = await runConversation({
         route: this.#route,
-        settings,
+        // Promptfoo takes a grader's first JSON object for its verdict, and its thinking may hold a draft.
+        settings: asObject(context).isGrading ? { ...settings, keepThinking: false } : settings,
         messages: messagesOf(prompt, context?.prompt?.raw),
         followUps: asStrings(row.follow_ups),
         send: (request) => this.#send(request, cached, context, signal),
@@ -120,7 +129,7 @@ export class ModelProvider implements ApiProvider {
     return { settings, handlers: await loadHandlers(toolHandlers, basePath) };
   }
 
-  /** Each model call is cached apart, so real tools still run. A column, a case and a repeat each get their own sample. */
+  /** Caches each model call, not the whole run, so real tools still run. Columns, cases and repeats share no reply. */
   async #send(
     request: JsonObject,
     hits: Set<Exchange>,

@@ -1,8 +1,9 @@
 import type { ProviderResponse } from 'promptfoo';
-import { asObject, asString, type JsonObject, withoutUndefined } from '../../core/json.ts';
+import { asString, withoutUndefined } from '../../core/json.ts';
 import type { Finished } from '../../gateway/agent/loop.ts';
 import type { Prices } from '../../gateway/options.ts';
 import { totalUsage, type Usage, usageOf } from '../../gateway/usage.ts';
+import { type CallRecord, readCallRecord } from '../../model/call-record.ts';
 import { UNGRADED } from '../../model/check.ts';
 import type { Stop } from '../../model/transcript.ts';
 import { sum, sumKnown } from '../../stats/summary.ts';
@@ -21,14 +22,18 @@ function tokenUsage(usage: Usage, requests: number, cached: boolean): ProviderRe
   const total = sumKnown([usage.input, usage.output]);
   // To Promptfoo, `cached` means its own cache. The gateway's prompt cache goes in the details.
   if (cached) return { total, cached: total, numRequests: requests };
-  const completionDetails = withoutUndefined({ reasoning: usage.reasoning, cacheReadInputTokens: usage.cached });
+  const completionDetails = withoutUndefined({
+    reasoning: usage.reasoning,
+    cacheReadInputTokens: usage.cached,
+    cacheCreationInputTokens: usage.cacheWrites,
+  });
   return { prompt: usage.input, completion: usage.output, total, numRequests: requests, completionDetails };
 }
 
 /** A finished run as Promptfoo's response. Cost, tokens and latency add up over its turns. */
 export function responseOf(
   run: Finished,
-  { label, prices, cached }: { label: JsonObject; prices?: Prices; cached: boolean },
+  { label, prices, cached }: { label: CallRecord; prices?: Prices; cached: boolean },
 ): ProviderResponse {
   const { exchanges, fault, transcript } = run;
   const usage: Usage =
@@ -46,14 +51,16 @@ export function responseOf(
     input_tokens: usage.input,
     output_tokens: usage.output,
     cached_tokens: usage.cached,
+    cache_write_tokens: usage.cacheWrites,
     reasoning_tokens: usage.reasoning,
+    reasoning_text: run.reasoning,
     cost_source: usage.costSource,
     cost_toman: usage.toman,
     attempts: sum(exchanges.map((exchange) => exchange.attempts)) + (fault?.attempts ?? 0),
     wait_ms: sum(exchanges.map((exchange) => exchange.waitMs)),
     first_token_ms: exchanges[0]?.firstTokenMs,
     simulated: exchanges[0]?.simulated,
-  });
+  } satisfies CallRecord);
   if (fault && !blocked) return { ...errorResponse(fault, metadata), cost: usage.usd };
 
   const { stop } = transcript;
@@ -69,16 +76,16 @@ export function responseOf(
       stop === 'blocked' || stop === 'filtered'
         ? { flagged: true, flaggedInput: blocked, flaggedOutput: !blocked }
         : undefined,
-    metadata: { ...metadata, stop, transcript },
+    metadata: { ...metadata, stop, transcript } satisfies CallRecord,
   });
 }
 
-/** Of a grader's response Promptfoo keeps the error's text and at best the metadata, so those must say it all. */
+/** Promptfoo drops a grader's cost and shows its error as a failure, so the cost is recorded and the error marked. */
 export function asGrader(response: ProviderResponse): ProviderResponse {
-  const { attempts: calls, request_ids } = asObject(response.metadata);
+  const { attempts: calls, request_ids } = readCallRecord(response.metadata);
   return withoutUndefined({
     ...response,
     error: response.error && UNGRADED + response.error,
-    metadata: { ...response.metadata, grader: { calls, cost: response.cost, request_ids } },
+    metadata: { ...response.metadata, grader: { calls, cost: response.cost, request_ids } } satisfies CallRecord,
   });
 }
