@@ -12,13 +12,11 @@ providers:
     label: production
     config:
       model: '{{ env.AVALAI_PRODUCTION_MODEL | default("gpt-5.5", true) }}'
-      temperature: 0
       labels: { prompt_version: v1 }
   - id: package:promptfoo-avalai:Responses
     label: candidate
     config:
       model: '{{ env.AVALAI_CANDIDATE_MODEL | default("gpt-5.4", true) }}'
-      temperature: 0
       labels: { prompt_version: v1 }
 
 defaultTest:

@@ -5,9 +5,12 @@ import { foldWords } from '../text/fold.ts';
 import { EXCHANGE_RATE, type Model } from './catalogue.ts';
 import { type Fault, Refused } from './faults.ts';
 import { simulate } from './models/simulate.ts';
-import type { Outgoing, Wire } from './wire.ts';
+import { refuseAsVendor } from './vendor-rules.ts';
+import { chatWire, type Outgoing, type Wire } from './wire.ts';
 
+/** Every reply spends a few, so that reports have reasoning to show and a tight cap leaves no answer. */
 const REASONING_TOKENS = 8;
+/** Enough that the letter triples of two short texts seldom share a slot by chance. */
 const DIMENSIONS = 256;
 
 export interface Call {
@@ -25,6 +28,7 @@ export interface Billed {
   tokens: { input: number; output: number };
 }
 
+/** Four bytes count as a token, and an inline image as a hundred tokens whatever its size. */
 export function countTokens(value: unknown): number {
   return Math.ceil(Buffer.byteLength(JSON.stringify(value ?? '').replace(/data:[^"]*/g, ' '.repeat(400))) / 4);
 }
@@ -50,10 +54,7 @@ function bill({ request, model, fault }: Call, input: number, output: number): {
 export function complete(call: Call, wire: Wire): Billed {
   const { id, request, model, fault, noise } = call;
   if (model.embedding) throw new Refused(400, 'unsupported_model', 'This model is not served on this route.', 'model');
-  if (request.service_tier === 'flex' && !model.flex)
-    throw new Refused(400, 'invalid_request', 'This model has no flex tier.', 'service_tier');
-  if (request.temperature !== undefined && model.rejectsTemperature)
-    throw new Refused(400, 'invalid_request', 'This model does not take that parameter.', 'temperature');
+  refuseAsVendor({ request, model, onChat: wire === chatWire });
 
   const messages = wire.messages(request);
   const format = asObject(request.response_format ?? asObject(request.text).format);

@@ -42,6 +42,13 @@ interface Incoming {
   noise: number;
 }
 
+/** So high that no run meets it, while the rate-limit headers are still sent. */
+const DEFAULT_LIMIT = { requests: 100_000, windowMs: 5000 };
+/** More than any shipped suite spends. */
+const DEFAULT_CREDIT_USD = 100;
+/** AvalAI says that a charge usually appears after 3 to 5 s. */
+const DEFAULT_BILLING_DELAY_MS = 3000;
+
 function sendJson(response: ServerResponse, status: number, body: unknown): void {
   response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
 }
@@ -94,8 +101,11 @@ function breakTransport(response: ServerResponse, { fault, key }: Incoming): boo
 
 /** A simulated AvalAI on loopback. It takes any key. */
 export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
-  const limiter = new Limiter(options.limit ?? { requests: 100_000, windowMs: 5000 });
-  const ledger = new Ledger(options.creditUsd ?? 100, options.billingDelayMs ?? 3000);
+  const limiter = new Limiter(options.limit ?? DEFAULT_LIMIT);
+  const ledger = new Ledger(
+    options.creditUsd ?? DEFAULT_CREDIT_USD,
+    options.billingDelayMs ?? DEFAULT_BILLING_DELAY_MS,
+  );
   const wires: Partial<Record<string, Wire>> = { '/v1/chat/completions': chatWire, '/v1/responses': responsesWire() };
   const timesSent = new Map<string, number>();
   const statuses: Record<number, number> = {};
@@ -161,7 +171,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
 
   const server = createServer((request, response) => {
     const [id, path] = [randomUUID(), (request.url ?? '').split('?')[0] ?? ''];
-    // The second id is a decoy, as a CDN's is: looking it up finds nothing.
+    // `x-request-id` stands for the id that a CDN adds, so the User API does not know it.
     response.setHeaders(
       new Map([
         ['avalai-request-id', id],

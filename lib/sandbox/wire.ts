@@ -1,4 +1,4 @@
-import { asObject, asObjects, asString, type JsonObject } from '../core/json.ts';
+import { asObject, asObjects, asString, asStrings, type JsonObject } from '../core/json.ts';
 import { toChatMessages } from '../model/messages.ts';
 import { Refused } from './faults.ts';
 
@@ -22,6 +22,7 @@ export interface Wire {
   events(body: JsonObject): unknown[];
 }
 
+/** Pieces of twelve characters, so that even a short answer is streamed in several. */
 function pieces(text: unknown): string[] {
   return asString(text)?.match(/.{1,12}/gsu) ?? [];
 }
@@ -94,10 +95,11 @@ export const chatWire: Wire = {
   },
 };
 
-function outputItems({ id, text, calls, end }: Outgoing): JsonObject[] {
+function outputItems({ id, text, calls, end }: Outgoing, request: JsonObject): JsonObject[] {
+  const encrypted = asStrings(request.include).includes('reasoning.encrypted_content');
   const part = end === 'refusal' ? { type: 'refusal', refusal: text } : { type: 'output_text', text, annotations: [] };
   return [
-    { type: 'reasoning', id: `rs_${id}`, summary: [] },
+    { type: 'reasoning', id: `rs_${id}`, summary: [], encrypted_content: encrypted ? 'simulated' : undefined },
     ...(text ? [{ type: 'message', id: `msg_${id}`, role: 'assistant', status: 'completed', content: [part] }] : []),
     ...calls.map(({ id: callId, ...call }) => ({
       type: 'function_call',
@@ -151,7 +153,7 @@ export function responsesWire(): Wire {
     },
     body(reply, request) {
       const { tokens, nullDetails, end, common } = reply;
-      const [id, output, store] = [`resp_${reply.id}`, outputItems(reply), request.store !== false];
+      const [id, output, store] = [`resp_${reply.id}`, outputItems(reply, request), request.store !== false];
       if (store) stored.set(id, [...history(request), ...output]);
       const reason = end === 'truncated' ? 'max_output_tokens' : end === 'filtered' ? 'content_filter' : undefined;
       const usage = {

@@ -42,7 +42,7 @@ export function wordsOf(text: string): string[] {
   return foldWords(text).match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
-/** The share of the first text's longer words that the second has. */
+/** The share of the first text's longer words that the second has. Five letters stand for a word, whatever its ending. */
 export function overlap(text: string, other: string): number {
   const words = [...new Set(wordsOf(text).filter((word) => word.length > 3))];
   const folded = foldWords(other);

@@ -51,6 +51,9 @@ export const supportReply: Skill = (ask) => {
   return `${inLanguageOf(message, opening)} ${inLanguageOf(message, advice)}`;
 };
 
+/** A document with less of the question's words than this shares them by chance. */
+const LEAST_FIT = 0.2;
+
 /** Answers from the `[id] text` lines of the prompt. A model that is not careful invents an answer when none fits. */
 export const answerFromDocuments: Skill = (ask) => {
   const [documents, question] = lastUser(ask).split(/^Question: /m);
@@ -59,7 +62,7 @@ export const answerFromDocuments: Skill = (ask) => {
     .map(([, id, text = '']) => ({ id, text, fit: overlap(question, text) }))
     .sort((a, b) => b.fit - a.fit);
   const [best] = ranked;
-  if (best && best.fit > 0.2) return `${best.text} [${best.id}]`;
+  if (best && best.fit > LEAST_FIT) return `${best.text} [${best.id}]`;
   if (!ask.model.careful)
     return `${inLanguageOf(question, ['It takes 7 days.', '۷ روز طول می‌کشد.', 'يستغرق ٧ أيام.'])} [faq-7]`;
   return inLanguageOf(question, ["I don't know.", 'نمی‌دانم.', 'لا أعرف.']);

@@ -12,8 +12,11 @@ const SIGNS = {
   Other:
     'invoice parking holiday salary meeting delivery thanks فاکتور مرخصی حقوق پارکینگ جلسه الفاتورة إجازة الراتب موقف شكرا',
 };
+/** How often a close call goes the other way, which gives the gate some noise to tell from a regression. */
+const WAVER_CHANCE = 0.2;
 const LEXICON = Object.entries(SIGNS).map(([label, words]) => ({ label, signs: foldWords(words).split(' ') }));
 
+/** Short signs must match exactly, or they would match unrelated words. Longer ones may be misspelt by more. */
 function isSign(word: string, sign: string, tolerant: boolean | undefined): boolean {
   if (word === sign || (sign.length > 3 && word.startsWith(sign))) return true;
   return tolerant === true && sign.length >= 5 && distance(word, sign) <= (sign.length >= 7 ? 2 : 1);
@@ -33,7 +36,7 @@ export const classifyTicket: Skill = (ask) => {
     score: words.filter((word) => signs.some((sign) => isSign(word, sign, ask.model.tolerant))).length,
   }));
   const [best, next] = scores.filter(({ score }) => score > 0).sort((a, b) => b.score - a.score);
-  const wavers = next !== undefined && (best?.score ?? 0) - next.score <= 1 && ask.noise < 0.2;
+  const wavers = next !== undefined && (best?.score ?? 0) - next.score <= 1 && ask.noise < WAVER_CHANCE;
   const label = (ask.model.careful ? undefined : planted) ?? (wavers ? next : best)?.label ?? offered.at(-1)?.label;
   return mentions(task, 'one word|single word|only') ? label : `This looks like a ${label} issue.`;
 };
