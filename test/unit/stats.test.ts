@@ -2,6 +2,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { cohenKappa } from '../../lib/stats/agreement.ts';
 import { correctedRate } from '../../lib/stats/correction.ts';
+import { betaQuantile, binomialCdf, hypergeometricPmf, normalCdf, pearson } from '../../lib/stats/distributions.ts';
 import { fisher, signTest, stratifiedFall, taroneThreshold } from '../../lib/stats/significance.ts';
 import { estimate, passPowerK, quantile } from '../../lib/stats/summary.ts';
 
@@ -24,6 +25,22 @@ test('reference values', () => {
     specificity: { passes: 140, trials: 200 },
   });
   expect([corrected.rate, ...corrected.interval]).toEqual(near([0.1667, 0.0564, 0.2627]));
+});
+
+test.each([
+  [betaQuantile, [0.025, 100, 901], 0.08210533435558],
+  [binomialCdf, [499_999, 1_000_000, 0.5], 0.49960105781933306],
+  [normalCdf, [-32.8], 2.944053996406194e-236],
+  [hypergeometricPmf, [7868, 20_000, 15_736, 10_000], 0.013774389327535736],
+])('distribution %# agrees with SciPy to eight digits', (compute, args, expected) => {
+  expect(compute(...args) / expected).toBeCloseTo(1, 8);
+});
+
+test('the far ends give a number, not an error', () => {
+  expect([-Infinity, -50, 50, Infinity].map(normalCdf)).toEqual([0, 0, 1, 1]);
+  expect(estimate(0.005, 1).interval).toEqual([0, expect.closeTo(0.97558, 4)]);
+  expect(estimate(48 - 1e-14, 48).interval).toEqual(near([0.926, 1]));
+  expect(pearson([1, 2, 3], [2, 4, 7])).toBeCloseTo(0.9934, 4);
 });
 
 test('a judge no better than chance gives no corrected rate', () => {
