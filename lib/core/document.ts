@@ -8,10 +8,14 @@ export function syntaxFault(path: string, error: unknown): InputError {
   return new InputError(`${path}:${(error.mark?.line ?? 0) + 1}: ${error.reason}. Mend the syntax there.`);
 }
 
-/** A few YAML aliases of aliases can stand for billions of values, or for a loop. */
+/** What aliases may expand to. Both figures are far above any real reuse, and small enough to count in a moment. */
+const FREE_VALUES = 100_000;
+const VALUES_PER_CHARACTER = 10;
+
+/** Refuses a document whose aliases stand for billions of values or for a loop, as a few aliases of aliases can. */
 export function bounded<T>(value: T, source: string): T {
   const waiting: unknown[] = [value];
-  for (let room = 100_000 + 10 * source.length; waiting.length > 0; room--) {
+  for (let room = FREE_VALUES + VALUES_PER_CHARACTER * source.length; waiting.length > 0; room--) {
     if (room < waiting.length)
       throw new Error('its aliases expand to far more than the file holds. Write the values out.');
     const next = waiting.pop();

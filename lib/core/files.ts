@@ -2,13 +2,13 @@ import { createReadStream, existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
-import { distance } from 'fastest-levenshtein';
 import { InputError, messageOf } from './errors.ts';
 import { asObject } from './json.ts';
-import { suggest } from './nearest.ts';
+import { didYouMean } from './nearest.ts';
 
-/** The longest line, and the longest file that is read whole, in characters. */
+/** In characters. It leaves room for a row with pictures in it, and stops a file with no line ends early. */
 export const MAX_LINE = 32 * 2 ** 20;
+/** In characters. It is half of the longest string that V8 can hold. */
 export const MAX_WHOLE_FILE = 256 * 2 ** 20;
 
 /** A path from a suite, with or without Promptfoo's `file://` prefix. */
@@ -25,8 +25,7 @@ export function unreadable(path: string, error: unknown): InputError {
   switch (asObject(error).code) {
     case 'ENOENT': {
       const siblings = existsSync(dirname(path)) ? readdirSync(dirname(path)) : [];
-      const alike = siblings.filter((name) => distance(name, basename(path)) <= 3);
-      return new InputError(`${path}: no such file. ${suggest(basename(path), alike) || 'Check the path.'}`);
+      return new InputError(`${path}: no such file. ${didYouMean(basename(path), siblings) || 'Check the path.'}`);
     }
     case 'EISDIR':
       return new InputError(`${path} is a folder. Name a file in it.`);

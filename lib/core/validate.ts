@@ -5,15 +5,20 @@ import { InputError, messageOf, problemList } from './errors.ts';
 import { asArray, asObject, asText, type JsonObject } from './json.ts';
 import { suggest } from './nearest.ts';
 
+// `verbose` puts the bad value in each error. Users' schemas may have keywords and formats that Ajv does not know.
 const OPTIONS = { allErrors: true, verbose: true, strict: false, validateFormats: false, logger: false } as const;
+// The pack's own schemas are checked by its tests, so no start-up time goes on checking them again.
 const ownAjv = new Ajv({ ...OPTIONS, validateSchema: false, meta: false });
+
+/** Enough of a bad value to recognise it. */
+const SHOWN_LENGTH = 80;
 
 export type Validator = (value: unknown) => string[];
 
 function describe(error: ErrorObject): string {
   const path = error.instancePath.slice(1).replaceAll('/', '.');
   const inside = (name: unknown): string => (path ? `${path}.${name}` : String(name));
-  const got = `got ${asText(JSON.stringify(error.data)).slice(0, 80)}`;
+  const got = `got ${asText(JSON.stringify(error.data)).slice(0, SHOWN_LENGTH)}`;
   const subject = path ? `"${path}"` : 'the value';
   switch (error.keyword) {
     case 'additionalProperties': {
@@ -35,7 +40,7 @@ function describe(error: ErrorObject): string {
 function problemsOf(validate: ValidateFunction, value: unknown): string[] {
   if (validate(value)) return [];
   const errors = (validate.errors ?? []).filter((error) => error.keyword !== 'anyOf' && error.keyword !== 'if');
-  // Of a union's branches, the one with the right type has the complaint worth reading.
+  // A union gives one error for each branch. "Wrong type" is dropped when another branch has a more exact complaint.
   const telling = errors.filter(
     (error) =>
       error.keyword !== 'type' ||
