@@ -1,24 +1,50 @@
-import { asText } from '../core/json.ts';
+import { asText, isObject, tryJson } from '../core/json.ts';
 
 const RIGHT_TO_LEFT = /[\u0590-\u08FF\uFB1D-\uFDFF\uFE70-\uFEFC]/;
-const CONTROLS = /(?![\n\t])[\p{Cc}\u202A-\u202E\uFFFE\uFFFF]/gu;
+/** What can drive a terminal, reorder a line or break XML. With the `u` flag, a surrogate matches only when alone. */
+export const CONTROLS = /(?![\n\t])[\p{Cc}\p{Cs}\u202A-\u202E\uFFFE\uFFFF]/gu;
+/** The three marks that open a bidi isolate, and the one that closes it. */
+export const ISOLATES = /[\u2066-\u2069]/g;
+const CLOSE_ISOLATE = '\u2069';
+
+function closedLine(line: string): string {
+  let open = 0;
+  const kept = line.replace(ISOLATES, (mark) => {
+    if (mark === CLOSE_ISOLATE && open === 0) return '';
+    open += mark === CLOSE_ISOLATE ? -1 : 1;
+    return mark;
+  });
+  return kept + CLOSE_ISOLATE.repeat(open);
+}
+
+/**
+ * Closes each isolate on the line that opened it, and drops a closing mark that has nothing to close. Either would
+ * change the direction of whatever is printed after the text.
+ */
+export function closeIsolates(text: string): string {
+  return text.search(ISOLATES) < 0 ? text : text.replace(/[^\r\n]+/g, closedLine);
+}
 
 /** Keeps Persian and Arabic in reading order inside a left-to-right line. For reasons and descriptions only. */
 export function isolate(text: string): string {
-  return RIGHT_TO_LEFT.test(text) ? `\u2067${text.replace(/[\u2066-\u2069]/g, '')}\u2069` : text;
+  return RIGHT_TO_LEFT.test(text) ? `\u2067${text.replace(ISOLATES, '')}${CLOSE_ISOLATE}` : closeIsolates(text);
 }
 
 export function shorten(text: string, length: number): string {
-  if (text.length <= length) return text;
-  return `${text.slice(0, length).toWellFormed()}… [${text.length - length} more characters]`;
+  if (text.length <= length) return closeIsolates(text);
+  return `${closeIsolates(text.slice(0, length).toWellFormed())}… [${text.length - length} more characters]`;
 }
 
-/** Control characters and bidi overrides as visible escapes, so that text cannot drive a terminal or break XML. */
+function escaped(char: string): string {
+  return `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
+/** Text that is safe in a terminal, XML or HTML: control characters become visible escapes, and isolates are closed. */
 export function printable(text: string): string {
-  return text
-    .toWellFormed()
-    .replaceAll('\r\n', '\n')
-    .replace(CONTROLS, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const visible = text.toWellFormed().replaceAll('\r\n', '\n').replace(CONTROLS, escaped);
+  const closed = closeIsolates(visible);
+  // An added mark would break a JSON document. Escapes are as harmless, and parse back to the same value.
+  return closed !== visible && isObject(tryJson(visible)) ? visible.replace(ISOLATES, escaped) : closed;
 }
 
 export function oneLine(text: string, length: number): string {
