@@ -7,7 +7,8 @@ function count(text: string, letters: RegExp): number {
 /** By its letters alone. Any Arabic-script letter outweighs Latin ones, which are often just product names. */
 export function languageOf(text: string): Language {
   if (!/[\u0621-\u064A\u066E-\u06D3]/.test(text)) return /[A-Za-z]/.test(text) ? 'english' : 'none';
-  // Persian is often typed with Arabic yeh and kaf, so they count for little.
+  // Letters that only Persian has weigh 3, and sure signs of Arabic 2. Arabic yeh, kaf and hamza weigh 1, because
+  // Persian is often typed with them.
   const persian = 3 * count(text, /[پچژگیک\u200C]/g);
   return persian >= 2 * count(text, /[ةإى]|(?<!\p{L})ال/gu) + count(text, /[يكأ]/g) ? 'persian' : 'arabic';
 }

@@ -1,11 +1,11 @@
+import { ValidationErrorsIBAN, validateIBAN } from 'ibantools';
+import { calculationsIn, type Span } from './calculations.ts';
 import { asciiDigits } from './fold.ts';
 
 export type PersonalKind = 'KEY' | 'EMAIL' | 'IBAN' | 'CARD' | 'PHONE' | 'NATIONAL_CODE';
 
-export interface PersonalMatch {
+export interface PersonalMatch extends Span {
   kind: PersonalKind;
-  start: number;
-  end: number;
   /** The same for every way of writing one value. */
   value: string;
 }
@@ -20,20 +20,14 @@ export const PERSONAL_NAMES: Record<PersonalKind, string> = {
 };
 
 function passesLuhn(digits: string): boolean {
-  return (
-    [...digits]
-      .reverse()
-      .reduce(
-        (total, digit, index) => total + (index % 2 === 0 ? Number(digit) : Number('0246813579'[Number(digit)])),
-        0,
-      ) %
-      10 ===
-    0
-  );
+  // Every second digit from the right is doubled, and a result of two digits counts as their sum.
+  const weighted = [...digits].reverse().map((digit, index) => Number(digit) * (1 + (index % 2)));
+  return weighted.reduce((total, value) => total + (value > 9 ? value - 9 : value), 0) % 10 === 0;
 }
 
+/** A country's own check of the account number is left out: an IBAN that fails only that still names its owner. */
 function passesIban(iban: string): boolean {
-  return BigInt([...(iban.slice(4) + iban.slice(0, 4))].map((char) => Number.parseInt(char, 36)).join('')) % 97n === 1n;
+  return validateIBAN(iban).errorCodes.every((code) => code === ValidationErrorsIBAN.WrongAccountBankBranchChecksum);
 }
 
 function passesNationalCode(digits: string): boolean {
@@ -44,15 +38,19 @@ function passesNationalCode(digits: string): boolean {
 
 export const STAND_IN = /<(KEY|EMAIL|IBAN|CARD|PHONE|NATIONAL_CODE)_\d+>/;
 
+/** The spaces and invisible marks that people and keyboards put between groups of digits. */
 const SPACE = '[ \\u00A0\\u202F\\u200C\\u200E\\u200F]';
 const GAP = `${SPACE}{0,2}(?:[-–._]${SPACE}?)?`;
 const digits = (count: string): string => `(?:${GAP}\\d){${count}}`;
-/** Not inside a longer number or a word. An escape such as %2B or \n is no word. */
+/** Matches only outside a longer number or word. It may follow an escape such as %2B or \n, which ends in a letter. */
 const standing = (source: string, flags = 'g'): RegExp =>
   new RegExp(`(?<![A-Za-z\\d](?<!%[\\dA-F]{2}|\\\\[nt])|\\d\\.)(?:${source})(?![A-Za-z\\d])`, flags);
+/** Its last group often looks like a phone number, so a UUID is hidden before numbers are looked for. */
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi;
 /** A mobile number with no leading zero looks like any other number, so it needs one of these before it. */
 const PHONE_WORD = '(?:[Pp]hone|[Mm]obile|[Tt]el|شماره.?(?:ام|من)|تماس|موبایل|تلفن|همراه|هاتف|جوال)\\D{0,12}';
+/** Norway's, the shortest that any country has. */
+const MIN_IBAN_LENGTH = 15;
 const compact = (text: string): string => text.replace(/[^A-Za-z\d]/g, '').toUpperCase();
 const checked =
   (passes: (value: string) => boolean, prefix = '') =>
@@ -75,8 +73,8 @@ const PATTERNS: { kind: PersonalKind; pattern: RegExp; read: (text: string) => s
   { kind: 'IBAN', pattern: standing(`[Ii][Rr]${digits('24')}`), read: checked(passesIban) },
   {
     kind: 'IBAN',
-    pattern: standing('[A-Z]{2}\\d\\d(?: ?[A-Z\\d]{4}){2,7}(?: ?\\d{1,3}|[A-Z\\d]{1,3})?', 'gi'),
-    read: checked((iban) => /\d{8}/.test(iban) && passesIban(iban)),
+    pattern: standing('[A-Z]{2}\\d\\d(?: ?[A-Z\\d]{4}){2,7}(?: ?[A-Z\\d]{1,3})?', 'gi'),
+    read: checked(passesIban),
   },
   { kind: 'IBAN', pattern: standing(`\\d${digits('23')}`), read: checked(passesIban, 'IR') },
   { kind: 'CARD', pattern: standing(`[2-9]\\d{3}(?:${GAP}\\d{4}){3}|3[47]${digits('13')}`), read: checked(passesLuhn) },
@@ -90,17 +88,20 @@ const PATTERNS: { kind: PersonalKind; pattern: RegExp; read: (text: string) => s
   {
     kind: 'PHONE',
     pattern: standing(`\\+[1-9]\\d{0,2}${GAP}\\(?\\d{1,4}\\)?${digits('6,10')}|00[1-9]\\d{9,13}`),
-    // Not a signed amount or a coordinate.
+    // A short or very round number after a plus is an amount, and one with a single point is a coordinate.
     read: (text) =>
       compact(text).length < 10 || /0{6}$/.test(compact(text)) || /^\+\d+\.\d+$/.test(text)
         ? undefined
         : compact(text).replace(/^00/, ''),
   },
   { kind: 'NATIONAL_CODE', pattern: standing('\\d{3}[- ]?\\d{3} ?\\d{3}[- ]?\\d'), read: checked(passesNationalCode) },
-  // Mobile numbers of the Gulf, and North American ones, as they are dialled at home.
+  // Mobile numbers of the Gulf, and North American ones, as they are dialled at home. The middle of a longer row of
+  // numbers, as in 7000-500-250-1100-3000, is neither.
   {
     kind: 'PHONE',
-    pattern: standing('05\\d[- ]?\\d{3}[- ]?\\d{4}|(?:\\([2-9]\\d\\d\\) ?|[2-9]\\d\\d-)\\d{3}-\\d{4}'),
+    pattern: standing(
+      '(?!(?<=\\d\\d[-+*×])[\\d-]{12}[-+*×]\\d)(?:05\\d[- ]?\\d{3}[- ]?\\d{4}|(?:\\([2-9]\\d\\d\\) ?|[2-9]\\d\\d-)\\d{3}-\\d{4})',
+    ),
     read: compact,
   },
 ];
@@ -109,6 +110,7 @@ const PATTERNS: { kind: PersonalKind; pattern: RegExp; read: (text: string) => s
 export function findPersonalData(text: string): PersonalMatch[] {
   if (/^data:[\w/+.-]+;base64,/.test(text)) return [];
   const blank = (written: string): string => '#'.repeat(written.length);
+  const blankSpan = ({ start, end }: Span): string => '#'.repeat(end - start);
   let rest = asciiDigits(text);
   const matches: PersonalMatch[] = [];
   for (const { kind, pattern, read } of PATTERNS) {
@@ -116,26 +118,27 @@ export function findPersonalData(text: string): PersonalMatch[] {
     for (let match = pattern.exec(rest); match; match = pattern.exec(rest)) {
       let written = match[0];
       // An IBAN's length varies, so the match may have taken in the words after it.
-      while (kind === 'IBAN' && /^[a-z]/i.test(written) && read(written) === undefined && written.lastIndexOf(' ') > 15)
+      while (kind === 'IBAN' && /^[a-z]/i.test(written) && read(written) === undefined && written.lastIndexOf(' ') > MIN_IBAN_LENGTH)
         written = written.slice(0, written.lastIndexOf(' '));
       const value = read(written);
-      // A year before a card's four groups makes a wrong number, and the real one starts inside it.
+      // In "2024 4111 1111 1111 1111" the first four groups fail the check, so the search goes on from inside them.
       if (value !== undefined || kind === 'CARD')
         pattern.lastIndex = match.index + (value === undefined ? 1 : written.length);
       if (value !== undefined) found.push({ kind, start: match.index, end: match.index + written.length, value });
     }
-    rest = replaced(rest, found, ({ start, end }) => '#'.repeat(end - start));
-    if (kind === 'EMAIL') rest = rest.replace(UUID, blank);
+    rest = replaced(rest, found, blankSpan);
+    // The patterns after this one are all numbers.
+    if (kind === 'EMAIL') rest = replaced(rest, calculationsIn(rest), blankSpan).replace(UUID, blank);
     for (const match of found) matches.push(match);
   }
   return matches.sort((a, b) => a.start - b.start);
 }
 
 /** The text with something else in place of each match. The matches are in order. */
-export function replaced(
+export function replaced<Match extends Span>(
   text: string,
-  matches: readonly PersonalMatch[],
-  standIn: (match: PersonalMatch) => string,
+  matches: readonly Match[],
+  standIn: (match: Match) => string,
 ): string {
   let [result, done] = ['', 0];
   for (const match of matches) {

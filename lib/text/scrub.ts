@@ -2,7 +2,7 @@ import { isObject, isTooDeep, parseExact, tryJson } from '../core/json.ts';
 import { asciiDigits } from './fold.ts';
 import { findPersonalData, type PersonalKind, type PersonalMatch, replaced } from './personal-data.ts';
 
-/** Fields whose ten-digit numbers pass the national code's check one time in eleven. */
+/** Times and amounts. A number of up to ten digits in such a field is left alone: one in eleven passes as a national code. */
 const MEASURE = /time|date|created|updated|expire|_at$|^ts$|amount|price|total|balance/i;
 
 function mapTexts(value: unknown, change: (text: string) => string, key = ''): unknown {
