@@ -1,4 +1,5 @@
 import { amount, commandLine, list, parse, share, withJudgeOptions } from '../lib/cli/arguments.ts';
+import { ID_FIELD_OPTION } from '../lib/cli/id-field.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { InputError } from '../lib/core/errors.ts';
 import { companionPath } from '../lib/core/files.ts';
@@ -11,10 +12,14 @@ import { readRubric } from '../lib/judge/rubric.ts';
 import { calibrationLines, comparisonLines } from '../lib/report/calibration.ts';
 import { plural } from '../lib/text/display.ts';
 
+/** About how often two people agree on a rating, so a judge that clears it is as good as a second person. */
+const DEFAULT_BAR = 0.8;
+
 interface Flags extends CalibrationOptions {
   rubric?: string;
   model?: string[];
   out?: string;
+  idField?: string;
   cache: boolean;
   json?: boolean;
 }
@@ -29,7 +34,7 @@ async function save({ calibration, disagreements }: Calibrated, path: (ending: s
 
 async function calibrateAll(file: string, flags: Flags): Promise<Calibrated[]> {
   const rubric = flags.rubric ? await readRubric(flags.rubric) : undefined;
-  const { labels, unrated, repeated } = await readLabels(file, rubric);
+  const { labels, unrated, repeated } = await readLabels(file, rubric, flags.idField);
   if (repeated > 0) progress(`${plural(repeated, 'repeated row')} left out.`);
   if (unrated > 0) progress(`${plural(unrated, 'row')} with no rating left out.`);
   if (!rubric) {
@@ -47,7 +52,7 @@ async function calibrateAll(file: string, flags: Flags): Promise<Calibrated[]> {
       cachingJudge(tried, callerFor(tried, process.env), flags.cache),
       flags,
     );
-    // Only the rubric's own model gets the name that the assertion looks for.
+    // The judge assertion reads the record with no prefix, so trying another model must not overwrite it.
     const prefix = model === rubric.model ? '' : `${model.replace(/[^\w.-]/g, '_')}.`;
     await save(result, (ending) => companionPath(flags.rubric ?? '', prefix + ending, flags.out));
     results.push(result);
@@ -68,9 +73,10 @@ export async function main(args: string[]): Promise<number> {
       "the judge to run; without it, the rows' recorded verdicts are used and nothing is called",
     )
     .option('--model <names>', "judge models to compare (default: the rubric's)", list)
-    .option('--bar <share>', 'what the lower bound of accuracy must exceed', share, 0.8)
+    .option('--bar <share>', 'what the lower bound of accuracy must exceed', share, DEFAULT_BAR)
     .option('--pass-mark <n>', 'the lowest recorded score that passes (default: 3 on a scale, else 0.5)', amount)
     .option('--tune', "choose a scale's pass mark on half of the rows, and measure it on the rest")
+    .option(...ID_FIELD_OPTION)
     .option('--out <folder>', 'where the record and the disagreements go (default: beside the rubric)');
   const { flags, operands } = parse<Flags>(withJudgeOptions(command), args);
   if (flags.rubric ? flags.passMark !== undefined : flags.model)

@@ -1,10 +1,12 @@
 import { commandLine, list, parse } from '../lib/cli/arguments.ts';
+import { ID_FIELD_OPTION } from '../lib/cli/id-field.ts';
 import { print, printJson } from '../lib/cli/output.ts';
 import { InputError } from '../lib/core/errors.ts';
 import { type LintReport, lint, type Roles } from '../lib/dataset/lint.ts';
 import { inspectDataset, schemaBeside } from '../lib/dataset/load.ts';
 import { isolate, oneLine, plural, someOf } from '../lib/text/display.ts';
 
+/** Enough to see a pattern, while every kind still fits on a screen or two. */
 const SHOWN_OF_A_KIND = 20;
 
 function lines(path: string, { rows, fields, findings, coverage }: LintReport): string[] {
@@ -39,19 +41,24 @@ export async function main(args: string[]): Promise<number> {
     'Find faults and gaps in a dataset. It exits 1 on an error, and 0 on warnings alone.',
     ['datasets/support-tickets.jsonl'],
   )
-    .argument('<dataset>', 'JSONL, JSON, YAML, CSV or TSV')
+    .argument('<dataset>', 'JSONL, JSON, YAML, CSV, TSV or XLSX')
     .option('--schema <file>', 'the JSON Schema of item (default: NAME.schema.json beside the dataset)')
+    .option(...ID_FIELD_OPTION)
     .option('--input <fields>', 'the fields that the model is given (default: those that hold sentences)', list)
     .option('--label <fields>', 'the fields that hold the ground truth (default: by their names)', list)
     .option('--json', 'print the result as JSON');
-  const { flags, operands } = parse<Partial<Roles> & { schema?: string; json?: boolean }>(command, args);
+  const { flags, operands } = parse<Partial<Roles> & { schema?: string; idField?: string; json?: boolean }>(
+    command,
+    args,
+  );
   const [path = ''] = operands;
-  const { cases, problems } = await inspectDataset(path, {
+  const found = await inspectDataset(path, {
     schema: flags.schema ?? schemaBeside(path),
+    idField: flags.idField,
     columns: [...(flags.input ?? []), ...(flags.label ?? [])],
   });
-  if (cases.length + problems.length === 0) throw new InputError(`${path} has no rows. Add at least one.`);
-  const report = lint(cases, problems, flags);
+  if (found.cases.length + found.problems.length === 0) throw new InputError(`${path} has no rows. Add at least one.`);
+  const report = lint(found, flags);
   if (flags.json) printJson(report);
   else print(...lines(path, report));
   return report.findings.some((finding) => finding.severity === 'error') ? 1 : 0;

@@ -2,12 +2,14 @@ import { existsSync } from 'node:fs';
 import { Command } from 'commander';
 import { evidenceFrom, type Labels } from '../lib/check/sides.ts';
 import { commandLine, whole, withSideOptions } from '../lib/cli/arguments.ts';
+import { ID_FIELD_OPTION } from '../lib/cli/id-field.ts';
 import { print } from '../lib/cli/output.ts';
 import { InputError } from '../lib/core/errors.ts';
 import { asObject, type JsonObject } from '../lib/core/json.ts';
 import { writeAtomic } from '../lib/core/write.ts';
+import { workbookPath } from '../lib/dataset/format.ts';
 import { type Case, columnsFor, loadDataset, readItemSchema, schemaBeside } from '../lib/dataset/load.ts';
-import { rewriteDataset } from '../lib/dataset/rewrite.ts';
+import { csvInPlaceOf, refuseWorkbook, rewriteDataset } from '../lib/dataset/rewrite.ts';
 import { compare } from '../lib/gate/compare.ts';
 import { readRuns } from '../lib/promptfoo/results/results.ts';
 import { editsFor } from '../lib/review/apply.ts';
@@ -15,9 +17,13 @@ import { queueOf } from '../lib/review/queue.ts';
 import { readRatings } from '../lib/review/ratings.ts';
 import { plural } from '../lib/text/display.ts';
 
-interface ExportFlags extends Labels {
-  out: string;
+interface DatasetFlags {
   schema?: string;
+  idField?: string;
+}
+
+interface ExportFlags extends Labels, DatasetFlags {
+  out: string;
   results?: string[];
   disagreements?: string;
   sample: number;
@@ -29,9 +35,9 @@ const SCHEMA_HELP = 'the JSON Schema of item (default: NAME.schema.json beside t
 
 async function open(
   path: string,
-  schema = schemaBeside(path),
+  { schema = schemaBeside(path), idField }: DatasetFlags,
 ): Promise<{ cases: Case[]; itemSchema: JsonObject; fields: string[] }> {
-  const [cases, itemSchema] = [await loadDataset(path, { schema }), await readItemSchema(schema)];
+  const [cases, itemSchema] = [await loadDataset(path, { schema, idField }), await readItemSchema(schema)];
   return {
     cases,
     itemSchema,
@@ -45,31 +51,39 @@ async function open(
 }
 
 async function exportQueue(dataset: string, flags: ExportFlags): Promise<void> {
+  if (workbookPath(flags.out))
+    throw new InputError(
+      `${flags.out}: the queue is written as CSV. Give --out a .csv name. Excel opens that, and may save it as .xlsx.`,
+    );
   if (existsSync(flags.out) && !flags.force)
     throw new InputError(`${flags.out} exists, and may hold ratings. Give --out another name, or pass --force.`);
-  const { cases, fields } = await open(dataset, flags.schema);
+  const { cases, fields } = await open(dataset, flags);
   const results = flags.results
     ? compare(evidenceFrom(await readRuns(flags.results, { keepRows: true }), flags)).flatMap((column) => column.cases)
     : [];
-  const disagreements = flags.disagreements ? await loadDataset(flags.disagreements, { repeatsAllowed: true }) : [];
+  const disagreements = flags.disagreements
+    ? await loadDataset(flags.disagreements, { repeatsAllowed: true, idField: flags.idField })
+    : [];
   const { csv, rows } = queueOf(cases, { ...flags, results, disagreements, fields });
   await writeAtomic(flags.out, csv);
+  const into = workbookPath(dataset) ? csvInPlaceOf(dataset) : dataset;
   print(
-    `Wrote ${plural(rows, 'row')} to ${flags.out}. Fill in human_rating (pass or fail), correct any item.* cell, save it as "CSV UTF-8", then run:`,
-    `  avalai-eval review import ${flags.out} --into ${dataset}`,
+    `Wrote ${plural(rows, 'row')} to ${flags.out}. Fill in human_rating (pass or fail), correct any item.* cell, save it as "CSV UTF-8" or .xlsx, then run:`,
+    `  avalai-eval review import ${flags.out} --into ${into}${flags.idField ? ` --id-field ${flags.idField}` : ''}`,
   );
+  if (into !== dataset) print(`A workbook is never written to, so first save ${dataset} as "CSV UTF-8", to ${into}.`);
 }
 
-async function importRatings(path: string, flags: { into: string; schema?: string }): Promise<void> {
-  const { cases, itemSchema, fields } = await open(flags.into, flags.schema);
+async function importRatings(path: string, flags: DatasetFlags & { into: string }): Promise<void> {
+  refuseWorkbook(flags.into);
+  const { cases, itemSchema, fields } = await open(flags.into, flags);
   const ratings = await readRatings(path, fields);
-  const edits = editsFor(cases, ratings, itemSchema);
-  const backup = edits.length > 0 ? await rewriteDataset(flags.into, edits, columnsFor(itemSchema)) : undefined;
+  const edits = editsFor(cases, ratings, { itemSchema, idField: flags.idField });
+  if (edits.length > 0) await rewriteDataset(flags.into, edits, columnsFor(itemSchema));
   const corrected = edits.filter((edit) => Object.keys(edit.item).length > 0).length;
   print(
     `Updated ${plural(edits.length, 'row')} of ${flags.into}, ${corrected} with a corrected item; ${ratings.length - edits.length} had nothing new.`,
   );
-  if (backup) print(`Its comments could not be kept. The file as it was is in ${backup}.`);
 }
 
 export async function main(args: string[]): Promise<number> {
@@ -96,6 +110,7 @@ export async function main(args: string[]): Promise<number> {
     .option('--sample <n>', 'how many other rows to add at random', whole, 10)
     .option('--seed <n>', 'the seed of that sample', whole, 1)
     .option('--schema <file>', SCHEMA_HELP)
+    .option(...ID_FIELD_OPTION)
     .option('--force', 'overwrite the queue')
     .action(exportQueue);
   const importer = subcommand(
@@ -103,9 +118,10 @@ export async function main(args: string[]): Promise<number> {
     "Take ratings and corrections from a queue, or thumbs from Promptfoo's results.",
     examples[1],
   )
-    .argument('<ratings>')
+    .argument('<ratings>', "the queue as CSV or XLSX, or Promptfoo's results")
     .requiredOption('--into <dataset>', 'the dataset to update')
     .option('--schema <file>', SCHEMA_HELP)
+    .option(...ID_FIELD_OPTION)
     .action(importRatings);
   await commandLine('review', 'Export rows for people to rate, and import their ratings.', examples)
     .addCommand(exporter)

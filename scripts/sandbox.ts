@@ -25,10 +25,11 @@ interface Flags {
 function fault(text: string, earlier: [Fault, number][] = []): [Fault, number][] {
   const [name = '', part = '1'] = text.split('=');
   const known = FAULTS.find((each) => each === name);
-  if (!known) throw new InvalidArgumentError(suggest(name, FAULTS));
+  if (!known) throw new InvalidArgumentError(`"${name}" is no fault. ${suggest(name, FAULTS)}`);
   return [...earlier, [known, share(part)]];
 }
 
+/** Gives each fault its share of the requests that it can apply to. `chance` is a request's number from 0 to 1. */
 function chooser(faults: readonly [Fault, number][]): SandboxOptions['fault'] {
   return ({ path, chance }) => {
     let reach = 0;

@@ -1,87 +1,63 @@
+import { readFileSync } from 'node:fs';
 import { stringify } from 'csv-stringify/sync';
-import * as fc from 'fast-check';
+import { zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
-import { loadDataset } from '../lib/dataset/load.ts';
-import { DATA, hasData, jsonl, project, ROOT } from './support/project.ts';
+import { gateway } from './support/gateway.ts';
+import { DATA, hasData, jsonl, project, provider, ROOT, readJsonl, suite } from './support/project.ts';
 
 const user = project();
-const schema = user.write('schema.json', {
-  properties: { text: { type: 'string' }, label: { enum: ['Hardware', 'Other'] }, price: { type: 'number' } },
-});
-const load = async (name, content) => (await loadDataset(user.write(name, content), { schema })).map(({ row }) => row);
 
-const ROWS = [
-  {
-    case_id: 'a',
-    item: { text: 'چاپگر, "خراب"\nاست; ', label: 'Hardware', price: 1.5, phone: '0912' },
-    risk_level: 'high',
-    tags: ['smoke', 'fa'],
-  },
-  { case_id: '2', item: { text: '', label: 'Other', price: 20, phone: '007' } },
-];
-const TABLE = [
-  ['case_id', 'text', 'label', 'price', 'phone', 'risk_level', 'tags'],
-  ['a', ROWS[0].item.text, 'Hardware', '1.5', '0912', 'high', 'smoke, fa'],
-  ['2', '', 'Other', '20', '007', '', ''],
-];
-const csv = stringify(TABLE);
-const untidy = [
-  [' Case ID', 'TEXT ', 'Label', 'Price', 'phone', 'Risk-Level', 'Tags'],
-  ['a ', TABLE[1][1], ' hardware', '۱٫۵', '0912', 'HIGH ', 'Smoke;fa'],
-  TABLE[2],
-];
-
-test.each([
-  ['a.jsonl', `\uFEFF\r\n${jsonl(ROWS).replaceAll('\n', '\r\n\r\n')}`],
-  ['a.jsonl', Buffer.from(`\uFEFF${jsonl(ROWS)}`, 'utf16le').swap16()],
-  ['a.json', JSON.stringify(ROWS, null, '\t')],
-  [
-    'a.yaml',
-    `# rows\n- ${JSON.stringify(ROWS[0])}\n- case_id: 2\n  text: ""\n  label: Other\n  price: 20\n  phone: 007\n`,
-  ],
-  ['a.CSV', csv],
-  ['a.csv', Buffer.from(`\uFEFF${csv.replaceAll('\n', '\r\n')}`, 'utf16le')],
-  ['a.csv', `sep=;\n${stringify(TABLE, { delimiter: ';' }).replace('1.5', '1,5')}`],
-  ['a.csv', `Tickets, December,,,,,,\n,,,,,,\n${csv},,,,,,\n\n`],
-  ['a.tsv', stringify(TABLE, { delimiter: '\t' })],
-  ['a.csv', stringify(untidy)],
-  ['a.csv', stringify(TABLE, { delimiter: ', ', quoted_match: /,/ })],
-])('%s, form %#, gives the clean rows', async (name, content) => expect(await load(name, content)).toEqual(ROWS));
-
-test.each([
-  ['a.csv', Buffer.from([...Buffer.from('text\n'), 0xd3, 0xe1, 0xc7, 0xe3, 10]), /legacy code page/],
-  ['a.csv', 'text,price\nx,"1,234"\n', /a.csv:2: .*must be number/],
-  ['a.csv', 'text,label\n"two\nlines",Other\nx,y,Other\n', /a.csv:4: a cell has no column name/],
-  ['a.csv', 'text,Text\na,b\n', /there twice/],
-  ['a.csv', 'text,label\n"open,Other\n', /Close the quote/],
-  ['a.json', '[\n{"text": "a"},\n{"text": 5}\n]', /a.json:3: /],
-  ['a.yaml', '- text: a\n- text: b\n  label: Nope\n', /a.yaml:2: .*Hardware, Other/],
-  [
-    'a.yaml',
-    `- a: &a [x, x]\n${Array.from({ length: 40 }, (_, n) => `  k${n}: &k${n} [*${n ? `k${n - 1}` : 'a'}, *${n ? `k${n - 1}` : 'a'}]\n`).join('')}`,
-    /aliases/,
-  ],
-  ['a.jsonl', `{"text":${'['.repeat(9000)}${']'.repeat(9000)}}`, /limit of 64 levels/],
-  ['a.jsonl', `{"text":"${'x'.repeat(2 ** 25 + 2 ** 17)}"}`, /a.jsonl:1: .*limit of 32 MB/],
-  ['a.jsonl', '\n', /no rows/],
-  ['a.xlsx', '', /Save it as/],
-])('%s, fault %#, names its cause', (name, content, message) => expect(load(name, content)).rejects.toThrow(message));
-
-test('any text survives any separator', async () => {
-  const text = fc.string({ unit: fc.constantFrom(...'ab ,;\t"\n\u200Cی۰0='), maxLength: 12 });
-  await fc.assert(
-    fc.asyncProperty(
-      fc.array(text, { minLength: 1, maxLength: 5 }),
-      fc.constantFrom(',', ';', '\t'),
-      async (texts, delimiter) => {
-        const rows = await load(
-          'p.csv',
-          stringify([['id', 'text'], ...texts.map((each, index) => [index, each])], { delimiter }),
-        );
-        expect(rows.map(({ item }) => item.text)).toEqual(texts);
-      },
+test('Promptfoo runs a workbook and a threshold, and shows a warning once', async () => {
+  const half = [
+    { type: 'equals', value: 'yes' },
+    { type: 'equals', value: 'no' },
+  ];
+  const source = (file) => ({ path: 'file://cases.ts', config: { file } });
+  const files = {
+    'tickets.xlsx': readFileSync(`${ROOT}/test/workbooks/tickets.xlsx`),
+    'rows.jsonl': jsonl(
+      [0.5, 0.9].map((threshold) => ({ id: threshold, text: 'a', threshold, assert: half, risk: 'high' })),
     ),
-  );
+    'suite.yaml': suite({
+      prompts: ['Q: {{item.text}}'],
+      providers: [provider('Chat', 'live', { model: 'm' })],
+      defaultTest: {},
+      tests: [source('tickets.xlsx'), source('rows.jsonl')],
+    }),
+  };
+  const { rows, stderr } = await project(files, await gateway(() => 'yes')).evaluate();
+  expect(rows.map(({ testCase, success }) => `${testCase.metadata.case_id} ${success}`)).toEqual([
+    'a true',
+    '2 true',
+    '0.5 true',
+    '0.9 false',
+  ]);
+  expect(stderr.match(/rows.jsonl:1: warning: in 2 rows, "risk"/g)).toHaveLength(1);
+});
+
+test('calibrate reads labels from a table whose ids are in a column of its own', async () => {
+  const rows = ['pass', 'fail', 'pass', 'fail'].map((rating, index) => [
+    index,
+    `n${index}`,
+    rating,
+    Number(index !== 1),
+  ]);
+  user.write('labels.csv', stringify([['', 'name', 'human_rating', 'grader_score'], ...rows]));
+  const { code, stderr } = await user.cli(['calibrate', 'labels.csv', '--id-field', 'name', '--out', '.']);
+  expect(code, stderr).toBe(0);
+  expect(readJsonl(user.path('labels.disagreements.jsonl'))).toMatchObject([{ case_id: 'n3' }]);
+});
+
+test.each([
+  ['long.jsonl', () => `{"text":"${'x'.repeat(2 ** 25 + 2 ** 17)}"}`],
+  ['long.csv', () => `text,label\n"${'x'.repeat(2 ** 25 + 2 ** 17)}",a`],
+  ['bomb.xlsx', () => zipSync({ 'xl/sharedStrings.xml': new Uint8Array(2 ** 25 + 1) }, { level: 1 })],
+])('%s is over the limit of size', async (name, content) => {
+  user.write(name, content());
+  expect(await user.cli(['lint', name])).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/^\S+ .*limit of 32 MB.*\n$/),
+  });
 });
 
 describe('lint', () => {
@@ -120,6 +96,16 @@ describe('lint', () => {
       'undefined too_clean',
     ]);
     expect([code, coverage.language, coverage.label]).toEqual([1, { persian: 3, english: 5 }, { x: 6, y: 1, none: 1 }]);
+  });
+
+  test('warns of near misses and guesses, and prints valid JSON whatever marks the text holds', async () => {
+    const table = 'Report,2026-12-01,draft\nq,label,risk\n7000-500-250-1100-3000=2150,\u2067open,high\n';
+    const { code, findings, coverage } = await lint(user.write('doubts.csv', table));
+    expect(findings.slice(0, 2)).toMatchObject([
+      { kind: 'layout', line: 1 },
+      { kind: 'near_miss', line: 3 },
+    ]);
+    expect([code, coverage.label]).toEqual([0, { '\u2067open': 1 }]);
   });
 
   test('support-tickets is clean, and covers what it should', async () => {

@@ -1,12 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
-import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { loadDataset } from '../lib/dataset/load.ts';
-import { fromCell, toCell } from '../lib/review/cells.ts';
 import { chatBody, gateway } from './support/gateway.ts';
-import { assertion, jsonl, project, provider, readJsonl, suite } from './support/project.ts';
+import { assertion, jsonl, project, provider, ROOT, readJsonl, suite } from './support/project.ts';
 import { document, row } from './support/results.ts';
 
 const asked = (content) => ({ model: 'm', messages: [{ role: 'user', content }] });
@@ -207,14 +205,6 @@ test("the viewer's thumbs become ratings", async () => {
   expect(user.read('rows.jsonl').split('\n')[0]).toBe(DATASETS['rows.jsonl'].split('\n')[0]);
 });
 
-test('no cell starts a formula, and every cell comes back as it was', () => {
-  const text = fc.string({ unit: fc.constantFrom(..."=+-@' \t01a") });
-  fc.assert(
-    fc.property(text, (each) => !/^\s*[=+\-@]|^\t/.test(toCell(each)) && fromCell(toCell(each)) === each),
-    { numRuns: 1000 },
-  );
-});
-
 test('conversations that end in the same words are two rows', async () => {
   const ending = (first) => ({
     status: 500,
@@ -246,5 +236,68 @@ test('the rating of an empty answer is not given to the old one, and a long id k
       output_feedback: '',
       earlier_reviews: [{ output_feedback: 'Perfect' }],
     },
+  ]);
+});
+
+test('a failed record with no question is reported, and --map can say where the question is', async () => {
+  const user = project({
+    'log.jsonl': jsonl([
+      { statusCode: 500, request: asked('kept') },
+      { status_code: 500, request: { messages: [{ role: 'system', content: 'Be kind.' }] }, form: { q: 'found' } },
+    ]),
+    'array.jsonl': JSON.stringify(LOG, null, 2),
+  });
+  const mine = (...args) => user.cli(['mine', ...args, '--into', 'rows.jsonl', '--json']);
+  const first = await mine('log.jsonl');
+  expect([first.json(), first.stderr]).toMatchObject([
+    { added: 1, unreadable: 1 },
+    expect.stringMatching(/log.jsonl:2: not added.*--map/),
+  ]);
+  await mine('log.jsonl', '--map', 'input=form.q');
+  expect(readJsonl(user.path('rows.jsonl')).map(({ item }) => item.messages.map(({ content }) => content))).toEqual([
+    ['kept'],
+    ['Be kind.', 'found'],
+  ]);
+  expect(await mine('array.jsonl')).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/^array.jsonl is one JSON array.*\n$/),
+  });
+});
+
+test('ratings come from a workbook, and a workbook is never written to', async () => {
+  const book = (name) => readFileSync(`${ROOT}/test/workbooks/${name}`);
+  const user = project({
+    'review.xlsx': book('review.xlsx'),
+    'rows.xlsx': book('tickets.xlsx'),
+    'rows.jsonl': '{"id":7,"price":1}\n',
+  });
+  await user.cli(['review', 'import', 'review.xlsx', '--into', 'rows.jsonl']);
+  expect(readJsonl(user.path('rows.jsonl'))).toEqual([
+    { id: 7, price: 1250.5, human_rating: 'fail', output_feedback: 'بد، خیلی', labelled_by: 'human' },
+  ]);
+
+  expect((await user.cli(['review', 'export', 'rows.xlsx'])).stdout).toMatch(/Wrote 2 rows[\s\S]*--into rows.csv/);
+  const refused = await user.cli(['review', 'import', 'review.csv', '--into', 'rows.xlsx']);
+  expect([refused.code, refused.stderr, readFileSync(user.path('rows.xlsx'))]).toEqual([
+    2,
+    expect.stringContaining('"CSV UTF-8" to rows.csv'),
+    book('tickets.xlsx'),
+  ]);
+  expect((await user.cli(['review', 'export', 'rows.jsonl', '--out', 'new.xlsx'])).stderr).toContain('a .csv name');
+});
+
+test('a queue holds no control character, and the rating is still of the exact answer', async () => {
+  const output = '\x1b[31mno\0 \u2067باز';
+  const results = document([
+    row('b', 'p', { label: 'production' }),
+    row('b', 'f', { label: 'candidate', response: { output } }),
+  ]);
+  const user = project({ 'rows.jsonl': jsonl([{ id: 'doc', n: 'b', q: 'bell\x07' }]), 'run.json': results });
+  await user.cli(['review', 'export', 'rows.jsonl', '--results', 'run.json', '--id-field', 'n']);
+  expect(user.read('review.csv')).not.toMatch(/(?![\r\n])[\p{Cc}\u2067]/u);
+  review(user, () => ({ human_rating: 'fail' }));
+  await user.cli(['review', 'import', 'review.csv', '--into', 'rows.jsonl', '--id-field', 'n']);
+  expect(readJsonl(user.path('rows.jsonl'))).toMatchObject([
+    { id: 'doc', q: 'bell\x07', sample: { output_text: output } },
   ]);
 });

@@ -21,7 +21,10 @@ function wordsOf(name: string): string[] {
 /** Without the dotted parts that both have: "item." or ".yaml" does not make two names alike. */
 function distinctParts(a: string, b: string): [string, string] {
   const [first, second] = [a.split('.'), b.split('.')];
-  const [restOfA, restOfB] = [first.filter((part) => !second.includes(part)), second.filter((part) => !first.includes(part))];
+  const [restOfA, restOfB] = [
+    first.filter((part) => !second.includes(part)),
+    second.filter((part) => !first.includes(part)),
+  ];
   return restOfA.length > 0 && restOfB.length > 0 ? [restOfA.join('.'), restOfB.join('.')] : [a, b];
 }
 

@@ -1,5 +1,5 @@
-import { asArray, asNumber, asObject, asObjects, type JsonObject, toList, tryJson } from '../core/json.ts';
-import { asciiDigits } from '../text/fold.ts';
+import { asArray, asObject, asObjects, type JsonObject, toList, tryJson } from '../core/json.ts';
+import { cellNumber } from './numbers.ts';
 
 const BOOLEANS = new Map([
   ['true', true],
@@ -8,7 +8,8 @@ const BOOLEANS = new Map([
   ['no', false],
 ]);
 
-function loosely(name: string): string {
+/** A name without its letter case and spacing. */
+export function loosely(name: string): string {
   return name
     .trim()
     .toLowerCase()
@@ -22,12 +23,6 @@ export function nameIn(known: readonly string[], written: string): string | unde
   return known.find((name) => loosely(name) === loose);
 }
 
-function cellNumber(text: string): number | undefined {
-  const plain = asciiDigits(text).replace('٫', '.').replaceAll('٬', '');
-  // 0,5 can only be a decimal comma. 1,234 could be either, so it stays text and the schema rejects it.
-  return asNumber(/^-?(0,\d+|\d+,(\d{1,2}|\d{4,}))$/.test(plain) ? plain.replace(',', '.') : plain);
-}
-
 function cellValue(text: string, types: readonly unknown[], schema: JsonObject): unknown {
   const word = text.trim();
   const has = (type: string): boolean => types.includes(type);
@@ -37,7 +32,7 @@ function cellValue(text: string, types: readonly unknown[], schema: JsonObject):
   const parsed =
     (has('array') && word.startsWith('[')) || (has('object') && word.startsWith('{')) ? tryJson(word) : undefined;
   if (parsed !== undefined || has('string')) return parsed ?? text;
-  if (has('number') || has('integer')) return cellNumber(word) ?? text;
+  if (has('number') || has('integer')) return cellNumber(word, !has('number')) ?? text;
   if (!has('array') || /^[[{]/.test(word)) return text;
   return word
     .split(/[,;|،\n]/)

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { dirname, extname, resolve } from 'node:path';
 import { InputError, problemList } from '../core/errors.ts';
 import { unreadable } from '../core/files.ts';
-import { type Case, caseOf } from './load.ts';
+import { type Case, versionOf } from './identity.ts';
 
 const TYPES: Partial<Record<string, string>> = {
   '.png': 'png',
@@ -22,7 +22,8 @@ function dataUrl(path: string): string {
 export function withImages(cases: Case[], fields: readonly string[], dataset: string): Case[] {
   if (fields.length === 0) return cases;
   const problems: string[] = [];
-  const loaded = cases.map(({ id, row, line }) => {
+  const loaded = cases.map((entry) => {
+    const { row, line } = entry;
     const item = { ...row.item };
     for (const field of fields) {
       const value = item[field];
@@ -35,7 +36,7 @@ export function withImages(cases: Case[], fields: readonly string[], dataset: st
       }
     }
     // The version is taken again, so that it changes with the picture.
-    return { ...caseOf({ ...row, item }, line), id };
+    return { ...entry, row: { ...row, item }, version: versionOf({ ...row, item }) };
   });
   if (problems.length > 0) throw problemList(`${dataset} names images that cannot be read:`, problems);
   return loaded;

@@ -6,7 +6,7 @@ import { quote } from '../text/display.ts';
 import { foldWhole } from '../text/fold.ts';
 import { isMixed, languageOf } from '../text/language.ts';
 import { findPersonalData, PERSONAL_NAMES } from '../text/personal-data.ts';
-import type { Case, RowProblem } from './load.ts';
+import type { Case, Inspection } from './load.ts';
 import { awaitsReview } from './row.ts';
 import { nearDuplicates } from './similar.ts';
 
@@ -16,6 +16,8 @@ const SEVERITIES = {
   duplicate: 'error',
   conflicting_labels: 'error',
   personal_data: 'error',
+  near_miss: 'warning',
+  layout: 'warning',
   near_duplicate: 'warning',
   nothing_to_check: 'warning',
   no_provenance: 'warning',
@@ -44,6 +46,12 @@ export interface LintReport {
 
 type Found = Omit<LintFinding, 'severity'>;
 
+/** In characters: shorter than a sentence, and longer than a paragraph. Real traffic has both. */
+const SHORT_INPUT = 10;
+const LONG_INPUT = 500;
+/** A good suite may well lack half of the six marks of real traffic, so it takes more to warn. */
+const MAX_LACKING = 3;
+
 const LOOKS_LIKE_A_LABEL = /label|intent|expect|reference|answer|gold|target|category|relevant/i;
 
 function rolesOf(cases: readonly Case[], given: Partial<Roles>): Roles {
@@ -53,7 +61,7 @@ function rolesOf(cases: readonly Case[], given: Partial<Roles>): Roles {
     throw new InputError(`No row has the field "${unknown}". ${suggest(unknown, names)}`);
   const label = given.label ?? names.filter((name) => LOOKS_LIKE_A_LABEL.test(name) && !given.input?.includes(name));
   const others = names.filter((name) => !label.includes(name));
-  // Ids, dialects and the like are never more than a word.
+  // The input is a field that holds several words in some row. Ids, dialects and the like never do.
   const wordy = others.filter((name) =>
     cases.some(({ row }) => leaves(row.item[name]).some((leaf) => typeof leaf === 'string' && /\S\s+\S/.test(leaf))),
   );
@@ -76,7 +84,8 @@ function repeats(cases: readonly Case[], roles: Roles): Found[] {
     const { tool_results, follow_ups, sample } = entry.row;
     const text = textOf(entry, roles.input);
     const folded = foldWhole(text);
-    // The same words with other tool results or turns are another case. So are "" and " ".
+    // The same words with other tool results or turns are another case. Inputs that fold to nothing, such as "" and
+    // " ", are compared as they are written.
     const key = canonicalJson([folded || roles.input.map((name) => entry.row.item[name]), tool_results, follow_ups]);
     const first = firsts.get(key);
     if (!first) {
@@ -86,7 +95,7 @@ function repeats(cases: readonly Case[], roles: Roles): Found[] {
     }
     const [theirs, ours] = [textOf(first, roles.label), textOf(entry, roles.label)];
     const conflict = theirs !== '' && ours !== '' && foldWhole(theirs) !== foldWhole(ours);
-    // A label file rates several answers to one input.
+    // One input with different recorded answers is no duplicate: a label file rates several answers to it.
     if (!conflict && canonicalJson(sample) !== canonicalJson(first.row.sample)) continue;
     const message = conflict
       ? `the same input as line ${first.line}, labelled ${quote(ours, 60)} here and ${quote(theirs, 60)} there`
@@ -137,14 +146,14 @@ function rowFindings(entry: Case, roles: Roles): Found[] {
 
 function tooClean(cases: readonly Case[], texts: readonly string[]): Found[] {
   const lacking = Object.entries({
-    'an empty or very short input': texts.some((text) => text.length < 10),
-    'a long input': texts.some((text) => text.length > 500),
+    'an empty or very short input': texts.some((text) => text.length < SHORT_INPUT),
+    'a long input': texts.some((text) => text.length > LONG_INPUT),
     'mixed scripts': texts.some(isMixed),
     'pasted code or logs': texts.some((text) => /[{}<>]/.test(text)),
     'a high-risk case': cases.some(({ row }) => row.risk_level === 'high'),
     'a case from an incident': cases.some(({ row }) => row.added_after_incident),
   }).flatMap(([name, present]) => (present ? [] : [name]));
-  return lacking.length >= 4
+  return lacking.length > MAX_LACKING
     ? [
         {
           kind: 'too_clean',
@@ -159,11 +168,12 @@ function tallyOf(values: readonly string[]): Record<string, number> {
   return Object.fromEntries(counts.sort(([, a], [, b]) => b - a));
 }
 
-export function lint(cases: readonly Case[], problems: readonly RowProblem[], given: Partial<Roles>): LintReport {
+export function lint({ cases, problems, warnings }: Inspection, given: Partial<Roles>): LintReport {
   const fields = rolesOf(cases, given);
   const texts = cases.map((entry) => textOf(entry, fields.input));
   const found = [
     ...problems,
+    ...warnings,
     ...repeats(cases, fields),
     ...cases.flatMap((entry) => rowFindings(entry, fields)),
     ...tooClean(cases, texts),

@@ -1,80 +1,85 @@
 import { stringify } from 'csv-stringify/sync';
-import { dump } from 'js-yaml';
-import { readText } from '../core/files.ts';
-import { asText, isObject, type JsonObject } from '../core/json.ts';
+import { InputError } from '../core/errors.ts';
+import { companionPath, readText } from '../core/files.ts';
+import { asObject, asText } from '../core/json.ts';
 import { writeAtomic } from '../core/write.ts';
-import { nameIn } from './conform.ts';
-import { formatOf, readRecords } from './records.ts';
+import { changesTo, type Edit, edited } from './edit.ts';
+import { formatOf, workbookPath } from './format.ts';
+import { parseList } from './list.ts';
+import { readRecords, tableRecord } from './records.ts';
 import { readTable } from './table.ts';
 
-/** New values for one row, by its place among the file's rows. */
-export interface Edit {
-  index: number;
-  fields: JsonObject;
-  item: JsonObject;
+interface Source {
+  path: string;
+  text: string;
+  newline: string;
+  edits: ReadonlyMap<number, Edit>;
+  columns: readonly string[];
 }
 
-/** Sets each value under the name that the record already uses for it, and touches nothing else. */
-function assigned(record: JsonObject, values: JsonObject): JsonObject {
-  const names = Object.keys(record);
-  return {
-    ...record,
-    ...Object.fromEntries(
-      Object.entries(values).map(([name, value]) => [
-        nameIn(names, name) ?? nameIn(names, `item.${name}`) ?? name,
-        value,
-      ]),
-    ),
-  };
+/** Where to save a workbook's sheet so that it can be written to. The schema beside it keeps its name. */
+export function csvInPlaceOf(workbook: string): string {
+  return companionPath(workbookPath(workbook)?.file ?? workbook, 'csv');
 }
 
-function edited(record: JsonObject, edit: Edit | undefined): JsonObject {
-  if (!edit) return record;
-  const item = record[nameIn(Object.keys(record), 'item') ?? 'item'];
-  return assigned(record, { ...edit.fields, ...(isObject(item) ? { item: assigned(item, edit.item) } : edit.item) });
+/** Writing a workbook anew would lose its formats, formulas and other sheets. */
+export function refuseWorkbook(path: string): void {
+  if (!workbookPath(path)) return;
+  throw new InputError(
+    `${path} is a workbook, and writing to it would lose its formats and formulas, so nothing was imported. ` +
+      `Save the sheet as "CSV UTF-8" to ${csvInPlaceOf(path)}, and name that file in --into and in the suite. ` +
+      'Or type the ratings into the workbook, in a column named human_rating.',
+  );
 }
 
-/**
- * Applies edits to a dataset in its own format, as UTF-8. In JSONL the other lines stay as they are. YAML is written
- * anew and would lose its comments, so a file that has some is first copied, and the copy's path is returned.
- */
-export async function rewriteDataset(
-  path: string,
-  edits: readonly Edit[],
-  columns: readonly string[],
-): Promise<string | undefined> {
+async function jsonLines({ path, text, newline, edits }: Source): Promise<string> {
+  const lines = text.split(/\r?\n/);
+  for (const [index, entry] of (await readRecords(path, [])).records.entries())
+    if (edits.has(index) && 'record' in entry)
+      lines[entry.line - 1] = JSON.stringify(edited(entry.record, edits.get(index)));
+  return lines.join(newline);
+}
+
+async function json({ path, text, newline, edits }: Source): Promise<string> {
+  const records = parseList(path, text).map(({ value }, index) => edited(asObject(value), edits.get(index)));
+  return `${JSON.stringify(records, null, 2)}\n`.replaceAll('\n', newline);
+}
+
+async function yaml({ path, text, newline, edits }: Source): Promise<string> {
+  // Only this command needs the library that keeps comments.
+  const { editedYaml } = await import('./rewrite-yaml.ts');
+  return editedYaml(path, text, edits).replace(/\r?\n/g, newline);
+}
+
+/** Changes cells in place, so that titles, empty rows, row numbers and the spelling of the header all stay. */
+async function csv({ path, text, newline, edits, columns }: Source): Promise<string> {
+  const table = await readTable(path, columns);
+  if (!table) return text;
+  const { rows, records, headers, delimiter } = table;
+  const names = [...table.names];
+  for (const [index, row] of records.entries()) {
+    const edit = edits.get(index);
+    if (!edit) continue;
+    const record = tableRecord(table.names, row);
+    for (const { key, value } of changesTo(record, edit)) {
+      if (!names.includes(key)) names.push(key);
+      row.cells[names.indexOf(key)] = asText(value);
+    }
+  }
+  const added = names.slice(table.names.length);
+  for (const header of headers) header.cells = [...table.names.map((_, at) => header.cells[at] ?? ''), ...added];
+  for (const row of records) row.cells = names.map((_, at) => row.cells[at] ?? '');
+  const cells = rows.map((row) => row.cells);
+  return stringify(cells, { bom: true, delimiter, record_delimiter: newline, quoted_match: /\n/ });
+}
+
+const WRITERS = { jsonl: jsonLines, json, yaml, table: csv };
+
+/** Applies edits to a dataset in its own format, as UTF-8. */
+export async function rewriteDataset(path: string, edits: readonly Edit[], columns: readonly string[]): Promise<void> {
+  refuseWorkbook(path);
   const text = await readText(path);
   const newline = text.includes('\r\n') ? '\r\n' : '\n';
   const byIndex = new Map(edits.map((edit) => [edit.index, edit]));
-  const rows = (await readRecords(path, columns)).map((entry, index) => ({
-    line: entry.line,
-    record: edited('record' in entry ? entry.record : {}, byIndex.get(index)),
-  }));
-  const records = rows.map(({ record }) => record);
-
-  const writers = {
-    jsonl: async () => {
-      const lines = text.split(/\r?\n/);
-      for (const [index, { line, record }] of rows.entries())
-        if (byIndex.has(index)) lines[line - 1] = JSON.stringify(record);
-      return lines.join(newline);
-    },
-    json: async () => `${JSON.stringify(records, null, 2)}\n`,
-    yaml: async () => dump(records, { lineWidth: -1 }),
-    table: async () => {
-      const { delimiter, preamble } = await readTable(path, columns);
-      const header = [...new Set(records.flatMap(Object.keys))];
-      const table = [
-        ...preamble.map(({ cells }) => cells),
-        header,
-        ...records.map((record) => header.map((name) => asText(record[name]))),
-      ];
-      return stringify(table, { bom: true, delimiter, record_delimiter: newline, quoted_match: /\n/ });
-    },
-  };
-  const format = formatOf(path);
-  const backup = format === 'yaml' && /(^|\s)#/.test(text) ? `${path}.bak` : undefined;
-  if (backup) await writeAtomic(backup, text);
-  await writeAtomic(path, await writers[format]());
-  return backup;
+  await writeAtomic(path, await WRITERS[formatOf(path)]({ path, text, newline, edits: byIndex, columns }));
 }

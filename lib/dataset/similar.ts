@@ -1,9 +1,12 @@
+/** With 8 bands of 4 hashes, two texts at the threshold share a bucket 98 times in 100, and unlike ones hardly ever. */
 const BANDS = 8;
 const ROWS_PER_BAND = 4;
 /** A bucket keeps its first few texts only, which is what keeps a file of look-alikes from taking quadratic time. */
 const BUCKET_SIZE = 3;
+/** About what is left in common when a word or two of a sentence is changed. */
 const THRESHOLD = 0.8;
 
+/** Spreads the bits of a number, with the multipliers of MurmurHash3. */
 function mix(value: number): number {
   const stirred = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
   return Math.imul(stirred ^ (stirred >>> 13), 0xc2b2ae35);

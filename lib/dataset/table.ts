@@ -1,81 +1,84 @@
-import { CsvError, type Info, type Options, parse } from 'csv-parse/sync';
 import { InputError } from '../core/errors.ts';
-import { MAX_LINE, readText } from '../core/files.ts';
-import { nameIn } from './conform.ts';
+import { quote } from '../text/display.ts';
+import { loosely, nameIn } from './conform.ts';
+import { readCsv } from './csv.ts';
+import { workbookPath } from './format.ts';
+import { filledCells, type Grid, type GridRow, hasContent, isBlank } from './grid.ts';
+import { findHeader, indexColumns } from './header.ts';
 
-export interface TableRow {
-  line: number;
-  cells: string[];
+export interface Table extends Grid {
+  header: GridRow;
+  /** A name for each column, spelled as the caller expects it. It is empty for a column that has none. */
+  names: string[];
+  /** The rows that hold a record. Like `header`, they are members of `rows`. */
+  records: GridRow[];
+  /** The header, and each place further down where it is repeated. */
+  headers: GridRow[];
 }
 
-export interface Table {
-  delimiter: string;
-  /** Rows above the header, such as a title. */
-  preamble: TableRow[];
-  header: string[];
-  rows: TableRow[];
+async function readGrid(path: string, known: readonly string[]): Promise<Grid> {
+  const workbook = workbookPath(path);
+  if (!workbook) return readCsv(path, known);
+  // The workbook reader takes a tenth of a second to load, so it is loaded only for a workbook.
+  const { readWorkbook } = await import('./workbook.ts');
+  return readWorkbook(workbook.file, workbook.sheet, known);
 }
 
-const HEAD_ROWS = 20;
-
-function parseRows(text: string, delimiter: string, more: Options = {}): TableRow[] {
-  const options = {
-    delimiter,
-    info: true,
-    relax_column_count: true,
-    relax_quotes: true,
-    max_record_size: MAX_LINE,
-    ...more,
-  };
-  const records = parse(text, options) as unknown as { record: string[]; info: Info }[];
-  const rows = records.map(({ record }, index) => ({ line: (records[index - 1]?.info.lines ?? 0) + 1, cells: record }));
-  return rows.filter((row) => filled(row) > 0);
+/** Where files were joined end to end, a byte-order mark may stand before a quoted name and keep its quotes on. */
+function spelling(row: GridRow): string[] {
+  return filledCells(row).map((cell) => loosely(cell.replace(/^\uFEFF"(.*)"$/, '$1')));
 }
 
-function filled(row: TableRow | undefined): number {
-  return row?.cells.filter((cell) => cell.trim() !== '').length ?? 0;
-}
-
-interface Layout {
-  delimiter: string;
-  headerIndex: number;
-  /** Cell text is kept as it is, unless the header shows that each separator has a space after it. */
-  ltrim: boolean;
-  score: number;
-}
-
-/** The header is the first row that names known columns, or else the first that is as wide as a title is not. */
-function layoutWith(text: string, delimiter: string, known: readonly string[]): Layout {
-  const rows = parseRows(text, delimiter, { to: HEAD_ROWS, skip_records_with_error: true });
-  const named = rows.map((row) => row.cells.filter((cell) => nameIn(known, cell)).length);
-  const wide = rows.findIndex((row) => filled(row) > 1);
-  const naming = named.findIndex((count, index) => count > 1 || (count === 1 && (wide < 0 || index === wide)));
-  const headerIndex = naming >= 0 ? naming : Math.max(0, wide);
-  const width = rows[headerIndex]?.cells.length ?? 0;
-  const regular = width > 1 ? rows.filter((row) => row.cells.length === width).length : 0;
-  const later = rows[headerIndex]?.cells.slice(1) ?? [];
-  const ltrim = delimiter !== '\t' && later.length > 0 && later.every((cell) => cell.startsWith(' '));
-  return { delimiter, headerIndex, ltrim, score: (named[headerIndex] ?? 0) * 1e6 + regular * 1e3 + width };
-}
-
-/** A CSV or TSV file as spreadsheets save it. `known` are column names to expect. */
-export async function readTable(path: string, known: readonly string[]): Promise<Table> {
-  const text = (await readText(path)).replace(/\r\n?/g, '\n').replace(/^sep=.\n/i, '\n');
-  try {
-    const delimiters = /\.tsv$/i.test(path) ? ['\t', ',', ';'] : [',', ';', '\t'];
-    const layouts = delimiters.map((delimiter) => layoutWith(text, delimiter, known));
-    const { delimiter, headerIndex, ltrim } = layouts.reduce((best, layout) =>
-      layout.score > best.score ? layout : best,
-    );
-    const rows = parseRows(text, delimiter, { ltrim });
-    const header = rows[headerIndex]?.cells.map((cell) => cell.trim()) ?? [];
-    const names = header.map((name) => nameIn(known, name) ?? name);
-    const twice = names.find((name, index) => name && names.indexOf(name) !== index);
-    if (twice)
-      throw new InputError(`${path}:${rows[headerIndex]?.line}: the column "${twice}" is there twice. Rename one.`);
-    return { delimiter, preamble: rows.slice(0, headerIndex), header: names, rows: rows.slice(headerIndex + 1) };
-  } catch (error) {
-    if (!(error instanceof CsvError)) throw error;
-    throw new InputError(`${path}: ${error.message}. Close the quote, and write a quote inside a cell twice.`);
+/** Sorts the rows under the header: joined files and printed pages repeat the header, and the title with it. */
+function sorted(path: string, rows: readonly GridRow[], header: GridRow): Pick<Table, 'records' | 'headers'> {
+  const names = spelling(header);
+  const titles = rows.filter((row) => row.line < header.line).map((row) => spelling(row).join('\n'));
+  const [records, headers]: [GridRow[], GridRow[]] = [[], [header]];
+  for (const row of rows.filter(({ line }) => line > header.line)) {
+    const cells = spelling(row);
+    if (cells.length !== names.length || !names.every((name) => cells.includes(name))) {
+      if (!titles.includes(cells.join('\n'))) records.push(row);
+    } else if (names.every((name, at) => cells[at] === name)) headers.push(row);
+    else
+      throw new InputError(
+        `${path}:${row.line}: the header of line ${header.line} is here again, with its columns in another order. Put the columns of both parts in one order.`,
+      );
   }
+  return { records, headers };
+}
+
+/** The mend for a cell that has no name above it. */
+function unnamedMend(column: number, header: GridRow, { delimiter }: Grid): string {
+  if (delimiter === undefined || column < header.cells.length)
+    return `Name its column on line ${header.line}, or delete that line if it is a title`;
+  return `Put quotes around text that holds the separator, or delete line ${header.line} if it is a title`;
+}
+
+/** A CSV file, a TSV file or a sheet of a workbook. `known` are column names to expect. Undefined when it is empty. */
+export async function readTable(path: string, known: readonly string[]): Promise<Table | undefined> {
+  const grid = await readGrid(path, known);
+  const found = findHeader(grid.rows, known);
+  if (!found) return undefined;
+  const { row: header, rival } = found;
+  if (header.problem) throw new InputError(`${path}:${header.line}: ${header.problem}.`);
+  const names = header.cells.map((cell) => nameIn(known, cell) ?? cell.trim());
+  const twice = names.find((name, index) => name && names.indexOf(name) !== index);
+  if (twice) throw new InputError(`${path}:${header.line}: the column "${twice}" is there twice. Rename one.`);
+
+  const { records, headers } = sorted(path, grid.rows.filter(hasContent), header);
+  const indexed = indexColumns(header, records);
+  for (const row of records) {
+    const stray = row.cells.findIndex((cell, column) => column >= indexed && !names[column] && !isBlank(cell));
+    if (stray >= 0)
+      row.problem ??= `a cell has no column name above it: ${quote(row.cells[stray], 40)}. ${unnamedMend(stray, header, grid)}`;
+  }
+  const message = `was read as a title, and line ${header.line} as the header. Delete it if so, or else name the columns in a schema`;
+  return {
+    ...grid,
+    header,
+    names,
+    headers,
+    records: records.filter(({ cells }) => !cells.slice(indexed).every(isBlank)),
+    doubts: rival ? [{ line: rival.line, message: `this line ${message}` }, ...grid.doubts] : grid.doubts,
+  };
 }

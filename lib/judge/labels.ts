@@ -67,8 +67,10 @@ function lack(label: Case, pairs: boolean, rubric: Rubric | undefined): string |
 export async function readLabels(
   path: string,
   rubric: Rubric | undefined,
+  idField?: string,
 ): Promise<{ labels: Label[]; unrated: number; repeated: number }> {
   const cases = await loadDataset(path, {
+    idField,
     repeatsAllowed: true,
     columns: ['input', 'output_a', 'output_b', 'output_text', 'reference_answer'],
   });
@@ -80,7 +82,8 @@ export async function readLabels(
     return problem ? [`${path}:${label.line}: ${problem}`] : [];
   });
   if (problems.length > 0) throw problemList(`${path} cannot be used as it is:`, problems);
-  // A row that is there twice is one piece of evidence. Recorded verdicts with no id may only look alike.
+  // A row that is there twice counts once. But two recorded verdicts with no id can be equal and still be about
+  // different answers, so those all count.
   const key = ({ row, line }: Case): unknown => (rubric || row.case_id || row.id ? canonicalJson(row) : line);
   const distinct = [...new Map(rated.map((label) => [key(label), label])).values()];
   const labels = distinct.map((label): Label => {

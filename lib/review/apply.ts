@@ -1,28 +1,46 @@
 import { problemList } from '../core/errors.ts';
 import { canonicalJson } from '../core/hash.ts';
 import { asObject, asText, type JsonObject, withoutUndefined } from '../core/json.ts';
-import { suggest } from '../core/nearest.ts';
+import { didYouMean } from '../core/nearest.ts';
 import { compileSchema, problemsUnder } from '../core/validate.ts';
-import { conform } from '../dataset/conform.ts';
-import type { Case } from '../dataset/load.ts';
-import type { Edit } from '../dataset/rewrite.ts';
+import { conform, nameIn } from '../dataset/conform.ts';
+import type { Edit } from '../dataset/edit.ts';
+import { type Case, formerVersionOf, NO_ID_FIELD } from '../dataset/identity.ts';
+import { twoReadings } from '../dataset/numbers.ts';
 import { answerOf, awaitsReview, type Row, RowSchema, sampleOf } from '../dataset/row.ts';
 import { sameText } from '../text/fold.ts';
 import { TOO_LONG, toCell } from './cells.ts';
 import type { Rating } from './ratings.ts';
 
-function correctedFields({ row }: Case, { cells }: Rating, itemSchema: JsonObject): JsonObject {
+/** How the dataset that takes the ratings is read. */
+interface Target {
+  itemSchema: JsonObject;
+  idField?: string;
+}
+
+/** With no schema, a field keeps the type that it has. */
+function schemaOf(name: string, { row }: Case, itemSchema: JsonObject): JsonObject {
+  const now = row.item[name];
+  return asObject(asObject(itemSchema.properties)[name] ?? { type: Array.isArray(now) ? 'array' : typeof (now ?? '') });
+}
+
+function correctedFields(entry: Case, { cells }: Rating, itemSchema: JsonObject): JsonObject {
   const corrected = Object.entries(cells).flatMap(([name, text]) => {
-    const now = row.item[name];
-    // With no schema, a field keeps the type that it has.
-    const schema = asObject(
-      asObject(itemSchema.properties)[name] ?? { type: Array.isArray(now) ? 'array' : typeof (now ?? '') },
-    );
+    const now = entry.row.item[name];
     // A space that a reviewer leaves around a label is not part of it.
-    const value = conform(text.trim(), schema, true);
+    const value = conform(text.trim(), schemaOf(name, entry, itemSchema), true);
     return sameText(text, asText(now)) || canonicalJson(value) === canonicalJson(now) ? [] : [[name, value]];
   });
   return Object.fromEntries(corrected);
+}
+
+function correctionFaults(entry: Case, item: JsonObject, { itemSchema, idField }: Target): string[] {
+  return Object.entries(item).flatMap(([name, value]) => {
+    if (idField !== undefined && idField !== NO_ID_FIELD && nameIn([idField], name))
+      return [`"${name}" is the id of the case. Put it back as it was, and change it in the dataset`];
+    const unclear = schemaOf(name, entry, itemSchema).type === 'number' && twoReadings(value);
+    return unclear ? [`in "${name}", ${unclear}`] : [];
+  });
 }
 
 function ratedFields({ row }: Case, { rating, feedback, output }: Rating): JsonObject {
@@ -54,23 +72,25 @@ function ratedFields({ row }: Case, { rating, feedback, output }: Rating): JsonO
 }
 
 /** The changes that the ratings make, or one error that lists every rating that cannot be taken. */
-export function editsFor(cases: readonly Case[], ratings: readonly Rating[], itemSchema: JsonObject): Edit[] {
-  const byId = new Map(cases.map((entry) => [entry.id, entry]));
+export function editsFor(cases: readonly Case[], ratings: readonly Rating[], target: Target): Edit[] {
+  const { itemSchema, idField = NO_ID_FIELD } = target;
+  // A queue or a run from before an id moved still names its case.
+  const byId = new Map(cases.flatMap((entry) => [entry.id, entry.formerId ?? entry.id].map((id) => [id, entry])));
   const validateItem = compileSchema(itemSchema, 'The schema');
   const seen = new Set<string>();
   const problems: string[] = [];
   const edits = ratings.flatMap((rating): Edit[] => {
     const report = (problem: string): number => problems.push(`${rating.where}: ${problem}`);
     const entry = byId.get(rating.id);
-    if (!entry || seen.has(rating.id)) {
+    if (!entry || seen.has(entry.id)) {
       report(
         entry
           ? `"${rating.id}" is there twice. Keep one row`
-          : `the dataset has no case "${rating.id}". ${suggest(rating.id, byId.keys())}`,
+          : `the dataset has no case "${rating.id}". ${didYouMean(rating.id, byId.keys()) || 'Check --into, and keep case_id as it was exported'}`,
       );
       return [];
     }
-    seen.add(rating.id);
+    seen.add(entry.id);
     const item = correctedFields(entry, rating, itemSchema);
     const fields = Object.fromEntries(
       Object.entries(ratedFields(entry, rating)).filter(([name, value]) => value !== asObject(entry.row)[name]),
@@ -79,12 +99,15 @@ export function editsFor(cases: readonly Case[], ratings: readonly Rating[], ite
     if (!corrects && Object.keys(fields).length === 0) return [];
 
     const row = { ...entry.row, ...fields, item: { ...entry.row.item, ...item } } as Row;
-    if (corrects && rating.version && rating.version !== entry.version)
+    const versions = [entry.version, formerVersionOf(entry)];
+    if (corrects && rating.version && !versions.includes(rating.version))
       report(`"${entry.id}" has changed since this queue was exported. Export it again`);
-    for (const problem of [...problemsUnder(RowSchema, row), ...(awaitsReview(row) ? [] : validateItem(row.item))])
-      report(problem);
-    // A row with no id is known by a hash of its item, which a correction would change.
-    const pinned = corrects && row.case_id === undefined && row.id === undefined ? { case_id: entry.id } : {};
+    const faults = correctionFaults(entry, item, target);
+    if (faults.length === 0 && !awaitsReview(row)) faults.push(...validateItem(row.item));
+    for (const problem of [...problemsUnder(RowSchema, row), ...faults]) report(problem);
+    // A row with no id is known by a hash of its item. A correction would change that, so the id is written down.
+    const isHashed = idField === NO_ID_FIELD && row.case_id === undefined && row.id === undefined;
+    const pinned = corrects && isHashed ? { case_id: entry.id } : {};
     return [{ index: cases.indexOf(entry), item, fields: { ...pinned, ...fields } }];
   });
   if (problems.length > 0) throw problemList('Nothing was imported. Mend these first:', problems);

@@ -17,11 +17,14 @@ export interface QueueSources {
   fields: readonly string[];
 }
 
+/** A score from 0 to 1 is a pass from here up, as `calibrate` takes it by default. */
+const PASS_MARK = 0.5;
+
 function judgeDisagrees({ row: { human_rating, grader_score, grader_choice, grader_choice_swapped } }: Case): boolean {
   if (grader_choice !== undefined) return grader_choice !== human_rating || grader_choice_swapped !== human_rating;
   // A score above 1 is on a scale whose pass mark is not known here.
   if (typeof grader_score !== 'number' || grader_score > 1) return false;
-  return human_rating === (grader_score >= 0.5 ? 'fail' : 'pass');
+  return human_rating === (grader_score >= PASS_MARK ? 'fail' : 'pass');
 }
 
 /** The review queue as a CSV for Excel, and how many rows it has. */

@@ -2,7 +2,9 @@ import { DEFAULT_LABELS } from '../check/sides.ts';
 import { InputError } from '../core/errors.ts';
 import { asObject, asString, asText, type JsonObject } from '../core/json.ts';
 import { nameIn } from '../dataset/conform.ts';
-import { formatOf, readRecords } from '../dataset/records.ts';
+import { formatOf } from '../dataset/format.ts';
+import { announceDoubts } from '../dataset/load.ts';
+import { readRecords } from '../dataset/records.ts';
 import { thumbOf } from '../promptfoo/results/checks.ts';
 import { caseIdOf } from '../promptfoo/results/identity.ts';
 import { resultsPath } from '../promptfoo/results/results.ts';
@@ -35,8 +37,10 @@ const COLUMNS = [
 ];
 
 async function queueRatings(path: string, fields: readonly string[]): Promise<Rating[]> {
-  const records = await readRecords(path, [...COLUMNS, ...fields.map((name) => `item.${name}`)]);
-  if (records.length === 0) throw new InputError(`${path} has no rows. Save the reviewed queue again, as "CSV UTF-8".`);
+  const { records, doubts } = await readRecords(path, [...COLUMNS, ...fields.map((name) => `item.${name}`)]);
+  announceDoubts(path, doubts);
+  if (records.length === 0)
+    throw new InputError(`${path} has no rows. Save the reviewed queue again, as .xlsx or "CSV UTF-8".`);
   return records.map((entry) => {
     const where = `${path}:${entry.line}`;
     if ('problem' in entry) throw new InputError(`${where}: ${entry.problem}.`);

@@ -27,7 +27,8 @@ export function closeIsolates(text: string): string {
 
 /** Keeps Persian and Arabic in reading order inside a left-to-right line. For reasons and descriptions only. */
 export function isolate(text: string): string {
-  return RIGHT_TO_LEFT.test(text) ? `\u2067${text.replace(ISOLATES, '')}${CLOSE_ISOLATE}` : closeIsolates(text);
+  if (!RIGHT_TO_LEFT.test(text)) return closeIsolates(text);
+  return text.replace(ISOLATES, '').replace(/[^\r\n]+/g, `\u2067$&${CLOSE_ISOLATE}`);
 }
 
 export function shorten(text: string, length: number): string {

@@ -118,7 +118,12 @@ export function findPersonalData(text: string): PersonalMatch[] {
     for (let match = pattern.exec(rest); match; match = pattern.exec(rest)) {
       let written = match[0];
       // An IBAN's length varies, so the match may have taken in the words after it.
-      while (kind === 'IBAN' && /^[a-z]/i.test(written) && read(written) === undefined && written.lastIndexOf(' ') > MIN_IBAN_LENGTH)
+      while (
+        kind === 'IBAN' &&
+        /^[a-z]/i.test(written) &&
+        read(written) === undefined &&
+        written.lastIndexOf(' ') > MIN_IBAN_LENGTH
+      )
         written = written.slice(0, written.lastIndexOf(' '));
       const value = read(written);
       // In "2024 4111 1111 1111 1111" the first four groups fail the check, so the search goes on from inside them.

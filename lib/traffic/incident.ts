@@ -1,5 +1,5 @@
 import { fingerprint } from '../core/hash.ts';
-import { asObject, asText, type JsonObject, tryJson, withoutUndefined } from '../core/json.ts';
+import { asObject, asObjects, asText, type JsonObject, tryJson, withoutUndefined } from '../core/json.ts';
 import type { ToolResults } from '../dataset/row.ts';
 import { contentText, stepsFrom } from '../model/messages.ts';
 import type { Step, Stop } from '../model/transcript.ts';
@@ -33,6 +33,12 @@ export interface Provenance {
   incident?: string;
   /** Put the user's text in this field of `item`, and nothing else there. */
   field?: string;
+}
+
+/** Whether the user's last message holds anything: words, or a part such as a picture or a recording. */
+export function hasQuestion(sent: readonly JsonObject[]): boolean {
+  const content = sent.findLast((message) => message.role === 'user')?.content;
+  return contentText(content).trim() !== '' || asObjects(content).some(({ type }) => /audio|file/.test(String(type)));
 }
 
 /** The tools' answers as a script, so that the run can be played again against a new model. */
@@ -72,7 +78,7 @@ export function rowOf(
     }),
     output_feedback: feedback,
     follow_ups: incident.followUps,
-    // With one field, conversations that end in the same words differ only here.
+    // With --field the item holds the last message alone, so the earlier turns go into the id to keep such rows apart.
     earlier: field && history.length > 0 ? [history] : [],
   });
   return {

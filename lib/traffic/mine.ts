@@ -3,12 +3,13 @@ import { InputError } from '../core/errors.ts';
 import { encodingOf, readChunks, readLines } from '../core/files.ts';
 import { asText, type JsonObject, valueAt } from '../core/json.ts';
 import { writeAtomic } from '../core/write.ts';
-import { formatOf, type Located, parseLine } from '../dataset/records.ts';
-import { shapeRow } from '../dataset/row.ts';
+import { formatOf } from '../dataset/format.ts';
+import { type Located, opensArray, parseLine, readJsonLines } from '../dataset/records.ts';
+import { shapeRow } from '../dataset/shape.ts';
 import { resultsPath } from '../promptfoo/results/results.ts';
 import { resultRows } from '../promptfoo/results/rows.ts';
 import { evalIncident, loggedIncident, type Mapping } from './formats/call-log.ts';
-import { type Incident, type Provenance, rowOf } from './incident.ts';
+import { hasQuestion, type Incident, type Provenance, rowOf } from './incident.ts';
 
 export interface MineOptions extends Provenance {
   into: string;
@@ -28,6 +29,10 @@ export interface Mined {
   added: number;
 }
 
+const NO_QUESTION = `not added: it has no message from the user. Say where the question is with --map input=PATH`;
+const QUESTION_NOT_LOGGED =
+  'not added: its question is in an earlier call, which previous_response_id keeps out of this record. Log the question too, and give --map input=PATH';
+
 /** Promptfoo's JSON is one document. Its JSONL, like a log, is a record a line. */
 async function* recordsOf(path: string): AsyncGenerator<Located> {
   let first = true;
@@ -37,6 +42,10 @@ async function* recordsOf(path: string): AsyncGenerator<Located> {
       for await (const record of resultRows(path)) yield { line: 0, record };
       return;
     }
+    if (first && opensArray(line))
+      throw new InputError(
+        `${path} is one JSON array, and a log has one record on each line. Convert it, as "jq -c '.[]'" does.`,
+      );
     first = false;
     yield line.text.includes('\uFFFD')
       ? { line: line.number, problem: 'not UTF-8 or UTF-16 text: damaged, or in a legacy code page' }
@@ -57,11 +66,10 @@ function isWanted(
 
 async function knownIds(path: string): Promise<Set<unknown>> {
   const ids = new Set<unknown>();
-  for await (const line of existsSync(path) ? readLines(path) : []) {
-    const entry = parseLine(line);
+  for await (const entry of existsSync(path) ? readJsonLines(path) : []) {
     if ('problem' in entry)
       throw new InputError(`${path}:${entry.line}: ${entry.problem}. Mend it first: nothing was added.`);
-    ids.add(shapeRow(entry.record, {}, false).row.case_id);
+    ids.add(shapeRow(entry, { itemSchema: {}, cells: false }).row.case_id);
   }
   return ids;
 }
@@ -105,8 +113,14 @@ export async function mine(log: string, options: MineOptions): Promise<Mined> {
         );
         continue;
       }
+      const wanted = isWanted(record, incident, options);
+      if (wanted && !incident.item && !hasQuestion(incident.sent)) {
+        counts.unreadable++;
+        options.onProblem(entry.line, incident.continues ? QUESTION_NOT_LOGGED : NO_QUESTION);
+        continue;
+      }
       counts.read++;
-      if (!isWanted(record, incident, options)) continue;
+      if (!wanted) continue;
       counts.selected++;
       const row = rowOf(incident, options);
       if (known.has(row.case_id)) continue;

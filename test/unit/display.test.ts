@@ -17,13 +17,13 @@ test('an isolate is closed where its text ends, and a stray closing mark goes', 
   expect(printable('\u2066a\nb\u2069 \u2068c\u2069')).toBe('\u2066a\u2069\nb \u2068c\u2069');
 });
 
-test('no output leaves an isolate open', () => {
+test('no output leaves an isolate open', async () => {
   const outputs = [printable, isolate, quote, (text) => shorten(text, 7), (text) => oneLine(text, 7)];
-  fc.assert(fc.property(marked, (text) => outputs.every((output) => balanced(output(text)))));
+  await fc.assert(fc.property(marked, (text) => outputs.every((output) => balanced(output(text)))));
 });
 
-test('printed JSON is balanced too, and keeps its values', () => {
-  fc.assert(
+test('printed JSON is balanced too, and keeps its values', async () => {
+  await fc.assert(
     fc.property(marked, marked, (key, text) => {
       const value = { [key]: 1, list: [text, key] };
       const printed = printable(JSON.stringify(value, null, 2));

@@ -59,8 +59,8 @@ test('the suite test agrees with itself across its switch to the normal approxim
   expect(stratifiedFall(suite(1041, 961))).toBeCloseTo(stratifiedFall(suite(1040, 960)), 3);
 });
 
-test('an interval holds its rate; one stratum is Fisher; a further failure never raises p', () => {
-  fc.assert(
+test('an interval holds its rate; one stratum is Fisher; a further failure never raises p', async () => {
+  await fc.assert(
     fc.property(tally, tally, (baseline, candidate) => {
       const { rate, interval } = estimate(baseline.passes, baseline.trials);
       expect(interval[0] <= rate && rate <= interval[1]).toBe(true);

@@ -44,9 +44,9 @@ describe('folding', () => {
   const letters = [...'ابپتثجچحخدذرزژسشصضطظعغفقکگلمنوهیآئؤأإء'];
   const word = fc.array(fc.constantFrom(...letters), { minLength: 1, maxLength: 8 });
 
-  test('marks and variant letters never change a word, and different words stay different', () => {
+  test('marks and variant letters never change a word, and different words stay different', async () => {
     const noise = fc.constantFrom('', '\u200C', ' ', 'ـ', '\u064E', '\u0651', '\u200F');
-    fc.assert(
+    await fc.assert(
       fc.property(word, word, fc.array(noise, { minLength: 8, maxLength: 8 }), (a, b, marks) => {
         const typed = a
           .map((letter) => ({ ی: 'ي', ک: 'ك' })[letter] ?? letter)
@@ -78,10 +78,10 @@ describe('dates', () => {
     expect(withIsoDates(text)).toBe(text),
   );
 
-  test('every Jalali day goes back to its Gregorian one', () => {
+  test('every Jalali day goes back to its Gregorian one', async () => {
     const jalali = new Intl.DateTimeFormat('fa-IR', { timeZone: 'UTC' });
     const days = fc.date({ min: new Date('1950-01-01'), max: new Date('2090-01-01'), noInvalidDate: true });
-    fc.assert(fc.property(days, (date) => withIsoDates(jalali.format(date)) === date.toISOString().slice(0, 10)));
+    await fc.assert(fc.property(days, (date) => withIsoDates(jalali.format(date)) === date.toISOString().slice(0, 10)));
   });
 });
 
@@ -164,9 +164,9 @@ describe('personal data', () => {
     ['{"id":12345678901234567891,"p":"09123456789"}', '{"id":"12345678901234567891","p":"<PHONE_1>"}'],
   ])('%j becomes %j', (given, expected) => expect(scrub(given)).toEqual(expected));
 
-  test('nothing is left to find after scrubbing', () => {
+  test('nothing is left to find after scrubbing', async () => {
     const parts = fc.array(fc.constantFrom(...samples.map(([, text]) => text), 'سلام', '12', 'order'));
-    fc.assert(fc.property(parts, (some) => findPersonalData(scrub(some.join(' و '))).length === 0));
+    await fc.assert(fc.property(parts, (some) => findPersonalData(scrub(some.join(' و '))).length === 0));
   });
 });
 

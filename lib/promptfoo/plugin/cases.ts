@@ -6,6 +6,7 @@ import { suitePath } from '../../core/files.ts';
 import { leaves, toList, withoutUndefined } from '../../core/json.ts';
 import { suggest } from '../../core/nearest.ts';
 import { NAME, ONE_OR_MORE, parseAs } from '../../core/validate.ts';
+import { formerVersionOf } from '../../dataset/identity.ts';
 import { withImages } from '../../dataset/images.ts';
 import { type Case, loadDataset } from '../../dataset/load.ts';
 import { awaitsReview, sampleOf } from '../../dataset/row.ts';
@@ -15,12 +16,12 @@ const OptionsSchema = {
   type: 'object',
   additionalProperties: false,
   required: ['file'],
-  properties: { file: NAME, schema: NAME, tags: ONE_OR_MORE, images: ONE_OR_MORE },
+  properties: { file: NAME, schema: NAME, idField: NAME, tags: ONE_OR_MORE, images: ONE_OR_MORE },
 } as const;
 
 /**
  * Promptfoo leaves text nested in a variable alone, with one exception: it rewrites a leading `file://` while it
- * loads the tests. Such an item travels as JSON and is unpacked after that.
+ * loads the tests. So an item with such text is given as one JSON string, which `transformVars` parses later.
  */
 function variables({ row }: Case): Pick<TestCase, 'vars' | 'options'> {
   const options = withoutUndefined({ repeat: row.repeat });
@@ -33,13 +34,29 @@ function variables({ row }: Case): Pick<TestCase, 'vars' | 'options'> {
 }
 
 function testCase(entry: Case, position: string, shared: object): TestCase {
-  const { item: _item, id: _id, trace: _trace, repeat: _repeat, assert, risk_level = 'low', ...fields } = entry.row;
+  const {
+    item: _item,
+    id: _id,
+    trace: _trace,
+    repeat: _repeat,
+    assert,
+    threshold,
+    risk_level = 'low',
+    ...fields
+  } = entry.row;
   const why = fields.expected_behavior ? ` ${isolate(oneLine(fields.expected_behavior, 120))}` : '';
-  const identity = { case_id: entry.id, case_version: entry.version, case_position: position };
+  const identity = {
+    case_id: entry.id,
+    former_case_id: entry.formerId,
+    case_version: entry.version,
+    former_case_version: formerVersionOf(entry),
+    case_position: position,
+  };
   return {
     description: `${entry.id} [${risk_level} risk]${why}`,
     ...variables(entry),
     assert: (assert ?? []) as TestCase['assert'],
+    ...withoutUndefined({ threshold }),
     metadata: withoutUndefined({ ...fields, ...identity, risk_level, sample: sampleOf(entry.row), ...shared }),
   };
 }
@@ -59,7 +76,7 @@ export function casesFrom(suiteFolder: string): (config: unknown) => Promise<Tes
     const options = parseAs(OptionsSchema, config ?? {}, 'tests.config');
     const locate = (path: string): string => relative('.', suitePath(suiteFolder, path));
     const file = locate(options.file);
-    const all = await loadDataset(file, { schema: options.schema && locate(options.schema) });
+    const all = await loadDataset(file, { schema: options.schema && locate(options.schema), idField: options.idField });
     const tags = toList(options.tags)
       .flatMap((tag) => tag.toLowerCase().split(/\s*,\s*/))
       .filter(Boolean);

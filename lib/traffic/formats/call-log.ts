@@ -7,17 +7,17 @@ import {
   asText,
   isObject,
   type JsonObject,
+  toList,
   tryJson,
   valueAt,
 } from '../../core/json.ts';
-import { nameIn } from '../../dataset/conform.ts';
 import { chatRoute } from '../../gateway/routes/chat.ts';
 import { responsesRoute } from '../../gateway/routes/responses.ts';
 import { toChatMessages, toMessages, transcriptIn } from '../../model/messages.ts';
 import type { Stop } from '../../model/transcript.ts';
 import { ownVars } from '../../promptfoo/results/identity.ts';
 import { readsAsRefusal } from '../../text/wording.ts';
-import type { Incident, Signal } from '../incident.ts';
+import { hasQuestion, type Incident, type Signal } from '../incident.ts';
 
 export const LOG_FIELDS = [
   'request',
@@ -35,23 +35,75 @@ export type LogField = (typeof LOG_FIELDS)[number];
 /** Where each field is in a log of another shape. */
 export type Mapping = Partial<Record<LogField, string>>;
 
-const BAD_FEEDBACK = /^(bad|down|negative|fail|dislike|unhelpful|thumbs?[ _-]?down|false|-1|0|👎)$/i;
+/** What else logs call a field. Letter case and underscores do not matter, so `status_code` is `statusCode` too. */
+const OTHER_NAMES: Partial<Record<LogField, string[]>> = {
+  status: ['status_code', 'http_status', 'http_status_code'],
+  error: ['error_message', 'exception'],
+  feedback: ['user_feedback'],
+};
 
-function fieldOf(record: JsonObject, name: LogField, mapping: Mapping): unknown {
-  const path = mapping[name];
-  return (path === undefined ? record[nameIn(Object.keys(record), name) ?? name] : valueAt(record, path)) ?? undefined;
+const BAD_FEEDBACK = /^(bad|down|negative|fail|dislike|unhelpful|thumbs?[ _-]?down|false|-1|0|👎)$/i;
+/** The keys under which a feedback object keeps its verdict. */
+const VERDICT_KEYS = ['rating', 'value', 'score', 'vote', 'thumbs', 'helpful'];
+/** HTTP's codes for a failure start here. */
+const FIRST_ERROR_STATUS = 400;
+
+function bare(name: string): string {
+  return name.toLowerCase().replace(/[\s_-]/g, '');
 }
 
-/** A body that was logged as an object or as its JSON text. */
-function bodyOf(value: unknown): JsonObject {
+/** Looks a field up by the mapping, or else by its names. It gives every value found, in the order of the names. */
+function fieldsIn(record: JsonObject, mapping: Mapping): (name: LogField) => unknown[] {
+  const byName = new Map(Object.entries(record).map(([name, value]) => [bare(name), value]));
+  return (name) => {
+    const path = mapping[name];
+    const named = [name, ...(OTHER_NAMES[name] ?? [])].map((each) => record[each] ?? byName.get(bare(each)));
+    return (path === undefined ? named : [valueAt(record, path)]).filter(
+      (value) => value !== undefined && value !== null,
+    );
+  };
+}
+
+function parsed(value: unknown): JsonObject {
   return asObject(typeof value === 'string' ? tryJson(value) : value);
 }
 
-function sentMessages(request: JsonObject, input: unknown): JsonObject[] {
-  const given = request.messages ?? request.input ?? input;
+/** A body that was logged as an object or as its JSON text, alone or as the `body` of an HTTP message. */
+function bodyOf(value: unknown): JsonObject {
+  const message = parsed(value);
+  return message.body === undefined ? message : parsed(message.body);
+}
+
+function messagesFrom(given: unknown): JsonObject[] {
   if (given === undefined) return [];
-  const messages = Array.isArray(given) ? toChatMessages(asObjects(given)) : [{ role: 'user', content: asText(given) }];
+  return Array.isArray(given) ? toChatMessages(asObjects(given)) : [{ role: 'user', content: asText(given) }];
+}
+
+function withQuestion(own: readonly JsonObject[], question: readonly JsonObject[]): JsonObject[] {
+  const isInstruction = ({ role }: JsonObject): boolean => role === 'system' || role === 'developer';
+  const later = own.filter((message) => !isInstruction(message) && message.role !== 'user');
+  return [...own.filter(isInstruction), ...question, ...later];
+}
+
+/** The request's messages. The record's own `input` stands in when they hold no question. */
+function sentMessages(request: JsonObject, input: unknown): JsonObject[] {
+  const own = messagesFrom(request.messages ?? request.input ?? undefined);
+  const messages = hasQuestion(own) || input === undefined ? own : withQuestion(own, messagesFrom(input));
   return request.instructions ? [{ role: 'system', content: request.instructions }, ...messages] : messages;
+}
+
+/** A failing status is an HTTP code or a word. */
+function statusFault(status: unknown): string | undefined {
+  const code = asNumber(/^\d{3}\b/.exec(asText(status))?.[0]) ?? 0;
+  if (code >= FIRST_ERROR_STATUS) return `HTTP ${code}`;
+  return /^\s*(error|failed|failure|timeout)\s*$/i.exec(asText(status))?.[1];
+}
+
+function isComplaint(feedback: unknown): boolean {
+  const verdict = isObject(feedback)
+    ? VERDICT_KEYS.map((key) => feedback[key]).find((value) => value !== undefined && value !== null)
+    : feedback;
+  return BAD_FEEDBACK.test(asText(verdict).trim());
 }
 
 function replyOf(response: JsonObject, output: unknown, finish: unknown): Pick<Incident, 'reply' | 'output' | 'stop'> {
@@ -82,25 +134,21 @@ function stopSignals(stop: Stop | undefined, output: string): Partial<Record<Sig
 
 /** Undefined when the record holds no request. */
 export function loggedIncident(record: JsonObject, mapping: Mapping): Incident | undefined {
-  const field = (name: LogField): unknown => fieldOf(record, name, mapping);
+  const fields = fieldsIn(record, mapping);
+  const field = (name: LogField): unknown => fields(name)[0];
   const [request, response] = [bodyOf(field('request')), bodyOf(field('response'))];
   const sent = sentMessages(request, field('input'));
   if (sent.length === 0) return undefined;
   const answer = replyOf(response, field('output'), field('finish_reason'));
-  const status = asNumber(field('status')) ?? 200;
-  const error =
-    field('error') ||
-    response.error ||
-    (status >= 400 && `HTTP ${status}`) ||
-    (response.status === 'failed' && 'failed');
-  const feedback = field('feedback');
-  const { rating, value, comment } = asObject(feedback);
-  const complaint = BAD_FEEDBACK.test(asText(isObject(feedback) ? (rating ?? value) : feedback).trim());
+  const wrapper = parsed(field('response'));
+  const statuses = [...fields('status'), wrapper.status_code, wrapper.statusCode, wrapper.status, response.status];
+  const error = fields('error').find(Boolean) || response.error || statuses.map(statusFault).find(Boolean);
+  const feedback = toList(field('feedback'));
   return {
     sent,
     ...answer,
     error: error ? asText(error) : undefined,
-    feedback: asString(comment),
+    feedback: feedback.map((entry) => asString(asObject(entry).comment)).find(Boolean),
     model: asString(request.model),
     requestId:
       asText(
@@ -110,7 +158,11 @@ export function loggedIncident(record: JsonObject, mapping: Mapping): Incident |
           undefined,
       ) || undefined,
     continues: Boolean(request.previous_response_id),
-    signals: signalsOf({ errors: error, ...stopSignals(answer.stop, answer.output), feedback: complaint }),
+    signals: signalsOf({
+      errors: error,
+      ...stopSignals(answer.stop, answer.output),
+      feedback: feedback.some(isComplaint),
+    }),
   };
 }
 

@@ -1,0 +1,84 @@
+import { fingerprint } from '../core/hash.ts';
+import { asObject, type JsonObject } from '../core/json.ts';
+import { conform, nameIn } from './conform.ts';
+import type { Doubt } from './grid.ts';
+import type { FileRecord } from './records.ts';
+import type { Row } from './row.ts';
+
+export interface Case {
+  id: string;
+  /** The id under which earlier results may hold this case, when it is another. */
+  formerId?: string;
+  /** Changes when what is asked or expected changes, and not when a note, a rating or the recorded answer does. */
+  version: string;
+  line: number;
+  row: Row;
+  /** The values of the user's own fields beside `item`, which no run reads. */
+  others?: unknown[];
+}
+
+/** The `idField` that says that no field names the cases. */
+export const NO_ID_FIELD = 'none';
+
+/** A hash of what is asked and expected. Notes, ratings and the recorded answer are not part of it. */
+export function versionOf(row: Row): string {
+  const { item, assert, rubric, tool_results, follow_ups } = row;
+  // A flat row's threshold is in its item already.
+  const inItem = conform(fieldIn(item, 'threshold'), { type: 'number' }, true);
+  const threshold = row.threshold === inItem ? undefined : row.threshold;
+  return fingerprint({ item, assert, rubric, tool_results, follow_ups, threshold });
+}
+
+/** The version in results and queues from before a row's threshold counted, when it is another. */
+export function formerVersionOf({ row, version }: Case): string | undefined {
+  const former = row.threshold === undefined ? version : versionOf({ ...row, threshold: undefined });
+  return former === version ? undefined : former;
+}
+
+function fieldIn(values: JsonObject, name: string): unknown {
+  const names = Object.keys(values);
+  return values[nameIn(names, name) ?? nameIn(names, `item.${name}`) ?? name];
+}
+
+/** The text or number in a field of the record or of its item. Undefined when it is absent or blank. */
+function textIn(record: JsonObject, name: string): string | undefined {
+  const value = fieldIn(record, name) ?? fieldIn(asObject(fieldIn(record, 'item')), name);
+  return typeof value === 'string' || typeof value === 'number' ? String(value).trim() || undefined : undefined;
+}
+
+/** Undefined when `idField` names a field that the row lacks. */
+export function idOf(row: Row, { record, typed }: FileRecord, idField: string | undefined): string | undefined {
+  if (idField === undefined || idField === NO_ID_FIELD) return row.case_id ?? row.id ?? fingerprint(row.item);
+  return textIn(typed ?? record, idField) ?? row.case_id;
+}
+
+/** A former id is kept only where it can mean one case alone. */
+export function withClearFormerIds(cases: readonly Case[]): Case[] {
+  const holders = Map.groupBy(
+    cases.flatMap(({ id, formerId }) => (formerId === undefined ? [id] : [id, formerId])),
+    (id) => id,
+  );
+  return cases.map(({ formerId, ...entry }) =>
+    formerId !== undefined && holders.get(formerId)?.length === 1 ? { ...entry, formerId } : entry,
+  );
+}
+
+function duplicateMend(row: Row, idField = NO_ID_FIELD): string {
+  if (idField === NO_ID_FIELD && row.case_id === undefined && row.id === undefined)
+    return 'Delete one, or give each row its own case_id';
+  const orNone = row.case_id === undefined ? `, or say "${NO_ID_FIELD}",` : '';
+  return `Give each row its own case_id. Or name another id field${orNone} with --id-field or idField in tests.config`;
+}
+
+export function duplicateIds(cases: readonly Case[], idField: string | undefined): Doubt[] {
+  const firstLines = new Map<string, number>();
+  return cases.flatMap(({ id, line, row }): Doubt[] => {
+    const first = firstLines.get(id);
+    if (first === undefined) {
+      firstLines.set(id, line);
+      return [];
+    }
+    const mend = duplicateMend(row, idField);
+    return [{ line, message: `duplicate case "${id}", first on line ${first}. ${mend}` }];
+  });
+}

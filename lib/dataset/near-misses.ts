@@ -1,0 +1,26 @@
+import { loosely } from './conform.ts';
+
+/** Names that people give to a row's own fields by mistake. Each could be a field of their own too, so it only warns. */
+const NEAR_MISSES: [written: RegExp, field: string][] = [
+  [/^(asserts|assertions?|__expected\d*)$/, 'assert'],
+  [/^(risk|risklevel)$/, 'risk_level'],
+  [/^(thresholds|treshold|threshhold|thresold|__threshold|pass_threshold|min_score)$/, 'threshold'],
+  [/^caseid$/, 'case_id'],
+  [/^tag$/, 'tags'],
+  [/^repeats$/, 'repeat'],
+  [/^rubrics$/, 'rubric'],
+];
+
+/** The fields that change how a row runs, which they do only when they stand beside `item`. */
+const RUN_FIELDS = ['assert', 'risk_level', 'repeat', 'follow_ups', 'tool_results'];
+
+/** A warning for a field of the user's own that looks as if it was meant to be one of the row's. */
+export function nearMiss(name: string, value: unknown, insideItem: boolean): string | undefined {
+  const plain = loosely(name);
+  if (insideItem && RUN_FIELDS.includes(plain))
+    return `"${name}" inside "item" is only a variable for the prompt. To make it the row's, move it beside "item"`;
+  const field = NEAR_MISSES.find(([written]) => written.test(plain))?.[1];
+  // "risk" is a common name for data too, so it takes one of the levels to make it a near miss.
+  if (!field || (field === 'risk_level' && !/^\s*(low|medium|high)\s*$/i.test(String(value)))) return undefined;
+  return `"${name}" is not a field of a row, and changes nothing about how it runs. Did you mean "${field}"?`;
+}

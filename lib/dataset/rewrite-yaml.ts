@@ -1,0 +1,110 @@
+import { isDeepStrictEqual } from 'node:util';
+import { dump } from 'js-yaml';
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isSeq,
+  type Node,
+  parseAllDocuments,
+  parseDocument,
+  visit,
+  type YAMLMap,
+} from 'yaml';
+import { InputError } from '../core/errors.ts';
+import { asObject } from '../core/json.ts';
+import { type Change, changesTo, type Edit, edited } from './edit.ts';
+import { parseList } from './list.ts';
+
+/** Every scalar is kept as text, so 0912 and 1.10 are written back as they were typed. */
+const AS_TEXT = { schema: 'failsafe', logLevel: 'silent' } as const;
+
+function commentsIn(node: Node): string[] {
+  const comments: string[] = [];
+  visit(node, {
+    Node: (_, inner) => {
+      comments.push(...[inner.commentBefore, inner.comment].filter((comment) => typeof comment === 'string'));
+    },
+  });
+  return comments;
+}
+
+/** A copy that stands by itself, with no anchors or comments of the original. */
+function copyOf(node: Node): Node {
+  const copy = node.clone() as Node;
+  visit(copy, {
+    Node: (_, inner) => {
+      Object.assign(inner, { anchor: undefined, comment: undefined, commentBefore: undefined });
+    },
+  });
+  return copy;
+}
+
+/** Puts a copy in place of each alias that `matches`, so that a change to one row reaches no other. */
+function writeOutAliases(document: Document, matches: (alias: Node, target: Node) => boolean): void {
+  visit(document, {
+    Alias: (_, alias) => {
+      const target = alias.resolve(document);
+      if (!target || !matches(alias, target)) return undefined;
+      return Object.assign(copyOf(target), { comment: alias.comment, commentBefore: alias.commentBefore });
+    },
+  });
+}
+
+/** The mapping under a key or at an index, made safe to change. */
+function ownMap(document: Document, get: () => unknown): YAMLMap | undefined {
+  const node = get();
+  if (isAlias(node) || (isMap(node) && node.anchor))
+    writeOutAliases(document, (alias, target) => alias === node || target === node);
+  const own = get();
+  return isMap(own) ? own : undefined;
+}
+
+function setValue(document: Document, map: YAMLMap, { key, value }: Change): void {
+  const node = parseDocument(dump(value, { lineWidth: -1, noRefs: true }), AS_TEXT).contents;
+  const old: unknown = map.get(key, true);
+  if (node && isNode(old)) {
+    const anchored = new Set<Node>();
+    visit(old, { Node: (_, inner) => void (inner.anchor && anchored.add(inner)) });
+    if (anchored.size > 0) writeOutAliases(document, (_, target) => anchored.has(target));
+    // The comments of the old value stay with the new one.
+    const comments = commentsIn(old).join('\n') || undefined;
+    Object.assign(node, isMap(node) || isSeq(node) ? { commentBefore: comments } : { comment: comments });
+  }
+  map.set(key, node);
+}
+
+/** The YAML list with its edits made, and its comments, quotes and order of keys kept. */
+export function editedYaml(path: string, source: string, edits: ReadonlyMap<number, Edit>): string {
+  const records = parseList(path, source).map(({ value }) => asObject(value));
+  const documents = parseAllDocuments(source, AS_TEXT);
+  const document = documents.find(({ contents }) => isSeq(contents));
+  const list = document?.contents;
+  if (document && isSeq(list)) {
+    // An empty entry of the list is no row.
+    const places = [...list.items.keys()].filter((at) => isMap(list.items[at]) || isAlias(list.items[at]));
+    for (const [index, edit] of edits) {
+      for (const change of changesTo(records[index] ?? {}, edit)) {
+        const row = ownMap(document, () => list.items[places[index] ?? -1]);
+        const map = change.within === undefined ? row : ownMap(document, () => row?.get(change.within, true));
+        if (map) setValue(document, map, change);
+      }
+    }
+  }
+
+  // Two parsers read this file, so the result is kept only if it reads back as exactly the edited rows.
+  const readable = documents.every(({ errors }) => errors.length === 0);
+  const text = readable ? documents.map((each) => each.toString({ lineWidth: 0 })).join('') : '';
+  const wanted = records.map((record, index) => edited(record, edits.get(index)));
+  if (
+    isDeepStrictEqual(
+      parseList(path, text).map(({ value }) => value),
+      wanted,
+    )
+  )
+    return text;
+  throw new InputError(
+    `${path} cannot be changed without changing other values in it, so nothing was imported. Write its rows without tags or complex keys, or save it as JSONL.`,
+  );
+}
