@@ -44,9 +44,9 @@ describe('folding', () => {
   const letters = [...'ابپتثجچحخدذرزژسشصضطظعغفقکگلمنوهیآئؤأإء'];
   const word = fc.array(fc.constantFrom(...letters), { minLength: 1, maxLength: 8 });
 
-  test('marks and variant letters never change a word, and different words stay different', () => {
+  test('marks and variant letters never change a word, and different words stay different', async () => {
     const noise = fc.constantFrom('', '\u200C', ' ', 'ـ', '\u064E', '\u0651', '\u200F');
-    fc.assert(
+    await fc.assert(
       fc.property(word, word, fc.array(noise, { minLength: 8, maxLength: 8 }), (a, b, marks) => {
         const typed = a
           .map((letter) => ({ ی: 'ي', ک: 'ك' })[letter] ?? letter)
@@ -78,10 +78,10 @@ describe('dates', () => {
     expect(withIsoDates(text)).toBe(text),
   );
 
-  test('every Jalali day goes back to its Gregorian one', () => {
+  test('every Jalali day goes back to its Gregorian one', async () => {
     const jalali = new Intl.DateTimeFormat('fa-IR', { timeZone: 'UTC' });
     const days = fc.date({ min: new Date('1950-01-01'), max: new Date('2090-01-01'), noInvalidDate: true });
-    fc.assert(fc.property(days, (date) => withIsoDates(jalali.format(date)) === date.toISOString().slice(0, 10)));
+    await fc.assert(fc.property(days, (date) => withIsoDates(jalali.format(date)) === date.toISOString().slice(0, 10)));
   });
 });
 
@@ -102,6 +102,7 @@ describe('personal data', () => {
     ['IBAN', 'IR06 2960 0000 0010 0324 2000 01'],
     ['IBAN', '062960000000100324200001'],
     ['IBAN', 'DE89 3704 0044 0532 0130 00'],
+    ['IBAN', 'SC18 SSCB 1101 0000 0000 0000 1497 USD'],
     ['EMAIL', 'user7@example.com'],
     ['KEY', 'aa-0123456789abcdefghij'],
   ];
@@ -120,6 +121,13 @@ describe('personal data', () => {
     '3,900,000',
     '+25000000',
     '+35.6892523',
+    '7000-500-250-1100-3000=2150',
+    'so ۷۰۰۰-۵۰۰-۲۵۰-۱۱۰۰-۳۰۰۰ = ۲۱۵۰ is left',
+    '7000-500-250-1100-3000',
+    '<<900-250-1100=-450>>',
+    '2*900-250-1100=450',
+    '4111-1111-1111-1111=778',
+    'order AB71123456789012',
     'logo@2x.png',
     'git@example.com:a/b.git',
   ])('%s is none', (text) => expect(findPersonalData(text)).toEqual([]));
@@ -139,6 +147,9 @@ describe('personal data', () => {
 
   test.each([
     ['09123456789-09351234567', '<PHONE_1>-<PHONE_2>'],
+    ['1-212-555-1234, 212-555-1234=5', '1-<PHONE_1>, <PHONE_1>=5'],
+    ['4111-1111-1111-1111=2512', '<CARD_1>=2512'],
+    ['5+3=09123456789', '5+3=<PHONE_1>'],
     ['2024 4111 1111 1111 1111', '2024 <CARD_1>'],
     ['SA03 8000 0000 6080 1016 7519 100 ريال', '<IBAN_1> 100 ريال'],
     ['موبایل: ۹۱۲۳۴۵۶۷۸۹', 'موبایل: <PHONE_1>'],
@@ -153,9 +164,9 @@ describe('personal data', () => {
     ['{"id":12345678901234567891,"p":"09123456789"}', '{"id":"12345678901234567891","p":"<PHONE_1>"}'],
   ])('%j becomes %j', (given, expected) => expect(scrub(given)).toEqual(expected));
 
-  test('nothing is left to find after scrubbing', () => {
+  test('nothing is left to find after scrubbing', async () => {
     const parts = fc.array(fc.constantFrom(...samples.map(([, text]) => text), 'سلام', '12', 'order'));
-    fc.assert(fc.property(parts, (some) => findPersonalData(scrub(some.join(' و '))).length === 0));
+    await fc.assert(fc.property(parts, (some) => findPersonalData(scrub(some.join(' و '))).length === 0));
   });
 });
 
