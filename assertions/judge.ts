@@ -11,7 +11,10 @@ import { cachingJudge } from '../lib/judge/cache.ts';
 import type { Judgement } from '../lib/judge/judgement.ts';
 import { contextOf, judgeFingerprint } from '../lib/judge/prompt.ts';
 import { parseRubric, type Rubric } from '../lib/judge/rubric.ts';
+import { scaleScore } from '../lib/model/check.ts';
+import { unreadFault } from '../lib/model/messages.ts';
 import { type Assertion, defineAssertion, type Subject } from '../lib/promptfoo/plugin/assertion.ts';
+import { isCacheOn } from '../lib/promptfoo/plugin/cache.ts';
 import { environmentOf } from '../lib/promptfoo/plugin/provider-config.ts';
 import { isolate, oneLine, quote } from '../lib/text/display.ts';
 
@@ -38,8 +41,7 @@ async function askJudge(rubric: Rubric, subject: Subject): Promise<Judgement> {
       { apiBaseUrl: provider?.apiBaseUrl, apiKeyEnvar: provider?.apiKeyEnvar, ...rubric },
       environmentOf(provider),
     );
-    // Promptfoo does not tell an assertion about --no-cache.
-    const judge = cachingJudge(rubric, caller, !process.argv.includes('--no-cache'));
+    const judge = cachingJudge(rubric, caller, await isCacheOn());
     const criteria = asStrings(toList(row.rubric));
     return await judge({
       ...contextOf(asObject(context.vars?.item), context.prompt ?? '', row.follow_ups),
@@ -65,6 +67,8 @@ export const judge: Assertion = defineAssertion(
       );
     if (rubric.transcript && !subject.transcript)
       throw new InputError(`${files.rubric} asks for the transcript, and this provider returns none.`);
+    const unread = rubric.transcript && unreadFault(subject.transcript);
+    if (unread) throw new InputError(unread);
     const record = await readCalibration(
       files.calibration ? suitePath(subject.suiteFolder, files.calibration) : companionPath(path, 'calibration.json'),
     );
@@ -103,6 +107,7 @@ export const judge: Assertion = defineAssertion(
     const said = `Judged ${grade}: ${isolate(oneLine(reason, 1000))}`;
     return {
       outcome: passed ? 'pass' : 'fail',
+      score: rubric.kind === 'scale' ? scaleScore(score) : undefined,
       reason: why ? `ADVISORY, because ${why}. ${said}` : said,
       advisory,
       metadata,

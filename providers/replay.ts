@@ -27,6 +27,8 @@ const OptionsSchema = {
 /** Answers with the row's recorded `sample`, so that production runs are graded with no network. */
 export class Replay implements ApiProvider {
   readonly config: Config<Static<typeof OptionsSchema>>;
+  /** It makes no call, so `check` has none to count for it. */
+  readonly metered = true;
 
   constructor(options: ProviderOptions = {}) {
     this.config = providerConfig('Replay', OptionsSchema, options);

@@ -78,7 +78,7 @@ export async function main(args: string[]): Promise<number> {
     .option('--tune', "choose a scale's pass mark on half of the rows, and measure it on the rest")
     .option(...ID_FIELD_OPTION)
     .option('--out <folder>', 'where the record and the disagreements go (default: beside the rubric)');
-  const { flags, operands } = parse<Flags>(withJudgeOptions(command), args);
+  const { flags, operands } = parse(withJudgeOptions(command), args);
   if (flags.rubric ? flags.passMark !== undefined : flags.model)
     throw new InputError(
       '--model needs --rubric. --pass-mark is for recorded verdicts: a rubric has its own passMark.',

@@ -1,5 +1,6 @@
-import { commandLine, parse, withRuleOptions, withSideOptions } from '../lib/cli/arguments.ts';
-import { printVerdict, type VerdictFlags, verdictOf } from '../lib/cli/verdict.ts';
+import { decideSaved } from '../lib/check/decide.ts';
+import { commandLine, parse, withSideOptions, withTermOptions } from '../lib/cli/arguments.ts';
+import { printDiff } from '../lib/cli/verdict.ts';
 import { EXIT_CODES } from '../lib/model/verdict.ts';
 
 export async function main(args: string[]): Promise<number> {
@@ -10,8 +11,8 @@ export async function main(args: string[]): Promise<number> {
   )
     .argument('<results...>', "Promptfoo's JSON or JSONL: one file with two columns, or a baseline and a candidate")
     .option('--allow-partial', 'accept a run that has only the first cases of its suite');
-  const { flags, operands } = parse<VerdictFlags>(withRuleOptions(withSideOptions(command)), args);
-  const verdict = await verdictOf(operands, flags);
-  await printVerdict(verdict, { json: flags.json, decide: false });
+  const { flags, operands } = parse(withTermOptions(withSideOptions(command)), args);
+  const verdict = await decideSaved(operands, flags);
+  await printDiff(verdict, flags);
   return verdict.verdict === 'invalid' ? EXIT_CODES.invalid : 0;
 }

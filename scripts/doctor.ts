@@ -8,8 +8,8 @@ import { resolveConnection } from '../lib/gateway/connection.ts';
 import { GatewayFault } from '../lib/gateway/fault.ts';
 import type { Settings } from '../lib/gateway/routes/route.ts';
 import { ROUTES } from '../lib/gateway/routes/table.ts';
-import { listSuite } from '../lib/promptfoo/runner/cli.ts';
-import type { Listing } from '../lib/promptfoo/runner/orders.ts';
+import { planOf } from '../lib/promptfoo/runner/load.ts';
+import type { Plan } from '../lib/promptfoo/runner/plan.ts';
 import { dollars, oneLine, toman } from '../lib/text/display.ts';
 
 interface Target {
@@ -23,11 +23,12 @@ interface Section extends Diagnosis {
   forecast?: Forecast;
 }
 
-function targetsOf(listing: Listing): Target[] {
-  return listing.providers.flatMap(({ label, id, config }) => {
-    const [, route, model] = /^avalai:(chat|responses):(.+)$/.exec(id) ?? [];
-    return model ? [{ label, route: route as Target['route'], settings: { ...(config as Settings), model } }] : [];
-  });
+function targetsOf({ models }: Plan): Target[] {
+  return models.flatMap(({ label, role, route, config }) =>
+    role === 'provider' && route in ROUTES
+      ? [{ label, route: route as Target['route'], settings: config as Settings }]
+      : [],
+  );
 }
 
 function accountFindings({ tier, usd, toman: balance }: Credit): Pick<Section, 'findings' | 'departures'> {
@@ -52,7 +53,7 @@ function accountFindings({ tier, usd, toman: balance }: Credit): Pick<Section, '
   };
 }
 
-async function examine(targets: readonly Target[], listing: Listing): Promise<Section[]> {
+async function examine(targets: readonly Target[], plan: Plan): Promise<Section[]> {
   let api: UserApi;
   let account: Pick<Section, 'findings' | 'departures'>;
   try {
@@ -85,7 +86,7 @@ async function examine(targets: readonly Target[], listing: Listing): Promise<Se
       title,
       ...diagnosis,
       forecast:
-        diagnosis.sample && forecast(listing, label, diagnosis.sample, prices?.get(settings.model) ?? settings.prices),
+        diagnosis.sample && forecast(plan, label, diagnosis.sample, prices?.get(settings.model) ?? settings.prices),
     });
   }
   return sections;
@@ -115,13 +116,13 @@ export async function main(args: string[]): Promise<number> {
   )
     .requiredOption('-c, --config <suite>', 'the Promptfoo config')
     .option('--json', 'print the result as JSON');
-  const { config, json } = parse<{ config: string; json?: boolean }>(command, args).flags;
-  const listing = await listSuite(config);
-  const targets = targetsOf(listing);
+  const { config, json } = parse(command, args).flags;
+  const plan = await planOf(config);
+  const targets = targetsOf(plan);
   if (targets.length === 0) throw new InputError(`${config} has no Chat or Responses provider to probe.`);
   const sections: Section[] = [];
   for (const group of Map.groupBy(targets, ({ settings }) => `${settings.apiBaseUrl} ${settings.apiKeyEnvar}`).values())
-    sections.push(...(await examine(group, listing)));
+    sections.push(...(await examine(group, plan)));
 
   const ok = sections.every(({ findings }) => findings.every((finding) => finding.ok || !finding.needed));
   const simulated = sections.some(({ sample }) => sample?.simulated);

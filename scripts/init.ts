@@ -42,7 +42,7 @@ export async function main(args: string[]): Promise<number> {
   )
     .argument('[suite]', `${suites.join(', ')} (default: ${DEFAULT_SUITE})`)
     .option('--sharded', 'write the workflow that splits the suite over several jobs');
-  const { flags, operands } = parse<{ sharded?: boolean }>(command, args);
+  const { flags, operands } = parse(command, args);
   const [suite = DEFAULT_SUITE] = operands;
   if (!suites.includes(suite)) throw new InputError(`There is no suite "${suite}". ${suggest(suite, suites)}`);
   for (const [path, content] of filesOf(suite, flags.sharded)) {

@@ -47,10 +47,7 @@ export async function main(args: string[]): Promise<number> {
     .option('--input <fields>', 'the fields that the model is given (default: those that hold sentences)', list)
     .option('--label <fields>', 'the fields that hold the ground truth (default: by their names)', list)
     .option('--json', 'print the result as JSON');
-  const { flags, operands } = parse<Partial<Roles> & { schema?: string; idField?: string; json?: boolean }>(
-    command,
-    args,
-  );
+  const { flags, operands } = parse(command, args);
   const [path = ''] = operands;
   const found = await inspectDataset(path, {
     schema: flags.schema ?? schemaBeside(path),

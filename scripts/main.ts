@@ -1,8 +1,9 @@
 #!/usr/bin/env node
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { findPackageJSON } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
 import { progress } from '../lib/cli/output.ts';
+import { loadDotEnv } from '../lib/core/dotenv.ts';
 import { InputError } from '../lib/core/errors.ts';
 import { asObject } from '../lib/core/json.ts';
 import { suggest } from '../lib/core/nearest.ts';
@@ -52,8 +53,7 @@ async function dispatch([name, ...args]: string[]): Promise<number> {
     throw new InputError(
       `"${name}" is not a command. ${suggest(name, Object.keys(COMMANDS))} See "avalai-eval --help".`,
     );
-  // Promptfoo reads it too, so one file serves both.
-  if (existsSync('.env')) process.loadEnvFile();
+  loadDotEnv();
   const command: { main(args: string[]): Promise<number> } = await import(`./${name}.js`);
   return command.main(args);
 }

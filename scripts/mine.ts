@@ -1,4 +1,4 @@
-import { InvalidArgumentError } from 'commander';
+import { InvalidArgumentError } from '@commander-js/extra-typings';
 import { commandLine, list, parse } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { asObject, asText } from '../lib/core/json.ts';
@@ -41,14 +41,18 @@ export async function main(args: string[]): Promise<number> {
       (text, earlier?: string[]) => list(text, earlier).map((name) => known(name, SELECTIONS)),
     )
     .option('--request-id <ids>', 'take these requests', list)
-    .option('--where <path=value>', 'take only records with this value; may be repeated', (text, earlier?: object) => ({
-      ...earlier,
-      ...Object.fromEntries([pair(text)]),
-    }))
+    .option(
+      '--where <path=value>',
+      'take only records with this value; may be repeated',
+      (text, earlier?: Record<string, string>) => ({
+        ...earlier,
+        ...Object.fromEntries([pair(text)]),
+      }),
+    )
     .option(
       '--map <field=path>',
       `where another log shape keeps ${LOG_FIELDS.join(', ')}`,
-      (text, earlier?: object) => ({
+      (text, earlier?: Record<string, string>) => ({
         ...earlier,
         ...Object.fromEntries(
           list(text)
@@ -62,7 +66,7 @@ export async function main(args: string[]): Promise<number> {
     .option('--incident <name>', 'what to record as added_after_incident')
     .option('--dry-run', 'show what would be added, and write nothing')
     .option('--json', 'print the counts as JSON');
-  const { flags, operands } = parse<MineOptions & { json?: boolean }>(command, args);
+  const { flags, operands } = parse(command, args);
   const [log = ''] = operands;
   const shown: string[] = [];
   const mined = await mine(log, {

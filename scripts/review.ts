@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { Command } from 'commander';
-import { evidenceFrom, type Labels } from '../lib/check/sides.ts';
+import { Command } from '@commander-js/extra-typings';
+import { comparedCases } from '../lib/check/decide.ts';
 import { commandLine, whole, withSideOptions } from '../lib/cli/arguments.ts';
 import { ID_FIELD_OPTION } from '../lib/cli/id-field.ts';
 import { print } from '../lib/cli/output.ts';
@@ -10,8 +10,7 @@ import { writeAtomic } from '../lib/core/write.ts';
 import { workbookPath } from '../lib/dataset/format.ts';
 import { type Case, columnsFor, loadDataset, readItemSchema, schemaBeside } from '../lib/dataset/load.ts';
 import { csvInPlaceOf, refuseWorkbook, rewriteDataset } from '../lib/dataset/rewrite.ts';
-import { compare } from '../lib/gate/compare.ts';
-import { readRuns } from '../lib/promptfoo/results/results.ts';
+import type { Pair } from '../lib/model/trial.ts';
 import { editsFor } from '../lib/review/apply.ts';
 import { queueOf } from '../lib/review/queue.ts';
 import { readRatings } from '../lib/review/ratings.ts';
@@ -22,7 +21,7 @@ interface DatasetFlags {
   idField?: string;
 }
 
-interface ExportFlags extends Labels, DatasetFlags {
+interface ExportFlags extends Pair<string>, DatasetFlags {
   out: string;
   results?: string[];
   disagreements?: string;
@@ -58,9 +57,7 @@ async function exportQueue(dataset: string, flags: ExportFlags): Promise<void> {
   if (existsSync(flags.out) && !flags.force)
     throw new InputError(`${flags.out} exists, and may hold ratings. Give --out another name, or pass --force.`);
   const { cases, fields } = await open(dataset, flags);
-  const results = flags.results
-    ? compare(evidenceFrom(await readRuns(flags.results, { keepRows: true }), flags)).flatMap((column) => column.cases)
-    : [];
+  const results = flags.results ? await comparedCases(flags.results, flags) : [];
   const disagreements = flags.disagreements
     ? await loadDataset(flags.disagreements, { repeatsAllowed: true, idField: flags.idField })
     : [];

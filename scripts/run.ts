@@ -5,16 +5,9 @@ import { printPieces } from '../lib/cli/output.ts';
 import { InputError } from '../lib/core/errors.ts';
 import { readChunks } from '../lib/core/files.ts';
 import { suggest } from '../lib/core/nearest.ts';
-import { readRun } from '../lib/promptfoo/results/results.ts';
-import { promptfooEval, withScratch } from '../lib/promptfoo/runner/cli.ts';
-
-interface Flags {
-  suite: string;
-  tag?: string;
-  repeat?: number;
-  maxConcurrency?: number;
-  cache?: boolean;
-}
+import { withScratch } from '../lib/core/scratch.ts';
+import { decodeResults } from '../lib/promptfoo/results/read.ts';
+import { evalOnce } from '../lib/promptfoo/runner/cli.ts';
 
 function suiteFile(name: string): string {
   const found = [join('configs', `${name}.yaml`), join('configs', `${name}.yml`), name].find(
@@ -48,21 +41,17 @@ export async function main(args: string[]): Promise<number> {
     .option('-j, --max-concurrency <n>', 'calls at a time', count)
     .option('--cache', "use Promptfoo's cache, though a cached trial is no new evidence")
     .option('--no-cache', 'draw every trial anew (the default)');
-  const { suite, tag, repeat, maxConcurrency, cache } = parse<Flags>(command, args).flags;
+  const { suite, tag, repeat, maxConcurrency, cache } = parse(command, args).flags;
   await withScratch(async (scratch) => {
-    const output = join(scratch, 'run.json');
+    const output = join(scratch.path, 'run.json');
     const options = [
       cache ? [] : '--no-cache',
       repeat ? `--repeat=${repeat}` : [],
       maxConcurrency ? `--max-concurrency=${maxConcurrency}` : [],
     ].flat();
-    await promptfooEval(suiteFile(suite), {
-      args: ['--output', output, ...options],
-      order: tag ? { kind: 'tag', tag: tag.toLowerCase() } : undefined,
-      verbose: true,
-    });
+    await evalOnce(suiteFile(suite), ['--output', output, ...options], tag?.toLowerCase());
     if (!existsSync(output)) throw new InputError('Promptfoo stopped before it wrote any results.');
-    await readRun(output).catch((error: Error) => {
+    await decodeResults(output).catch((error: Error) => {
       throw new InputError(error.message.replace(output, tag ? `The run of the cases tagged "${tag}"` : 'The run'));
     });
     await printPieces(asAscii(readChunks(output)));

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { InvalidArgumentError } from 'commander';
+import { InvalidArgumentError } from '@commander-js/extra-typings';
 import { amount, commandLine, count, parse, share, whole } from '../lib/cli/arguments.ts';
 import { print, progress } from '../lib/cli/output.ts';
 import { InputError, messageOf } from '../lib/core/errors.ts';
@@ -72,7 +72,7 @@ export async function main(args: string[]): Promise<number> {
     .option('--rpm <n>', 'requests a minute for each model', count)
     .option('--credit <usd>', 'the credit of the account (default: 100)', amount)
     .option('--fault <name[=share]>', `fail this share of requests; may be repeated: ${FAULTS.join(', ')}`, fault);
-  const { flags, operands } = parse<Flags>(command, args);
+  const { flags, operands } = parse(command, args);
   const limit = flags.rpm ? { requests: flags.rpm, windowMs: 60_000 } : undefined;
   const sandbox = await startSandbox({
     port: flags.port,

@@ -1,89 +1,73 @@
-import { asObject, asStrings } from '../core/json.ts';
+// What a saved run was really billed.
+import { statSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError } from '../core/errors.ts';
 import type { Trial } from '../model/trial.ts';
-import { gradersOf } from '../promptfoo/results/checks.ts';
-import { sum, sumKnown } from '../stats/summary.ts';
-import type { Charge } from './user-api.ts';
+import { oneLine } from '../text/display.ts';
+import { billOf, type ColumnBill, type Ids, requestIdsOf } from './column-bill.ts';
+import type { Charge, UserApi } from './user-api.ts';
 
-export interface Money {
-  usd: number | null;
-  toman: number | null;
+/** AvalAI promises a transaction within 30 s, and asks for patience up to this under load. */
+const SETTLING_MS = 60_000;
+const FIRST_PAUSE_MS = 2000;
+
+export interface Patience {
+  /** By default, until a minute after the results were written. */
+  waitSeconds?: number;
+  onWait(pending: number): void;
 }
 
-export interface ColumnBill {
-  column: string;
-  requests: number;
-  estimated: Money;
-  /** Of the requests that are on record so far, failed attempts included. */
-  billed: Money;
-  judgesBilled: Money;
-  passingCases: number;
-  /** What one pass over the suite was billed, over the cases that pass. Unknown while anything is pending. */
-  billedPerPassingCase: Money;
-  estimatedPerPassingCase: Money;
-  pending: string[];
+async function fetchCharges(
+  api: UserApi,
+  { served, failed, judges }: Ids,
+  deadline: number,
+  onWait: Patience['onWait'],
+): Promise<Map<string, Charge>> {
+  const charges = await api.charges([...served, ...judges, ...failed]);
+  for (let pause = FIRST_PAUSE_MS; ; pause *= 2) {
+    const pending = [...served, ...judges].filter((id) => !charges.has(id));
+    if (pending.length === 0 || Date.now() >= deadline) return charges;
+    onWait(pending.length);
+    await sleep(Math.min(pause, deadline - Date.now()));
+    for (const [id, charge] of await api.charges([...pending, ...failed.filter((id) => !charges.has(id))]))
+      charges.set(id, charge);
+  }
 }
 
-export interface Ids {
-  served: string[];
-  /** Whether a failed call is charged is not documented, so its absence from the record is not waited for. */
-  failed: string[];
-  judges: string[];
-}
-
-export function requestIdsOf(trials: readonly Trial[]): Ids {
-  const unique = (ids: (trial: Trial) => readonly string[]): string[] => [...new Set(trials.flatMap(ids))];
-  return {
-    served: unique((trial) => trial.requestIds ?? []),
-    failed: unique(({ row }) => asStrings(asObject(asObject(row?.response).metadata).failed_request_ids)),
-    judges: unique(({ row }) => gradersOf(row ?? {}).flatMap((grader) => asStrings(grader.request_ids))),
-  };
-}
-
-export function billOf(
-  column: string,
-  trials: readonly Trial[],
-  charges: ReadonlyMap<string, Charge>,
-  tomanPerUsd: number | undefined,
-): ColumnBill {
-  const money = (usd: number | undefined, toman: number | undefined): Money => ({
-    usd: usd ?? null,
-    toman: toman ?? null,
-  });
-  const billed = (ids: readonly string[]): Money => {
-    const found = ids.flatMap((id) => charges.get(id) ?? []);
-    if (ids.length > 0 && found.length === 0) return money(undefined, undefined);
-    return money(
-      sum(found.map(({ usd }) => usd)),
-      sumKnown(found.map(({ usd, toman }) => toman ?? (tomanPerUsd && usd * tomanPerUsd))),
-    );
-  };
-  const { served, failed, judges } = requestIdsOf(trials);
-  const paid = [
-    ...new Map(
-      trials.filter((trial) => trial.requestIds?.length).map((trial) => [trial.requestIds?.[0], trial]),
-    ).values(),
+/** A column is named by its provider, and by its side and prompt too where that is not enough. */
+function byColumn(trials: readonly Trial[]): [name: string, trials: Trial[]][] {
+  const columns = [
+    ...Map.groupBy(trials, ({ side, column }) => [side, column.provider, column.prompt].join('\n')).values(),
   ];
-  const estimated = money(sumKnown(paid.map((trial) => trial.costUsd)), sumKnown(paid.map((trial) => trial.costToman)));
-  const total = billed([...served, ...failed]);
-  const pending = [...served, ...judges].filter((id) => !charges.has(id));
-  const passes = paid.filter((trial) => trial.outcome === 'pass');
-  const perPass = ({ usd, toman }: Money, known = true): Money => {
-    const share = (amount: number | null): number | undefined =>
-      known && amount !== null && passes.length > 0 ? amount / passes.length : undefined;
-    return money(share(usd), share(toman));
-  };
-  return {
-    column,
-    requests: served.length,
-    estimated,
-    billed: total,
-    judgesBilled: billed(judges),
-    passingCases: new Set(passes.map((trial) => trial.caseId)).size,
-    billedPerPassingCase: perPass(
-      total,
-      served.every((id) => charges.has(id)),
-    ),
-    estimatedPerPassingCase: perPass(estimated),
-    pending,
-  };
+  return columns.map((own) => {
+    const { side, column } = own[0] as Trial;
+    const shared = columns.some((other) => other !== own && other[0]?.column.provider === column.provider);
+    return [
+      shared ? [side, column.provider, oneLine(column.prompt, 40)].filter(Boolean).join(' / ') : column.provider,
+      own,
+    ];
+  });
+}
+
+export async function billsOf(
+  { path, trials }: { path: string; trials: readonly Trial[] },
+  connect: () => UserApi,
+  { waitSeconds, onWait }: Patience,
+): Promise<{ bills: ColumnBill[]; notes: string[] }> {
+  const ids = requestIdsOf(trials);
+  if (ids.served.length + ids.failed.length + ids.judges.length === 0)
+    throw new InputError(`${path} has no AvalAI request ids. They are recorded by the Chat and Responses providers.`);
+  const api = connect();
+  const credit = await api.credit();
+  const deadline = waitSeconds === undefined ? statSync(path).mtimeMs + SETTLING_MS : Date.now() + waitSeconds * 1000;
+  const charges = await fetchCharges(api, ids, deadline, onWait);
+  const notes = [
+    credit.simulated && 'SIMULATED: these charges come from the sandbox.',
+    [...charges.values()].some((charge) => charge.toman === undefined) &&
+      "Some calls were paid in dollars, and are shown in toman at today's rate.",
+    trials.some((trial) => trial.otherRequests?.unnamed) &&
+      "Some of Promptfoo's own graders keep no request id, and are left out.",
+    trials.some((trial) => trial.cached) && 'Cached trials are counted here, though an earlier run paid for them.',
+  ].filter((note) => typeof note === 'string');
+  return { bills: byColumn(trials).map(([name, own]) => billOf(name, own, charges, credit.tomanPerUsd)), notes };
 }

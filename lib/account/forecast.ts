@@ -1,9 +1,9 @@
 import { asNumber, type JsonObject } from '../core/json.ts';
-import type { Listing } from '../promptfoo/runner/orders.ts';
+import { SCREEN_TRIALS } from '../gate/drawing/questions.ts';
+import type { Plan } from '../promptfoo/runner/plan.ts';
 import { mean, sum } from '../stats/summary.ts';
 import type { Diagnosis } from './probes.ts';
 
-export const FIRST_PASS_TRIALS = 3;
 const CONCURRENCY = 4;
 const LEAST_OUTPUT_TOKENS = 100;
 
@@ -16,17 +16,19 @@ export interface Forecast {
 
 /** A rough size of one provider's share of a check's first pass. Re-runs, agents' later turns and judges come on top. */
 export function forecast(
-  listing: Listing,
+  plan: Plan,
   label: string,
   sample: NonNullable<Diagnosis['sample']>,
   prices: JsonObject | undefined,
 ): Forecast {
-  const trials = listing.tests
-    .filter((test) => test.providers.includes(label))
-    .map((test) => Math.max(FIRST_PASS_TRIALS, test.repeat ?? 0));
-  const calls = sum(trials) * listing.prompts.length;
+  const cells = plan.tests.flatMap((test) =>
+    test.columns.flatMap((index) =>
+      plan.columns[index]?.provider === label ? [{ test, column: plan.columns[index] }] : [],
+    ),
+  );
+  const calls = sum(cells.map(({ test }) => Math.max(SCREEN_TRIALS, test.repeat ?? 0)));
   const input = Math.ceil(
-    (mean(listing.prompts.map((prompt) => Buffer.byteLength(prompt))) + listing.meanInputBytes) / 4,
+    mean(cells.map(({ test, column }) => Buffer.byteLength(column.template) + test.inputBytes)) / 4,
   );
   const output = Math.max(LEAST_OUTPUT_TOKENS, sample.outputTokens);
   const [inputPrice, outputPrice] = [asNumber(prices?.input), asNumber(prices?.output)];

@@ -1,113 +1,113 @@
-import { createReadStream, existsSync, readdirSync } from 'node:fs';
-import { mkdir, rename, rm, truncate } from 'node:fs/promises';
+import { existsSync, readdirSync } from 'node:fs';
+import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readDocument, refuseNewerFormat } from '../core/document.ts';
-import { InputError } from '../core/errors.ts';
-import { readLines } from '../core/files.ts';
-import { asObject, type JsonObject, tryJson } from '../core/json.ts';
+import { asObject, type JsonObject } from '../core/json.ts';
 import { writeAtomic, writeJson } from '../core/write.ts';
+import { addSpend, NO_SPEND } from '../model/spend.ts';
 import type { Trial } from '../model/trial.ts';
-import { providerOf, stampOf, TrialReader } from '../promptfoo/results/trials.ts';
-import { addSpend, NO_SPEND, spendOf } from '../promptfoo/runner/spend.ts';
+import { type DecodeOptions, Decoder } from '../promptfoo/results/decode.ts';
+import type { Stamp } from '../promptfoo/results/stamp.ts';
+import { readBatch, readCalls } from '../promptfoo/runner/batch-files.ts';
+import type { KeptAnswer } from '../promptfoo/runner/protocol.ts';
+import type { BatchStore } from '../promptfoo/runner/runner.ts';
 
-/** A kill can leave half a row at the end of a file. */
-async function dropCutLine(path: string): Promise<void> {
-  let [size, whole] = [0, 0];
-  for await (const bytes of createReadStream(path)) {
-    const newline = (bytes as Buffer).lastIndexOf(0x0a);
-    if (newline >= 0) whole = size + newline + 1;
-    size += bytes.length;
-  }
-  await truncate(path, whole);
+export const JOURNAL_FOLDER = 'rounds';
+const VERSION = 2;
+
+/** What a journal was begun with. Format version 1 has only the first two. */
+export interface JournalState {
+  version: number;
+  identity: string;
+  startedAt?: string;
+  recalled?: Trial[];
 }
 
-/** Every trial of a check, on disk as Promptfoo's own JSONL, a file a round. Promptfoo writes each row as it ends. */
-export class Journal {
+/** The check before is kept once more, in case `--resume` was forgotten. */
+export async function retireJournals(out: string): Promise<void> {
+  const folder = join(out, JOURNAL_FOLDER);
+  if (!existsSync(folder)) return;
+  await rm(`${folder}.previous`, { recursive: true, force: true });
+  await rename(folder, `${folder}.previous`);
+}
+
+/** Every trial of one suite's check, on disk as Promptfoo's own JSONL, a file a batch. Each row is written as it ends. */
+export class Journal implements BatchStore {
+  readonly folder: string;
   readonly trials: Trial[] = [];
-  /** Each trial's test, by its place in its suite. */
-  readonly tests = new Map<Trial, number>();
   spent = NO_SPEND;
-  readonly #folder: string;
-  readonly #reader = new TrialReader();
+  answers: KeptAnswer[] = [];
+  /** Set when there is something to go on from. */
+  state: JournalState | undefined;
+  #decoder = new Decoder();
 
-  constructor(out: string) {
-    this.#folder = join(out, 'rounds');
+  constructor(folder: string) {
+    this.folder = folder;
   }
 
-  /** Starts anew. The check before is kept once more, in case `--resume` was forgotten. */
-  async begin(identity: string, storedBaseline?: AsyncIterable<string>): Promise<void> {
-    if (existsSync(this.#folder)) {
-      await rm(`${this.#folder}.previous`, { recursive: true, force: true });
-      await rename(this.#folder, `${this.#folder}.previous`);
-    }
-    await mkdir(this.#folder, { recursive: true });
-    if (storedBaseline) {
-      const file = this.nextFile();
-      await writeAtomic(file, storedBaseline);
-      await this.absorb(file);
-    }
-    await writeJson(join(this.#folder, 'check.json'), { version: 1, identity });
-  }
-
-  /** False when there is nothing to go on from. */
-  async resume(identity: string): Promise<boolean> {
-    const path = join(this.#folder, 'check.json');
-    if (!existsSync(path)) return false;
+  /** Reads what an earlier run began and spent. Its trials are read by `load`, once they are known not to be stale. */
+  async open(): Promise<void> {
+    const path = join(this.folder, 'check.json');
+    if (!existsSync(path)) return;
     const state = await readDocument(path);
-    refuseNewerFormat(state, path);
-    if (asObject(state).identity !== identity) {
-      throw new InputError(
-        `The suite or the options have changed since the check in ${this.#folder}, so its trials are stale. Run without --resume.`,
-      );
+    refuseNewerFormat(state, path, VERSION);
+    this.state = asObject(state) as unknown as JournalState;
+    for (const file of this.#files()) {
+      const { spend, answers } = await readCalls(file);
+      this.spent = addSpend(this.spent, spend);
+      this.answers = [...this.answers, ...answers];
     }
-    for (const file of this.#files()) await this.absorb(file);
-    return true;
+  }
+
+  async begin(state: Omit<JournalState, 'version'>, storedBaseline?: AsyncIterable<string>): Promise<void> {
+    await mkdir(this.folder, { recursive: true });
+    // A run that was killed as it began may have left its stored baseline.
+    for (const file of this.#files()) await rm(file, { force: true });
+    if (storedBaseline) await writeAtomic(this.nextFile(), storedBaseline);
+    this.state = { version: VERSION, ...state };
+    await writeJson(join(this.folder, 'check.json'), this.state);
+  }
+
+  async load(options: DecodeOptions): Promise<void> {
+    this.#decoder = new Decoder(options);
+    for (const file of this.#files()) await this.#take(file);
+    // A grader's call cannot be traced to its trial, but one that a finished trial names has been used.
+    const used = new Set(this.trials.flatMap(({ otherRequests }) => otherRequests?.judges ?? []));
+    this.answers = this.answers.filter(({ byGrader, exchange }) => !byGrader || !used.has(exchange.requestId ?? ''));
   }
 
   nextFile(): string {
-    return join(this.#folder, `${String(this.#files().length + 1).padStart(4, '0')}.jsonl`);
+    return join(this.folder, `${String(this.#files().length + 1).padStart(4, '0')}.jsonl`);
   }
 
-  /** Takes in a finished round, and returns the first fault that would fail every later call too. */
-  async absorb(file: string): Promise<string | undefined> {
-    if (!existsSync(file)) return undefined;
-    await dropCutLine(file);
-    let fatal: string | undefined;
-    for await (const { row } of this.#rowsOf(file)) {
-      const trial = this.#reader.read(row);
-      const test = stampOf(row)?.test;
-      this.trials.push(trial);
-      if (test === undefined) continue;
-      this.tests.set(trial, test);
-      this.spent = addSpend(this.spent, spendOf(row));
-      if (['key', 'credit', 'model'].includes(String(asObject(asObject(row.response).metadata).fault)))
-        fatal ??= trial.error;
-    }
-    return fatal;
+  async absorb(file: string): Promise<Trial[]> {
+    this.spent = addSpend(this.spent, (await readCalls(file)).spend);
+    return this.#take(file);
   }
 
-  /** Every row, as the text that Promptfoo wrote. */
-  async *lines(): AsyncGenerator<string> {
-    for (const file of this.#files()) for await (const { text } of this.#rowsOf(file)) yield text;
+  /** Every row, in the order of `trials`, stamped for the results and with its case's rating as it is now. */
+  async *lines(stamp: Partial<Stamp>, ratingOf: (cell: string) => JsonObject | undefined): AsyncGenerator<string> {
+    let position = 0;
+    for (const file of this.#files())
+      for await (const { restamped } of readBatch(file, this.#decoder, ratingOf)) {
+        const { copy, cell } = this.trials[position++] as Trial;
+        yield restamped({ ...stamp, copy, cell });
+      }
   }
 
+  async #take(file: string): Promise<Trial[]> {
+    const start = this.trials.length;
+    // Rows that carry no round keep the order in which they were drawn, across files.
+    for await (const { trial } of readBatch(file, this.#decoder))
+      this.trials.push(trial.round === 0 ? Object.assign(trial, { copy: this.trials.length }) : trial);
+    return this.trials.slice(start);
+  }
+
+  /** A batch that was stopped before its first row has a manifest and no rows. */
   #files(): string[] {
-    return readdirSync(this.#folder)
-      .filter((name) => /^\d+\.jsonl$/.test(name))
-      .sort()
-      .map((name) => join(this.#folder, name));
-  }
-
-  async *#rowsOf(file: string): AsyncGenerator<{ row: JsonObject; text: string }> {
-    for await (const { number, text } of readLines(file)) {
-      const row = asObject(tryJson(text));
-      const stamp = stampOf(row);
-      if (!stamp)
-        throw new InputError(
-          `${file}:${number} is not a trial that check asked for. If a hook adds tests to the suite, list them under "tests" instead.`,
-        );
-      // Promptfoo matches a provider by the start of its label, so it may have run a neighbour too.
-      if (stamp.sides[providerOf(row)]) yield { row, text };
-    }
+    const numbers = new Set(
+      readdirSync(this.folder).flatMap((name) => /^(\d+)\.(jsonl|draws\.json)$/.exec(name)?.[1] ?? []),
+    );
+    return [...numbers].sort((a, b) => Number(a) - Number(b)).map((number) => join(this.folder, `${number}.jsonl`));
   }
 }

@@ -1,127 +1,167 @@
+// From saved results to the two sides of each suite.
 import { InputError } from '../core/errors.ts';
-import { suggest } from '../core/nearest.ts';
-import type { Evidence, SideName, Trial } from '../model/trial.ts';
-import type { CheckRecord, Run } from '../promptfoo/results/results.ts';
-import { oneLine, someOf } from '../text/display.ts';
+import type { Note } from '../model/note.ts';
+import type { Pair, Side, Trial } from '../model/trial.ts';
+import type { Suite, SuiteTrials } from '../model/verdict.ts';
+import { columnsWithin, labelled, type Source } from './columns.ts';
+import type { AnyPart, FailedPart, Part } from './record.ts';
+import { baselineGaps, isSameSuite, type Saved, standingOf } from './results.ts';
 
-export type Labels = Partial<Record<SideName, string>>;
-
-export const DEFAULT_LABELS = { baseline: 'production', candidate: 'candidate' } as const;
-
-export function unknownLabel(where: string, label: string, known: Iterable<string>, flag: string): InputError {
-  const names = [...new Set(known)].map((name) => oneLine(name, 60));
-  return new InputError(
-    `${where} has no column labelled "${label}". It has ${someOf(names)}. Name one with ${flag}. ${suggest(label, names)}`,
-  );
+/** A part of a check, and the file that holds its rows. */
+export interface Held<T extends AnyPart = Part> {
+  part: T;
+  file: Saved;
 }
 
-function labelled(run: Run, trials: readonly Trial[], label: string | undefined, side: SideName): readonly Trial[] {
-  if (label === undefined) return trials;
-  const byProvider = trials.filter(({ column }) => column.provider === label);
-  const chosen = byProvider.length > 0 ? byProvider : trials.filter(({ column }) => column.prompt === label);
-  if (chosen.length === 0)
-    throw unknownLabel(
-      run.path,
-      label,
-      trials.map(({ column }) => column.provider),
-      `--${side}, or give two files`,
-    );
-  return chosen;
+/** One suite among saved results. `held` is each of its shards, or else the candidate's check, if it was one. */
+export type SavedSuite =
+  | { suite: Suite; error: string }
+  | { suite: Suite; trials: SuiteTrials; held: Held[]; candidate: Saved; drawn: boolean };
+
+function distinctNotes(notes: readonly Note[]): Note[] {
+  return [...new Map(notes.map((note) => [JSON.stringify(note), note])).values()];
 }
 
-/** A run as one side of a later comparison. Of a check, that is the candidate's first trials. */
-export function standingTrials(run: Run): Trial[] {
-  return run.check ? run.trials.filter((trial) => trial.column.side === 'candidate' && !trial.fresh) : run.trials;
-}
-
-/** A case that a partial baseline lacks would pass as newly added, however badly it does. */
-export function baselineGaps(baseline: Run, candidateIds: readonly string[]): string[] {
-  if (!baseline.partial) return [];
-  const present = new Set(standingTrials(baseline).map((trial) => trial.caseId));
-  const absent = [...new Set(candidateIds)].filter((id) => !present.has(id)).map((id) => oneLine(id, 80));
-  return absent.length > 0
-    ? [
-        `${baseline.path} covers only part of its suite, and is no baseline for ${someOf(absent)}. Run the baseline on those too.`,
-      ]
-    : [];
-}
-
-function refuseBrokenShards(runs: readonly Run[], first: CheckRecord): void {
-  const stranger = runs.find((run) => run.check?.suite !== first.suite);
-  if (stranger)
-    throw new InputError(
-      `${stranger.path} is not from the same suite and options as ${runs[0]?.path}: one of them is stale. Run all the shards again.`,
-    );
-  const { shards } = first.sampling;
-  for (let shard = 1; shard <= shards; shard++) {
-    const holders = runs.filter((run) => (run.check?.shard ?? 1) === shard).map((run) => run.path);
-    if (holders.length === 0)
-      throw new InputError(`Shard ${shard}/${shards} is missing. Give "gate" the results of every shard.`);
-    if (holders.length > 1)
-      throw new InputError(`Shard ${shard}/${shards} is there twice: ${holders.join(' and ')}. Give it once.`);
-  }
-}
-
-/** The trials of a check, or of all its shards, by the side that each was drawn for. */
-export function checkEvidence(runs: readonly Run[], sampling: Evidence['sampling']): Evidence {
-  const columns = new Map<string, Trial['column']>();
-  const trials = runs.flatMap((run) => run.trials);
-  for (const trial of runs.length > 1 ? trials : []) {
-    const key = JSON.stringify(trial.column);
-    trial.column = columns.get(key) ?? trial.column;
-    columns.set(key, trial.column);
-  }
-  const side = (name: SideName): Trial[] => trials.filter((trial) => trial.column.side === name);
-  const notes = [...new Set(runs.flatMap((run) => [...(run.check?.notes ?? []), ...run.notes]))];
+/** The trials of a check of one suite, or of its shards, by the side that each was drawn for. */
+export function trialsOfParts(held: readonly Held[], oneShard = false): SuiteTrials {
+  const parts = held.map(({ part }) => part);
+  const { suite, id, sampling, background } = parts[0] as Part;
+  const own = held.flatMap(({ part, file }) => [
+    ...part.recalled,
+    ...file.trials.filter((trial) => trial.suite === id && trial.shard === part.shard),
+  ]);
+  const side = (name: Side): Trial[] => own.filter((trial) => trial.side === name);
   return {
+    ...background,
+    notRun: parts.flatMap((part) => part.background.notRun ?? []),
+    suite,
     baseline: side('baseline'),
     candidate: side('candidate'),
     sampling,
-    gaps: runs.flatMap((run) => run.check?.gaps ?? []),
-    notes,
+    oneShard,
+    gaps: parts.flatMap(({ gaps }) => gaps),
+    notes: distinctNotes(
+      held.flatMap(({ part, file }) => [...part.notes, ...(sampling.rule === 'looks' ? file.notes : [])]),
+    ),
   };
 }
 
-/** The two sides in one labelled file, in two files, or in the results of a check. */
-export function evidenceFrom(runs: readonly Run[], labels: Labels): Evidence {
-  const [first, second] = runs as [Run, Run?];
-  const sharded = runs.find((run) => run.check?.shard !== undefined)?.check;
-  const check = sharded ?? (second ? undefined : first.check);
-  if (check) {
-    refuseBrokenShards(runs, check);
-    return checkEvidence(runs, check.sampling);
+function shardFault(held: readonly Held[]): string | undefined {
+  const [{ part: first, file }] = held as [Held];
+  const stranger = held.find(({ part }) => part.id !== first.id);
+  if (stranger)
+    return `${stranger.file.path} is not from the same suite and options as ${file.path}: one of them is stale. Run all the shards again.`;
+  const { shards } = first.sampling;
+  for (let shard = 1; shard <= shards; shard++) {
+    const holders = held.filter(({ part }) => (part.shard ?? 1) === shard).map((each) => each.file.path);
+    if (holders.length === 0) return `Shard ${shard}/${shards} is missing. Give "gate" the results of every shard.`;
+    if (holders.length > 1)
+      return `${shards > 1 ? `Shard ${shard}/${shards}` : 'The same check'} is there twice: ${holders.join(' and ')}. Give it once.`;
   }
-  if (runs.length > 2)
-    throw new InputError('Give one results file, a baseline and a candidate, or the shards of one check.');
-  const notes = [...new Set(runs.flatMap((run) => run.notes))];
-  if (!second) {
-    const { baseline = DEFAULT_LABELS.baseline, candidate = DEFAULT_LABELS.candidate } = labels;
-    if (baseline === candidate)
-      throw new InputError(`Both sides are "${baseline}". Name two different columns with --baseline and --candidate.`);
-    return {
-      baseline: labelled(first, first.trials, baseline, 'baseline'),
-      candidate: labelled(first, first.trials, candidate, 'candidate'),
-      notes,
-    };
-  }
-  if (first.startedAt && first.startedAt === second.startedAt)
-    notes.push(
-      'Both files are from runs that began at the same moment. If they are one run, this shows nothing about a change.',
+  return undefined;
+}
+
+/** Each suite of these checks, with its shards together, in an order that the order of the files does not change. */
+export function suitesOfChecks(files: readonly Saved[]): SavedSuite[] {
+  const plain = files.find(({ parts }) => !parts);
+  if (plain)
+    throw new InputError(
+      `${plain.path} is a plain Promptfoo run, and the others are checks. Give the folders that "check" wrote.`,
     );
-  if (first.startedAt && second.startedAt && second.startedAt < first.startedAt)
-    notes.push(
-      'The candidate run is older than the baseline. Check the order of the files, and that the candidate is not stale.',
-    );
+  const inOrder = files.length > 1 ? files.toSorted((a, b) => (a.path < b.path ? -1 : 1)) : files;
+  const all = inOrder.flatMap((file) => (file.parts ?? []).map((part) => ({ part, file })));
+  const sharded = all.some(({ part }) => 'shard' in part && part.shard !== undefined);
+  // Shards of one suite must all agree. Whole checks stand each on its own.
+  const keyOf = ({ part }: Held<AnyPart>): unknown =>
+    'id' in part && part.shard === undefined ? part.id : sharded ? part.suite.path : part;
+  return [...Map.groupBy(all, keyOf).values()].map((same): SavedSuite => {
+    const { suite } = (same[0] as Held<AnyPart>).part;
+    const failed = same.map(({ part }) => part).find((part): part is FailedPart => 'error' in part);
+    if (failed) return { suite, error: failed.error };
+    const held = (same as Held[]).sort((a, b) => (a.part.shard ?? 0) - (b.part.shard ?? 0));
+    const error = shardFault(held);
+    return error
+      ? { suite, error }
+      : { suite, trials: trialsOfParts(held), held, candidate: (held[0] as Held).file, drawn: true };
+  });
+}
+
+function sourceOf(name: string, trials: readonly Trial[]): Source<Trial['column']> {
+  return { name, columns: [...new Set(trials.map(({ column }) => column))] };
+}
+
+function within(trials: readonly Trial[], columns: readonly Trial['column'][]): Trial[] {
+  return trials.filter(({ column }) => columns.includes(column));
+}
+
+function oneFile(file: Saved, labels: Pair<string>): SavedSuite {
+  const { path, trials, setup, notes } = file;
+  const { baseline, candidate } = columnsWithin(sourceOf(path, trials), labels, 'give two files');
+  const suite = { name: path };
+  const sides = { baseline: within(trials, baseline), candidate: within(trials, candidate) };
   return {
-    baseline: labelled(first, standingTrials(first), labels.baseline, 'baseline'),
-    candidate: labelled(second, standingTrials(second), labels.candidate, 'candidate'),
+    suite,
+    trials: { suite, ...sides, setups: { baseline: setup, candidate: setup }, notes },
+    held: [],
+    candidate: file,
+    drawn: false,
+  };
+}
+
+function twoFiles(first: Saved, second: Saved, labels: Pair<string>): SavedSuite {
+  const after = standingOf(second);
+  const before = standingOf(first, after.part?.suite);
+  if (before.part && after.part && !isSameSuite(before.part.suite, after.part.suite))
+    throw new InputError(
+      `${first.path} is a check of ${before.part.suite.path}, and ${second.path} of ${after.part.suite.path}, so neither is the other's baseline. For one verdict over both, use "gate --all".`,
+    );
+  const side = ({ path, trials }: typeof after, name: Side): Trial[] => {
+    const label = labels[name];
+    return label === undefined
+      ? trials
+      : within(trials, labelled(sourceOf(path, trials), label, `Name one with --${name}.`));
+  };
+  const notes = [...first.notes, ...second.notes];
+  if (first.timestamp && first.timestamp === second.timestamp) notes.push({ kind: 'same_moment' });
+  if (first.timestamp && second.timestamp && second.timestamp < first.timestamp)
+    notes.push({ kind: 'older_candidate' });
+  const suite = after.part?.suite ?? { name: second.path };
+  const ofChecks = before.part && after.part;
+  const trials = {
+    suite,
+    baseline: side(before, 'baseline'),
+    candidate: side(after, 'candidate'),
+    // A check and a plain file describe one provider in different words, so only like is set beside like.
+    setups: {
+      baseline: ofChecks ? before.part?.background.setups?.candidate : first.setup,
+      candidate: ofChecks ? after.part?.background.setups?.candidate : second.setup,
+    },
     gaps: [
-      ...(second.check?.gaps ?? []),
+      ...after.gaps,
       ...baselineGaps(
-        first,
-        second.trials.map((trial) => trial.caseId),
+        before,
+        after.trials.map((trial) => trial.case.id),
       ),
     ],
-    notes,
+    notes: distinctNotes(notes),
   };
+  return {
+    suite,
+    trials,
+    held: after.part ? [{ part: after.part, file: second }] : [],
+    candidate: second,
+    drawn: false,
+  };
+}
+
+/** The suites in one labelled file, in a baseline and a candidate, or in the results of checks. */
+export function suitesIn(files: readonly Saved[], labels: Pair<string> & { all?: boolean }): SavedSuite[] {
+  const [first, second] = files as [Saved, Saved?];
+  const sharded = files.some(({ parts }) => parts?.some((part) => 'shard' in part && part.shard !== undefined));
+  if (labels.all || sharded || (!second && first.parts)) return suitesOfChecks(files);
+  if (files.length > 2)
+    throw new InputError(
+      'Give one results file, a baseline and a candidate, or the shards of one check. For one verdict over several checks, use "gate --all".',
+    );
+  return [second ? twoFiles(first, second, labels) : oneFile(first, labels)];
 }

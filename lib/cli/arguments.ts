@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, type OptionValues } from '@commander-js/extra-typings';
 import { asNumber } from '../core/json.ts';
 import { asciiDigits } from '../text/fold.ts';
 
@@ -14,12 +14,12 @@ export function commandLine(name: string, description: string, examples: readonl
     );
 }
 
-export function parse<Flags extends object>(
-  command: Command,
+export function parse<Flags extends OptionValues>(
+  command: Command<unknown[], Flags>,
   args: readonly string[],
 ): { flags: Flags; operands: string[] } {
   command.parse(args, { from: 'user' });
-  return { flags: command.opts() as Flags, operands: command.args };
+  return { flags: command.opts(), operands: command.args };
 }
 
 function numberWhere(holds: (value: number) => boolean, wanted: string): (text: string) => number {
@@ -46,24 +46,32 @@ export function list(text: string, earlier: string[] = []): string[] {
   ];
 }
 
-export function withRuleOptions(command: Command): Command {
-  return command
+/** Adds options that several commands share. `Added` is what they add to the flags. */
+function sharedOptions<Added extends OptionValues>(add: (command: Command) => Command<[], Added>) {
+  return <Operands extends unknown[], Flags extends OptionValues>(
+    command: Command<Operands, Flags>,
+  ): Command<Operands, Flags & Added> =>
+    add(command as unknown as Command) as unknown as Command<Operands, Flags & Added>;
+}
+
+export const withTermOptions = sharedOptions((command) =>
+  command
     .option('--policy <file>', "a policy that overrides the suite's metadata.gate")
     .option('--approvals <file>', 'trade-offs that were accepted on purpose')
     .option('--min-pass-rate <share>', "the floor for the candidate's pass rate (default: 0.9)", share)
     .option('--strict', 'block on any fall in pass rate and on any worse case')
-    .option('--json', 'print the verdict as JSON');
-}
+    .option('--json', 'print the verdict as JSON'),
+);
 
-export function withSideOptions(command: Command): Command {
-  return command
+export const withSideOptions = sharedOptions((command) =>
+  command
     .option('--baseline <label>', 'the baseline column (default in one file: production)')
-    .option('--candidate <label>', 'the candidate column (default in one file: candidate)');
-}
+    .option('--candidate <label>', 'the candidate column (default in one file: candidate)'),
+);
 
-export function withJudgeOptions(command: Command): Command {
-  return command
+export const withJudgeOptions = sharedOptions((command) =>
+  command
     .option('-j, --max-concurrency <n>', 'calls at a time', count, 4)
     .option('--no-cache', 'ask again for verdicts that are cached')
-    .option('--json', 'print the result as JSON');
-}
+    .option('--json', 'print the result as JSON'),
+);

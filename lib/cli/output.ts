@@ -1,16 +1,5 @@
+import { batched } from '../core/write.ts';
 import { printable } from '../text/display.ts';
-
-/** Joins small pieces into writes of a useful size. */
-export async function* batched(pieces: Iterable<string> | AsyncIterable<string>): AsyncGenerator<string> {
-  let batch = '';
-  for await (const piece of pieces) {
-    batch += piece;
-    if (batch.length < 65_536) continue;
-    yield batch;
-    batch = '';
-  }
-  yield batch;
-}
 
 export async function printPieces(pieces: Iterable<string> | AsyncIterable<string>): Promise<void> {
   for await (const batch of batched(pieces)) await new Promise((written) => process.stdout.write(batch, written));

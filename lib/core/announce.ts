@@ -1,8 +1,15 @@
+const PREFIX = 'promptfoo-avalai: ';
 const said = new Set<string>();
 
 /** Tells the user on standard error, once a process, from code that runs inside Promptfoo and has no other voice. */
 export function announceOnce(message: string): void {
   if (said.has(message)) return;
   said.add(message);
-  process.stderr.write(`promptfoo-avalai: ${message}\n`);
+  process.stderr.write(`${PREFIX}${message}\n`);
+}
+
+/** Passes on a line from a child process. What each side of a check announces is heard once. */
+export function relayLine(line: string): void {
+  if (line.startsWith(PREFIX)) announceOnce(line.slice(PREFIX.length));
+  else process.stderr.write(`${line}\n`);
 }

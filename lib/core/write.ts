@@ -18,3 +18,15 @@ export async function writeAtomic(
 export function writeJson(path: string, value: unknown): Promise<void> {
   return writeAtomic(path, `${JSON.stringify(value, null, 2)}\n`);
 }
+
+/** Joins small pieces into writes of a useful size. */
+export async function* batched(pieces: Iterable<string> | AsyncIterable<string>): AsyncGenerator<string> {
+  let batch = '';
+  for await (const piece of pieces) {
+    batch += piece;
+    if (batch.length < 65_536) continue;
+    yield batch;
+    batch = '';
+  }
+  yield batch;
+}

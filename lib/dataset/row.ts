@@ -2,6 +2,7 @@ import type { Static } from 'typebox';
 import type { JsonObject } from '../core/json.ts';
 import { AMOUNT, COUNT, NAME, OBJECT, ONE_OR_MORE, SHARE, STRING, STRINGS } from '../core/validate.ts';
 import { recordedAnswer } from '../model/messages.ts';
+import { splitThinking } from '../model/thinking.ts';
 
 /** Each trial is a paid call, so a larger number is far more likely a slip than a plan. */
 const MAX_REPEAT = 1000;
@@ -81,5 +82,6 @@ export function sampleOf(row: Row): JsonObject | undefined {
 }
 
 export function answerOf(row: Row): string | undefined {
-  return recordedAnswer(sampleOf(row) ?? {});
+  const written = recordedAnswer(sampleOf(row) ?? {});
+  return written && splitThinking(written).answer;
 }

@@ -1,43 +1,21 @@
-import { unitHash } from '../core/hash.ts';
+import type { Case } from '../model/case.ts';
+import type { CaseResult, CaseSide, ColumnPair, Shift } from '../model/comparison.ts';
 import type { Approval } from '../model/policy.ts';
-import type { Column, Evidence, Sampling, Trial } from '../model/trial.ts';
-import { fisher, type Paired, taroneThreshold } from '../stats/significance.ts';
+import type { Column, Pair, Trial } from '../model/trial.ts';
+import type { SuiteTrials } from '../model/verdict.ts';
+import type { Paired } from '../stats/significance.ts';
 import { rateOf, type Tally } from '../stats/summary.ts';
 import { oneLine } from '../text/display.ts';
-import { CASE_ALPHA, type Weight, weighFixed, weighFresh } from './evidence.ts';
-import { type Pair, pairCases, pairColumns } from './pair.ts';
+import { caseKey, columnKey, pairCases, pairColumns } from './pair.ts';
 
-export type Change = 'worse' | 'better' | 'same' | 'added' | 'removed' | 'edited' | 'errored';
+const RISKS = ['low', 'medium', 'high'];
 
-/** One case on one side. The tally counts every graded trial; `screen` leaves out the fresh ones. */
-export interface CaseSide extends Tally {
-  screen: Tally;
-  all: readonly Trial[];
+export function riskRank(risk: string | undefined): number {
+  return Math.max(0, RISKS.indexOf(risk ?? ''));
 }
 
-export interface CaseResult {
-  id: string;
-  version: string;
-  column: string;
-  risk: string;
-  change: Change;
-  evidence: Weight;
-  baseline: CaseSide;
-  candidate: CaseSide;
-  /** The number of fresh trials a side that would take this suspect to its next look. */
-  wanted?: number;
-  approval?: Approval;
-  /** What this case does to the release. Set by the gate. */
-  effect?: 'block' | 'inconclusive';
-}
-
-export interface ColumnComparison extends Pair<Column> {
-  name: string;
-  cases: CaseResult[];
-}
-
-export function shardOf(caseId: string, shards: number): number {
-  return shards === 1 ? 1 : Math.floor(unitHash(caseId) * shards) + 1;
+export function byText<T>(text: (entry: T) => string): (a: T, b: T) => number {
+  return (a, b) => (text(a) < text(b) ? -1 : Number(text(a) > text(b)));
 }
 
 export function tally(trials: readonly Trial[]): Tally {
@@ -49,25 +27,28 @@ export function tally(trials: readonly Trial[]): Tally {
   return result;
 }
 
-function sideOf(trials: readonly Trial[] = []): CaseSide {
-  // A reply that came from the cache twice is one sample.
-  const isReplay = (trial: Trial, index: number): boolean => {
-    const id = trial.cached ? trial.requestIds?.[0] : undefined;
-    return (
-      id !== undefined && trials.some((other, at) => other.requestIds?.[0] === id && (at < index || !other.cached))
-    );
-  };
-  const all = trials.filter((trial, index) => !isReplay(trial, index));
+/** A reply that came from the cache twice is one sample. */
+function withoutReplays(trials: readonly Trial[]): Trial[] {
+  const seen = new Set(trials.flatMap(({ cached, requestIds }) => (cached ? [] : (requestIds?.[0] ?? []))));
+  return trials.filter(({ cached, requestIds }) => {
+    const id = cached ? requestIds?.[0] : undefined;
+    return id === undefined || (!seen.has(id) && seen.add(id));
+  });
+}
+
+function sideOf(trials: Trial[] = []): CaseSide {
+  trials.sort((a, b) => a.round - b.round || a.copy - b.copy);
+  const all = trials.some((trial) => trial.cached) ? withoutReplays(trials) : trials;
+  // A test that the suite holds twice takes its higher risk, whichever came first.
+  let described = all[0]?.case;
+  for (const trial of all) if (riskRank(trial.case.risk) > riskRank(described?.risk)) described = trial.case;
   const { passes, trials: graded } = tally(all);
-  return { passes, trials: graded, screen: tally(all.filter((trial) => !trial.fresh)), all };
+  const screen = tally(all.filter((trial) => trial.purpose === 'screen'));
+  return { case: described, passes, trials: graded, screen, all };
 }
 
 export function screened({ baseline, candidate }: CaseResult): Paired {
   return { baseline: baseline.screen, candidate: candidate.screen };
-}
-
-export function tallies({ baseline, candidate }: CaseResult): string {
-  return [baseline, candidate].map((side) => `${side.passes}/${side.trials}`).join(' → ');
 }
 
 export function isGraded(result: CaseResult): boolean {
@@ -78,100 +59,92 @@ export function looksWorse(result: CaseResult): boolean {
   return rateOf(result.candidate.screen) < rateOf(result.baseline.screen);
 }
 
-function caseResult(pair: Pair<Trial[]>, column: string, approvals: readonly Approval[]): CaseResult {
-  const [before, after] = [pair.baseline?.[0], pair.candidate?.[0]];
-  const { caseId: id, caseVersion: version } = (after ?? before) as Trial;
-  // A change cannot lower its own case's risk on the way to breaking it.
-  const risk = before?.risk === 'high' ? 'high' : (after?.risk ?? before?.risk ?? 'low');
-  const approval = approvals.find((entry) => String(entry.case_id) === id && entry.case_version === version);
-  const result: CaseResult = {
+/** The cases that mean the same on both sides. */
+export function comparable(cases: readonly CaseResult[]): CaseResult[] {
+  return cases.filter((result) => isGraded(result) && result.change !== 'edited');
+}
+
+function shiftOf(baseline: CaseSide, candidate: CaseSide): Shift {
+  if (!candidate.case) return 'removed';
+  if (candidate.all.length > 0 && candidate.screen.trials === 0) return 'errored';
+  if (!baseline.case) return 'added';
+  if (baseline.all.length > 0 && baseline.screen.trials === 0) return 'errored';
+  if (baseline.case.version !== candidate.case.version) return 'edited';
+  const difference = rateOf(candidate) - rateOf(baseline);
+  return difference < 0 ? 'worse' : difference > 0 ? 'better' : 'same';
+}
+
+function caseResult(
+  baseline: CaseSide,
+  candidate: CaseSide,
+  { suite, name }: Pick<ColumnPair, 'suite' | 'name'>,
+  approvals: readonly Approval[],
+): CaseResult {
+  const { id, formerId = id, version, risk } = (candidate.case ?? baseline.case) as Case;
+  const change = shiftOf(baseline, candidate);
+  return {
     id,
     version,
-    column,
-    risk,
-    change: 'same',
-    evidence: 'noise',
-    baseline: sideOf(pair.baseline),
-    candidate: sideOf(pair.candidate),
-    approval,
+    suite,
+    column: name,
+    // A change cannot lower its own case's risk on the way to breaking it.
+    risk: baseline.case?.risk === 'high' ? 'high' : risk,
+    change,
+    evidence: change === 'removed' || change === 'errored' ? 'suspect' : 'noise',
+    baseline,
+    candidate,
+    approval: approvals.find((entry) => entry.case_version === version && [id, formerId].includes(`${entry.case_id}`)),
   };
-  if (!after) return { ...result, change: 'removed', evidence: 'suspect' };
-  if (result.candidate.screen.trials === 0) return { ...result, change: 'errored', evidence: 'suspect' };
-  if (!before) return { ...result, change: 'added' };
-  if (!isGraded(result)) return { ...result, change: 'errored', evidence: 'suspect' };
-  const difference = rateOf(result.candidate) - rateOf(result.baseline);
-  if (before.caseVersion !== version) result.change = 'edited';
-  else if (difference !== 0) result.change = difference < 0 ? 'worse' : 'better';
-  return result;
 }
 
-function weighSuspects(suspects: readonly CaseResult[], { shards, storedBaseline }: Sampling): void {
-  const freshOutcomes = ({ all }: CaseSide): boolean[] =>
-    all.filter((trial) => trial.fresh && trial.outcome !== 'error').map((trial) => trial.outcome === 'pass');
-  // A shard cannot see the others' suspects, so each takes an equal part of the error budget, alone or merged.
-  for (const group of Map.groupBy(suspects, (result) => shardOf(result.id, shards)).values()) {
-    for (const result of group) {
-      const baseline = storedBaseline ? result.baseline.screen : freshOutcomes(result.baseline);
-      const { weight, wanted } = weighFresh(
-        { baseline, candidate: freshOutcomes(result.candidate) },
-        group.length * shards,
-      );
-      Object.assign(
-        result,
-        { evidence: weight, wanted },
-        weight !== 'noise' && result.change !== 'edited' ? { change: 'worse' } : {},
-      );
-    }
-  }
+/** The cases that differ between the two suites, and have no trials because a tag left them out. */
+export function casesNotRun({ notRun = [], suite }: SuiteTrials, approvals: readonly Approval[]): CaseResult[] {
+  return notRun.map(({ baseline, candidate }) =>
+    caseResult(
+      { ...sideOf(), case: baseline },
+      { ...sideOf(), case: candidate },
+      { suite: suite.name, name: '' },
+      approvals,
+    ),
+  );
 }
 
-function weigh(cases: readonly CaseResult[], sampling: Sampling | undefined): void {
-  const graded = cases.filter(isGraded);
-  const threshold = taroneThreshold(graded.map(screened), CASE_ALPHA);
-  for (const result of graded) {
-    const { baseline, candidate } = screened(result);
-    if (result.change === 'better' && fisher({ baseline: candidate, candidate: baseline }) <= threshold)
-      result.evidence = 'confirmed';
-    if (!sampling && looksWorse(result))
-      result.evidence = weighFixed({ baseline, candidate }, threshold, result.risk === 'high');
-  }
-  if (sampling) weighSuspects(graded.filter(looksWorse), sampling);
-}
-
-function columnName({ baseline, candidate }: Pair<Column>, pairs: readonly Pair<Column>[]): string {
-  const column = (candidate ?? baseline) as Column;
-  const siblings = pairs.filter((pair) => (pair.candidate ?? pair.baseline)?.provider === column.provider);
+function columnName(pair: Pair<Column>, pairs: readonly Pair<Column>[]): string {
+  const column = (pair.candidate ?? pair.baseline) as Column;
+  const siblings = pairs.filter((other) => (other.candidate ?? other.baseline)?.provider === column.provider);
   if (siblings.length === 1) return column.provider;
-  return `${column.provider} / ${siblings.findIndex((pair) => (pair.candidate ?? pair.baseline) === column) + 1}: ${oneLine(column.prompt, 40)}`;
+  return `${column.provider} / ${siblings.indexOf(pair) + 1}: ${oneLine(column.prompt, 40)}`;
 }
 
-/** Pairs the two sides by column and case, and weighs each difference. */
-export function compare(
-  { baseline, candidate, sampling, gaps = [] }: Evidence,
-  approvals: readonly Approval[] = [],
-): ColumnComparison[] {
-  const [before, after] = [
-    Map.groupBy(baseline, (trial) => trial.column),
-    Map.groupBy(candidate, (trial) => trial.column),
-  ];
-  const ordered = (columns: Iterable<Column>): Column[] =>
-    [...columns].sort((a, b) => (a.provider + a.prompt < b.provider + b.prompt ? -1 : 1));
-  const pairs = pairColumns(ordered(before.keys()), ordered(after.keys()));
-  const columns = pairs.map((pair) => {
-    const name = columnName(pair, pairs);
-    const paired = pairCases(
+/** Each column of one side, with its trials by case. */
+function byColumn(trials: readonly Trial[]): Map<Column, Trial[][]> {
+  // Trials of one file share their column object, so its key is made once.
+  const shared = [...Map.groupBy(trials, (trial) => trial.column)];
+  const columns = [...Map.groupBy(shared, ([column]) => columnKey(column))].sort(byText(([key]) => key));
+  return new Map(
+    columns.map(([, same]) => {
+      const own = same.flatMap(([, some]) => some);
+      return [(own[0] as Trial).column, [...Map.groupBy(own, (trial) => caseKey(trial.case)).values()]];
+    }),
+  );
+}
+
+/** Pairs the two sides by column and case. It weighs nothing: that is for the drawing rule. */
+export function compare(trials: SuiteTrials, approvals: readonly Approval[] = []): ColumnPair[] {
+  const [before, after] = [byColumn(trials.baseline), byColumn(trials.candidate)];
+  const pairs = pairColumns([...before.keys()], [...after.keys()]);
+  const cutShort = trials.sampling !== undefined && (trials.gaps ?? []).length > 0;
+  return pairs.map((pair) => {
+    const column = { ...pair, name: columnName(pair, pairs), suite: trials.suite.name };
+    const cases = pairCases(
       (pair.baseline && before.get(pair.baseline)) ?? [],
       (pair.candidate && after.get(pair.candidate)) ?? [],
-    );
-    const cases = paired.map((trials) => caseResult(trials, name, approvals)).sort((a, b) => (a.id < b.id ? -1 : 1));
-    // In a check that was cut short, the candidate may only not have had its turn.
-    for (const result of sampling && gaps.length > 0 ? cases : [])
-      if (result.change === 'removed') result.change = 'errored';
-    return { ...pair, name, cases };
+      ([trial]) => (trial as Trial).case,
+    ).map(({ baseline, candidate }) => caseResult(sideOf(baseline), sideOf(candidate), column, approvals));
+    // In a check that was cut short, one side may only not have had its turn.
+    for (const result of cutShort ? cases : [])
+      if (result.change === 'removed' || (result.change === 'added' && trials.sampling?.baseline === 'drawn'))
+        Object.assign(result, { change: 'errored', evidence: 'suspect' });
+    return { ...column, cases: cases.sort(byText(({ version }) => version)).sort(byText(({ id }) => id)) };
   });
-  weigh(
-    columns.flatMap((column) => column.cases),
-    sampling,
-  );
-  return columns;
 }

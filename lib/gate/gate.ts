@@ -1,79 +1,140 @@
-import type { Rules } from '../model/policy.ts';
-import type { Evidence } from '../model/trial.ts';
-import type { ColumnResult, Finding, Verdict } from '../model/verdict.ts';
-import { detectableFall } from '../stats/significance.ts';
-import { plural } from '../text/display.ts';
-import { neverFailFindings, regressionFindings, reviewFindings } from './case-rules.ts';
-import { type ColumnComparison, compare, screened } from './compare.ts';
+import type { CaseResult, ColumnPair, ColumnResult } from '../model/comparison.ts';
+import type { Finding } from '../model/finding.ts';
+import type { Note } from '../model/note.ts';
+import type { Policy, Terms } from '../model/policy.ts';
+import { type SuiteTrials, type SuiteVerdict, worstDecision } from '../model/verdict.ts';
+import { weighChanges } from './changes/index.ts';
+import { casesNotRun, compare } from './compare.ts';
+import { weigh } from './drawing/index.ts';
+import type { Weighing } from './drawing/rule.ts';
 import { notesOn } from './notes.ts';
-import { comparable, costFindings, errorFindings, latencyFindings, passRateFindings } from './suite-rules.ts';
+import { about, addedCaseFindings, neverFailFindings, reviewFindings, sliceFindings } from './policy/cases.ts';
+import { errorFindings } from './policy/errors.ts';
+import { limitFindings } from './policy/limits.ts';
+import { strictly } from './policy/strict.ts';
 import { totalsOf } from './totals.ts';
 
-function withTotals(column: ColumnComparison): ColumnResult {
-  // A confirmed change is signal, and would overstate the noise.
-  const pairs = comparable(column.cases).map((result) =>
-    screened(result.evidence === 'confirmed' ? { ...result, baseline: result.candidate } : result),
-  );
-  const totals = {
-    baseline: totalsOf(column.cases.map((result) => result.baseline)),
-    candidate: totalsOf(column.cases.map((result) => result.candidate)),
-  };
-  return { ...column, totals, detectableFall: pairs.length > 0 ? detectableFall(pairs) : undefined };
+function withTotals(column: ColumnPair, weighing: Weighing): ColumnResult {
+  const totals = { baseline: totalsOf(column.cases, 'baseline'), candidate: totalsOf(column.cases, 'candidate') };
+  return { ...column, totals, detectableFall: weighing.blindSpot(column)?.fall };
 }
 
-function findingsOf(columns: readonly ColumnResult[], { sampling, gaps = [] }: Evidence, { policy }: Rules): Finding[] {
-  const cases = columns.flatMap((column) => column.cases);
-  const missing = gaps.map((reason): Finding => ({ effect: 'inconclusive', reason }));
-  const whole = sampling?.subset !== 'shard';
-  if (whole && !cases.some(({ baseline, candidate }) => baseline.all.length > 0 && candidate.all.length > 0)) {
-    const reason =
-      'The two sides have no case in common. Cases pair by case_id or by their variables, and columns by provider label and prompt.';
-    if (missing.length === 0) return [{ effect: 'invalid', reason }];
-    return [...columns.flatMap((column) => errorFindings(column, policy, sampling)), ...missing];
-  }
-  const perColumn = columns.flatMap((column) => {
-    // Limits on the total mean nothing for a part of the suite, or for a first pass that was cut short.
-    const limits =
-      whole && gaps.length === 0
-        ? [
-            ...passRateFindings(column, policy, columns.length),
-            ...costFindings(column, policy),
-            ...latencyFindings(column, policy),
-          ]
-        : [];
-    const findings = [
-      ...errorFindings(column, policy, sampling),
-      ...regressionFindings(column.cases, policy, sampling),
-      ...limits,
-    ];
-    return columns.length > 1
-      ? findings.map((finding) => ({ ...finding, reason: `[${column.name}] ${finding.reason}` }))
-      : findings;
-  });
+function regressionFindings(
+  columns: readonly ColumnPair[],
+  weighing: Weighing,
+  trials: SuiteTrials,
+  policy: Policy,
+): Finding[] {
+  const weighed = weighing.conclude();
+  const findings = policy.strict ? strictly(weighed, columns, policy) : weighed;
+  const cutShort = (trials.gaps ?? []).length > 0;
+  // The rate of a part of the suite, or of first trials that were cut short, is not the suite's.
+  const restsOnTheTotal = (finding: Finding): boolean =>
+    finding.rule === 'floor' ||
+    ((finding.rule === 'suite' || finding.rule === 'slice') &&
+      (finding.kind === 'strict' || (cutShort && finding.kind === 'unsettled')));
+  return trials.oneShard || cutShort ? findings.filter((finding) => !restsOnTheTotal(finding)) : findings;
+}
+
+function missingEvidence(
+  columns: readonly ColumnPair[],
+  cases: readonly CaseResult[],
+  { gaps = [] }: SuiteTrials,
+  policy: Policy,
+): Finding[] {
+  const removed = cases.filter(({ change, approval }) => change === 'removed' && !approval);
+  const errored = cases.filter(({ change }) => change === 'errored');
   return [
-    ...perColumn,
-    ...neverFailFindings(cases, policy, sampling),
-    ...reviewFindings(cases, policy, sampling),
-    ...missing,
+    ...columns.flatMap((column) => errorFindings(column, policy)),
+    ...about(removed, { rule: 'removed_case', effect: 'inconclusive' }),
+    ...about(errored, { rule: 'errors', kind: 'ungraded', effect: 'inconclusive' }),
+    ...gaps.map((gap): Finding => ({ rule: 'incomplete', effect: 'inconclusive', gap })),
   ];
 }
 
-/** The release verdict. Pure: the same evidence and rules always give the same answer. */
-export function gate(evidence: Evidence, rules: Rules): Verdict {
-  const columns = compare(evidence, rules.approvals).map(withTotals);
-  const findings = findingsOf(columns, evidence, rules);
-  const having = (effect: Finding['effect']): Finding[] => findings.filter((finding) => finding.effect === effect);
-  for (const effect of ['inconclusive', 'block'] as const) {
-    for (const result of having(effect).flatMap((finding) => finding.cases ?? [])) result.effect = effect;
-  }
-  const verdict = (['invalid', 'block', 'inconclusive'] as const).find((effect) => having(effect).length > 0) ?? 'pass';
+function policyFindings(columns: readonly ColumnResult[], trials: SuiteTrials, policy: Policy): Finding[] {
+  const { sampling, oneShard = false, gaps = [] } = trials;
+  const cases = columns.flatMap((column) => column.cases);
+  const partial = oneShard || sampling?.tag !== undefined || gaps.length > 0;
+  return [
+    ...(oneShard || gaps.length > 0 ? [] : columns.flatMap((column) => limitFindings(column, policy))),
+    ...neverFailFindings(cases, policy, partial),
+    ...reviewFindings(cases, policy, partial),
+    ...sliceFindings(cases, policy, partial),
+    // Results of format version 1 keep their verdict, in which a new case played no part.
+    ...(sampling?.rule === 'looks' ? [] : addedCaseFindings(cases)),
+  ];
+}
+
+/** With nothing to compare there is no verdict. A shard may be empty, and a gap explains itself. */
+function emptiness(cases: readonly CaseResult[], { sampling, oneShard, gaps = [] }: SuiteTrials): Finding[] {
+  const isCompared = ({ baseline, candidate }: CaseResult): boolean =>
+    candidate.all.length > 0 && (baseline.all.length > 0 || sampling?.baseline === 'none');
+  const explained = oneShard || gaps.length > 0 || cases.some(isCompared);
+  return explained ? [] : [{ rule: 'input', kind: 'no_common_case', effect: 'invalid' }];
+}
+
+/** The rule still wanted trials that nothing else accounts for, as when a cell only errs or the policy has changed since. */
+function unmetNeeds({ needs }: Weighing, findings: readonly Finding[]): Finding[] {
+  const cases = new Set(needs.map(({ cell }) => cell)).size;
+  return cases > 0 && findings.length === 0
+    ? [{ rule: 'incomplete', effect: 'inconclusive', gap: { kind: 'undrawn', cases } }]
+    : [];
+}
+
+function blindSpotNotes(columns: readonly ColumnPair[], weighing: Weighing): Note[] {
+  const spots = columns.flatMap((column) => weighing.blindSpot(column) ?? []);
+  const [fall, caseRate] = [
+    Math.max(...spots.map((spot) => spot.fall)),
+    Math.min(...spots.map((spot) => spot.caseRate)),
+  ];
+  return spots.length > 0 ? [{ kind: 'could_miss', fall, caseRate }] : [];
+}
+
+/** One suite's verdict. Pure: the same trials and terms give the same answer, in whatever order they come. */
+export function gate(trials: SuiteTrials, terms: Terms): SuiteVerdict {
+  const { policy, approvals } = terms;
+  const pairs = compare(trials, approvals);
+  const weighing = weigh(pairs, trials, policy);
+  const regressions = regressionFindings(pairs, weighing, trials, policy);
+  const columns = pairs.map((column) => withTotals(column, weighing));
+  const cases = [...columns.flatMap((column) => column.cases), ...casesNotRun(trials, approvals)];
+  const changes = weighChanges(columns, cases, trials, terms);
+  const all = [
+    ...emptiness(cases, trials),
+    ...regressions,
+    ...policyFindings(columns, trials, policy),
+    ...changes.findings,
+    ...missingEvidence(columns, cases, trials, policy),
+  ];
+  all.push(...unmetNeeds(weighing, all));
+
+  const verdict = worstDecision(all.map(({ effect }) => effect));
+  const having = (effect: Finding['effect']): Finding[] => all.filter((finding) => finding.effect === effect);
+  for (const effect of ['inconclusive', 'block'] as const)
+    for (const { rule, cases: own = [] } of having(effect))
+      if (rule !== 'suite' && rule !== 'slice') for (const result of own) result.effect = effect;
   // Nothing read from an invalid run can be trusted, so its other findings are left unsaid.
-  const stated = verdict === 'invalid' ? having('invalid') : [...having('block'), ...having('inconclusive')];
-  const passed = `No regression in ${plural(new Set(columns.flatMap((column) => column.cases.map((result) => result.id))).size, 'case')}, and no policy limit is broken.`;
+  const findings = verdict === 'invalid' ? having('invalid') : [...having('block'), ...having('inconclusive')];
+  const approved = cases.filter(
+    ({ approval, change, evidence, candidate }) =>
+      approval &&
+      (evidence !== 'noise' ? change !== 'better' : change !== 'same' && candidate.passes < candidate.trials),
+  );
   return {
+    ...trials.suite,
     verdict,
-    reasons: verdict === 'pass' ? [passed] : stated.map((finding) => finding.reason),
-    notes: notesOn(columns, evidence, rules.approvals),
+    rule: trials.sampling?.rule ?? 'fixed',
+    commits: trials.setups && { baseline: trials.setups.baseline?.commit, candidate: trials.setups.candidate?.commit },
+    acrossCheckouts: trials.acrossCheckouts,
+    findings: columns.length > 1 ? findings : findings.map((finding) => ({ ...finding, column: undefined })),
+    notes: [
+      ...notesOn(columns, cases, trials, approvals),
+      ...changes.notes,
+      ...(trials.oneShard ? [] : blindSpotNotes(columns, weighing)),
+    ],
+    changes: changes.changes,
+    accepted: new Set(approved.map(({ id }) => id)).size + changes.accepted.length,
     columns,
   };
 }

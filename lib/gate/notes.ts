@@ -1,93 +1,120 @@
+import type { Check } from '../model/check.ts';
+import { type CaseResult, type CaseSide, type ColumnResult, caseTitle } from '../model/comparison.ts';
+import type { Note } from '../model/note.ts';
 import type { Approval } from '../model/policy.ts';
-import type { Evidence, Trial } from '../model/trial.ts';
-import type { ColumnResult } from '../model/verdict.ts';
-import { oneLine, percent, plural, someOf } from '../text/display.ts';
-import { caseNames } from './case-rules.ts';
+import { SIDES, type Trial } from '../model/trial.ts';
+import type { SuiteTrials } from '../model/verdict.ts';
+import { mean, SLACK } from '../stats/summary.ts';
+import { byText } from './compare.ts';
+import { openingTrials, scoreOf, unboundedScores } from './measures.ts';
 
-function judgeNotes({ baseline, candidate }: Evidence): string[] {
-  const judged = (trials: readonly Trial[]) => [
-    ...new Set(trials.flatMap((trial) => trial.checks.filter((check) => check.judge))),
+/** Less than a point on a scale of five, on average, is the judge's own wobble. */
+const NOTICEABLE_ADVISORY_FALL = 1 / 6;
+
+function advisoryFall(metric: string, cases: readonly CaseResult[]): Note[] {
+  const scoreOn = (side: CaseSide): number =>
+    mean(
+      openingTrials(side).flatMap(({ checks }) =>
+        checks.filter((check) => check.metric === metric && check.outcome !== 'error').map(scoreOf),
+      ),
+    );
+  const scored = cases
+    .map((result) => ({ name: caseTitle(result), before: scoreOn(result.baseline), after: scoreOn(result.candidate) }))
+    .filter(({ before, after }) => !Number.isNaN(before - after));
+  const names = scored
+    .filter(({ before, after }) => before - after > NOTICEABLE_ADVISORY_FALL + SLACK)
+    .map(({ name }) => name);
+  const [before, after] = [mean(scored.map((each) => each.before)), mean(scored.map((each) => each.after))];
+  return names.length > 0 ? [{ kind: 'advisory_fall', metric, before, after, names }] : [];
+}
+
+function judgeNotes({ baseline, candidate }: SuiteTrials, cases: readonly CaseResult[]): Note[] {
+  const judged = (trials: readonly Trial[]): Check[] => [
+    ...new Set(trials.flatMap(({ checks }) => checks.filter((check) => check.judge))),
   ];
-  const [before, after] = [judged(baseline), judged(candidate)];
-  return [...Map.groupBy(after, (check) => check.metric)].flatMap(([metric, checks]) => {
-    const judges = (some: typeof checks): string =>
-      [...new Set(some.map((check) => check.judge?.fingerprint))].sort().join(', ');
-    const earlier = judges(before.filter((check) => check.metric === metric));
-    const advisory = checks.some((check) => check.advisory);
-    return [
-      advisory &&
-        `ADVISORY: the judge behind "${metric}" has no current, trusted calibration on human labels. Its scores are shown and block nothing.`,
-      !advisory &&
-        checks.every((check) => !check.judge?.errors) &&
-        `OVERRIDE: the judge behind "${metric}" counts because the suite says so. It is not calibrated.`,
-      earlier !== '' &&
-        earlier !== judges(checks) &&
-        `DIFFERENT JUDGES graded "${metric}" on the two sides (${earlier} and ${judges(checks)}), so a change there may be the judge's.`,
-    ].filter((note) => note !== false);
+  const judges = (checks: readonly Check[]): string =>
+    [...new Set(checks.map((check) => check.judge?.fingerprint))].sort().join(', ');
+  const earlier = Map.groupBy(judged(baseline), (check) => check.metric);
+  return [...Map.groupBy(judged(candidate), (check) => check.metric)]
+    .sort(byText(([metric]) => metric))
+    .flatMap(([metric, checks]) => {
+      const notes: Note[] = [];
+      if (checks.some((check) => check.advisory))
+        notes.push({ kind: 'advisory', metric }, ...advisoryFall(metric, cases));
+      else if (checks.every((check) => !check.judge?.errors)) notes.push({ kind: 'override', metric });
+      const [before, after] = [judges(earlier.get(metric) ?? []), judges(checks)];
+      if (before !== '' && before !== after) notes.push({ kind: 'different_judges', metric, before, after });
+      return notes;
+    });
+}
+
+function approvalNotes(cases: readonly CaseResult[], approvals: readonly Approval[]): Note[] {
+  return approvals.flatMap((approval): Note[] => {
+    if (cases.some((result) => result.approval === approval)) return [{ kind: 'accepted', approval }];
+    const stale =
+      approval.case_id !== undefined && cases.some((result) => result.id === `${approval.case_id}` && !result.approval);
+    return stale ? [{ kind: 'stale_approval', approval }] : [];
   });
 }
 
-function approvalNotes(columns: readonly ColumnResult[], approvals: readonly Approval[]): string[] {
-  const cases = columns.flatMap((column) => column.cases);
-  return approvals.flatMap((approval) => {
-    const id = oneLine(String(approval.case_id), 80);
-    if (cases.some((result) => result.approval === approval))
-      return `${id} is accepted by ${oneLine(approval.by, 80)}: ${oneLine(approval.reason, 300)}`;
-    const changed = cases.some((result) => result.id === String(approval.case_id) && !result.approval);
-    return changed ? `The approval of ${id} is for another version of that case, and does not apply.` : [];
-  });
+function caseNotes(cases: readonly CaseResult[], { sampling }: SuiteTrials): Note[] {
+  const graded = cases.filter(({ candidate }) => candidate.trials > 0);
+  const added = sampling?.baseline === 'none' ? [] : graded.filter(({ change }) => change === 'added');
+  const lists = [
+    ['added_passing', added.filter(({ candidate }) => candidate.passes === candidate.trials)],
+    ['added_failing', added.filter(({ candidate }) => candidate.passes < candidate.trials)],
+    ['never_passed', graded.filter(({ candidate, change }) => candidate.passes === 0 && change !== 'worse')],
+    ['unchecked', graded.filter(({ candidate }) => candidate.all.every((trial) => trial.checks.length === 0))],
+  ] as const;
+  return lists.flatMap(([kind, some]) => (some.length > 0 ? [{ kind, names: [...new Set(some.map(caseTitle))] }] : []));
 }
 
-function powerNote(columns: readonly ColumnResult[], { sampling }: Evidence): string | false {
-  const falls = columns.flatMap((column) => column.detectableFall ?? []);
-  if (falls.length === 0) return false;
-  const trials = columns
-    .flatMap((column) => column.cases)
-    .reduce((least, { candidate }) => Math.min(least, candidate.screen.trials || least), Infinity);
-  // A case that passes at this rate gets through all its first trials, unseen, one time in five.
-  const unseen = percent(0.2 ** (1 / trials));
-  const least = Math.max(...falls);
-  const fall = least < 1 ? `under ${(least * 100).toFixed(1)} points` : 'any size';
-  return (
-    sampling?.subset !== 'shard' &&
-    `This run could have missed a fall in the total of ${fall}, or one case that still passes over ${unseen} of the time.`
-  );
+function trialNotes(trials: SuiteTrials): Note[] {
+  const count = (test: (trial: Trial) => unknown): number[] => SIDES.map((side) => trials[side].filter(test).length);
+  const counted = (kind: 'recalled' | 'cached' | 'errored', [before = 0, after = 0]: number[]): Note[] =>
+    before + after > 0 ? [{ kind, count: before + after }] : [];
+  const [baseline = 0, candidate = 0] = count((trial) => trial.cut);
+  const unbounded = new Set(SIDES.flatMap((side) => [...unboundedScores(trials[side])]));
+  return [
+    ...(baseline + candidate > 0 ? [{ kind: 'cut_replies', baseline, candidate } as const] : []),
+    ...[...unbounded].sort().map((metric): Note => ({ kind: 'unbounded_score', metric })),
+    ...counted(
+      'recalled',
+      count((trial) => trial.recalled),
+    ),
+    ...counted(
+      'cached',
+      count((trial) => trial.cached),
+    ),
+    ...counted(
+      'errored',
+      count((trial) => trial.outcome === 'error'),
+    ),
+  ];
 }
 
 export function notesOn(
   columns: readonly ColumnResult[],
-  evidence: Evidence,
+  cases: readonly CaseResult[],
+  trials: SuiteTrials,
   approvals: readonly Approval[],
-): string[] {
-  const { baseline, candidate, sampling } = evidence;
-  const cases = columns.flatMap((column) => column.cases);
-  const dead = cases.filter(
-    ({ candidate: side, change }) => side.trials > 0 && side.passes === 0 && change !== 'worse',
-  );
-  const unchecked = cases.filter(
-    ({ candidate: side }) => side.trials > 0 && side.all.every((trial) => trial.checks.length === 0),
-  );
-  const count = (test: (trial: Trial) => unknown): number =>
-    baseline.filter(test).length + candidate.filter(test).length;
-  const [cached, errors] = [count((trial) => trial.cached), count((trial) => trial.outcome === 'error')];
-  const unpaired = columns.filter((column) => !column.baseline).map((column) => column.name);
+): Note[] {
+  const { sampling, oneShard, notes = [] } = trials;
+  const when = (holds: unknown, note: Note): Note[] => (holds ? [note] : []);
+  const unpaired =
+    sampling?.baseline === 'none' ? [] : columns.filter((column) => !column.baseline).map(({ name }) => name);
   return [
-    count((trial) => trial.label?.simulated) > 0 &&
-      'SIMULATED: these answers came from the sandbox. They say nothing about any real model.',
-    ...judgeNotes(evidence),
-    ...(evidence.notes ?? []),
-    ...approvalNotes(columns, approvals),
-    sampling?.storedBaseline &&
-      'The baseline is stored and could not be re-run. Suspects were tested against the same few trials that raised the suspicion, so a smaller fall stays inconclusive, and drift in the gateway since then looks like your change.',
-    sampling?.subset === 'shard' &&
-      'This is one shard, so limits on the whole suite were not applied. Give all the shards to "gate" for the release verdict.',
-    unpaired.length > 0 && `No baseline column pairs with ${someOf(unpaired)}.`,
-    dead.length > 0 && `Never passed on the candidate, ${plural(dead.length, 'case')}: ${caseNames(dead)}.`,
-    unchecked.length > 0 &&
-      `No assertion checks ${plural(unchecked.length, 'case')}, so any answer passes: ${caseNames(unchecked)}.`,
-    cached > 0 &&
-      `${plural(cached, 'trial')} came from Promptfoo's cache. A cached trial is not new evidence: use --no-cache to draw new ones.`,
-    errors > 0 && `${plural(errors, 'errored trial')} counted as neither pass nor fail.`,
-    powerNote(columns, evidence),
-  ].filter((note) => typeof note === 'string');
+    ...when(
+      SIDES.some((side) => trials[side].some((trial) => trial.labels?.simulated)),
+      { kind: 'simulated' },
+    ),
+    ...judgeNotes(trials, cases),
+    ...notes,
+    ...approvalNotes(cases, approvals),
+    ...when(sampling?.baseline === 'stored', { kind: 'stored_baseline' }),
+    ...when(oneShard, { kind: 'one_shard' }),
+    ...when(unpaired.length > 0, { kind: 'unpaired_columns', names: unpaired }),
+    ...caseNotes(cases, trials),
+    ...trialNotes(trials),
+  ];
 }

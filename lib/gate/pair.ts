@@ -1,9 +1,5 @@
-import type { Column, Trial } from '../model/trial.ts';
-
-export interface Pair<T> {
-  baseline?: T;
-  candidate?: T;
-}
+import type { Case } from '../model/case.ts';
+import type { Column, Pair } from '../model/trial.ts';
 
 /** Pairs by each key in turn, where the key is unique on both sides. What is left stays unpaired. */
 function pairBy<T>(
@@ -14,11 +10,10 @@ function pairBy<T>(
   const partners = new Map<T, T>();
   const free = new Set(baseline);
   for (const key of keys) {
+    if (free.size === 0) break;
     const waiting = Map.groupBy(free, key);
-    for (const [name, [entry, ...others]] of Map.groupBy(
-      candidate.filter((each) => !partners.has(each)),
-      key,
-    )) {
+    const single = candidate.filter((each) => !partners.has(each));
+    for (const [name, [entry, ...others]] of Map.groupBy(single, key)) {
       const [partner, ...rivals] = waiting.get(name) ?? [];
       if (entry === undefined || partner === undefined || others.length + rivals.length > 0) continue;
       partners.set(entry, partner);
@@ -31,18 +26,39 @@ function pairBy<T>(
   ];
 }
 
-export function pairColumns(baseline: readonly Column[], candidate: readonly Column[]): Pair<Column>[] {
-  const oneProvider = (columns: readonly Column[]): boolean =>
-    new Set(columns.map((column) => column.provider)).size === 1;
-  const keys = [(column: Column) => `${column.provider}\n${column.prompt}`, (column: Column) => column.provider];
-  // With one provider a side the labels may differ, and then a lone column pairs whatever its prompt.
-  const loose = oneProvider(baseline) && oneProvider(candidate) ? [(column: Column) => column.prompt, () => ''] : [];
-  return pairBy(baseline, candidate, [...keys, ...loose]);
+export function columnKey({ provider, prompt }: Column): string {
+  return `${provider}\n${prompt}`;
 }
 
-/** Trials grouped by case. Tests that share their variables but not their checks are different cases. */
-export function pairCases(baseline: readonly Trial[], candidate: readonly Trial[]): Pair<Trial[]>[] {
-  const exact = (trial: Trial | undefined): string => `${trial?.caseId}\n${trial?.caseVersion}`;
-  const cases = (trials: readonly Trial[]): Trial[][] => [...Map.groupBy(trials, exact).values()];
-  return pairBy(cases(baseline), cases(candidate), [([trial]) => exact(trial), ([trial]) => trial?.caseId ?? '']);
+export function pairColumns(baseline: readonly Column[], candidate: readonly Column[]): Pair<Column>[] {
+  const oneProvider = (columns: readonly Column[]): boolean =>
+    new Set(columns.map(({ provider }) => provider)).size === 1;
+  const keys = [columnKey, ({ provider }: Column) => provider];
+  // With one provider a side the labels may differ, and then a lone column pairs whatever its prompt.
+  if (oneProvider(baseline) && oneProvider(candidate))
+    keys.push(
+      ({ prompt }) => prompt,
+      () => '',
+    );
+  // A prompt or a model with no label of its own changes its label when it is edited, and keeps its place.
+  if ([...baseline, ...candidate].every(({ place }) => place))
+    keys.push(
+      ({ provider, place }) => `${provider}\n${place?.[1]}`,
+      ({ prompt, place }) => `${prompt}\n${place?.[0]}`,
+      ({ place }) => String(place),
+    );
+  return pairBy(baseline, candidate, keys);
+}
+
+/** Tests that share their variables but not their checks are different cases, so the version is part of the key. */
+export function caseKey({ id, version }: Case): string {
+  return `${id}\n${version}`;
+}
+
+export function pairCases<T>(baseline: readonly T[], candidate: readonly T[], caseOf: (entry: T) => Case): Pair<T>[] {
+  return pairBy(baseline, candidate, [
+    (entry) => caseKey(caseOf(entry)),
+    (entry) => caseOf(entry).id,
+    (entry) => caseOf(entry).formerId ?? caseOf(entry).id,
+  ]);
 }

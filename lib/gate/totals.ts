@@ -1,39 +1,18 @@
 import { asText } from '../core/json.ts';
-import { worstOutcome } from '../model/check.ts';
-import type { Trial, TrialCheck } from '../model/trial.ts';
+import { type Check, worstOutcome } from '../model/check.ts';
+import type { CaseResult, CaseSide, MetricTotal, Totals } from '../model/comparison.ts';
+import type { Side, Trial } from '../model/trial.ts';
 import { correctedRate } from '../stats/correction.ts';
-import { type Estimate, estimate, mean, passPowerK, quantile, rateOf, sum, sumKnown } from '../stats/summary.ts';
-import type { CaseSide } from './compare.ts';
+import { estimate, mean, passPowerK, quantile, rateOf, SLACK, sum, sumKnown } from '../stats/summary.ts';
+import { byText } from './compare.ts';
+import { slicesOf } from './groups.ts';
+import { scoreOf } from './measures.ts';
 
-export interface MetricTotal extends Estimate {
-  advisory?: boolean;
-  /** The rate corrected for a calibrated judge's known errors. */
-  corrected?: Estimate;
-}
-
-export interface Totals {
-  cases: number;
-  trials: number;
-  errors: number;
-  passRate?: Estimate;
-  /** pass^1, pass^2 and so on, as far as every case has trials. */
-  passK: number[];
-  metrics: Record<string, MetricTotal>;
-  /** For one pass over the cases, however many trials each had. */
-  costUsd?: number;
-  costToman?: number;
-  judged: boolean;
-  judgeCostUsd?: number;
-  p50LatencyMs?: number;
-  p95LatencyMs?: number;
-  /** Each label with the values that it took. */
-  labels: Record<string, string>;
-}
-
+/** Past pass^10 the figures tell nobody anything more. */
 const MAX_K = 10;
 
-export function counted(side: CaseSide): Trial[] {
-  return side.all.filter((trial) => !trial.fresh && trial.outcome !== 'error');
+function counted(side: CaseSide): Trial[] {
+  return side.all.filter((trial) => trial.purpose === 'screen' && trial.outcome !== 'error');
 }
 
 export function costOfOnePass(
@@ -52,28 +31,30 @@ export function latencies(sides: readonly CaseSide[]): number[] {
 }
 
 function metricTotals(sides: readonly CaseSide[]): Record<string, MetricTotal> {
-  const found = new Map<string, { passes: number; cases: number; sample: TrialCheck }>();
+  const found = new Map<string, { passes: number; scores: number; cases: number; sample: Check }>();
   for (const side of sides) {
     const perTrial = side.all
-      .filter((trial) => !trial.fresh)
+      .filter((trial) => trial.purpose === 'screen')
       .flatMap((trial) => [...Map.groupBy(trial.checks, (check) => check.metric).values()]);
     for (const [metric, groups] of Map.groupBy(perTrial, ([check]) => check?.metric ?? '')) {
-      const outcomes = groups.map(worstOutcome).filter((outcome) => outcome !== 'error');
-      if (outcomes.length === 0) continue;
-      const total = found.get(metric) ?? { passes: 0, cases: 0, sample: groups[0]?.[0] as TrialCheck };
-      total.passes += mean(outcomes.map((outcome) => Number(outcome === 'pass')));
+      const graded = groups.filter((checks) => worstOutcome(checks) !== 'error');
+      if (graded.length === 0) continue;
+      const total = found.get(metric) ?? { passes: 0, scores: 0, cases: 0, sample: graded[0]?.[0] as Check };
+      total.passes += mean(graded.map((checks) => Number(worstOutcome(checks) === 'pass')));
+      total.scores += mean(graded.map((checks) => mean(checks.map(scoreOf))));
       total.cases++;
       found.set(metric, total);
     }
   }
   return Object.fromEntries(
-    [...found].map(([metric, { passes, cases, sample }]) => {
+    [...found].map(([metric, { passes, scores, cases, sample }]) => {
       const errors = sample.judge?.errors;
       return [
         metric,
         {
           ...estimate(passes, cases),
           advisory: sample.advisory,
+          score: Math.abs(scores - passes) > SLACK ? scores / cases : undefined,
           corrected: errors && correctedRate(passes / cases, cases, errors),
         },
       ];
@@ -82,7 +63,7 @@ function metricTotals(sides: readonly CaseSide[]): Record<string, MetricTotal> {
 }
 
 function labelValues(trials: readonly Trial[]): Record<string, string> {
-  const entries = [...new Set(trials.map((trial) => trial.label))].flatMap((label) => Object.entries(label ?? {}));
+  const entries = [...new Set(trials.map((trial) => trial.labels))].flatMap((labels) => Object.entries(labels ?? {}));
   const byName = Map.groupBy(entries, ([name]) => name);
   return Object.fromEntries(
     [...byName].map(([name, values]) => [
@@ -92,9 +73,18 @@ function labelValues(trials: readonly Trial[]): Record<string, string> {
   );
 }
 
+function sliceTotals(cases: readonly CaseResult[], side: Side): Totals['slices'] {
+  const rates = cases
+    .filter((result) => result[side].screen.trials > 0)
+    .flatMap((result) => slicesOf(result).map((slice) => ({ slice, rate: rateOf(result[side].screen) })));
+  const slices = [...Map.groupBy(rates, ({ slice }) => slice)].sort(byText(([slice]) => slice));
+  const entries = slices.map(([slice, same]) => [slice, estimate(sum(same.map(({ rate }) => rate)), same.length)]);
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
 /** The unit is the case: its trials are averaged first, so a case with many trials weighs no more than another. */
-export function totalsOf(cases: readonly CaseSide[]): Totals {
-  const sides = cases.filter((side) => side.all.length > 0);
+export function totalsOf(cases: readonly CaseResult[], name: Side): Totals {
+  const sides = cases.map((result) => result[name]).filter((side) => side.all.length > 0);
   const tallies = sides.map((side) => side.screen).filter((screen) => screen.trials > 0);
   const all = sides.flatMap((side) => side.all);
   const fewest = tallies.length === 0 ? 0 : tallies.reduce((least, screen) => Math.min(least, screen.trials), MAX_K);
@@ -107,6 +97,7 @@ export function totalsOf(cases: readonly CaseSide[]): Totals {
     passRate: tallies.length > 0 ? estimate(sum(tallies.map(rateOf)), tallies.length) : undefined,
     passK: Array.from({ length: fewest }, (_, index) => passPowerK(tallies, index + 1)),
     metrics: metricTotals(sides),
+    slices: sliceTotals(cases, name),
     costUsd: costOfOnePass(sides, (trial) => trial.costUsd),
     costToman: costOfOnePass(sides, (trial) => trial.costToman),
     judged,

@@ -10,7 +10,10 @@ import { createJudge, isReadable, type Judge, type Judgement } from './judgement
 import { judgeFingerprint, judgeMessages } from './prompt.ts';
 import type { Rubric } from './rubric.ts';
 
-/** Beside Promptfoo's own cache, which an assertion cannot reach. */
+/** An entry of another version is asked again: it may have been read from the reply by an older rule. */
+const VERSION = 2;
+
+/** Beside Promptfoo's own cache, because `calibrate` and `pairwise` use it without Promptfoo. */
 function cacheFolder(): string {
   const { PROMPTFOO_CACHE_PATH, PROMPTFOO_CONFIG_DIR } = process.env;
   return join(
@@ -27,9 +30,9 @@ export function cachingJudge(rubric: Rubric, caller: Caller, cache: boolean): Ju
     const key = fingerprint([caller.baseUrl, judgeFingerprint(rubric), judgeMessages(rubric, material)], 40);
     const path = join(cacheFolder(), `${key}.json`);
     const stored = existsSync(path) ? asObject(tryJson(await readText(path))) : {};
-    if (stored.version === 1) return { ...(stored.judgement as Judgement), cached: true };
+    if (stored.version === VERSION) return { ...(stored.judgement as Judgement), cached: true };
     const judgement = await judge(material);
-    if (isReadable(judgement)) await writeJson(path, { version: 1, judgement });
+    if (isReadable(judgement)) await writeJson(path, { version: VERSION, judgement });
     return judgement;
   };
 }

@@ -1,8 +1,11 @@
+import { asObject } from '../core/json.ts';
+import type { CaseResult } from '../model/comparison.ts';
 import { signTest } from '../stats/significance.ts';
 import { mean } from '../stats/summary.ts';
 import { type JudgeBill, mapFew, metered } from './bill.ts';
 import { type Choice, type Judge, judgeBothOrders } from './judgement.ts';
 import type { Material } from './prompt.ts';
+import { contextOf } from './prompt.ts';
 
 /** The baseline's answer, then the candidate's. The judge is told neither name. */
 export interface Duel {
@@ -57,4 +60,16 @@ export async function runDuels(duels: readonly Duel[], inner: Judge, concurrency
     ...bill(),
     cases: fought.map(({ id, column, result }) => ({ id, column, result })),
   };
+}
+
+/** The first answer of each side: the unit is the case, however many trials it has. */
+export function duelsOf(cases: readonly CaseResult[]): Duel[] {
+  return cases.flatMap(({ id, column, change, baseline, candidate }) => {
+    const [before, after] = [baseline, candidate].map(
+      ({ all }) => all.find(({ outcome, content }) => outcome !== 'error' && content)?.content,
+    );
+    if (!before || !after || change === 'edited') return [];
+    const context = contextOf(asObject(after.vars.item), before.prompt, after.followUps);
+    return [{ id, column, material: { ...context, criteria: after.criteria, answers: [before.output, after.output] } }];
+  });
 }

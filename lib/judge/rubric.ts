@@ -5,6 +5,7 @@ import { asObject } from '../core/json.ts';
 import { BOOLEAN, NAME, parseAs } from '../core/validate.ts';
 import { refuseLiteralKey } from '../gateway/connection.ts';
 import { CONNECTION_OPTIONS, ModelOptionsSchema } from '../gateway/options.ts';
+import { ROUTES, type RouteName } from '../gateway/routes/table.ts';
 
 const { temperature, reasoning_effort, max_output_tokens, service_tier } = ModelOptionsSchema.properties;
 
@@ -28,7 +29,7 @@ export const RubricSchema = {
     passMark: { type: 'integer', minimum: 2, maximum: 5, description: 'The lowest point of a scale that passes.' },
     transcript: { ...BOOLEAN, description: "Show the judge the agent's whole run." },
     model: { ...NAME, default: 'gpt-5.5' },
-    route: { enum: ['chat', 'responses'], default: 'chat' },
+    route: { enum: Object.keys(ROUTES) as [RouteName], default: 'chat' },
     temperature,
     reasoning_effort,
     max_output_tokens,

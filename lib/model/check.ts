@@ -1,3 +1,5 @@
+import type { JudgeErrors } from '../stats/correction.ts';
+
 /** `error` means that nothing could be graded. It is never counted as a pass or as a failure. */
 export type Outcome = 'pass' | 'fail' | 'error';
 
@@ -9,13 +11,16 @@ export interface Grade {
   reason: string;
 }
 
-/** One named boundary of one trial. */
+/** The result of one named metric on one trial. */
 export interface Check extends Grade {
   metric: string;
-  /** From 0 to 1, where there is more to say than pass or fail. */
+  /** Set where there is more to say than pass or fail. Only one from 0 to 1 is tested. */
   score?: number;
   /** Shown, but it decides nothing. */
   advisory?: boolean;
+  /** Its assertion has no weight, so the suite wants its score and not its pass. */
+  weightless?: boolean;
+  judge?: { fingerprint: string; errors?: JudgeErrors };
 }
 
 export function gradeOf(faults: readonly string[], passReason: string): Grade {
@@ -26,4 +31,9 @@ export function gradeOf(faults: readonly string[], passReason: string): Grade {
 export function worstOutcome(grades: readonly Grade[]): Outcome {
   if (grades.some((grade) => grade.outcome === 'fail')) return 'fail';
   return grades.some((grade) => grade.outcome === 'error') ? 'error' : 'pass';
+}
+
+/** A grade from 1 to 5 as a score from 0 to 1. */
+export function scaleScore(grade: number): number {
+  return (grade - 1) / 4;
 }

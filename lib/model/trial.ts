@@ -1,21 +1,28 @@
 import type { JsonObject } from '../core/json.ts';
-import type { JudgeErrors } from '../stats/correction.ts';
+import type { Case } from './case.ts';
 import type { Check, Outcome } from './check.ts';
-import type { Transcript } from './transcript.ts';
+import type { Stop, Transcript } from './transcript.ts';
 
-export type SideName = 'baseline' | 'candidate';
+export const SIDES = ['baseline', 'candidate'] as const;
 
-/** A provider with a prompt. Trials of one column share one object. */
+export type Side = (typeof SIDES)[number];
+
+/** The two sides of something. Either may be missing. */
+export type Pair<T> = Partial<Record<Side, T>>;
+
+/** A provider with a prompt, each by its label. */
 export interface Column {
   provider: string;
   prompt: string;
-  /** Set in the results of `check`, which knows its sides. */
-  side?: SideName;
+  /** Where the two stand in the suite's lists. Only `check` knows this. */
+  place?: [provider: number, prompt: number];
 }
 
-export interface TrialCheck extends Check {
-  judge?: { fingerprint: string; errors?: JudgeErrors };
-}
+/**
+ * Why a trial was drawn. Only `screen` trials enter the totals, because the others were drawn where things looked bad:
+ * `top_up` adds to the baseline of such a case, `confirm` tests a question, and `floor` tests the pass rate.
+ */
+export type Purpose = 'screen' | 'top_up' | 'confirm' | 'floor';
 
 /** What a report shows of a trial. In a very large file it is cut down to an excerpt. */
 export interface Detail {
@@ -25,19 +32,53 @@ export interface Detail {
   transcript?: Transcript;
 }
 
+/** All that was asked and answered, uncut, for the commands that pass it on to a judge, a person or a dataset. */
+export interface Content {
+  vars: JsonObject;
+  prompt: string;
+  followUps?: string[];
+  /** The case's own criteria for a judge. */
+  criteria: string[];
+  output: string;
+  /** The provider gave an answer, so any error is a grader's. */
+  answered: boolean;
+  stop?: Stop;
+  transcript?: Transcript;
+  /** What the runner gave as the reason for a failure. */
+  reason?: string;
+  /** A rating that a person gave in the viewer. */
+  thumb?: { pass: boolean; comment?: string };
+}
+
 /** One graded attempt at one case. */
 export interface Trial {
-  caseId: string;
-  caseVersion: string;
-  risk: string;
+  case: Case;
   column: Column;
   outcome: Outcome;
-  checks: readonly TrialCheck[];
-  /** Drawn by `check` to confirm or clear a suspect. It stays out of the totals, because it was chosen for failing. */
-  fresh: boolean;
+  checks: readonly Check[];
+  /** The reply stopped before its end. */
+  cut?: boolean;
+  /** Each as `FIELD=VALUE`, for the fields that the policy names. */
+  slices?: readonly string[];
   error?: string;
   /** A person's rating of the case or of this answer. */
   review?: 'pass' | 'fail';
+
+  purpose: Purpose;
+  /** From 1. It is 0 for a trial that no round of this check drew. */
+  round: number;
+  /** Tells the trials of one case, side and round apart. Both sides' trials of one number make a pair. */
+  copy: number;
+  /** The fields below are set by `check` alone. A trial that only led up to another has no side. */
+  side?: Side;
+  suite?: string;
+  shard?: number;
+  cell?: string;
+  /** When its round began, in milliseconds since 1970. */
+  time?: number;
+  /** Taken from an earlier check's history. It may raise a question, and never answers one. */
+  recalled?: boolean;
+
   costUsd?: number;
   costToman?: number;
   /** Absent when no judge was called. NaN when one was, at an unknown cost. */
@@ -45,29 +86,10 @@ export interface Trial {
   latencyMs?: number;
   cached?: boolean;
   requestIds?: readonly string[];
-  /** Model, route, tier and the user's labels. */
-  label?: JsonObject;
+  /** The requests that failed, those of the judges, and whether a grader made some that it does not name. */
+  otherRequests?: { failed: string[]; judges: string[]; unnamed: boolean };
+  /** Model, route, tier and the user's own run labels. */
+  labels?: JsonObject;
   detail?: Detail;
-  /** Promptfoo's whole row, for the commands that ask for it. */
-  row?: JsonObject;
-}
-
-/** How `check` drew its trials. Absent for plain Promptfoo results, whose number of trials was fixed beforehand. */
-export interface Sampling {
-  repeat: number;
-  /** The baseline came from a file, so it has no fresh trials. */
-  storedBaseline: boolean;
-  shards: number;
-  /** Only some of the suite is here: a tag, or one shard. */
-  subset?: 'tag' | 'shard';
-}
-
-/** Everything that a verdict is made from. */
-export interface Evidence {
-  baseline: readonly Trial[];
-  candidate: readonly Trial[];
-  sampling?: Sampling;
-  /** What is known to be missing. Any entry rules out a pass. */
-  gaps?: readonly string[];
-  notes?: readonly string[];
+  content?: Content;
 }

@@ -1,31 +1,76 @@
-import type { CaseResult, ColumnComparison } from '../gate/compare.ts';
-import type { Totals } from '../gate/totals.ts';
+import type { Case } from './case.ts';
+import type { Change, Setup } from './change.ts';
+import type { ColumnResult } from './comparison.ts';
+import type { Sampling } from './draw.ts';
+import type { Finding, Gap } from './finding.ts';
+import type { Note } from './note.ts';
+import type { Policy } from './policy.ts';
+import { NO_SPEND, type Spend } from './spend.ts';
+import type { Pair, Side, Trial } from './trial.ts';
 
 export const EXIT_CODES = { pass: 0, block: 1, invalid: 2, inconclusive: 3 } as const;
 
-export type VerdictName = keyof typeof EXIT_CODES;
+export type Decision = keyof typeof EXIT_CODES;
 
-/** Something that stands in the way of a pass. */
-export interface Finding {
-  effect: Exclude<VerdictName, 'pass'>;
-  reason: string;
-  cases?: readonly CaseResult[];
+export interface Suite {
+  name: string;
+  path?: string;
 }
 
-export interface ColumnResult extends ColumnComparison {
-  totals: { baseline: Totals; candidate: Totals };
-  /** The smallest fall of the total that these trials would catch four times in five. */
-  detectableFall?: number;
+/** What `check` learns from the two suites themselves, and no trial shows. */
+export interface Background {
+  setups?: Pair<Setup>;
+  /** The baseline ran in another checkout than the candidate. */
+  acrossCheckouts?: boolean;
+  /** The policy of a baseline that is another version of the suite. */
+  baselinePolicy?: Policy;
+  /** The cases that differ between the sides, and that a tag kept from running. */
+  notRun?: Pair<Case>[];
+  /** Lock files that differ, where the baseline had to run on the candidate's dependencies. */
+  untestedDependencies?: Change[];
 }
 
-export interface Verdict {
-  verdict: VerdictName;
-  reasons: string[];
-  /** Worth knowing, whatever the verdict. */
-  notes: string[];
+/** Everything that one suite's verdict is made from. */
+export interface SuiteTrials extends Record<Side, readonly Trial[]>, Background {
+  suite: Suite;
+  sampling?: Sampling;
+  /** The trials are those of one shard, so nothing can be said of the whole suite. */
+  oneShard?: boolean;
+  /** Any entry rules out a pass. */
+  gaps?: readonly Gap[];
+  notes?: readonly Note[];
+}
+
+export interface SuiteVerdict extends Suite {
+  verdict: Decision;
+  rule?: Sampling['rule'] | 'fixed';
+  commits?: Pair<string>;
+  acrossCheckouts?: boolean;
+  findings: Finding[];
+  notes: Note[];
+  changes: Change[];
+  /** How many worse cases and weakened tests a person has approved. */
+  accepted: number;
   columns: ColumnResult[];
 }
 
-export function invalid(reason: string): Verdict {
-  return { verdict: 'invalid', reasons: [reason], notes: [], columns: [] };
+export interface Verdict {
+  verdict: Decision;
+  startedAt?: string;
+  spend: Spend;
+  suites: SuiteVerdict[];
+}
+
+export function worstDecision(decisions: readonly Decision[]): Decision {
+  return (['invalid', 'block', 'inconclusive'] as const).find((worst) => decisions.includes(worst)) ?? 'pass';
+}
+
+/** Input that cannot be read is a verdict too, so that `--json` and the artifacts always carry one. */
+export function unreadableSuite(suite: Suite, message: string): SuiteVerdict {
+  const findings: Finding[] = [{ rule: 'input', kind: 'unreadable', effect: 'invalid', message }];
+  return { ...suite, verdict: 'invalid', findings, notes: [], changes: [], accepted: 0, columns: [] };
+}
+
+export function invalid(message: string): Verdict {
+  return { verdict: 'invalid', spend: NO_SPEND, suites: [unreadableSuite({ name: '' }, message)] };
 }

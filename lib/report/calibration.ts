@@ -2,7 +2,7 @@ import type { Calibration } from '../judge/calibrate.ts';
 import type { Interval } from '../stats/summary.ts';
 import { dollars, percent } from '../text/display.ts';
 import { alignColumns } from './columns.ts';
-import { withInterval } from './view.ts';
+import { withInterval } from './totals.ts';
 
 export const SIMULATED_JUDGE = 'SIMULATED: the judge was the sandbox. This says nothing about any real model.';
 

@@ -1,18 +1,22 @@
-import type { CaseResult, CaseSide } from '../gate/compare.ts';
-import type { Totals } from '../gate/totals.ts';
+import type { CaseResult, CaseSide, Totals } from '../model/comparison.ts';
+import type { Finding } from '../model/finding.ts';
+import { approvalKey } from '../model/policy.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { examples, faultsOf, worstFirst } from './view.ts';
+import { examples, faultsOf, worstFirst } from './cases.ts';
+import { notesOf, reasonsOf, type StatedFinding, statedFindings } from './statement.ts';
 
 function tallyJson({ passes, trials }: CaseSide): object {
   return { passes, trials };
 }
 
 function caseJson(result: CaseResult): object {
-  const { id, column, change, evidence, risk, version, effect, approval } = result;
+  const { id, suite, column, change, evidence, risk, version, effect, approval } = result;
   const failing = faultsOf(examples(result).candidate);
   const sides = { baseline: tallyJson(result.baseline), candidate: tallyJson(result.candidate) };
   return {
     id,
+    title: (result.candidate.case ?? result.baseline.case)?.title,
+    suite,
     column,
     change,
     evidence,
@@ -29,6 +33,24 @@ function totalsJson(provider: string | undefined, { judged: _, ...totals }: Tota
   return { provider, ...totals };
 }
 
+function figuresJson(finding: Finding): object {
+  if ('changes' in finding) return { changes: finding.changes.map(approvalKey) };
+  if ('metric' in finding) return { metric: finding.metric };
+  if (!('measure' in finding)) return {};
+  const { measure } = finding;
+  const metric = 'metric' in measure ? measure.metric : measure.kind === 'pass' ? undefined : measure.kind;
+  return {
+    measure: measure.kind,
+    metric,
+    ...('falls' in finding ? { falls: finding.falls } : { slice: finding.slice, fall: finding.fall }),
+  };
+}
+
+function findingJson({ finding, suite, message }: StatedFinding): object {
+  const { rule, effect, column, cases = [] } = finding;
+  return { rule, effect, message, suite, column, ...figuresJson(finding), cases: cases.map(({ id }) => id) };
+}
+
 /** JSON escapes the C0 controls only, and a terminal also obeys the C1 ones. */
 function encode(value: unknown): string {
   return JSON.stringify(value).replace(/[\u007F-\u009F]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`);
@@ -36,13 +58,29 @@ function encode(value: unknown): string {
 
 /** The verdict as JSON, a case a line, in pieces so that a very large suite is never one string. */
 export function* jsonReport(verdict: Verdict): Generator<string> {
-  const columns = verdict.columns.map(({ name, baseline, candidate, totals, detectableFall }) => ({
-    name,
-    baseline: totalsJson(baseline?.provider, totals.baseline),
-    candidate: totalsJson(candidate?.provider, totals.candidate),
-    detectableFall,
-  }));
-  yield `${encode({ version: 1, verdict: verdict.verdict, reasons: verdict.reasons, notes: verdict.notes, columns }).slice(0, -1)},"cases":[`;
+  const { suites, startedAt, spend } = verdict;
+  const head = {
+    version: 1,
+    verdict: verdict.verdict,
+    startedAt,
+    reasons: reasonsOf(verdict),
+    notes: notesOf(verdict),
+    suites: suites.map(({ name, path, verdict: own, rule, commits }) => ({ name, path, verdict: own, rule, commits })),
+    findings: statedFindings(verdict).map(findingJson),
+    changes: suites.flatMap(({ name, changes }) => changes.map((change) => ({ ...change, suite: name }))),
+    // Sums of small prices end in digits that mean nothing.
+    spend: { calls: spend.calls, usd: Number(spend.usd.toFixed(10)), unpriced: spend.unpriced || undefined },
+    columns: suites
+      .flatMap(({ columns }) => columns)
+      .map(({ name, suite, baseline, candidate, totals, detectableFall }) => ({
+        name,
+        suite,
+        baseline: totalsJson(baseline?.provider, totals.baseline),
+        candidate: totalsJson(candidate?.provider, totals.candidate),
+        detectableFall,
+      })),
+  };
+  yield `${encode(head).slice(0, -1)},"cases":[`;
   for (const [index, result] of worstFirst(verdict).entries())
     yield `${index > 0 ? ',' : ''}\n${encode(caseJson(result))}`;
   yield '\n]}\n';

@@ -1,7 +1,11 @@
-import { type CaseResult, tallies } from '../gate/compare.ts';
-import type { Verdict } from '../model/verdict.ts';
+import { escapeUTF8 } from 'entities';
+import type { CaseResult } from '../model/comparison.ts';
+import { SIDES } from '../model/trial.ts';
+import type { SuiteVerdict, Verdict } from '../model/verdict.ts';
 import { printable, shorten } from '../text/display.ts';
-import { examples, faultsOf, HEADLINES, SIDES, status } from './view.ts';
+import { examples, faultsOf, scoresOf, status } from './cases.ts';
+import { tallies } from './sentences/words.ts';
+import { HEADLINES, notesOf, reasonsOf } from './statement.ts';
 
 interface Test {
   suite: string;
@@ -10,15 +14,21 @@ interface Test {
 }
 
 function xml(text: string): string {
-  return printable(text).replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
+  return escapeUTF8(printable(text));
 }
 
-function caseTest(result: CaseResult): Test {
-  const test = { suite: result.column, name: result.id };
+function caseTest(result: CaseResult, prefix: string): Test {
+  const test = { suite: prefix + result.column, name: result.id };
   if (!result.effect) return test;
   const shown = examples(result);
   const body = SIDES.flatMap((side) =>
-    shown[side] ? [`${side}: ${shorten(shown[side].detail?.output ?? '', 1000)}`, ...faultsOf(shown[side])] : [],
+    shown[side]
+      ? [
+          `${side}: ${shorten(shown[side].detail?.output ?? '', 1000)}`,
+          scoresOf(shown[side]) || [],
+          ...faultsOf(shown[side]),
+        ].flat()
+      : [],
   );
   return {
     ...test,
@@ -36,21 +46,25 @@ function counts(tests: readonly Test[]): string {
 }
 
 /**
- * One test a case: a failure when it blocks, an error when it is unsettled. When the release is held by no case of
- * its own, a test named "verdict" carries that, so that the file is never all green beside a failed gate.
+ * One test a case: a failure when it blocks, an error when it is unsettled. When a suite is held by no case of its
+ * own, a test named "verdict" carries that, so that the file is never all green beside a failed gate.
  */
+function testsOf(suite: SuiteVerdict, verdict: Verdict): Test[] {
+  const prefix = verdict.suites.length > 1 ? `${suite.name} / ` : '';
+  const tests = suite.columns.flatMap(({ cases }) => cases.map((result) => caseTest(result, prefix)));
+  const kind = suite.verdict === 'block' ? 'failure' : 'error';
+  if (suite.verdict === 'pass' || tests.some((test) => test.fault?.kind === kind)) return tests;
+  const body = reasonsOf({ ...verdict, suites: [suite] }).join('\n');
+  return [
+    ...tests,
+    { suite: `${prefix}release`, name: 'verdict', fault: { kind, message: HEADLINES[suite.verdict], body } },
+  ];
+}
+
 export function* junitReport(verdict: Verdict): Generator<string> {
-  const tests = verdict.columns.flatMap((column) => column.cases.map(caseTest));
-  const kind = verdict.verdict === 'block' ? 'failure' : 'error';
-  if (verdict.verdict !== 'pass' && !tests.some((test) => test.fault?.kind === kind)) {
-    tests.push({
-      suite: 'release',
-      name: 'verdict',
-      fault: { kind, message: HEADLINES[verdict.verdict], body: verdict.reasons.join('\n') },
-    });
-  }
+  const tests = verdict.suites.flatMap((suite) => testsOf(suite, verdict));
   yield `<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="avalai-eval" ${counts(tests)}>\n`;
-  const notes = `    <system-out>${xml(verdict.notes.join('\n'))}</system-out>\n`;
+  const notes = `    <system-out>${xml(notesOf(verdict).join('\n'))}</system-out>\n`;
   for (const [suite, members] of Map.groupBy(tests, (test) => test.suite)) {
     yield `  <testsuite name="${xml(suite)}" ${counts(members)}>\n`;
     for (const { name, fault } of members) {

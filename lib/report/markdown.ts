@@ -1,20 +1,17 @@
-import { type CaseResult, tallies } from '../gate/compare.ts';
-import type { ColumnResult, Verdict } from '../model/verdict.ts';
-import { isolate, oneLine } from '../text/display.ts';
-import {
-  changeSummary,
-  costTable,
-  examples,
-  faultsOf,
-  HEADLINES,
-  isNotable,
-  labelChanges,
-  SIDES,
-  scoreTable,
-  status,
-  worstFirst,
-} from './view.ts';
+import type { CaseResult } from '../model/comparison.ts';
+import { caseTitle } from '../model/comparison.ts';
+import { SIDES } from '../model/trial.ts';
+import type { Verdict } from '../model/verdict.ts';
+import { isolate, oneLine, printable } from '../text/display.ts';
+import { approvalTemplate } from './approvals.ts';
+import { changeSummary, examples, faultsOf, notableCases, placeIn, scoresOf, status, worstFirst } from './cases.ts';
+import { commitsLine, shownChanges } from './changes.ts';
+import { tallies } from './sentences/words.ts';
+import { HEADLINES, notesOf, reasonsOf, suiteTable } from './statement.ts';
+import { totalTables } from './totals.ts';
 
+/** So many of each come before the notes and the totals, which must still fit. */
+const [FIRST_CASES, MAX_CHANGES, MAX_NOTES] = [10, 15, 30];
 /** A pull-request comment takes 65,536 characters, which is the tighter of GitHub's two limits. */
 const MAX_BYTES = 60_000;
 
@@ -31,43 +28,71 @@ function table([header = [], ...rows]: readonly string[][]): string {
   return [escaped(header), line(header.map(() => '---')), ...rows.map(escaped)].join('\n');
 }
 
-function columnSection(column: ColumnResult): string {
-  const changes = labelChanges(column);
-  const tables = [
-    scoreTable(column),
-    costTable(column),
-    ...(changes.length > 0 ? [[['what changed', ...SIDES], ...changes]] : []),
-  ];
-  return [`### ${text(column.name)}`, ...tables.map(table)].join('\n\n');
+/** Nothing inside a fence is Markdown, so long as the fence is longer than any run of backticks in it. */
+function fenced(language: string, lines: readonly string[]): string {
+  const fence = '`'.repeat(Math.max(2, ...(lines.join('').match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  return [fence + language, ...lines, fence].join('\n');
 }
 
-function caseItem(result: CaseResult, named: boolean): string {
+function caseItem(result: CaseResult, verdict: Verdict): string {
   const shown = examples(result);
   const sides = SIDES.flatMap((side) => {
     const trial = shown[side];
-    return trial
-      ? [
-          `  - ${side}: <code>${isolate(text(trial.detail?.output ?? '', 300))}</code>`,
-          ...faultsOf(trial).map((fault) => `    - ✗ ${text(fault)}`),
-        ]
-      : [];
+    if (!trial) return [];
+    const scores = scoresOf(trial);
+    return [
+      `  - ${side}: <code>${isolate(text(trial.detail?.output ?? '', 300))}</code>${scores && ` (${text(scores, 200)})`}`,
+      ...faultsOf(trial).map((fault) => `    - ✗ ${text(fault)}`),
+    ];
   });
+  const place = placeIn(verdict, result.suite, result.column);
   return [
-    `- <code>${text(result.id)}</code>${named ? ` (${text(result.column)})` : ''} ${tallies(result)}, **${status(result)}**`,
+    `- <code>${text(caseTitle(result))}</code>${place && ` (${text(place)})`} ${tallies(result)}, **${status(result)}**`,
     ...sides,
   ].join('\n');
 }
 
+function* changeSections({ suites }: Verdict): Generator<string> {
+  for (const suite of suites) {
+    const [changes, commits] = [shownChanges(suite), commitsLine(suite)];
+    if (changes.length > 0 || commits)
+      yield `\n### What changed${suites.length > 1 ? ` in ${text(suite.name)}` : ''}\n`;
+    if (commits) yield `${commits}\n`;
+    for (const { title, lines } of changes.slice(0, MAX_CHANGES)) {
+      yield `- ${text(title)}`;
+      if (lines.length > 0)
+        yield `\n${fenced(
+          'diff',
+          lines.map((line) => `${line.sign} ${isolate(line.text)}`),
+        )}\n`;
+    }
+    if (changes.length > MAX_CHANGES) yield `- … and ${changes.length - MAX_CHANGES} more, in report.html`;
+  }
+}
+
 function* sections(verdict: Verdict): Generator<string> {
-  const cases = worstFirst(verdict);
-  const named = verdict.columns.length > 1;
+  const [cases, notable, notes] = [worstFirst(verdict), notableCases(verdict), notesOf(verdict)];
+  const [suites, template] = [suiteTable(verdict), approvalTemplate(verdict)];
+  const broken = notable.filter(({ effect }) => effect).slice(0, FIRST_CASES);
+  // A reader must know at once that a verdict is simulated, and that note is always the first.
+  const warnings = verdict.suites.some((suite) => suite.notes.some(({ kind }) => kind === 'simulated'))
+    ? notes.splice(0, 1)
+    : [];
   yield `## ${HEADLINES[verdict.verdict]}\n`;
-  for (const reason of verdict.reasons) yield `- ${text(reason, 1500)}`;
-  for (const note of verdict.notes.slice(0, 30)) yield `\n> ${text(note)}`;
-  if (!named) yield* verdict.columns.map((column) => `\n${columnSection(column)}`);
+  for (const reason of reasonsOf(verdict)) yield `- ${text(reason, 2500)}`;
+  for (const warning of warnings) yield `\n> ${text(warning)}`;
+  if (suites) yield `\n${table(suites)}`;
+  if (broken.length > 0) yield '\n### Cases that hold the release\n';
+  for (const result of broken) yield caseItem(result, verdict);
+  yield* changeSections(verdict);
+  if (notes.length > 0) yield '\n### Notes';
+  for (const note of notes.slice(0, MAX_NOTES)) yield `\n> ${text(note)}`;
+  if (template)
+    yield `\nTo accept a trade-off on purpose, add it to the approvals file:\n\n${fenced('yaml', printable(template).split('\n'))}`;
+  for (const column of verdict.suites.flatMap(({ columns }) => columns))
+    yield `\n### ${text(placeIn(verdict, column.suite, column.name) || 'Totals')}\n\n${totalTables(column).map(table).join('\n\n')}`;
   if (cases.length > 0) yield `\n### ${changeSummary(cases)}\n`;
-  for (const result of cases) if (isNotable(result)) yield caseItem(result, named);
-  if (named) yield* verdict.columns.map((column) => `\n${columnSection(column)}`);
+  for (const result of notable) if (!broken.includes(result)) yield caseItem(result, verdict);
 }
 
 /** For a pull request or a job summary. The worst comes first, so what does not fit matters least. */

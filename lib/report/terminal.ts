@@ -1,71 +1,65 @@
-import { type CaseResult, tallies } from '../gate/compare.ts';
-import type { ColumnResult, Verdict } from '../model/verdict.ts';
-import { oneLine, printable, quote } from '../text/display.ts';
+import type { CaseResult } from '../model/comparison.ts';
+import { caseTitle } from '../model/comparison.ts';
+import { SIDES } from '../model/trial.ts';
+import type { SuiteVerdict, Verdict } from '../model/verdict.ts';
+import { isolate, oneLine, printable, quote } from '../text/display.ts';
+import { approvalTemplate } from './approvals.ts';
+import { changeSummary, examples, faultsOf, notableCases, placeIn, scoresOf, status, worstFirst } from './cases.ts';
+import { commitsLine, shownChanges } from './changes.ts';
 import { alignColumns } from './columns.ts';
-import {
-  approvalTemplate,
-  changeSummary,
-  costTable,
-  examples,
-  faultsOf,
-  HEADLINES,
-  isNotable,
-  labelChanges,
-  SIDES,
-  scoreTable,
-  status,
-  worstFirst,
-} from './view.ts';
+import { tallies } from './sentences/words.ts';
+import { HEADLINES, notesOf, reasonsOf, suiteTable } from './statement.ts';
+import { totalTables } from './totals.ts';
 
-function columnLines(column: ColumnResult, named: boolean): string[] {
-  const changes = labelChanges(column).map(
-    ([name, before, after]) => `${oneLine(name, 40)} ${oneLine(before, 40)} → ${oneLine(after, 40)}`,
-  );
+/** The page shows them all. */
+const MAX_CHANGES = 20;
+
+function changeLines(suite: SuiteVerdict): string[] {
+  const changes = shownChanges(suite);
+  const lines = [
+    ...[commitsLine(suite) ?? []].flat(),
+    ...changes
+      .slice(0, MAX_CHANGES)
+      .flatMap(({ title, lines: diff }) => [title, ...diff.map(({ sign, text }) => `  ${sign} ${isolate(text)}`)]),
+    ...(changes.length > MAX_CHANGES ? [`… and ${changes.length - MAX_CHANGES} more`] : []),
+  ];
+  return lines.length > 0 ? ['What changed', ...lines.map((line) => `  ${line}`), ''] : [];
+}
+
+function suiteLines(suite: SuiteVerdict, verdict: Verdict): string[] {
   return [
-    ...(named ? [`Column ${oneLine(column.name, 100)}`] : []),
-    ...alignColumns(scoreTable(column)),
-    '',
-    ...alignColumns(costTable(column)),
-    ...(changes.length > 0 ? ['', `  Changed: ${changes.join('; ')}`] : []),
-    '',
+    ...(verdict.suites.length > 1 && suite.columns.length > 0 ? [`Suite ${oneLine(suite.name, 100)}`] : []),
+    ...suite.columns.flatMap((column) => [
+      ...(suite.columns.length > 1 ? [`Column ${oneLine(column.name, 100)}`] : []),
+      ...totalTables(column).flatMap((table) => [...alignColumns(table), '']),
+    ]),
+    ...changeLines(suite),
   ];
 }
 
-function caseLines(result: CaseResult, named: boolean): string[] {
+function caseLines(result: CaseResult, verdict: Verdict): string[] {
   const shown = examples(result);
   const description = (shown.candidate ?? shown.baseline)?.detail?.description;
+  const place = placeIn(verdict, result.suite, result.column);
   return [
-    `  ${oneLine(result.id, 100)}${named ? ` [${oneLine(result.column, 60)}]` : ''}  ${tallies(result)}  ${status(result)}`,
+    `  ${oneLine(caseTitle(result), 100)}${place && ` [${oneLine(place, 80)}]`}  ${tallies(result)}  ${status(result)}`,
     ...(description ? [`      ${oneLine(description, 160)}`] : []),
     ...SIDES.flatMap((side) => {
       const trial = shown[side];
-      return trial
-        ? [
-            `      ${side.padEnd(9)} ${quote(trial.detail?.output ?? '', 200)}`,
-            ...faultsOf(trial).map((fault) => `        ✗ ${oneLine(fault, 400)}`),
-          ]
-        : [];
+      if (!trial) return [];
+      const scores = scoresOf(trial);
+      return [
+        `      ${side.padEnd(9)} ${quote(trial.detail?.output ?? '', 200)}`,
+        ...(scores ? [`        scores: ${oneLine(scores, 200)}`] : []),
+        ...faultsOf(trial).map((fault) => `        ✗ ${oneLine(fault, 400)}`),
+      ];
     }),
   ];
 }
 
-/** The totals, the cases that changed, and last the verdict, where a reader of a log will see it. */
-export function terminalReport(
-  verdict: Verdict,
-  { decide, mostCases }: { decide: boolean; mostCases: number },
-): string {
-  const named = verdict.columns.length > 1;
-  const cases = worstFirst(verdict);
-  const notable = verdict.verdict === 'invalid' ? [] : cases.filter(isNotable);
-  const template = decide ? approvalTemplate(notable) : undefined;
-  const lines = [
-    ...verdict.columns.flatMap((column) => columnLines(column, named)),
-    ...(cases.length > 0 ? [changeSummary(cases)] : []),
-    ...notable.slice(0, mostCases).flatMap((result) => caseLines(result, named)),
-    ...(notable.length > mostCases
-      ? [`  … and ${notable.length - mostCases} more: see --json, or the report in --out`]
-      : []),
-    ...(verdict.notes.length > 0 ? ['', 'Notes', ...verdict.notes.map((note) => `  - ${note}`)] : []),
+function decisionLines(verdict: Verdict): string[] {
+  const [template, suites] = [approvalTemplate(verdict), suiteTable(verdict)];
+  return [
     ...(template
       ? [
           '',
@@ -73,9 +67,28 @@ export function terminalReport(
           template.replace(/^/gm, '  '),
         ]
       : []),
-    ...(decide || verdict.verdict === 'invalid'
-      ? ['', HEADLINES[verdict.verdict], ...verdict.reasons.map((reason) => `  - ${reason}`)]
+    ...(suites ? ['', ...alignColumns(suites)] : []),
+    '',
+    HEADLINES[verdict.verdict],
+    ...reasonsOf(verdict).map((reason) => `  - ${reason}`),
+  ];
+}
+
+/** The totals, what changed, the cases that moved, and last the verdict, where a reader of a log will see it. */
+export function terminalReport(
+  verdict: Verdict,
+  { decide, mostCases }: { decide: boolean; mostCases: number },
+): string {
+  const [cases, notable, notes] = [worstFirst(verdict), notableCases(verdict), notesOf(verdict)];
+  const lines = [
+    ...verdict.suites.flatMap((suite) => suiteLines(suite, verdict)),
+    ...(cases.length > 0 ? [changeSummary(cases)] : []),
+    ...notable.slice(0, mostCases).flatMap((result) => caseLines(result, verdict)),
+    ...(notable.length > mostCases
+      ? [`  … and ${notable.length - mostCases} more: see --json, or the report in --out`]
       : []),
+    ...(notes.length > 0 ? ['', 'Notes', ...notes.map((note) => `  - ${note}`)] : []),
+    ...(decide || verdict.verdict === 'invalid' ? decisionLines(verdict) : []),
   ];
   return `${printable(lines.join('\n')).replace(/^\n+/, '')}\n`;
 }

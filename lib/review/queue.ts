@@ -1,14 +1,14 @@
 import { stringify } from 'csv-stringify/sync';
 import { unitHash } from '../core/hash.ts';
-import { asObject, asText } from '../core/json.ts';
 import type { Case } from '../dataset/load.ts';
 import { answerOf } from '../dataset/row.ts';
-import { type CaseResult, looksWorse } from '../gate/compare.ts';
-import { examples } from '../report/view.ts';
+import { looksWorse } from '../gate/compare.ts';
+import type { CaseResult } from '../model/comparison.ts';
+import { examples } from '../report/cases.ts';
 import { NO_TEXT, toCell } from './cells.ts';
 
 export interface QueueSources {
-  /** A comparison whose rows were kept. */
+  /** A comparison whose trials have their content. */
   results: readonly CaseResult[];
   disagreements: readonly Case[];
   sample: number;
@@ -66,9 +66,7 @@ export function queueOf(
   const rows = queue.map(({ entry: { id, version, row }, why }) => {
     const result = compared.get(id);
     const shown = result ? examples(result) : {};
-    const [before, after] = [shown.baseline, shown.candidate].map(
-      (trial) => trial?.row && asText(asObject(trial.row.response).output),
-    );
+    const [before, after] = [shown.baseline, shown.candidate].map((trial) => trial?.content?.output);
     const earlier = row.human_rating === 'needs_review' ? '' : row.human_rating;
     return [
       id,

@@ -1,15 +1,11 @@
-import { DEFAULT_LABELS } from '../check/sides.ts';
+import { DEFAULT_LABELS } from '../check/columns.ts';
+import { resultsPath } from '../check/results.ts';
 import { InputError } from '../core/errors.ts';
-import { asObject, asString, asText, type JsonObject } from '../core/json.ts';
 import { nameIn } from '../dataset/conform.ts';
 import { formatOf } from '../dataset/format.ts';
 import { announceDoubts } from '../dataset/load.ts';
 import { readRecords } from '../dataset/records.ts';
-import { thumbOf } from '../promptfoo/results/checks.ts';
-import { caseIdOf } from '../promptfoo/results/identity.ts';
-import { resultsPath } from '../promptfoo/results/results.ts';
-import { resultRows } from '../promptfoo/results/rows.ts';
-import { providerOf } from '../promptfoo/results/trials.ts';
+import { entriesIn } from '../promptfoo/results/read.ts';
 import { fromCell, NO_TEXT, TOO_LONG } from './cells.ts';
 
 /** What a reviewer said about one case. A blank cell says nothing. */
@@ -72,18 +68,17 @@ async function queueRatings(path: string, fields: readonly string[]): Promise<Ra
 /** A row holds one rating, so of several thumbs on a case the candidate's is taken, and of those a thumb down. */
 async function thumbRatings(path: string): Promise<Rating[]> {
   const best = new Map<string, { rank: number; rating: Rating }>();
-  for await (const row of resultRows(path)) {
-    const thumb: JsonObject | undefined = thumbOf(row);
+  for await (const { trial } of entriesIn(path, { content: true })) {
+    const { thumb, output } = trial.content ?? {};
     if (!thumb) continue;
-    const id = caseIdOf(asObject(row.testCase));
-    const rank = 2 * Number(providerOf(row) === DEFAULT_LABELS.candidate) + Number(!thumb.pass);
-    const feedback = asString(thumb.comment ?? asObject(row.gradingResult).comment) || undefined;
+    const { id } = trial.case;
+    const rank = 2 * Number(trial.column.provider === DEFAULT_LABELS.candidate) + Number(!thumb.pass);
     const rating = {
       where: path,
       id,
       rating: thumb.pass ? 'pass' : 'fail',
-      feedback,
-      output: asText(asObject(row.response).output),
+      feedback: thumb.comment,
+      output,
       cells: {},
     };
     if (rank >= (best.get(id)?.rank ?? 0)) best.set(id, { rank, rating });

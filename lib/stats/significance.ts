@@ -1,5 +1,5 @@
 import { binomialCdf, hypergeometricPmf, normalCdf } from './distributions.ts';
-import { mean, rateOf, sum, type Tally } from './summary.ts';
+import { rateOf, sampleVariance, sum, type Tally } from './summary.ts';
 
 export interface Paired {
   baseline: Tally;
@@ -81,8 +81,7 @@ export function stratifiedFall(pairs: readonly Paired[]): number {
  */
 export function detectableFall(pairs: readonly Paired[]): number {
   const differences = pairs.map((pair) => rateOf(pair.candidate) - rateOf(pair.baseline));
-  const centre = mean(differences);
-  const variance = sum(differences.map((d) => (d - centre) ** 2)) / Math.max(1, pairs.length - 1);
+  const variance = sampleVariance(differences);
   const floor = 8 / sum(pairs.map((pair) => pair.candidate.trials));
   return Math.min(1, Math.max(floor, 2.8 * Math.sqrt(variance / pairs.length)));
 }

@@ -50,3 +50,24 @@ export function passPowerK(tallies: readonly Tally[], k: number): number {
   };
   return mean(tallies.map(allPass));
 }
+
+/** The first mean less the second, for values in [0, 1] from unpaired trials, with Newcombe's 95% interval. */
+export function differenceOfMeans(first: readonly number[], second: readonly number[]): Estimate {
+  const [a, b] = [estimate(sum(first), first.length), estimate(sum(second), second.length)];
+  const rate = a.rate - b.rate;
+  return {
+    rate,
+    interval: [
+      rate - Math.hypot(a.rate - a.interval[0], b.interval[1] - b.rate),
+      rate + Math.hypot(a.interval[1] - a.rate, b.rate - b.interval[0]),
+    ],
+  };
+}
+
+export function sampleVariance(values: readonly number[]): number {
+  const centre = mean(values);
+  return sum(values.map((value) => (value - centre) ** 2)) / Math.max(1, values.length - 1);
+}
+
+/** Sums of fractions differ in their last digits, so a limit is compared with this much room. */
+export const SLACK = 1e-9;

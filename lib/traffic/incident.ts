@@ -4,6 +4,7 @@ import type { ToolResults } from '../dataset/row.ts';
 import { contentText, stepsFrom } from '../model/messages.ts';
 import type { Step, Stop } from '../model/transcript.ts';
 import { scrub } from '../text/scrub.ts';
+import { readsAsRefusal } from '../text/wording.ts';
 
 export const SIGNALS = ['errors', 'refusals', 'truncation', 'feedback'] as const;
 
@@ -33,6 +34,17 @@ export interface Provenance {
   incident?: string;
   /** Put the user's text in this field of `item`, and nothing else there. */
   field?: string;
+}
+
+export function signalsOf(flags: Partial<Record<Signal, unknown>>): Signal[] {
+  return (Object.keys(flags) as Signal[]).filter((signal) => flags[signal]);
+}
+
+export function stopSignals(stop: Stop | undefined, output: string): Partial<Record<Signal, boolean>> {
+  return {
+    refusals: stop === 'refusal' || stop === 'filtered' || stop === 'blocked' || readsAsRefusal(output),
+    truncation: stop === 'truncated',
+  };
 }
 
 /** Whether the user's last message holds anything: words, or a part such as a picture or a recording. */

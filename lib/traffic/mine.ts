@@ -1,4 +1,5 @@
 import { createReadStream, existsSync } from 'node:fs';
+import { resultsPath } from '../check/results.ts';
 import { InputError } from '../core/errors.ts';
 import { encodingOf, readChunks, readLines } from '../core/files.ts';
 import { asText, type JsonObject, valueAt } from '../core/json.ts';
@@ -6,9 +7,9 @@ import { writeAtomic } from '../core/write.ts';
 import { formatOf } from '../dataset/format.ts';
 import { type Located, opensArray, parseLine, readJsonLines } from '../dataset/records.ts';
 import { shapeRow } from '../dataset/shape.ts';
-import { resultsPath } from '../promptfoo/results/results.ts';
-import { resultRows } from '../promptfoo/results/rows.ts';
-import { evalIncident, loggedIncident, type Mapping } from './formats/call-log.ts';
+import { recordsIn, trialIn } from '../promptfoo/results/read.ts';
+import { loggedIncident, type Mapping } from './formats/call-log.ts';
+import { evalIncident } from './formats/results.ts';
 import { hasQuestion, type Incident, type Provenance, rowOf } from './incident.ts';
 
 export interface MineOptions extends Provenance {
@@ -39,7 +40,7 @@ async function* recordsOf(path: string): AsyncGenerator<Located> {
   // One damaged line must not stop a long log, so its bad bytes are let through to be reported.
   for await (const line of readLines(path, readChunks(path, { fatal: false }))) {
     if (first && (/^\{(\s*"(evalId|results)"|$)/.test(line.text) || line.text.startsWith('> '))) {
-      for await (const record of resultRows(path)) yield { line: 0, record };
+      for await (const record of recordsIn(path)) yield { line: 0, record };
       return;
     }
     if (first && opensArray(line))
@@ -101,10 +102,8 @@ export async function mine(log: string, options: MineOptions): Promise<Mined> {
   async function* newRows(): AsyncGenerator<string> {
     for await (const entry of recordsOf(resultsPath(log))) {
       const record = 'record' in entry ? entry.record : {};
-      const incident =
-        typeof record.success === 'boolean' && record.testCase
-          ? evalIncident(record)
-          : loggedIncident(record, options.map ?? {});
+      const trial = trialIn(record);
+      const incident = trial ? evalIncident(trial) : loggedIncident(record, options.map ?? {});
       if (!incident) {
         counts.unreadable++;
         options.onProblem(

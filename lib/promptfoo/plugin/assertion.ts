@@ -26,6 +26,8 @@ export interface Subject {
 }
 
 export interface Grading extends Grade {
+  /** From 0 to 1, where there is more to say than pass or fail. */
+  score?: number;
   advisory?: boolean;
   /** Boundaries, each reported as its own named score. */
   checks?: Check[];
@@ -59,11 +61,11 @@ function subjectOf(output: unknown, context: AssertionValueFunctionContext): Sub
   };
 }
 
-function resultOf({ outcome, reason, advisory, checks, metadata }: Grading): GradingResult {
+function resultOf({ outcome, score, reason, advisory, checks, metadata }: Grading): GradingResult {
   const graded = checks?.filter((check) => check.outcome !== 'error');
   return withoutUndefined({
     pass: outcome === 'pass' || (outcome === 'fail' && advisory === true),
-    score: Number(outcome === 'pass'),
+    score: score ?? Number(outcome === 'pass'),
     reason: outcome === 'error' ? UNGRADED + reason : reason,
     namedScores:
       graded &&

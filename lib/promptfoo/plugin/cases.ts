@@ -61,7 +61,7 @@ function testCase(entry: Case, position: string, shared: object): TestCase {
   };
 }
 
-export function noCaseTagged(tags: readonly string[], known: Iterable<string>, where: string): InputError {
+function noCaseTagged(tags: readonly string[], known: Iterable<string>, where: string): InputError {
   return new InputError(
     `No case in ${where} has the tag ${tags.join(' or ')}. ${suggest(tags[0] ?? '', new Set(known))}`.trim(),
   );
@@ -97,7 +97,11 @@ export function casesFrom(suiteFolder: string): (config: unknown) => Promise<Tes
     const held = `${file}: ${plural(waiting, 'mined row')} left out until reviewed. See "avalai-eval review --help".`;
     if (cases.length === 0) throw new InputError(held);
     if (waiting > 0) announceOnce(held);
-    const shared = { suite_folder: relative('.', suiteFolder) || '.', awaiting_review: waiting || undefined };
+    const shared = {
+      suite_folder: relative('.', suiteFolder) || '.',
+      dataset: relative(suiteFolder, file),
+      awaiting_review: waiting || undefined,
+    };
     return cases.map((entry, index) => testCase(entry, `${index + 1}/${cases.length}`, shared));
   };
 }

@@ -45,6 +45,8 @@ function messagesOf(prompt: string, template: string | undefined): JsonObject[] 
 export class ModelProvider implements ApiProvider {
   readonly config: Config<ModelOptions>;
   label?: string;
+  /** Tells `check` that every call passes through its meter. */
+  readonly metered = true;
   readonly #route: Route;
   readonly #model: string;
   #prepared: Promise<{ settings: Settings; handlers: JsonObject }> | undefined;

@@ -1,5 +1,6 @@
 import type { ProviderOptions, ProviderResponse } from 'promptfoo';
 import type { Static } from 'typebox';
+import { announceOnce } from '../../core/announce.ts';
 import { InputError, messageOf } from '../../core/errors.ts';
 import { asObject, asString, type JsonObject, withoutUndefined } from '../../core/json.ts';
 import { parseAs } from '../../core/validate.ts';
@@ -32,6 +33,11 @@ const environments = new WeakMap<object, Environment>();
 
 /** A suite's `env:` block reaches a provider's constructor and nothing else. */
 export function rememberEnvironment(config: object, options: ProviderOptions): void {
+  const name = asString(asObject(config).apiKeyEnvar) ?? 'AVALAI_API_KEY';
+  if (asObject(options.env)[name])
+    announceOnce(
+      `WARNING: the suite's "env" block holds ${name}, and Promptfoo stores that block in clear text. Remove the line: the key is read from the environment, or from .env.`,
+    );
   environments.set(config, withoutUndefined({ ...options.env }));
 }
 

@@ -1,20 +1,54 @@
+// A row's assertion results, which Promptfoo calls components.
 import { asNumber, asObject, asObjects, asString, isObject, type JsonObject } from '../../core/json.ts';
-import { type Outcome, UNGRADED } from '../../model/check.ts';
-import type { TrialCheck } from '../../model/trial.ts';
+import { type Check, type Outcome, scaleScore, UNGRADED } from '../../model/check.ts';
+import { sum } from '../../stats/summary.ts';
+import { metricNameOf } from './identity.ts';
 
-function outcomeOf(component: JsonObject): Outcome {
-  const { type, weight } = asObject(component.assertion);
-  const metadata = asObject(component.metadata);
-  if (metadata.graderError || metadata.outcome === 'error') return 'error';
-  const members = metadata.assertionSet && !component.pass ? asObjects(component.componentResults).map(outcomeOf) : [];
-  if (members.includes('error') && !members.includes('fail')) return 'error';
-  // Not every one of Promptfoo's graders marks an outage as one.
-  if (!component.pass && String(component.reason).startsWith(UNGRADED)) return 'error';
-  const negated = String(type).startsWith('not-');
-  if (!negated && (metadata.outcome === 'pass' || metadata.outcome === 'fail')) return metadata.outcome;
-  // Promptfoo stores a check of weight 0 as passed, whatever it scored.
-  const passed = weight === 0 ? (asNumber(component.score) ?? 1) >= 0.5 : component.pass;
-  return passed ? 'pass' : 'fail';
+/** Where Promptfoo gives only a score, this much counts as a pass. */
+const PASSING_SCORE = 0.5;
+
+function assertionOf(component: JsonObject): JsonObject {
+  return asObject(component.assertion ?? asObject(component.metadata).assertionSet);
+}
+
+function isSet(component: JsonObject): boolean {
+  return asObject(component.metadata).assertionSet !== undefined;
+}
+
+function isAdvisory(component: JsonObject): boolean {
+  return Boolean(asObject(component.metadata).advisory);
+}
+
+/** Promptfoo lists each component's members again, right after it. */
+function outermost(components: readonly JsonObject[]): JsonObject[] {
+  const found: JsonObject[] = [];
+  for (let at = 0; at < components.length; at += 1 + asObjects(components[at]?.componentResults).length)
+    found.push(components[at] as JsonObject);
+  return found;
+}
+
+/** Promptfoo's own rule: the weighted score meets the threshold, or with none every component passes. */
+function aggregate(components: readonly JsonObject[], threshold: unknown): { pass: boolean; score: number } {
+  const weights = components.map((component) => asNumber(assertionOf(component).weight) ?? 1);
+  const score =
+    sum(components.map((component, at) => (asNumber(component.score) ?? 0) * (weights[at] ?? 1))) / sum(weights);
+  if (Number.isNaN(score)) return { pass: true, score: 1 };
+  return { pass: typeof threshold === 'number' ? score >= threshold : components.every(({ pass }) => pass), score };
+}
+
+/** A set as it would have ended without its advisory judges. One that holds nothing else is advisory itself. */
+function withoutAdvice(component: JsonObject): JsonObject {
+  const members = isSet(component) ? asObjects(component.componentResults) : [];
+  if (!members.some(isAdvisory)) return component;
+  const deciding = decidingAmong(members);
+  if (deciding.length === 0) return { ...component, metadata: { ...asObject(component.metadata), advisory: true } };
+  return { ...component, ...aggregate(deciding, assertionOf(component).threshold), componentResults: deciding };
+}
+
+function decidingAmong(components: readonly JsonObject[]): JsonObject[] {
+  return outermost(components)
+    .map(withoutAdvice)
+    .filter((component) => !isAdvisory(component));
 }
 
 /** A row's assertion results, without a viewer's rating. */
@@ -24,39 +58,93 @@ export function componentsOf(row: JsonObject): JsonObject[] {
   return components.filter((component) => asObject(component.assertion).type !== 'human');
 }
 
-/** The calls, cost and request ids of each model that graded the row. Most of Promptfoo's graders tell only their calls. */
-export function gradersOf(row: JsonObject): JsonObject[] {
-  return componentsOf(row).flatMap(({ metadata, tokensUsed, componentResults }): JsonObject[] => {
-    const { judge, grader } = asObject(metadata);
-    const calls = componentResults ? 0 : asNumber(asObject(tokensUsed).numRequests);
-    if (isObject(judge ?? grader)) return [asObject(judge ?? grader)];
-    return calls ? [{ calls, untold: true }] : [];
-  });
-}
-
 export function thumbOf(row: JsonObject): JsonObject | undefined {
   return asObjects(asObject(row.gradingResult).componentResults).find(
     (component) => asObject(component.assertion).type === 'human',
   );
 }
 
-export function checksOf(component: JsonObject): TrialCheck[] {
+/** Whether the row passes, with its advisory judges neither lifting it over a `threshold` nor dragging it under. */
+export function passesWithoutAdvice(row: JsonObject): boolean {
+  const components = componentsOf(row);
+  if (!components.some(isAdvisory) || thumbOf(row)) return row.success === true;
+  const { threshold, assertScoringFunction } = asObject(row.testCase);
+  // A scoring function of the user's own cannot be run again here, so its word stands.
+  if (assertScoringFunction || aggregate(outermost(components), threshold).pass !== row.success)
+    return row.success === true;
+  return aggregate(decidingAmong(components), threshold).pass;
+}
+
+function outcomeOf(component: JsonObject): Outcome {
+  const { type, weight } = asObject(component.assertion);
   const metadata = asObject(component.metadata);
-  const assertion = asObject(component.assertion ?? metadata.assertionSet);
-  const named = asString(assertion.metric);
-  const exported = /^package:.*:(\w+)$/.exec(asString(assertion.value) ?? '')?.[1];
-  const own: TrialCheck = {
-    metric: named ?? exported ?? asString(assertion.type) ?? 'assertion',
+  if (metadata.graderError || metadata.outcome === 'error') return 'error';
+  const members = isSet(component) && !component.pass ? asObjects(component.componentResults).map(outcomeOf) : [];
+  if (members.includes('error') && !members.includes('fail')) return 'error';
+  // Not every one of Promptfoo's graders marks an outage as one.
+  if (!component.pass && String(component.reason).startsWith(UNGRADED)) return 'error';
+  const negated = String(type).startsWith('not-');
+  if (!negated && (metadata.outcome === 'pass' || metadata.outcome === 'fail')) return metadata.outcome;
+  // Promptfoo stores a check of weight 0 as passed, whatever it scored.
+  const passed = weight === 0 ? (asNumber(component.score) ?? 1) >= PASSING_SCORE : component.pass;
+  return passed ? 'pass' : 'fail';
+}
+
+function checksOfComponent(given: JsonObject): Check[] {
+  const component = withoutAdvice(given);
+  const [metadata, assertion] = [asObject(component.metadata), assertionOf(component)];
+  const own: Check = {
+    metric: metricNameOf(assertion),
     outcome: outcomeOf(component),
     reason: asString(component.reason) ?? '',
   };
+  const { fingerprint, errors, score: grade } = asObject(metadata.judge);
+  const negated = String(assertion.type).startsWith('not-');
+  // Results of format version 1 stored 1 for any passing grade, and kept the grade itself here.
+  const score = !negated && Number(grade) > 1 ? scaleScore(Number(grade)) : asNumber(component.score);
+  if (score !== undefined && score !== Number(own.outcome === 'pass')) own.score = score;
   if (metadata.advisory) own.advisory = true;
-  const { fingerprint, errors } = asObject(metadata.judge);
-  if (typeof fingerprint === 'string') own.judge = { fingerprint, errors } as TrialCheck['judge'];
-  const boundaries = String(assertion.type).startsWith('not-')
-    ? []
-    : (asObjects(metadata.checks) as unknown as TrialCheck[]);
-  if (boundaries.length === 0) return [own];
+  if (typeof fingerprint === 'string') own.judge = { fingerprint, errors } as Check['judge'];
+  const boundaries = negated ? [] : (asObjects(metadata.checks) as unknown as Check[]);
   // The boundaries carry the reasons. The assertion's own metric stays so that a policy can name it.
-  return named ? [...boundaries, { ...own, reason: '' }] : boundaries;
+  const checks =
+    boundaries.length === 0 ? [own] : assertion.metric ? [...boundaries, { ...own, reason: '' }] : boundaries;
+  return assertion.weight === 0 ? checks.map((check) => ({ ...check, weightless: true })) : checks;
+}
+
+export function checksOf(row: JsonObject): Check[] {
+  const checks = componentsOf(row).flatMap(checksOfComponent);
+  // A user's assertion or hook may report named scores that belong to no component.
+  for (const [metric, score] of Object.entries(asObject(row.namedScores)))
+    if (typeof score === 'number' && !checks.some((check) => check.metric === metric || check.metric.includes('{{')))
+      checks.push({ metric, score, outcome: score >= PASSING_SCORE ? 'pass' : 'fail', reason: '', weightless: true });
+  return checks;
+}
+
+/** A model that graded a row. Most of Promptfoo's own graders tell only their calls, and are `unnamed`. */
+export interface Grader {
+  assertion: JsonObject;
+  calls: number;
+  usd?: number;
+  requestIds: unknown;
+  cached: boolean;
+  unnamed: boolean;
+}
+
+export function gradersOf(row: JsonObject): Grader[] {
+  return componentsOf(row).flatMap((component) => {
+    const { judge, grader = judge } = asObject(component.metadata);
+    const { calls, cost, request_ids: requestIds, cached } = asObject(grader);
+    const unnamed = !isObject(grader);
+    const made = asNumber(unnamed ? asObject(component.tokensUsed).numRequests : calls) ?? 0;
+    if (unnamed && (made === 0 || component.componentResults)) return [];
+    return {
+      assertion: assertionOf(component),
+      calls: made,
+      usd: asNumber(cost),
+      requestIds,
+      cached: cached === true,
+      unnamed,
+    };
+  });
 }

@@ -1,6 +1,17 @@
-import { fingerprint } from '../../core/hash.ts';
-import { asObject, asObjects, asString, asText, type JsonObject } from '../../core/json.ts';
+import { canonicalJson, fingerprint } from '../../core/hash.ts';
+import {
+  asNumber,
+  asObject,
+  asObjects,
+  asString,
+  asStrings,
+  asText,
+  type JsonObject,
+  toList,
+} from '../../core/json.ts';
+import type { Case, DeclaredAssertion } from '../../model/case.ts';
 
+/** An id must fit on a line of a report. A longer one is cut, and ends in a hash. */
 const MAX_READABLE_ID = 60;
 
 /** A test's own variables, without those that Promptfoo adds as it runs. */
@@ -26,7 +37,7 @@ export function caseIdOf(test: JsonObject, vars: unknown = test.vars): string {
   return `${name.slice(0, MAX_READABLE_ID - 20).toWellFormed()}… #${fingerprint([own, description], 12)}`;
 }
 
-export function caseVersionOf(test: JsonObject, vars: unknown = test.vars): string {
+function caseVersionOf(test: JsonObject, vars: unknown = test.vars): string {
   const given = asString(asObject(test.metadata).case_version);
   if (given) return given;
   const checks = asObjects(test.assert).map(({ type, value, threshold, config, assert }) => ({
@@ -37,4 +48,46 @@ export function caseVersionOf(test: JsonObject, vars: unknown = test.vars): stri
     assert,
   }));
   return fingerprint([ownVars(vars), checks]);
+}
+
+/** The name under which an assertion's result is reported: its metric, our export's name, or its type. */
+export function metricNameOf({ metric, value, type }: JsonObject): string {
+  return asString(metric) ?? /^package:.*:(\w+)$/.exec(asString(value) ?? '')?.[1] ?? asString(type) ?? 'assertion';
+}
+
+/** The grader is left out: it may hold a key, and another grader is still the same check. */
+export function declaredAssertions(assertions: unknown, weighted = true): DeclaredAssertion[] {
+  return asObjects(assertions).flatMap((assertion) => {
+    const { metric: _name, provider: _grader, assert: members, ...said } = assertion;
+    const decides = weighted && said.weight !== 0 && asObject(said.config).authority !== 'advisory';
+    // A set with no threshold adds nothing to its members.
+    const own =
+      members && said.threshold === undefined
+        ? []
+        : [{ name: metricNameOf(assertion), text: canonicalJson(said), decides }];
+    return [...own, ...declaredAssertions(members, decides)];
+  });
+}
+
+export function tagsOf(test: JsonObject): string[] {
+  return asStrings(toList(asObject(test.metadata).tags)).map((tag) => tag.toLowerCase());
+}
+
+/** A test, with the suite's defaults merged in, as a case. */
+export function caseOf(
+  test: JsonObject,
+  vars: unknown = test.vars,
+  assertions = declaredAssertions(test.assert),
+): Case {
+  const fields = asObject(test.metadata);
+  return {
+    id: caseIdOf(test, vars),
+    title: fields.case_id === undefined ? asString(test.description) : undefined,
+    formerId: asString(fields.former_case_id),
+    version: caseVersionOf(test, vars),
+    risk: asString(fields.risk_level)?.trim().toLowerCase() ?? 'low',
+    tags: tagsOf(test),
+    assertions,
+    threshold: asNumber(test.threshold),
+  };
 }

@@ -22,6 +22,9 @@ export interface Envelope {
   /** The suite's `metadata`. */
   metadata?: unknown;
   basePath?: unknown;
+  /** The suite's providers as they were written, and its prompts as they were loaded. */
+  providers?: unknown;
+  prompts?: unknown;
   /** What `check` records about its run. */
   avalai_check?: unknown;
   /** Ids of the suite's tests, before any filter. */
@@ -63,9 +66,9 @@ async function* documentRows(path: string, chunks: AsyncIterable<string>, envelo
   }
   if (cutter.depth > 0) throw new InputError(`${path} is cut short: its JSON never ends. ${RUN_AGAIN}`);
   const { results, config, avalai_check, ...top } = parsed(cutter.outline + cutter.pending);
-  const { version = top.version, stats = top.stats, timestamp, results: left } = asObject(results);
-  const { metadata, basePath } = asObject(config);
-  Object.assign(envelope, { version, stats, timestamp, metadata, basePath, avalai_check });
+  const { version = top.version, stats = top.stats, timestamp, prompts, results: left } = asObject(results);
+  const { metadata, basePath, providers } = asObject(config);
+  Object.assign(envelope, { version, stats, timestamp, metadata, basePath, providers, prompts, avalai_check });
   yield* asArray(left).filter((entry) => entry !== 0);
 }
 

@@ -1,106 +1,104 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, existsSync, openSync, readFileSync, writeFileSync } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { existsSync, readFileSync } from 'node:fs';
 import { findPackageJSON } from 'node:module';
-import { tmpdir } from 'node:os';
-import { dirname, extname, join } from 'node:path';
+import { dirname, extname, join, resolve } from 'node:path';
+import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
+import { pathToFileURL } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
+import { relayLine } from '../../core/announce.ts';
 import { InputError } from '../../core/errors.ts';
 import { unreadable } from '../../core/files.ts';
-import { type Listing, ORDER_VARIABLE, type Order, type Report } from './orders.ts';
+import type { Scratch } from '../../core/scratch.ts';
 
-const HOOK = `file://${join(import.meta.dirname, `hook${extname(import.meta.filename)}`)}:steer`;
+/** The release that the contract tests were last run on. */
+const TESTED_WITH = '0.126';
+/** Promptfoo's exit code for a run in which some test failed, which is no failure of the run. */
+const TESTS_FAILED = 100;
+/** Enough of what Promptfoo said to hold a long list of bad rows. */
+const MAX_SAID = 30_000;
 
-const PLAIN_CRASH = new URL(`./plain-crash${extname(import.meta.filename)}`, import.meta.url).href;
+export const TAG_VARIABLE = 'AVALAI_EVAL_TAG';
 
-export function promptfooEntry(): string {
+/** A file of this folder, whether it runs as source or compiled. */
+export function ownFile(name: string): string {
+  return join(import.meta.dirname, `${name}${extname(import.meta.filename)}`);
+}
+
+function installed(): { entry: string; version: string } {
   try {
-    const manifest = findPackageJSON('promptfoo', import.meta.url) ?? '';
-    return join(dirname(manifest), JSON.parse(readFileSync(manifest, 'utf8')).bin.promptfoo);
+    const path = findPackageJSON('promptfoo', import.meta.url) ?? '';
+    const { bin, version } = JSON.parse(readFileSync(path, 'utf8'));
+    return { entry: join(dirname(path), bin.promptfoo), version };
   } catch {
-    throw new InputError('Promptfoo is not installed beside this pack. Run: npm install --save-dev promptfoo@0.126');
+    throw new InputError(
+      `Promptfoo is not installed beside this pack. Run: npm install --save-dev promptfoo@${TESTED_WITH}`,
+    );
   }
 }
 
-export async function withScratch<T>(use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await mkdtemp(join(tmpdir(), 'avalai-eval-'));
-  try {
-    return await use(folder);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+export function promptfooEntry(): string {
+  return installed().entry;
+}
+
+/** For when Promptfoo did not do what it was told. */
+export function changedPromptfoo(what: string): InputError {
+  return new InputError(
+    `${what} Promptfoo ${installed().version} may work differently from ${TESTED_WITH}, which this pack is tested with. ` +
+      `Upgrade promptfoo-avalai, or run: npm install --save-dev promptfoo@${TESTED_WITH}`,
+  );
 }
 
 export interface EvalOptions {
   args: string[];
-  order?: Order;
-  signal?: AbortSignal;
-  onReport?: (report: Report) => void;
-  /** Promptfoo's own output goes to standard error. Otherwise it is shown only when the run fails. */
-  verbose?: boolean;
+  cwd?: string;
+  env?: NodeJS.ProcessEnv;
+  /** Given for a run that takes orders. The scratch folder then stays for as long as the run does. */
+  hostedIn?: Scratch;
 }
 
-/** Runs `promptfoo eval`. Failed rows are not its failure: they are in the output for the caller to weigh. */
-export function promptfooEval(suite: string, { args, order, signal, onReport, verbose }: EvalOptions): Promise<void> {
-  if (!existsSync(suite)) throw unreadable(suite, { code: 'ENOENT' });
-  return withScratch(async (scratch) => {
-    const [orderFile, logFile] = [join(scratch, 'order.json'), join(scratch, 'log')];
-    writeFileSync(orderFile, JSON.stringify(order ?? null));
-    const log = openSync(logFile, 'w');
-    const steered = order?.kind === 'draw';
-    const command = [
-      `--import=${PLAIN_CRASH}`,
-      promptfooEntry(),
-      'eval',
-      '--config',
-      suite,
-      '--no-table',
-      '--no-progress-bar',
-      '--no-share',
-      ...args,
-      ...(order ? ['--extension', HOOK] : []),
-    ];
-    const child = spawn(process.execPath, command, {
-      stdio: ['ignore', verbose ? 2 : log, 2, ...(steered ? ['ipc' as const] : [])],
-      // Its own process group, so that Ctrl-C reaches this command alone, which lets paid calls finish.
-      detached: steered && process.platform !== 'win32',
-      env: {
-        ...process.env,
-        [ORDER_VARIABLE]: orderFile,
-        PROMPTFOO_DISABLE_UPDATE: '1',
-        PROMPTFOO_FAILED_TEST_EXIT_CODE: '100',
-      },
-    });
-    closeSync(log);
-    const stop = (): void => void (child.connected ? child.send('stop', () => {}) : child.kill());
-    signal?.addEventListener('abort', stop);
-    child.on('message', (report) => onReport?.(report as Report));
-    const [code] = await once(child, 'close');
-    signal?.removeEventListener('abort', stop);
-    if (code === 0 || code === 100 || signal?.aborted) return;
-    const said = stripVTControlCharacters(readFileSync(logFile, 'utf8'))
-      .replace(/^\s+at .*\n/gm, '')
-      .trim()
-      .slice(-30_000);
-    throw new InputError(`Promptfoo could not run ${suite}.${said ? `\n${said}` : ''}`);
-  });
+export interface Running {
+  child: ChildProcess;
+  /** What Promptfoo said, when it failed. */
+  ended: Promise<string | undefined>;
 }
 
-/** The suite's tests and providers as Promptfoo sees them. It calls no model. */
-export function listSuite(suite: string, signal?: AbortSignal): Promise<Listing> {
-  return withScratch(async (scratch) => {
-    const file = join(scratch, 'listing.json');
-    // An output file of our own keeps the suite's `outputPath` from being overwritten with an empty run.
-    await promptfooEval(suite, {
-      args: ['--no-write', '--output', join(scratch, 'none.jsonl')],
-      order: { kind: 'list', file },
-      signal,
-    });
-    if (!existsSync(file))
-      throw new InputError(
-        `Promptfoo stopped before it had loaded ${suite}. Try "promptfoo eval -c ${suite}" to see why.`,
-      );
-    return JSON.parse(readFileSync(file, 'utf8'));
+/** Starts `promptfoo eval`. A hosted run's own output is shown only when it fails, and any other's on standard error. */
+export function startEval(suite: string, { args, cwd, env = process.env, hostedIn }: EvalOptions): Running {
+  if (!existsSync(resolve(cwd ?? '.', suite))) throw unreadable(suite, { code: 'ENOENT' });
+  const preload = `--import=${pathToFileURL(ownFile('plain-crash'))}`;
+  const quiet = ['--no-table', '--no-progress-bar', '--no-share'];
+  const child = spawn(process.execPath, [preload, promptfooEntry(), 'eval', '--config', suite, ...quiet, ...args], {
+    cwd,
+    stdio: hostedIn ? ['ignore', 'pipe', 'pipe', 'ipc', hostedIn.lease] : ['ignore', 2, 2],
+    // Its own process group, so that Ctrl-C reaches this command alone, which lets paid calls finish.
+    detached: hostedIn !== undefined && process.platform !== 'win32',
+    env: { ...env, PROMPTFOO_DISABLE_UPDATE: '1', PROMPTFOO_FAILED_TEST_EXIT_CODE: String(TESTS_FAILED) },
   });
+  let said = '';
+  child.stdout?.setEncoding('utf8').on('data', (text) => {
+    said = (said + text).slice(-2 * MAX_SAID);
+  });
+  if (child.stderr) createInterface(child.stderr as Readable).on('line', relayLine);
+  const ended = once(child, 'close').then(([code]) =>
+    code === 0 || code === TESTS_FAILED
+      ? undefined
+      : stripVTControlCharacters(said)
+          .replace(/^\s+at .*\n/gm, '')
+          .trim()
+          .slice(-MAX_SAID),
+  );
+  return { child, ended };
+}
+
+export function couldNotRun(suite: string, said: string): InputError {
+  return new InputError(`Promptfoo could not run ${suite}.${said ? `\n${said}` : ''}`);
+}
+
+/** Runs a suite once, to its end. Failed rows are in the output for the caller to weigh. */
+export async function evalOnce(suite: string, args: string[], tag?: string): Promise<void> {
+  const hook = tag ? ['--extension', `file://${ownFile('tag-hook')}:beforeAll`] : [];
+  const said = await startEval(suite, { args: [...args, ...hook], env: { ...process.env, [TAG_VARIABLE]: tag } }).ended;
+  if (said !== undefined) throw couldNotRun(suite, said);
 }

@@ -6,3 +6,6 @@ process.on('uncaughtException', (error) => {
   writeSync(1, `${messageOf(error)}\n`);
   process.exit(1);
 });
+
+// A command that was killed no longer reads, and the calls that are paid for must still reach the journal.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});

@@ -10,7 +10,9 @@ header { border-top: 6px solid var(--tone); } ul { margin: .5rem 0 0; padding-le
 .pass, .better { --tone: var(--good); } .block, .fail, .worse { --tone: var(--bad); } .inconclusive, .invalid, .error, .errored, .removed, .edited { --tone: var(--warn); } .same, .added { --tone: var(--soft); }
 .soft, small { color: var(--soft); } .scroll { overflow-x: auto; margin-top: .8rem; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; } th, td { padding: .25rem 1.2rem .25rem 0; text-align: start; vertical-align: top; border-bottom: 1px solid var(--line); white-space: nowrap; }
-th { color: var(--soft); font-weight: 500; } .labels td { white-space: pre-wrap; min-width: 7rem; }
+th { color: var(--soft); font-weight: 500; }
+.changes p { margin: .4rem 0 .2rem; } .line { display: grid; grid-template-columns: 1.2rem 1fr; padding: .1rem .5rem; }
+.plus { background: color-mix(in srgb, var(--good) 16%, transparent); } .minus { background: color-mix(in srgb, var(--bad) 16%, transparent); }
 .baseline { --side: var(--baseline); } .candidate { --side: var(--candidate); } .key { color: var(--side); margin-right: 1rem; }
 .chart { display: grid; grid-template-columns: minmax(6rem, 12rem) 1fr; gap: .6rem 1rem; align-items: center; margin-top: .6rem; }
 .bar { display: grid; grid-template-columns: 1fr 8rem; gap: .8rem; align-items: center; font-size: .85rem; color: var(--side); font-variant-numeric: tabular-nums; }

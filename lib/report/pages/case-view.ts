@@ -1,10 +1,13 @@
 import { diffArrays } from 'diff';
 import { canonicalJson } from '../../core/hash.ts';
 import { asText } from '../../core/json.ts';
-import { type CaseResult, tallies } from '../../gate/compare.ts';
+import type { CaseResult } from '../../model/comparison.ts';
+import { caseTitle } from '../../model/comparison.ts';
 import type { Step } from '../../model/transcript.ts';
+import { SIDES } from '../../model/trial.ts';
 import { shorten } from '../../text/display.ts';
-import { examples, faultsOf, SIDES, status } from '../view.ts';
+import { examples, faultsOf, scoresOf, status } from '../cases.ts';
+import { tallies } from '../sentences/words.ts';
 
 interface Piece {
   text: string;
@@ -70,17 +73,18 @@ export function caseView(result: CaseResult): object {
   const sides = SIDES.map((name, index) => ({
     name,
     ran: shown[name] !== undefined,
-    trials: result[name].all.slice(0, 100).map(({ outcome, fresh }) => ({ outcome, fresh })),
+    trials: result[name].all.slice(0, 100).map(({ outcome, purpose }) => ({ outcome, fresh: purpose !== 'screen' })),
     output: outputs[index],
+    scores: scoresOf(shown[name]),
     faults: faultsOf(shown[name]),
     requestIds: shown[name]?.requestIds?.join(' '),
     timeline: timeline(steps[index] ?? [], marked),
   }));
   const { description, input } = (shown.candidate ?? shown.baseline)?.detail ?? {};
-  const { id, column, change, effect, risk, version, approval, candidate } = result;
+  const { id, change, effect, risk, version, approval, candidate } = result;
   return {
     id,
-    column,
+    title: caseTitle(result),
     change,
     effect,
     risk,

@@ -1,30 +1,22 @@
 import { hash } from 'node:crypto';
 import { Eta } from 'eta';
-import type { Totals } from '../../gate/totals.ts';
-import type { ColumnResult, Verdict } from '../../model/verdict.ts';
+import type { ColumnResult, Totals } from '../../model/comparison.ts';
+import { SIDES } from '../../model/trial.ts';
+import type { Verdict } from '../../model/verdict.ts';
 import type { Estimate } from '../../stats/summary.ts';
-import { printable, shorten } from '../../text/display.ts';
-import {
-  changeCounts,
-  costTable,
-  HEADLINES,
-  labelChanges,
-  metricNames,
-  metricOf,
-  metricTitle,
-  SIDES,
-  sideTitle,
-  withInterval,
-  worstFirst,
-} from '../view.ts';
+import { printable } from '../../text/display.ts';
+import { changeCounts, placeIn, worstFirst } from '../cases.ts';
+import { commitsLine, shownChanges } from '../changes.ts';
+import { HEADLINES, notesOf, reasonsOf, suiteTable } from '../statement.ts';
+import { metricNames, metricOf, metricTitle, sideTitle, sliceNames, totalTables, withInterval } from '../totals.ts';
 import { SCRIPT, STYLE } from './assets.ts';
 import { caseView } from './case-view.ts';
-import { CASE, COLUMN, PAGE, TABLE } from './templates.ts';
+import { CASE, CHANGES, COLUMN, PAGE, TABLE } from './templates.ts';
 
 const MAX_CASES = 10_000;
 const OPEN_CASES = 3;
 
-function columnView(column: ColumnResult, named: boolean): object {
+function columnView(column: ColumnResult, verdict: Verdict): object {
   const series = (title: string, pick: (totals: Totals) => Estimate | undefined) => ({
     title,
     bars: SIDES.map((side) => ({
@@ -39,30 +31,42 @@ function columnView(column: ColumnResult, named: boolean): object {
       series(metricTitle(column, name), (totals) => metricOf(totals, name)),
       series(`${name}, corrected for judge error`, (totals) => metricOf(totals, name)?.corrected),
     ]),
+    ...sliceNames(column).map((name) => series(name, (totals) => totals.slices?.[name])),
   ];
-  const changes = labelChanges(column).map((row) => row.map((cell) => shorten(cell, 1000)));
   return {
-    title: named ? column.name : 'Totals',
+    title: placeIn(verdict, column.suite, column.name) || 'Totals',
     sides: SIDES.map((name) => ({ name, title: sideTitle(column, name) })),
     chart: chart.filter(({ bars }) => bars.some((bar) => bar.value)),
-    tables: [
-      { rows: costTable(column) },
-      ...(changes.length > 0 ? [{ kind: 'labels', rows: [['what changed', ...SIDES], ...changes] }] : []),
-    ],
+    tables: totalTables(column, { rates: false }),
   };
 }
 
 /** One page that needs nothing else. Its content security policy allows its own script and no request at all. */
 export function htmlReport(verdict: Verdict): string {
   const eta = new Eta({ autoFilter: true, filterFunction: (value) => printable(String(value)) });
-  for (const [name, template] of Object.entries({ '@table': TABLE, '@column': COLUMN, '@case': CASE }))
+  for (const [name, template] of Object.entries({
+    '@table': TABLE,
+    '@column': COLUMN,
+    '@case': CASE,
+    '@changes': CHANGES,
+  }))
     eta.loadTemplate(name, template);
   const cases = worstFirst(verdict);
-  const named = verdict.columns.length > 1;
+  const { suites } = verdict;
   return eta.renderString(PAGE, {
-    ...verdict,
+    verdict: verdict.verdict,
+    reasons: reasonsOf(verdict),
+    notes: notesOf(verdict),
+    suites: suiteTable(verdict),
+    changes: suites
+      .map((suite) => ({
+        suite: suites.length > 1 && suite.name,
+        commits: commitsLine(suite),
+        changes: shownChanges(suite),
+      }))
+      .filter(({ commits, changes }) => commits || changes.length > 0),
     headline: HEADLINES[verdict.verdict],
-    columns: verdict.columns.map((column) => columnView(column, named)),
+    columns: suites.flatMap(({ columns }) => columns.map((column) => columnView(column, verdict))),
     filters: [
       ['all', `all (${cases.length})`],
       ...changeCounts(cases).map(([change, count]) => [change, `${change} (${count})`]),
@@ -71,7 +75,7 @@ export function htmlReport(verdict: Verdict): string {
     ],
     cases: cases.slice(0, MAX_CASES).map((result, index) => ({
       ...caseView(result),
-      named,
+      place: placeIn(verdict, result.suite, result.column),
       open: index < OPEN_CASES && result.effect !== undefined,
     })),
     omitted: cases.length - MAX_CASES,

@@ -15,9 +15,7 @@ import { chatRoute } from '../../gateway/routes/chat.ts';
 import { responsesRoute } from '../../gateway/routes/responses.ts';
 import { toChatMessages, toMessages, transcriptIn } from '../../model/messages.ts';
 import type { Stop } from '../../model/transcript.ts';
-import { ownVars } from '../../promptfoo/results/identity.ts';
-import { readsAsRefusal } from '../../text/wording.ts';
-import { hasQuestion, type Incident, type Signal } from '../incident.ts';
+import { hasQuestion, type Incident, signalsOf, stopSignals } from '../incident.ts';
 
 export const LOG_FIELDS = [
   'request',
@@ -121,17 +119,6 @@ function replyOf(response: JsonObject, output: unknown, finish: unknown): Pick<I
   return { reply, output: text, stop: reply.length > 0 ? stop : undefined };
 }
 
-function signalsOf(flags: Partial<Record<Signal, unknown>>): Signal[] {
-  return (Object.keys(flags) as Signal[]).filter((signal) => flags[signal]);
-}
-
-function stopSignals(stop: Stop | undefined, output: string): Partial<Record<Signal, boolean>> {
-  return {
-    refusals: stop === 'refusal' || stop === 'filtered' || stop === 'blocked' || readsAsRefusal(output),
-    truncation: stop === 'truncated',
-  };
-}
-
 /** Undefined when the record holds no request. */
 export function loggedIncident(record: JsonObject, mapping: Mapping): Incident | undefined {
   const fields = fieldsIn(record, mapping);
@@ -163,29 +150,5 @@ export function loggedIncident(record: JsonObject, mapping: Mapping): Incident |
       ...stopSignals(answer.stop, answer.output),
       feedback: feedback.some(isComplaint),
     }),
-  };
-}
-
-/** One of Promptfoo's rows. */
-export function evalIncident(row: JsonObject): Incident {
-  const response = asObject(row.response);
-  const metadata = asObject(response.metadata);
-  const vars = ownVars(row.vars);
-  const transcript = transcriptIn(metadata);
-  const errored = row.failureReason === 2;
-  const [output, stop] = [asText(response.output), asString(metadata.stop) as Stop | undefined];
-  return {
-    sent: [],
-    reply: toMessages(transcript?.steps ?? []),
-    item: isObject(vars.item) ? vars.item : vars,
-    followUps: asObject(asObject(row.testCase).metadata).follow_ups as string[] | undefined,
-    output,
-    stop,
-    error: errored ? asText(row.error) : undefined,
-    feedback: errored ? undefined : asString(row.error),
-    model: asString(metadata.model),
-    requestId: asStrings(metadata.request_ids).at(-1),
-    // A refusal that its test wanted is no failure.
-    signals: row.success ? [] : signalsOf({ failed: !errored, errors: errored, ...stopSignals(stop, output) }),
   };
 }

@@ -1,0 +1,230 @@
+// One suite's part of a check: load it, begin or resume its journal, and draw until the gate is satisfied.
+import { InputError } from '../core/errors.ts';
+import { fingerprint } from '../core/hash.ts';
+import { toList } from '../core/json.ts';
+import { SCREEN_TRIALS } from '../gate/drawing/questions.ts';
+import type { Setup } from '../model/change.ts';
+import type { Draw, Halt, Sampling } from '../model/draw.ts';
+import type { Gap } from '../model/finding.ts';
+import type { Note } from '../model/note.ts';
+import type { Policy } from '../model/policy.ts';
+import type { Spend } from '../model/spend.ts';
+import type { Pair, Trial } from '../model/trial.ts';
+import type { SuiteTrials } from '../model/verdict.ts';
+import { entriesIn } from '../promptfoo/results/read.ts';
+import { PromptfooRunner } from '../promptfoo/runner/runner.ts';
+import { describeRound } from '../report/sentences/progress.ts';
+import { type HistoryColumn, historyOf, recall, stillServed } from './history.ts';
+import { cellFingerprint, firstFormatIdentity, identityOf, setupOf, surroundingsOf } from './identity.ts';
+import type { Journal } from './journal.ts';
+import { type Hosts, type Lineup, lineUp, type Surroundings } from './lineup.ts';
+import type { CheckOptions } from './options.ts';
+import type { Part } from './record.ts';
+import { baselineGaps } from './results.ts';
+import { drawRounds } from './rounds.ts';
+import { type PlannedCell, type Selection, select } from './selection.ts';
+import type { NamedSuite } from './suites.ts';
+import { resolveTerms } from './terms.ts';
+
+export interface SuiteContext extends Surroundings {
+  journal: Journal;
+  suites: number;
+  startedAt: string;
+  /** What all the suites have spent. */
+  spent(): Spend;
+  /** Called before a journal is begun. */
+  makeRoom(): Promise<void>;
+}
+
+export interface CheckedSuite {
+  part: Part;
+  rows: number;
+  lines(): AsyncIterable<string>;
+  history: HistoryColumn[];
+}
+
+function samplingOf(
+  { baseline, stored }: Lineup,
+  { repeat, tag, shard }: CheckOptions,
+  policy: Policy,
+  suites: number,
+): Sampling {
+  return {
+    rule: stored ? 'stored' : 'sequential',
+    repeat: repeat ?? SCREEN_TRIALS,
+    // These two compare the sides' first trials as they are, so each side needs as many.
+    balanced: repeat !== undefined || policy.strict === true || policy.maxLatencyIncrease !== undefined,
+    baseline: stored ? 'stored' : baseline ? 'drawn' : 'none',
+    shards: shard?.[1] ?? 1,
+    suites,
+    tag,
+  };
+}
+
+async function* storedRows(
+  { saved, chosen }: NonNullable<Lineup['stored']>,
+  { keeps }: Selection,
+): AsyncGenerator<string> {
+  const wanted = new Set(chosen.filter((trial) => keeps(trial.case)));
+  let position = 0;
+  for await (const { restamped } of entriesIn(saved.path)) {
+    const trial = saved.trials[position++] as Trial;
+    if (wanted.has(trial))
+      yield `${restamped({ side: 'baseline', purpose: 'screen', round: 0, cell: undefined, column: trial.column })}\n`;
+  }
+}
+
+/** Rows of format version 1 do not say which cell they were drawn from. */
+function findCells(trials: readonly Trial[], cells: readonly PlannedCell[]): void {
+  const ids = new Map(
+    cells.map(({ id, side, column, test }) => [[side, column.provider, column.prompt, test.case.id].join('\n'), id]),
+  );
+  for (const trial of trials)
+    trial.cell ??= ids.get([trial.side, trial.column.provider, trial.column.prompt, trial.case.id].join('\n'));
+}
+
+function haltGaps(halt: Halt | undefined, left: readonly Draw[], cells: readonly PlannedCell[], spend: Spend): Gap[] {
+  if (halt?.reason === 'fatal') throw new InputError(`${halt.message} The trials so far are kept for --resume.`);
+  if (halt?.reason === 'interrupted') throw new InputError('Promptfoo was stopped. Go on with --resume.');
+  const wanted = new Set(left.map(({ cell }) => cell));
+  const cases = new Set(cells.filter(({ id }) => wanted.has(id)).map(({ test }) => test.case.id)).size;
+  return halt && cases > 0 ? [{ kind: 'halted', reason: halt.reason, cases, spend }] : [];
+}
+
+async function setupsOf(
+  { baseline, candidate, stored }: Lineup,
+  { home, options }: Surroundings,
+  approvalsFile: string | undefined,
+): Promise<Pair<Setup>> {
+  const apart = [options.out, options.history, options.policy, approvalsFile].filter((path) => path !== undefined);
+  return {
+    baseline: baseline ? await setupOf(baseline, home, apart) : stored?.part?.background.setups?.candidate,
+    candidate: await setupOf(candidate, home, apart),
+  };
+}
+
+export async function checkSuite(named: NamedSuite, hosts: Hosts, context: SuiteContext): Promise<CheckedSuite> {
+  const { options, watcher, journal } = context;
+  const suite = { name: named.name, path: named.path };
+  const lineup = await lineUp(named, hosts, context);
+  const { plan } = lineup.candidate;
+  const { terms, approvalsFile } = await resolveTerms(
+    { policy: plan.policy, folder: plan.folder, source: named.file },
+    options,
+  );
+  const selection = select(lineup, options);
+  const { cells } = selection;
+  const setups = await setupsOf(lineup, context, approvalsFile);
+  const shard = options.shard?.[0];
+
+  let sampling = samplingOf(lineup, options, terms.policy, context.suites);
+  const ofFirstFormat = journal.state?.version === 1;
+  if (ofFirstFormat) sampling = { ...sampling, rule: 'looks', balanced: true };
+  const id =
+    (ofFirstFormat ? firstFormatIdentity(lineup, sampling) : identityOf(named.path, lineup, setups, sampling)) ?? '';
+  const identity = fingerprint([id, options.shard]);
+  if (journal.state && journal.state.identity !== identity)
+    throw new InputError(
+      id
+        ? `The suite or the options have changed since the check in ${journal.folder}, so its trials are stale. Run without --resume.`
+        : `The check in ${journal.folder} is from an earlier release, which did not record enough of this suite to show that its trials are not stale. Run without --resume.`,
+    );
+
+  const byId = new Map(cells.map((cell) => [cell.id, cell]));
+  const surroundings = {
+    baseline: lineup.baseline && surroundingsOf(lineup.baseline, setups.baseline),
+    candidate: surroundingsOf(lineup.candidate, setups.candidate),
+  };
+  const keyOf = (cell: string): string | undefined => {
+    const found = byId.get(cell);
+    return found && cellFingerprint(found, surroundings[found.side] ?? '');
+  };
+  // A block always rests on fresh trials, and these settings can block on the first ones.
+  const mayRecall = !sampling.balanced && terms.policy.maxCostIncrease === undefined;
+  if (!journal.state) {
+    const recalled =
+      options.history && mayRecall
+        ? await recall(
+            options.history,
+            cells.filter(({ side }) => side === 'baseline'),
+            keyOf,
+          )
+        : [];
+    await context.makeRoom();
+    await journal.begin(
+      { identity, startedAt: context.startedAt, recalled },
+      lineup.stored && storedRows(lineup.stored, selection),
+    );
+  }
+  await journal.load({ slices: toList(terms.policy.slices) });
+  if (ofFirstFormat) findCells(journal.trials, cells);
+
+  const stamp = { suite: id, shard };
+  const recalledBeside = (drawn: readonly Trial[]): Trial[] =>
+    stillServed(mayRecall ? (journal.state?.recalled ?? []) : [], drawn).map((trial) => ({ ...trial, ...stamp }));
+  const sidesOf = (drawn: readonly Trial[]): SuiteTrials => {
+    const { baseline = [], candidate = [] } = Object.groupBy(
+      [...recalledBeside(drawn), ...drawn],
+      ({ side }) => side ?? 'none',
+    );
+    return { suite, baseline, candidate, sampling };
+  };
+  const { maxCalls, maxCost, maxConcurrency } = options;
+  const runner = new PromptfooRunner({
+    hosts: hosts.all,
+    store: journal,
+    stamp,
+    caps: { maxCalls, maxCost },
+    spent: context.spent,
+    onSpend: watcher.onSpend,
+    maxConcurrency,
+  });
+  const { trials, halt, left } = await drawRounds(runner, {
+    cells,
+    terms,
+    trials: [...journal.trials],
+    sidesOf,
+    onRound: (draws) =>
+      watcher.onRound(
+        describeRound(draws, new Set(draws.map(({ cell }) => byId.get(cell)?.test.case.id)).size),
+        context.spent(),
+      ),
+  });
+  watcher.signal.throwIfAborted();
+
+  const candidateIds = cells.filter(({ side }) => side === 'candidate').map(({ test }) => test.case.id);
+  const gaps = [
+    ...(lineup.stored ? baselineGaps(lineup.stored, candidateIds) : []),
+    ...haltGaps(halt, left, cells, journal.spent),
+  ];
+  const notes: Note[] = [
+    ...lineup.notes,
+    ...(options.tag ? [{ kind: 'tag', tag: options.tag } as const] : []),
+    { kind: 'spend', spend: journal.spent, shard },
+    ...(plan.awaitingReview > 0 && !ofFirstFormat
+      ? [{ kind: 'awaiting_review', count: plan.awaitingReview } as const]
+      : []),
+  ];
+  const { baselinePolicy, untestedDependencies } = lineup;
+  const acrossCheckouts = lineup.baseline && lineup.baseline.checkout !== lineup.candidate.checkout;
+  const background = { setups, acrossCheckouts, baselinePolicy, untestedDependencies, notRun: selection.notRun };
+  const startedAt = journal.state?.startedAt ?? context.startedAt;
+  return {
+    part: {
+      suite,
+      id,
+      shard,
+      startedAt,
+      spend: journal.spent,
+      sampling,
+      terms,
+      gaps,
+      notes,
+      background,
+      recalled: recalledBeside(trials),
+    },
+    rows: journal.trials.length,
+    lines: () => journal.lines(stamp, (cell) => byId.get(cell)?.test.rating),
+    history: options.history && left.length === 0 ? historyOf(suite, trials, keyOf) : [],
+  };
+}

@@ -1,0 +1,123 @@
+// Read-only questions to git. Nothing here writes to the user's repository, not even to refresh its index.
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { mkdir, realpath } from 'node:fs/promises';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { InputError } from '../core/errors.ts';
+import { asObject } from '../core/json.ts';
+
+/** The mode that git gives a submodule. */
+const SUBMODULE = '160000';
+const HANDS_OFF = ['core.hooksPath=/dev/null', 'core.splitIndex=false', 'core.fsmonitor=false'].flatMap((setting) => [
+  '-c',
+  setting,
+]);
+
+async function git(folder: string, args: readonly string[], { env = {}, input = '' } = {}): Promise<string> {
+  const running = promisify(execFile)('git', [...HANDS_OFF, ...args], {
+    cwd: folder,
+    env: { ...process.env, GIT_OPTIONAL_LOCKS: '0', ...env },
+    maxBuffer: Infinity,
+  });
+  running.child.stdin?.on('error', () => {}).end(input);
+  return (
+    await running.catch((error) => {
+      const { stderr, message } = asObject(error);
+      throw new InputError(`git ${args[0]} failed in ${folder}: ${String(stderr || message).trim()}`);
+    })
+  ).stdout;
+}
+
+function answer(folder: string, ...args: string[]): Promise<string | undefined> {
+  return git(folder, args).then(
+    (said) => said.trim(),
+    () => undefined,
+  );
+}
+
+async function list(folder: string, [command = '', ...args]: string[]): Promise<string[]> {
+  return (await git(folder, [command, '-z', ...args])).split('\0').filter(Boolean);
+}
+
+/** The top of the checkout that this folder lies in, if it lies in one. */
+export async function topOf(folder: string): Promise<string | undefined> {
+  const top = await answer(folder, 'rev-parse', '--show-toplevel');
+  return top ? realpath(top) : undefined;
+}
+
+export function commitOf(top: string, ref = 'HEAD'): Promise<string | undefined> {
+  return answer(top, 'rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`);
+}
+
+/** The commit at which the branch left `ref`. */
+export async function mergeBase(top: string, ref: string): Promise<string> {
+  const shallow = (await answer(top, 'rev-parse', '--is-shallow-repository')) === 'true';
+  const deepen =
+    'This is a shallow clone: run "git fetch --unshallow". In GitHub Actions set "fetch-depth: 0", and in GitLab "GIT_DEPTH: 0".';
+  if (!(await commitOf(top)))
+    throw new InputError(`${top} has no commit yet, so --against has no baseline. Commit the suite first.`);
+  const theirs = await commitOf(top, ref);
+  if (!theirs) {
+    const mend = (await commitOf(top, `origin/${ref}`))
+      ? `Use --against origin/${ref}.`
+      : 'Check the name, or fetch it with "git fetch origin".';
+    throw new InputError(
+      `--against ${ref}: git knows no such branch, tag or commit. ${mend}${shallow ? ` ${deepen}` : ''}`,
+    );
+  }
+  const base = await answer(top, 'merge-base', theirs, 'HEAD');
+  if (base) return base;
+  throw new InputError(
+    `--against ${ref}: git finds no commit that it shares with this branch. ${shallow ? deepen : 'Name a ref that the branch started from.'}`,
+  );
+}
+
+function entriesOf(lines: readonly string[], blobAt: number): { mode: string; blob: string; path: string }[] {
+  return lines.map((line) => {
+    const fields = line.slice(0, line.indexOf('\t')).split(' ');
+    return { mode: fields[0] ?? '', blob: fields[blobAt] ?? '', path: line.slice(line.indexOf('\t') + 1) };
+  });
+}
+
+/** Each file of a commit, with git's hash of it. */
+export async function committedFiles(top: string, commit: string): Promise<Map<string, string>> {
+  return new Map(entriesOf(await list(top, ['ls-tree', '-r', commit]), 2).map(({ path, blob }) => [path, blob]));
+}
+
+/** Each tracked file as it is in the working tree, with the hash that git would give it. */
+export async function trackedFiles(top: string): Promise<Map<string, string>> {
+  const entries = entriesOf(await list(top, ['ls-files', '--stage']), 1);
+  const files = new Map(entries.map(({ path, blob }) => [path, blob]));
+  const submodules = new Set(entries.filter(({ mode }) => mode === SUBMODULE).map(({ path }) => path));
+  const touched = (await list(top, ['diff-files', '--name-only'])).filter((path) => !submodules.has(path));
+  const present = touched.filter((path) => existsSync(join(top, path)));
+  const hashes = (
+    await git(top, ['hash-object', '--stdin-paths'], { input: present.map((path) => `${path}\n`).join('') })
+  ).split('\n');
+  for (const path of touched) files.delete(path);
+  for (const [index, path] of present.entries()) files.set(path, hashes[index] ?? '');
+  return files;
+}
+
+/** Files and whole folders that git does not track, ignored ones included. */
+export async function untrackedPaths(top: string): Promise<string[]> {
+  return (await list(top, ['ls-files', '--others', '--directory'])).map((path) => path.replace(/\/$/, ''));
+}
+
+/** What a file of the working tree was called at `commit`, when git sees that it was renamed. */
+export async function formerPath(top: string, commit: string, path: string): Promise<string | undefined> {
+  const fields = await list(top, ['diff-index', '--find-renames', '--diff-filter=R', '--name-status', commit]);
+  return fields.find((_, index) => index % 3 === 1 && fields[index + 1] === path);
+}
+
+/** Writes a commit's files into a folder, through an index of its own. Submodules come from the checkout's own copies. */
+export async function exportCommit(top: string, commit: string, folder: string, index: string): Promise<void> {
+  const env = { GIT_INDEX_FILE: index };
+  await mkdir(folder, { recursive: true });
+  await git(top, ['read-tree', commit], { env });
+  await git(top, ['checkout-index', '--all', `--prefix=${folder}/`], { env });
+  for (const { mode, blob, path } of entriesOf(await list(top, ['ls-tree', '-r', commit]), 2))
+    if (mode === SUBMODULE && existsSync(join(top, path, '.git')))
+      await exportCommit(join(top, path), blob, join(folder, path), index);
+}

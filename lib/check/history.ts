@@ -1,0 +1,171 @@
+// One small file for each run, never rewritten. It holds measures and no answers.
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Static } from 'typebox';
+import { refuseNewerFormat } from '../core/document.ts';
+import { InputError } from '../core/errors.ts';
+import { readText } from '../core/files.ts';
+import { fingerprint } from '../core/hash.ts';
+import { tryJson } from '../core/json.ts';
+import { BOOLEAN, OBJECT, parseAs, STRING } from '../core/validate.ts';
+import { writeAtomic } from '../core/write.ts';
+import { columnKey } from '../gate/pair.ts';
+import type { Trial } from '../model/trial.ts';
+import type { Suite, Verdict } from '../model/verdict.ts';
+import type { PlannedCell } from './selection.ts';
+
+/** A vendor may change a model behind its name, so an older trial says little about today's baseline. */
+const MAX_AGE_MS = 7 * 24 * 60 * 60 * 1000;
+const FILE_NAME = /^(\d{4}-\d\d-\d\d)T[\d-]+Z-\w+\.json$/;
+
+const NUMBER = { type: 'number' } as const;
+const OUTCOME = { enum: ['pass', 'fail', 'error'] } as const;
+const CHECK = {
+  type: 'object',
+  required: ['metric', 'outcome'],
+  properties: { metric: STRING, outcome: OUTCOME, score: NUMBER },
+} as const;
+const TRIAL = {
+  type: 'object',
+  required: ['outcome', 'checks'],
+  properties: {
+    outcome: OUTCOME,
+    checks: { type: 'array', items: CHECK },
+    cut: BOOLEAN,
+    costUsd: NUMBER,
+    costToman: NUMBER,
+    judgeUsd: NUMBER,
+    latencyMs: NUMBER,
+  },
+} as const;
+const CASE = {
+  type: 'object',
+  required: ['id', 'version', 'key', 'trials'],
+  properties: { id: STRING, version: STRING, key: STRING, trials: { type: 'array', items: TRIAL } },
+} as const;
+const COLUMN = {
+  type: 'object',
+  required: ['suite', 'side', 'provider', 'labels', 'cases'],
+  properties: {
+    suite: STRING,
+    side: STRING,
+    provider: STRING,
+    prompt: STRING,
+    labels: OBJECT,
+    cases: { type: 'array', items: CASE },
+  },
+} as const;
+const HistorySchema = {
+  type: 'object',
+  required: ['version', 'startedAt', 'columns'],
+  properties: { version: { const: 1 }, startedAt: STRING, commit: STRING, columns: { type: 'array', items: COLUMN } },
+} as const;
+
+export type HistoryColumn = Static<typeof COLUMN>;
+
+/** The first trials that this check drew, with the key under which a later one may recall them. */
+export function historyOf(
+  suite: Suite,
+  trials: readonly Trial[],
+  keyOf: (cell: string) => string | undefined,
+): HistoryColumn[] {
+  const first = trials.filter(({ purpose, round, cell }) => purpose === 'screen' && round > 0 && cell !== undefined);
+  const columns = Map.groupBy(first, ({ side, column, labels }) => JSON.stringify([side, columnKey(column), labels]));
+  return [...columns.values()].map((own) => {
+    const { side = '', column, labels = {} } = own[0] as Trial;
+    const cases = [...Map.groupBy(own, ({ cell = '' }) => cell)].map(([cell, same]) => ({
+      id: same[0]?.case.id ?? '',
+      version: same[0]?.case.version ?? '',
+      key: keyOf(cell) ?? '',
+      // In the order of drawing, not of finishing: a quick answer may be a different kind of answer.
+      trials: same
+        .toSorted((a, b) => a.copy - b.copy)
+        .map(({ outcome, checks, cut, costUsd, costToman, judgeUsd, latencyMs }) => ({
+          outcome,
+          checks: checks.map(({ reason: _quotesTheAnswer, ...check }) => check),
+          ...{ cut, costUsd, costToman, judgeUsd: judgeUsd || undefined, latencyMs },
+        })),
+    }));
+    return {
+      suite: suite.path ?? suite.name,
+      side,
+      provider: column.provider,
+      prompt: fingerprint(column.prompt),
+      labels,
+      cases,
+    };
+  });
+}
+
+export async function addToHistory(
+  folder: string,
+  { startedAt = '', verdict, spend, suites }: Verdict,
+  columns: readonly HistoryColumn[],
+): Promise<void> {
+  const keys = columns.flatMap(({ cases }) => cases.map(({ key }) => key)).sort();
+  const path = join(folder, `${startedAt.replace(/[:.]/g, '-')}-${fingerprint(keys, 8)}.json`);
+  const { baseline, candidate } = suites[0]?.commits ?? {};
+  const run = { version: 1, startedAt, commit: candidate, baselineCommit: baseline, verdict, spend, columns };
+  if (!existsSync(path)) await writeAtomic(path, `${JSON.stringify(run)}\n`);
+}
+
+/** The columns of the last week's runs, oldest first. */
+async function recentColumns(folder: string): Promise<HistoryColumn[]> {
+  const oldest = new Date(Date.now() - MAX_AGE_MS).toISOString();
+  const names = existsSync(folder) ? readdirSync(folder).sort() : [];
+  const columns: HistoryColumn[] = [];
+  for (const name of names.filter((each) => (FILE_NAME.exec(each)?.[1] ?? '') >= oldest.slice(0, 10))) {
+    const path = join(folder, name);
+    const document = tryJson(await readText(path));
+    if (document === undefined)
+      throw new InputError(`${path} is not valid JSON. Restore it, or remove it from the history.`);
+    refuseNewerFormat(document, path);
+    const run = parseAs(HistorySchema, document, path);
+    if (run.startedAt >= oldest) columns.push(...run.columns);
+  }
+  return columns;
+}
+
+/**
+ * One stored trial for each of these baseline cells that has one. The first cell of each column is always drawn anew,
+ * to learn which model serves it today. A test that depends on others is never recalled.
+ */
+export async function recall(
+  folder: string,
+  cells: readonly PlannedCell[],
+  keyOf: (cell: string) => string | undefined,
+): Promise<Trial[]> {
+  const latest = new Map(
+    (await recentColumns(folder)).flatMap(({ labels, cases }) => cases.map((each) => [each.key, { ...each, labels }])),
+  );
+  const independent = cells.filter(({ test }) => test.reads.length + test.feeds.length === 0 && !test.compares);
+  return [...Map.groupBy(independent, ({ column }) => column).values()].flatMap(([, ...rest]) =>
+    rest.flatMap(({ id: cell, test, column: { provider, prompt, place } }): Trial[] => {
+      const found = latest.get(keyOf(cell) ?? '');
+      const trial = found?.trials.find(({ outcome }) => outcome !== 'error');
+      if (!found || !trial) return [];
+      const checks = trial.checks.map((check) => ({ ...check, reason: '' }));
+      const drawn = { side: 'baseline', cell, purpose: 'screen', round: 0, copy: 0, recalled: true } as const;
+      return [
+        {
+          ...trial,
+          ...drawn,
+          checks,
+          case: { ...test.case, id: found.id, version: found.version },
+          column: { provider, prompt, place },
+          labels: found.labels,
+        },
+      ];
+    }),
+  );
+}
+
+/** Drops what was recalled for a column that another model now serves. */
+export function stillServed(recalled: readonly Trial[], drawn: readonly Trial[]): Trial[] {
+  const first = drawn.filter(({ side, round, outcome }) => side === 'baseline' && round === 1 && outcome !== 'error');
+  const columns = Map.groupBy(recalled.length > 0 ? first : [], ({ column }) => columnKey(column));
+  const served = new Map(
+    [...columns].map(([key, same]) => [key, new Set(same.map(({ labels }) => labels?.served_model))]),
+  );
+  return recalled.filter(({ column, labels }) => served.get(columnKey(column))?.has(labels?.served_model) ?? true);
+}

@@ -1,0 +1,179 @@
+// Loads the two sides of one suite, without calling a model.
+import { relative } from 'node:path';
+import { InputError } from '../core/errors.ts';
+import type { Scratch } from '../core/scratch.ts';
+import type { Note } from '../model/note.ts';
+import type { Trial } from '../model/trial.ts';
+import type { Background } from '../model/verdict.ts';
+import type { Plan, PlannedColumn } from '../promptfoo/runner/plan.ts';
+import { HostProcess } from '../promptfoo/runner/process.ts';
+import { type Baseline, baselineOf } from './baseline.ts';
+import { type Checkout, checkoutOf, isInside, realPathOf } from './checkout.ts';
+import { columnsAgainst, columnsAtCommit, columnsWithin, hasLabel } from './columns.ts';
+import type { MergeBase } from './merge-base.ts';
+import type { CheckOptions, Watcher } from './options.ts';
+import { readSaved, type Saved, type Standing, standingOf } from './results.ts';
+import type { NamedSuite } from './suites.ts';
+import { resolvePolicy } from './terms.ts';
+
+/** What the suites of one check share. */
+export interface Surroundings {
+  options: CheckOptions;
+  watcher: Watcher;
+  scratch: Scratch;
+  home: Checkout;
+  mergeBase?: MergeBase;
+  /** The lock that a host holds while it may write to the journal. */
+  lock: string;
+}
+
+/** A suite that Promptfoo holds loaded. `index` is its host's place among the suite's hosts. */
+export interface Loaded {
+  index: number;
+  name: string;
+  file: string;
+  checkout: Checkout;
+  plan: Plan;
+  columns: readonly PlannedColumn[];
+}
+
+export interface Lineup extends Pick<Background, 'baselinePolicy' | 'untestedDependencies'> {
+  kind: Baseline['kind'];
+  candidate: Loaded;
+  /** A baseline that can be drawn, or one that is stored. A suite that is new on the branch has neither. */
+  baseline?: Loaded;
+  stored?: Standing & { saved: Saved; chosen: Trial[] };
+  notes: Note[];
+}
+
+/** The hosts of one suite. Whoever makes this must close it. */
+export class Hosts {
+  readonly all: HostProcess[] = [];
+  readonly #surroundings: Surroundings;
+
+  constructor(surroundings: Surroundings) {
+    this.#surroundings = surroundings;
+  }
+
+  async load(file: string, checkout: Checkout, name = file): Promise<Loaded> {
+    const { home, scratch, watcher, lock } = this.#surroundings;
+    watcher.signal.throwIfAborted();
+    const { root, cwd, env } = checkout;
+    const suite = checkout === home ? file : relative(cwd, realPathOf(file));
+    const host = new HostProcess({ suite, name, root, home: home.root, cwd, env, lock }, scratch, watcher.signal);
+    const index = this.all.push(host) - 1;
+    const plan = await host.plan();
+    if (plan.keyInEnv)
+      throw new InputError(
+        `${name} puts the API key in its "env" block, as ${plan.keyInEnv}, and Promptfoo would store that in clear text. Remove the line: the key is read from the environment, or from .env.`,
+      );
+    if (plan.tests.length === 0) throw new InputError(`${name} has no tests.`);
+    return { index, name, file, checkout, plan, columns: plan.columns };
+  }
+
+  async close(): Promise<void> {
+    const ends = await Promise.allSettled(this.all.splice(0).map((host) => host.close()));
+    for (const end of ends) if (end.status === 'rejected') throw end.reason;
+  }
+}
+
+async function againstRef(
+  suite: NamedSuite,
+  ours: Promise<Loaded>,
+  base: MergeBase,
+  hosts: Hosts,
+  { options, watcher, home }: Surroundings,
+): Promise<Lineup> {
+  if (!isInside(home.root, realPathOf(suite.file)))
+    throw new InputError(
+      `${suite.file} is outside ${home.root}, so --against has no baseline for it. Run the check in its own repository.`,
+    );
+  const theirs = await base.counterpartOf(suite.file);
+  if (!theirs) {
+    const candidate = await ours;
+    const columns = columnsAtCommit(candidate, candidate, { candidate: options.candidate }).candidate;
+    return { kind: 'ref', candidate: { ...candidate, columns }, notes: [{ kind: 'no_baseline', ref: base.ref }] };
+  }
+  const locks = base.changedLocks(suite.file);
+  const { notes, untested } = await base.prepare(locks, locks.length > 0 && (await ours).plan.ownCode, watcher);
+  const loading = hosts.load(
+    theirs,
+    base.checkout,
+    `${suite.file} as it is on ${base.ref} (with its committed files only)`,
+  );
+  loading.catch(() => {});
+  const [candidate, baseline] = [await ours, await loading];
+  baselineOf(options, (label) => hasLabel(baseline, label));
+  const columns = columnsAtCommit(baseline, candidate, options);
+  const policy = options.policy && ((await base.counterpartOf(options.policy)) ?? options.policy);
+  return {
+    kind: 'ref',
+    candidate: { ...candidate, columns: columns.candidate },
+    baseline: { ...baseline, columns: columns.baseline },
+    baselinePolicy: await resolvePolicy(
+      { policy: baseline.plan.policy, source: baseline.name },
+      { ...options, policy },
+    ),
+    untestedDependencies: untested,
+    notes,
+  };
+}
+
+async function againstSuite(
+  path: string,
+  candidate: Loaded,
+  hosts: Hosts,
+  { options, home }: Surroundings,
+): Promise<Lineup> {
+  const baseline = await hosts.load(path, await checkoutOf(path, candidate.file, home));
+  const columns = columnsAgainst(baseline, candidate, options.candidate);
+  return {
+    kind: 'suite',
+    candidate: { ...candidate, columns: columns.candidate },
+    baseline: { ...baseline, columns: columns.baseline },
+    baselinePolicy: await resolvePolicy({ policy: baseline.plan.policy, source: path }, options),
+    notes: [],
+  };
+}
+
+async function againstStored(
+  path: string,
+  suite: NamedSuite,
+  candidate: Loaded,
+  label: string | undefined,
+): Promise<Lineup> {
+  const saved = await readSaved(path);
+  const standing = standingOf(saved, suite);
+  const source = { name: saved.path, columns: [...new Set(standing.trials.map(({ column }) => column))] };
+  const columns = columnsAgainst(source, candidate, label);
+  const chosen = standing.trials.filter(({ column }) => columns.baseline.includes(column));
+  return {
+    kind: 'stored',
+    candidate: { ...candidate, columns: columns.candidate },
+    stored: { ...standing, saved, chosen },
+    notes: [],
+  };
+}
+
+export async function lineUp(suite: NamedSuite, hosts: Hosts, surroundings: Surroundings): Promise<Lineup> {
+  const { options, home, mergeBase } = surroundings;
+  const ours = hosts.load(suite.file, home);
+  // Against a ref the two sides load at the same time, and a fault of ours is reported when it is awaited.
+  ours.catch(() => {});
+  if (mergeBase) return againstRef(suite, ours, mergeBase, hosts, surroundings);
+  const candidate = await ours;
+  const baseline = baselineOf(options, (label) => hasLabel(candidate, label));
+  if (baseline.kind === 'suite') return againstSuite(baseline.path, candidate, hosts, surroundings);
+  if (baseline.kind === 'stored') return againstStored(baseline.path, suite, candidate, options.candidate);
+  const columns = columnsWithin(
+    candidate,
+    options,
+    'compare with a git ref (--against main), another suite or stored results',
+  );
+  return {
+    kind: 'label',
+    candidate: { ...candidate, columns: columns.candidate },
+    baseline: { ...candidate, columns: columns.baseline },
+    notes: [],
+  };
+}

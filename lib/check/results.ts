@@ -1,0 +1,87 @@
+import { statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { InputError } from '../core/errors.ts';
+import type { Gap } from '../model/finding.ts';
+import type { Trial } from '../model/trial.ts';
+import type { Suite } from '../model/verdict.ts';
+import { decodeResults, type ReadOptions, type Results } from '../promptfoo/results/read.ts';
+import { someOf } from '../text/display.ts';
+import { type AnyPart, type Part, partsOf } from './record.ts';
+
+export const RESULTS_FILE = 'results.json';
+
+/** Saved results: Promptfoo's own, or with `parts` those of a check. */
+export interface Saved extends Results {
+  parts?: AnyPart[];
+}
+
+/** A results file, given as itself or as the folder that `check` wrote. */
+export function resultsPath(path: string): string {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ? join(path, RESULTS_FILE) : path;
+}
+
+/** Whether the results are in this very folder, where writing artifacts could replace them. */
+export function liesIn(folder: string, results: string): boolean {
+  return dirname(resolve(resultsPath(results))) === resolve(folder);
+}
+
+export async function readSaved(given: string, options?: ReadOptions): Promise<Saved> {
+  const results = await decodeResults(resultsPath(given), options);
+  return { ...results, parts: results.record && partsOf(results.record, results) };
+}
+
+export async function readAllSaved(paths: readonly string[], options?: ReadOptions): Promise<Saved[]> {
+  const all: Saved[] = [];
+  for (const path of paths) all.push(await readSaved(path, options));
+  return all;
+}
+
+/** The same suite may be named from another folder or checkout. Results of format version 1 do not name theirs. */
+export function isSameSuite({ path: a }: Suite, { path: b }: Suite): boolean {
+  const [first = '', second = ''] = [a, b].map((path) => `/${path?.replace(/^(\.\.\/)+/, '')}`);
+  return a === undefined || b === undefined || first.endsWith(second) || second.endsWith(first);
+}
+
+/** Saved results as one side of a later comparison. */
+export interface Standing {
+  path: string;
+  /** Of a check, these are the candidate's first trials. */
+  trials: Trial[];
+  part?: Part;
+  gaps: Gap[];
+  /** It is known to lack some of its suite's cases. */
+  partial: boolean;
+}
+
+/** `wanted` picks among the suites of a check that ran several. */
+export function standingOf({ path, trials, parts, partial = false }: Saved, wanted?: Suite): Standing {
+  if (!parts) return { path, trials, gaps: [], partial };
+  const suites = [...new Set(parts.map(({ suite }) => suite.name))];
+  const own = suites.length === 1 ? parts : parts.filter(({ suite }) => wanted && isSameSuite(suite, wanted));
+  const [part] = own;
+  if (!part)
+    throw new InputError(
+      wanted
+        ? `${path} has no check of ${wanted.path}. It has ${someOf(suites)}.`
+        : `${path} holds several suites (${someOf(suites)}), and only one can be a side. For one verdict over checks, use "gate --all".`,
+    );
+  if ('error' in part) throw new InputError(`The check in ${path} reached no verdict: ${part.error}`);
+  const gaps = own.flatMap((each) => ('gaps' in each ? each.gaps : []));
+  return {
+    path,
+    trials: trials.filter(
+      ({ suite, side, purpose }) => suite === part.id && side === 'candidate' && purpose === 'screen',
+    ),
+    part,
+    gaps,
+    partial: gaps.length > 0 || part.sampling.tag !== undefined || own.length < part.sampling.shards,
+  };
+}
+
+/** A case that a partial baseline lacks would pass as newly added, however badly it does. */
+export function baselineGaps({ path, trials, partial }: Standing, candidateIds: readonly string[]): Gap[] {
+  if (!partial) return [];
+  const present = new Set(trials.map((trial) => trial.case.id));
+  const ids = [...new Set(candidateIds)].filter((id) => !present.has(id)).sort();
+  return ids.length > 0 ? [{ kind: 'partial_baseline', path, ids }] : [];
+}

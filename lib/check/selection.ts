@@ -1,0 +1,71 @@
+// Which cases a check draws, under --tag and --shard.
+import { InputError } from '../core/errors.ts';
+import { canonicalJson } from '../core/hash.ts';
+import { suggest } from '../core/nearest.ts';
+import { caseKey, pairCases } from '../gate/pair.ts';
+import { type Case, shardOf } from '../model/case.ts';
+import type { Cell } from '../model/draw.ts';
+import { type Pair, SIDES, type Side } from '../model/trial.ts';
+import type { PlannedColumn, PlannedTest } from '../promptfoo/runner/plan.ts';
+import { cellId } from '../promptfoo/runner/runner.ts';
+import { someOf } from '../text/display.ts';
+import type { Lineup, Loaded } from './lineup.ts';
+import type { CheckOptions } from './options.ts';
+
+export interface PlannedCell extends Cell {
+  test: PlannedTest;
+  column: PlannedColumn;
+}
+
+export interface Selection {
+  cells: PlannedCell[];
+  keeps(found: Case): boolean;
+  /** The cases of this shard that the tag leaves out, and that differ between the two suites. */
+  notRun: Pair<Case>[];
+}
+
+function cellsOf(side: Side, { index, plan, columns }: Loaded): PlannedCell[] {
+  return plan.tests.flatMap((test, place) =>
+    test.columns.flatMap((at) => {
+      const column = plan.columns[at] as PlannedColumn;
+      const cell = {
+        id: cellId(index, place, at),
+        side,
+        highRisk: test.case.risk === 'high',
+        repeat: test.repeat,
+        test,
+        column,
+      };
+      return columns.includes(column) ? [cell] : [];
+    }),
+  );
+}
+
+export function select(lineup: Lineup, { tag, shard: [shard, shards] = [1, 1] }: CheckOptions): Selection {
+  const all = SIDES.flatMap((side) => (lineup[side] ? cellsOf(side, lineup[side]) : []));
+  if (new Set(all.map(({ id }) => id)).size < all.length)
+    throw new InputError('The baseline and the candidate share a column. Name two providers, or two prompts.');
+  const planned = all.map(({ test }) => test.case);
+  const cases = [...planned, ...(lineup.stored?.chosen.map((trial) => trial.case) ?? [])];
+  // A tag on either side selects a case, so tagging one does not look like adding it, and untagging one cannot hide it.
+  const tagged = new Set(cases.filter(({ tags }) => tag === undefined || tags.includes(tag)).map(({ id }) => id));
+  if (tag !== undefined && !planned.some(({ id }) => tagged.has(id))) {
+    const known = [...new Set(cases.flatMap(({ tags }) => tags))];
+    const mend =
+      suggest(tag, known) || (known.length > 0 ? `It has ${someOf(known)}.` : 'Tag some, or leave out --tag.');
+    throw new InputError(`No case in ${lineup.candidate.name} has the tag ${tag}. ${mend}`);
+  }
+  const inShard = ({ id }: Case): boolean => shardOf(id, shards) === shard;
+  const keeps = (found: Case): boolean => inShard(found) && tagged.has(found.id);
+
+  const [before = [], after = []] = SIDES.map((side) => {
+    const left = all.filter((cell) => cell.side === side && inShard(cell.test.case) && !keeps(cell.test.case));
+    return [...new Map(left.map(({ test }) => [caseKey(test.case), test.case])).values()];
+  });
+  const pairs = lineup.baseline ? pairCases(before, after, (same) => same) : [];
+  return {
+    cells: all.filter(({ test }) => keeps(test.case)),
+    keeps,
+    notRun: pairs.filter(({ baseline, candidate }) => canonicalJson(baseline) !== canonicalJson(candidate)),
+  };
+}

@@ -1,0 +1,34 @@
+import { UNFINISHED } from '../check/check.ts';
+import type { Watcher } from '../check/options.ts';
+import { InputError } from '../core/errors.ts';
+import { describeSpend } from '../report/sentences/words.ts';
+import { progress } from './output.ts';
+
+/** Often enough to show that a long round is alive, and seldom enough for a CI log. */
+const PROGRESS_EVERY_MS = 5000;
+
+/** Shows a check's progress on standard error, and stops it on Ctrl-C. */
+export function terminalWatcher(): Watcher {
+  const stop = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    process.on(signal, () => {
+      if (!stop.signal.aborted) progress('Stopping. Calls that are already paid for get a few seconds to finish.');
+      stop.abort(new InputError(UNFINISHED));
+    });
+  }
+  let shownAt = 0;
+  const show = (line: string): void => {
+    shownAt = Date.now();
+    progress(line);
+  };
+  return {
+    signal: stop.signal,
+    onStep: show,
+    onRound: (description, spent) => {
+      show(spent.calls > 0 ? `${description} (so far ${describeSpend(spent)})` : description);
+    },
+    onSpend: (spent) => {
+      if (Date.now() - shownAt > PROGRESS_EVERY_MS) show(`  ${describeSpend(spent)}`);
+    },
+  };
+}

@@ -1,0 +1,95 @@
+import type { Cell, Draw, Sampling } from '../model/draw.ts';
+import type { Terms } from '../model/policy.ts';
+import type { Trial } from '../model/trial.ts';
+import type { SuiteTrials } from '../model/verdict.ts';
+import { compare } from './compare.ts';
+import { weigh } from './drawing/index.ts';
+import type { Need } from './drawing/rule.ts';
+import { errorFindings } from './policy/errors.ts';
+
+/** The provider has already retried each call, so a third error in a row is the case's own and no passing outage. */
+const MAX_ATTEMPTS = 3;
+/** Risk buys trials: twice as many let a drop to a half through one time in 64, not one in 8. */
+const HIGH_RISK_FACTOR = 2;
+/** When more cells than this gave nothing but errors the suite is at fault, and drawing again would only cost money. */
+const MAX_CELLS_TO_RETRY_BLIND = 2;
+
+function screenTrials({ side, highRisk, repeat: own }: Cell, { repeat, balanced }: Sampling): number {
+  if (balanced) return Math.max(repeat, own ?? 0);
+  return Math.max(side === 'baseline' ? 1 : highRisk ? HIGH_RISK_FACTOR * repeat : repeat, own ?? 0);
+}
+
+function slotOf({ cell, round, purpose, copy }: Trial | Omit<Draw, 'attempt'>): string {
+  return `${cell} ${round} ${purpose} ${copy}`;
+}
+
+function drawsFor(needs: readonly Need[], round: number): Draw[] {
+  return needs.flatMap(({ count, ...need }) =>
+    Array.from({ length: count }, (_, copy) => ({ ...need, round, copy, attempt: 0 })),
+  );
+}
+
+/** What the round after these trials must draw. */
+function nextNeeds(trials: SuiteTrials, cells: readonly Cell[], { policy, approvals }: Terms): Need[] {
+  const all = [...trials.baseline, ...trials.candidate];
+  const errors = Map.groupBy(
+    all.filter(({ outcome }) => outcome === 'error'),
+    slotOf,
+  );
+  const givenUp = new Set(
+    [...errors.values()].filter((same) => same.length >= MAX_ATTEMPTS).map(([trial]) => trial?.cell),
+  );
+  const worthDrawing = ({ cell, count }: Need): boolean => count > 0 && !givenUp.has(cell);
+
+  const graded = Map.groupBy(
+    all.filter(({ purpose, outcome }) => purpose === 'screen' && outcome !== 'error'),
+    (trial) => trial.cell,
+  );
+  const screen = cells.map((cell): Need => {
+    const count = screenTrials(cell, trials.sampling as Sampling) - (graded.get(cell.id)?.length ?? 0);
+    return { cell: cell.id, side: cell.side, purpose: 'screen', count };
+  });
+  if (screen.some(worthDrawing)) return screen.filter(worthDrawing);
+
+  const columns = compare(trials, approvals);
+  if (errors.size > 0 && columns.some((column) => errorFindings(column, policy).length > 0)) return [];
+  const { needs } = weigh(columns, trials, policy);
+  // A question that needs a cell which only errs can never be answered, so it stays open and nothing more is bought.
+  return needs.every(worthDrawing) ? needs : [];
+}
+
+/**
+ * The trials to draw next, or none when the verdict is in. It depends on the trials alone: a round that was
+ * interrupted is finished as it was planned, and a draw that ended in an error is made again within its round.
+ */
+export function nextDraws(trials: SuiteTrials, cells: readonly Cell[], terms: Terms): Draw[] {
+  const all = [...trials.baseline, ...trials.candidate];
+  const round = all.reduce((latest, trial) => Math.max(latest, trial.round), 0);
+  if (round > 0) {
+    const earlier = (side: readonly Trial[]): Trial[] => side.filter((trial) => trial.round < round);
+    const planned = nextNeeds(
+      { ...trials, baseline: earlier(trials.baseline), candidate: earlier(trials.candidate) },
+      cells,
+      terms,
+    );
+    const drawn = Map.groupBy(
+      all.filter((trial) => trial.round === round),
+      slotOf,
+    );
+    const open = drawsFor(planned, round).flatMap((draw) => {
+      const attempts = drawn.get(slotOf(draw)) ?? [];
+      const settled = attempts.length >= MAX_ATTEMPTS || attempts.some(({ outcome }) => outcome !== 'error');
+      return settled ? [] : [{ ...draw, attempt: attempts.length }];
+    });
+    const onlyErrors = all.every(({ outcome, round: own }) => outcome === 'error' || own === 0);
+    if (
+      onlyErrors &&
+      cells.length > MAX_CELLS_TO_RETRY_BLIND &&
+      open.every(({ attempt }) => attempt > 0) &&
+      round === 1
+    )
+      return [];
+    if (open.length > 0) return open;
+  }
+  return drawsFor(nextNeeds(trials, cells, terms), round + 1);
+}

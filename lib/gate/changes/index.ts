@@ -1,0 +1,64 @@
+import type { Change } from '../../model/change.ts';
+import type { CaseResult, ColumnPair } from '../../model/comparison.ts';
+import type { Finding } from '../../model/finding.ts';
+import type { Note } from '../../model/note.ts';
+import { type Approval, approvalKey, type Terms } from '../../model/policy.ts';
+import type { SuiteTrials } from '../../model/verdict.ts';
+import { caseChanges } from './cases.ts';
+import type { WeighedChange } from './change.ts';
+import { policyChanges } from './policy.ts';
+import { samenessNotes, setupChanges } from './setups.ts';
+
+/** The tag of the cases that run on a pull request. A case that loses it is never seen there again. */
+const SMOKE = 'smoke';
+
+export interface Changes {
+  changes: Change[];
+  findings: Finding[];
+  notes: Note[];
+  /** The weakenings that someone approved by name, or by approving all their cases. */
+  accepted: WeighedChange[];
+}
+
+function approvalOf({ change }: WeighedChange, approvals: readonly Approval[]): Approval | undefined {
+  const key = approvalKey(change);
+  return approvals.find((entry) => entry.change === key.change && entry.change_version === key.change_version);
+}
+
+/** What differs between the sides. A change cannot pass by weakening its own test, so each weakening needs an approval. */
+export function weighChanges(
+  columns: readonly ColumnPair[],
+  cases: readonly CaseResult[],
+  trials: SuiteTrials,
+  { policy, approvals }: Terms,
+): Changes {
+  const { sampling, baselinePolicy, setups, untestedDependencies = [] } = trials;
+  const weighed: WeighedChange[] = [
+    ...setupChanges(columns, setups).map((change) => ({ change })),
+    ...untestedDependencies.map((change) => ({ change, weakens: 'dependencies' as const })),
+    ...(baselinePolicy ? policyChanges(baselinePolicy, policy) : []),
+    ...(sampling?.baseline === 'none' ? [] : caseChanges(cases, [SMOKE, sampling?.tag ?? SMOKE])),
+  ];
+  // Results of format version 1 keep their verdict, in which a case's risk and tags played no part.
+  const weakenings = weighed.filter(
+    ({ weakens }) => weakens && (weakens !== 'weakened_case' || sampling?.rule !== 'looks'),
+  );
+  const { open = [], accepted = [] } = Object.groupBy(weakenings, (each) =>
+    approvalOf(each, approvals) || each.cases?.every((result) => result.approval) ? 'accepted' : 'open',
+  );
+  const findings = [...Map.groupBy(open, ({ weakens }) => weakens)].map(
+    ([rule = 'removed_check', same]): Finding => ({
+      rule,
+      effect: 'inconclusive',
+      changes: same.map(({ change }) => change),
+      cases: [...new Set(same.flatMap((each) => each.cases ?? []))].filter((result) => !result.approval),
+    }),
+  );
+  const changes = weighed.map(({ change }) => change);
+  const approved = accepted.flatMap((each) => approvalOf(each, approvals) ?? []);
+  const notes = [
+    ...samenessNotes(columns, changes, setups),
+    ...approved.map((approval): Note => ({ kind: 'accepted', approval })),
+  ];
+  return { changes, findings, notes, accepted };
+}

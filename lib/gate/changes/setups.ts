@@ -1,0 +1,57 @@
+import type { Change, Setup } from '../../model/change.ts';
+import type { ColumnPair } from '../../model/comparison.ts';
+import type { Note } from '../../model/note.ts';
+import { type Column, type Pair, SIDES } from '../../model/trial.ts';
+import { oneLine } from '../../text/display.ts';
+import { columnKey } from '../pair.ts';
+import { differences } from './change.ts';
+
+type Described = Setup['columns'][number];
+
+function described(column: ColumnPair, setups: Pair<Setup>): (Described | undefined)[] {
+  const find = (setup?: Setup, own?: Column) =>
+    own && setup?.columns.find((each) => columnKey(each) === columnKey(own));
+  return SIDES.map((side) => find(setups[side], column[side]));
+}
+
+function columnChanges(before: Described, after: Described): Change[] {
+  // A prompt with no label of its own is labelled with its text, after the name of its file if it has one.
+  const name = oneLine(after.prompt.replace(after.template.trim(), '').trim().replace(/:$/, ''), 60) || 'prompt';
+  return [
+    ...differences('prompt', { [name]: before.template }, { [name]: after.template }),
+    ...differences('provider', before.settings, after.settings).map((change) => ({
+      ...change,
+      name: `${after.provider} ${change.name}`,
+    })),
+  ];
+}
+
+/** What differs in the prompts, the providers and the files that the suite names. */
+export function setupChanges(columns: readonly ColumnPair[], setups: Pair<Setup> = {}): Change[] {
+  const own = columns.flatMap((column) => {
+    const [before, after] = described(column, setups);
+    return before && after ? columnChanges(before, after) : [];
+  });
+  const [before, after] = SIDES.map((side) => setups[side]?.files);
+  // A prompt's file is already there as the prompt.
+  const isPrompt = ({ after: text }: Change): boolean =>
+    own.some((change) => change.kind === 'prompt' && change.after?.trim() === text?.trim());
+  const files = before && after ? differences('file', before, after).filter((change) => !isPrompt(change)) : [];
+  return [...new Map([...own, ...files].map((change) => [JSON.stringify(change), change])).values()];
+}
+
+/** A pass between two sides that are the same says nothing about any change. */
+export function samenessNotes(
+  columns: readonly ColumnPair[],
+  changes: readonly Change[],
+  setups: Pair<Setup> = {},
+): Note[] {
+  if (columns.length === 0 || !columns.every((column) => described(column, setups).every(Boolean))) return [];
+  const edited = columns.some(({ cases }) => cases.some(({ change }) => change === 'edited'));
+  if (changes.some(({ kind }) => kind === 'prompt' || kind === 'provider' || kind === 'file')) return [];
+  const [before, after] = SIDES.map((side) => setups[side]?.ownCode);
+  if (before?.project !== after?.project) return [];
+  if (changes.length === 0)
+    return [{ kind: 'nothing_differs', ownCode: after !== undefined || !setups.candidate?.files }];
+  return edited || after ? [] : [{ kind: 'same_requests' }];
+}

@@ -1,0 +1,99 @@
+import type { CaseResult, CaseSide, ColumnPair, Evidence } from '../../model/comparison.ts';
+import type { Finding, Remedy } from '../../model/finding.ts';
+import type { Policy } from '../../model/policy.ts';
+import type { Purpose, Side } from '../../model/trial.ts';
+import type { SuiteTrials } from '../../model/verdict.ts';
+import type { Estimate } from '../../stats/summary.ts';
+import { byText } from '../compare.ts';
+import type { Group } from '../groups.ts';
+import { byPrecedence, type MeasureKey, measureOf } from '../measures.ts';
+
+/** More trials of one cell in the next round. */
+export interface Need {
+  cell: string;
+  side: Side;
+  purpose: Purpose;
+  count: number;
+}
+
+/** What the trials say about one measure of one case. The fall is worked out only for a report. */
+export interface CaseAnswer {
+  result: CaseResult;
+  measure: MeasureKey;
+  evidence: Evidence;
+  effect: 'block' | 'inconclusive';
+  fall(): Estimate;
+  remedy: Remedy;
+}
+
+export interface Weighing {
+  needs: Need[];
+  /** Marks each case with its evidence, and gives what stands in the way of a pass. */
+  conclude(): Finding[];
+  /** What these trials could have missed: a fall of the total, and a case that drops to this pass rate. */
+  blindSpot(column: ColumnPair): { fall: number; caseRate: number } | undefined;
+}
+
+/** A way of drawing trials, with the tests that are valid on trials drawn so. */
+export type DrawingRule = (columns: readonly ColumnPair[], trials: SuiteTrials, policy: Policy) => Weighing;
+
+export function needOf(result: CaseResult, side: Side, purpose: Purpose, count: number): Need[] {
+  const cell = cellOf(result[side]);
+  return cell !== undefined && count > 0 ? [{ cell, side, purpose, count }] : [];
+}
+
+/** A test that the suite holds twice is one case in two cells. Later trials come from the first. */
+function cellOf({ all }: CaseSide): string | undefined {
+  let first: string | undefined;
+  for (const { cell } of all) if (cell !== undefined && (first === undefined || cell < first)) first = cell;
+  return first;
+}
+
+/** Marks each case with its strongest answer, and gives one finding for the cases of each column, kind and measure. */
+export function caseFindings(answers: readonly CaseAnswer[]): Finding[] {
+  const standing = answers.filter(({ evidence }) => evidence !== 'noise');
+  const confirmed = new Set(standing.flatMap(({ result, evidence }) => (evidence === 'confirmed' ? [result] : [])));
+  for (const { result } of standing) {
+    result.evidence = confirmed.has(result) ? 'confirmed' : 'suspect';
+    if (result.change !== 'edited') result.change = 'worse';
+  }
+  const kindOf = ({ result, evidence }: CaseAnswer): 'confirmed' | 'unsettled' | 'edited' =>
+    result.change === 'edited' ? 'edited' : evidence === 'confirmed' ? 'confirmed' : 'unsettled';
+  const stated = standing
+    .filter(({ result, evidence }) => !result.approval && (evidence === 'confirmed' || !confirmed.has(result)))
+    .sort(byText(({ result }) => result.id))
+    .sort((a, b) => (a.measure === b.measure ? 0 : byPrecedence(a.measure, b.measure)));
+  const alike = Map.groupBy(stated, (answer) =>
+    [answer.result.column, kindOf(answer), answer.effect, answer.remedy, answer.measure].join('\n'),
+  );
+  return [...alike.values()].map((same) => {
+    const first = same[0] as CaseAnswer;
+    return {
+      rule: 'case',
+      kind: kindOf(first),
+      effect: first.effect,
+      measure: measureOf(first.measure),
+      remedy: first.remedy,
+      column: first.result.column,
+      cases: same.map(({ result }) => result),
+      falls: same.map(({ fall }) => fall()),
+    };
+  });
+}
+
+/** The finding's cases are those of the group that still look worse. */
+export function groupFinding(group: Group, evidence: 'confirmed' | 'suspect', fall: Estimate, remedy: Remedy): Finding {
+  const { measure, slice, edited, members } = group;
+  const kind = edited ? 'edited' : evidence === 'confirmed' ? 'confirmed' : 'unsettled';
+  return {
+    rule: slice ? 'slice' : 'suite',
+    kind,
+    effect: kind === 'confirmed' ? 'block' : 'inconclusive',
+    measure: measureOf(measure),
+    slice,
+    fall,
+    remedy,
+    column: members[0]?.result.column,
+    cases: members.flatMap(({ result, fall: own }) => (own > 0 && result.evidence !== 'noise' ? [result] : [])),
+  };
+}

@@ -1,0 +1,155 @@
+// The rule of `check`: screen, top up the baseline where things look worse, then put each question to fresh pairs.
+import type { CaseResult, CaseSide, ColumnPair } from '../../model/comparison.ts';
+import type { Sampling } from '../../model/draw.ts';
+import type { Finding, Remedy } from '../../model/finding.ts';
+import { SIDES, type Trial } from '../../model/trial.ts';
+import { meanDifference } from '../../stats/betting.ts';
+import { differenceOfMeans, type Estimate } from '../../stats/summary.ts';
+import { comparable, isGraded } from '../compare.ts';
+import { groupsOf } from '../groups.ts';
+import { distinct, type MeasureKey, measuresIn, openingTrials, type Series, seriesOf } from '../measures.ts';
+import { markImprovements, testGroups } from './exact-tests.ts';
+import { fixedFloor, sweptFloor } from './floor.ts';
+import {
+  answer,
+  caseOf,
+  caseQuestion,
+  fallSeenBy,
+  groupQuestion,
+  looksLower,
+  PAIRS_A_ROUND,
+  type Question,
+} from './questions.ts';
+import { type CaseAnswer, caseFindings, type DrawingRule, groupFinding, type Need, needOf } from './rule.ts';
+
+/** The chance that a candidate which is nowhere worse is blocked, over all questions, shards and suites together. */
+const ALPHA = 0.01;
+/** However many first trials a case has, its toll lets go of one that still passes more often than this. */
+const HIGHEST_RATE_CAUGHT = 0.6;
+
+function screenTrials({ all }: CaseSide): Trial[] {
+  return all.filter(({ purpose }) => purpose === 'screen');
+}
+
+function shardOfCase({ candidate }: CaseResult): number {
+  return candidate.all[0]?.shard ?? 1;
+}
+
+/** Where the candidate failed or looks lower, the baseline gets as many fresh trials as the candidate had. */
+function topUp(result: CaseResult, measures: ReadonlySet<MeasureKey>): Need[] {
+  const { passes, trials } = result.candidate.screen;
+  if (passes === trials && !seriesOf(result, measures, screenTrials).some(looksLower)) return [];
+  return needOf(
+    result,
+    'baseline',
+    'top_up',
+    trials - openingTrials(result.baseline).filter((trial) => !trial.recalled).length,
+  );
+}
+
+function questionsOn(series: readonly Series[][], maxFall: number | undefined): Question[] {
+  const ofCases = series.flatMap((own) => distinct(own.filter(looksLower), (each) => [each]).flatMap(caseQuestion));
+  const columns = Map.groupBy(series.flat(), ({ result }) => result.column);
+  const groups = [...columns.values()].flatMap(groupsOf);
+  return [...ofCases, ...groups.flatMap((group) => groupQuestion(group, maxFall))];
+}
+
+function pairsFor(questions: readonly Question[]): Need[] {
+  const counts = new Map<CaseResult, number>();
+  for (const { state, group, members } of questions)
+    for (const { result } of state === 'open' ? members : [])
+      if (!result.approval) counts.set(result, Math.max(counts.get(result) ?? 0, group ? 1 : PAIRS_A_ROUND));
+  return [...counts].flatMap(([result, count]) => SIDES.flatMap((side) => needOf(result, side, 'confirm', count)));
+}
+
+/** From the fresh pairs, because the trials that raised a question overstate its fall. */
+function fallOf({ differences, members, group }: Question): Estimate {
+  if (differences.length > 0) return meanDifference(differences);
+  const { baseline, candidate } = members[0] as Series;
+  return group ? meanDifference(members.map(({ fall }) => fall)) : differenceOfMeans(baseline, candidate);
+}
+
+function remedyFor({ state }: Question): Remedy {
+  return state === 'open' ? 'resume' : 'read_trials';
+}
+
+function answerOf(question: Question): CaseAnswer {
+  const { measure, state } = question;
+  const result = caseOf(question);
+  const confirmed = state === 'confirmed';
+  return {
+    result,
+    measure,
+    evidence: confirmed ? 'confirmed' : state === 'closed' ? 'noise' : 'suspect',
+    effect: confirmed && (result.change !== 'edited' || result.risk === 'high') ? 'block' : 'inconclusive',
+    fall: () => fallOf(question),
+    remedy: remedyFor(question),
+  };
+}
+
+function findingsOn(questions: readonly Question[]): Finding[] {
+  const ofCases = questions.filter(({ group }) => !group);
+  // The cases that a broad fall left open are marked as suspects. Its finding lists them, so they need none of their own.
+  caseFindings(ofCases.filter(({ state }) => state === 'ended').map(answerOf));
+  return [
+    ...caseFindings(ofCases.filter(({ state }) => state !== 'ended').map(answerOf)),
+    ...questions.flatMap((question) => {
+      const { group, state } = question;
+      if (!group || state === 'closed' || state === 'ended') return [];
+      return groupFinding(group, state === 'confirmed' ? state : 'suspect', fallOf(question), remedyFor(question));
+    }),
+  ];
+}
+
+export const sequentialRule: DrawingRule = (columns, trials, policy) => {
+  const { shards, suites } = trials.sampling as Sampling;
+  // Shards also keep a share for a test of all their first trials together, which sees a fall too small for any one.
+  const alpha = ALPHA / suites / (shards > 1 ? shards + 1 : 1);
+  const graded = columns.flatMap(({ cases }) => cases).filter(isGraded);
+  const measuresOn = (cases: readonly CaseResult[]): Set<MeasureKey> =>
+    measuresIn(
+      cases.flatMap(({ baseline, candidate }) => [...openingTrials(baseline), ...openingTrials(candidate)]),
+      policy,
+    );
+
+  const topUps: Need[] = [];
+  const questions = [...Map.groupBy(graded, shardOfCase).values()].flatMap((cases) => {
+    const measures = measuresOn(cases);
+    for (const result of cases) topUps.push(...topUp(result, measures));
+    const own = questionsOn(
+      cases.map((result) => seriesOf(result, measures)),
+      policy.maxFall,
+    );
+    answer(own, alpha);
+    return own;
+  });
+  const floors = shards === 1 ? columns.map((column) => sweptFloor(column, policy)) : [];
+
+  const acrossShards = (column: ColumnPair): Finding[] => {
+    const fresh = (side: CaseSide): Trial[] => screenTrials(side).filter((trial) => !trial.recalled);
+    const measures = measuresOn(column.cases);
+    const groups = groupsOf(column.cases.flatMap((result) => seriesOf(result, measures, fresh)));
+    return [...testGroups(groups, alpha / columns.length, 'read_trials'), ...fixedFloor(column, policy, 'read_trials')];
+  };
+  return {
+    needs: topUps.length > 0 ? topUps : [...pairsFor(questions), ...floors.flatMap(({ needs }) => needs)],
+    conclude() {
+      markImprovements(columns, ALPHA);
+      return [
+        ...findingsOn(questions),
+        ...floors.flatMap(({ findings }) => findings),
+        ...(shards > 1 && !trials.oneShard ? columns.flatMap(acrossShards) : []),
+      ];
+    },
+    blindSpot({ cases }) {
+      const common = comparable(cases);
+      if (common.length === 0) return undefined;
+      const fewest = common.reduce((least, { candidate }) => Math.min(least, candidate.screen.trials), Infinity);
+      return {
+        fall: fallSeenBy(common.length / (trials.oneShard ? 1 : shards), policy.maxFall),
+        // A case that passes at this rate gets through its first trials one time in eight.
+        caseRate: Math.min(HIGHEST_RATE_CAUGHT, (1 / 8) ** (1 / fewest)),
+      };
+    },
+  };
+};

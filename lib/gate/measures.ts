@@ -1,0 +1,131 @@
+import { toList } from '../core/json.ts';
+import { type Check, worstOutcome } from '../model/check.ts';
+import type { CaseResult, CaseSide } from '../model/comparison.ts';
+import type { Measure } from '../model/finding.ts';
+import type { Policy } from '../model/policy.ts';
+import type { Trial } from '../model/trial.ts';
+import { mean } from '../stats/summary.ts';
+
+/** A measure as a string, so that it can be the key of a map. */
+export type MeasureKey = 'pass' | 'finished' | `${'metric' | 'score'}:${string}`;
+
+/** One measure of one case, on the trials that came before any question. */
+export interface Series {
+  result: CaseResult;
+  measure: MeasureKey;
+  baseline: number[];
+  candidate: number[];
+  /** The baseline's mean less the candidate's. */
+  fall: number;
+}
+
+export function measureOf(key: MeasureKey): Measure {
+  if (key === 'pass' || key === 'finished') return { kind: key };
+  return { kind: key.startsWith('score:') ? 'score' : 'metric', metric: key.slice(key.indexOf(':') + 1) };
+}
+
+export function scoreOf(check: Check): number {
+  return check.score ?? Number(check.outcome === 'pass');
+}
+
+// Trials whose checks all pass share one list, so most are worked out once.
+const worked = new WeakMap<readonly Check[], Map<MeasureKey, number>>();
+
+function metricValues(checks: readonly Check[]): Map<MeasureKey, number> {
+  let values = worked.get(checks);
+  if (values) return values;
+  values = new Map();
+  const graded = checks.filter((check) => !check.advisory && check.outcome !== 'error');
+  for (const [metric, same] of Map.groupBy(graded, (check) => check.metric)) {
+    const weighted = same.filter((check) => !check.weightless);
+    if (weighted.length > 0) values.set(`metric:${metric}`, Number(worstOutcome(weighted) === 'pass'));
+    values.set(`score:${metric}`, mean(same.map(scoreOf)));
+  }
+  worked.set(checks, values);
+  return values;
+}
+
+/** Undefined when the trial says nothing about this measure. */
+export function valueOf(trial: Trial, measure: MeasureKey): number | undefined {
+  if (trial.outcome === 'error') return undefined;
+  if (measure === 'pass') return Number(trial.outcome === 'pass');
+  if (measure === 'finished') return Number(!trial.cut);
+  const value = metricValues(trial.checks).get(measure);
+  return value !== undefined && value >= 0 && value <= 1 ? value : undefined;
+}
+
+/** The metrics whose score is somewhere outside 0 to 1. Such a score may be a count or a distance, where less is better. */
+export function unboundedScores(trials: Iterable<Trial>): Set<string> {
+  const metrics = new Set<string>();
+  for (const { checks } of trials)
+    for (const { metric, score = 0 } of checks) if (score < 0 || score > 1) metrics.add(metric);
+  return metrics;
+}
+
+/** The measures worth testing: the pass, and each other one that does not just repeat it on every trial. */
+export function measuresIn(trials: readonly Trial[], { ignoreScores }: Policy): Set<MeasureKey> {
+  const graded = trials.filter((trial) => trial.outcome !== 'error');
+  const kept = new Set<MeasureKey>(['pass']);
+  const repeats = new Map<MeasureKey, number>();
+  for (const trial of graded) {
+    if (trial.cut) kept.add('finished');
+    const values = metricValues(trial.checks);
+    for (const [key, value] of values) {
+      if (key.startsWith('score:')) {
+        if (value !== values.get(`metric:${key.slice('score:'.length)}`)) kept.add(key);
+      } else if (value === valueOf(trial, 'pass')) repeats.set(key, (repeats.get(key) ?? 0) + 1);
+      else kept.add(key);
+    }
+  }
+  // A metric that only some cases have can fall behind the total, even where it is their only check.
+  for (const [key, count] of repeats) if (count < graded.length) kept.add(key);
+  const untested = [...unboundedScores(graded), ...(typeof ignoreScores === 'boolean' ? [] : toList(ignoreScores))];
+  for (const metric of untested) kept.delete(`score:${metric}`);
+  if (ignoreScores === true) for (const key of kept) if (key.startsWith('score:')) kept.delete(key);
+  return kept;
+}
+
+/** A side's trials from before any question. History stands in only where there is no fresh one. */
+export function openingTrials({ all }: CaseSide): Trial[] {
+  const opening = all.filter(
+    ({ purpose, outcome }) => (purpose === 'screen' || purpose === 'top_up') && outcome !== 'error',
+  );
+  const fresh = opening.filter((trial) => !trial.recalled);
+  return fresh.length > 0 ? fresh : opening;
+}
+
+/** The pass first, then metrics before their scores: of measures that agree, the first names the finding. */
+export function byPrecedence(a: MeasureKey, b: MeasureKey): number {
+  const rank = (key: MeasureKey): number => ['pass', 'metric', 'score', 'finished'].indexOf(measureOf(key).kind);
+  return rank(a) - rank(b) || (a < b ? -1 : 1);
+}
+
+/** Each of these measures that the case has on both sides. */
+export function seriesOf(
+  result: CaseResult,
+  measures: ReadonlySet<MeasureKey>,
+  trialsOf: (side: CaseSide) => readonly Trial[] = openingTrials,
+): Series[] {
+  const [before, after] = [trialsOf(result.baseline), trialsOf(result.candidate)];
+  const own = new Set<MeasureKey>(['pass', 'finished']);
+  if (measures.size > 1) for (const trial of after) for (const key of metricValues(trial.checks).keys()) own.add(key);
+  const series: Series[] = [];
+  for (const measure of [...own].filter((key) => measures.has(key)).sort(byPrecedence)) {
+    const valuesIn = (trials: readonly Trial[]): number[] =>
+      trials.map((trial) => valueOf(trial, measure)).filter((value) => value !== undefined);
+    const [baseline, candidate] = [valuesIn(before), valuesIn(after)];
+    if (baseline.length > 0 && candidate.length > 0)
+      series.push({ result, measure, baseline, candidate, fall: mean(baseline) - mean(candidate) });
+  }
+  return series;
+}
+
+/** Leaves out each entry whose values only repeat an earlier one's. */
+export function distinct<T>(entries: readonly T[], valuesOf: (entry: T) => readonly Series[]): T[] {
+  if (entries.length < 2) return [...entries];
+  const signature = (entry: T): string =>
+    valuesOf(entry)
+      .map(({ result, baseline, candidate }) => `${result.id} ${baseline} ${candidate}`)
+      .join();
+  return [...Map.groupBy(entries, signature).values()].map(([first]) => first as T);
+}

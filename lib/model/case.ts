@@ -1,0 +1,32 @@
+import { unitHash } from '../core/hash.ts';
+
+/** An assertion as the suite declares it. */
+export interface DeclaredAssertion {
+  /** Its metric, or else its kind. */
+  name: string;
+  /** All that it says but its name, as JSON. */
+  text: string;
+  /** False when the suite lets it decide nothing: it has no weight, or is an advisory judge. */
+  decides: boolean;
+}
+
+/** One thing that a suite asks, and how it is checked. */
+export interface Case {
+  id: string;
+  /** What to call it in a report, when its id is only made from its variables. */
+  title?: string;
+  /** The id that an earlier release gave this case, when that was another. */
+  formerId?: string;
+  /** Changes when what is asked or expected changes. */
+  version: string;
+  risk: string;
+  tags: readonly string[];
+  assertions: readonly DeclaredAssertion[];
+  /** The weighted score at which a trial passes. Without one, every assertion must hold. */
+  threshold?: number;
+}
+
+/** The shard, from 1, that a case belongs to. It depends on the id alone, so adding a case moves no other. */
+export function shardOf(caseId: string, shards: number): number {
+  return shards === 1 ? 1 : Math.floor(unitHash(caseId) * shards) + 1;
+}

@@ -1,0 +1,20 @@
+import type { Column } from './trial.ts';
+
+/** What one side of a comparison was made of. Secrets are masked. */
+export interface Setup {
+  /** `settings` has each option of the provider, and `template` the prompt's text. */
+  columns: (Column & { settings: Record<string, string>; template: string })[];
+  /** By path: the text of each file that the suite names, or a fingerprint of a long one. */
+  files?: Record<string, string>;
+  /** Set when the suite runs code of its own, which may read any file: a fingerprint of the project, if there is one. */
+  ownCode?: { project?: string };
+  commit?: string;
+}
+
+/** Something that differs between the two sides. A side that lacks it has no text. */
+export interface Change {
+  kind: 'prompt' | 'provider' | 'check' | 'case' | 'policy' | 'file';
+  name: string;
+  before?: string;
+  after?: string;
+}

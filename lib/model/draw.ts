@@ -1,0 +1,47 @@
+import type { Purpose, Side, Trial } from './trial.ts';
+
+/** One case in one column: the thing that a trial is drawn from. */
+export interface Cell {
+  id: string;
+  side: Side;
+  highRisk: boolean;
+  /** The number of trials that the case itself asks for. */
+  repeat?: number;
+}
+
+/** An order for one trial. */
+export interface Draw {
+  cell: string;
+  side: Side;
+  round: number;
+  purpose: Purpose;
+  copy: number;
+  /** How often this same draw has ended in an error. */
+  attempt: number;
+}
+
+/** Why drawing stopped with work left. `fatal` is a fault that every later call would meet too. */
+export type Halt =
+  { reason: 'calls' | 'cost' | 'unpriced' | 'errors' | 'interrupted' } | { reason: 'fatal'; message: string };
+
+export interface Runner {
+  /** Exactly one trial for each draw, unless it halts. */
+  draw(draws: readonly Draw[]): Promise<{ trials: Trial[]; halt?: Halt }>;
+}
+
+/** How `check` drew its trials. Plain Promptfoo results have none: their number of trials was fixed beforehand. */
+export interface Sampling {
+  /** The drawing rule. Trials are always weighed by the rule that drew them. `looks` is that of format version 1. */
+  rule: 'sequential' | 'stored' | 'looks';
+  /** The candidate's first trials of each case. */
+  repeat: number;
+  /** The baseline gets as many first trials as the candidate. */
+  balanced: boolean;
+  /** `none` is a suite that is new on the branch. */
+  baseline: 'drawn' | 'stored' | 'none';
+  /** The shards, and the suites of one verdict, divide the chance of a false block among them. */
+  shards: number;
+  suites: number;
+  /** Only the cases with this tag were drawn. */
+  tag?: string;
+}

@@ -1,0 +1,221 @@
+import {
+  asNumber,
+  asObject,
+  asString,
+  asStrings,
+  asText,
+  isObject,
+  type JsonObject,
+  toList,
+  withoutUndefined,
+} from '../../core/json.ts';
+import type { Case } from '../../model/case.ts';
+import type { Check, Outcome } from '../../model/check.ts';
+import { transcriptIn } from '../../model/messages.ts';
+import { type Stop, type Transcript, unfinished } from '../../model/transcript.ts';
+import type { Column, Content, Detail, Trial } from '../../model/trial.ts';
+import { sum } from '../../stats/summary.ts';
+import { shorten } from '../../text/display.ts';
+import { checksOf, componentsOf, type Grader, gradersOf, passesWithoutAdvice, thumbOf } from './checks.ts';
+import { caseOf, declaredAssertions, ownVars } from './identity.ts';
+import { reviewOf } from './review.ts';
+import { slicesOf } from './slices.ts';
+import { providerOf, type Stamp } from './stamp.ts';
+
+/** Enough of an answer to read in a report, and enough of one to recognise it by. */
+const [FULL_TEXT, EXCERPT] = [4000, 60];
+/** Past this many characters of detail in one file only excerpts are kept, which bounds memory. */
+const DETAIL_BUDGET = 8_000_000;
+/** Past this many different values, sharing them would cost more memory than it saves. */
+const MAX_SHARED = 10_000;
+/** Promptfoo's code for a row that ended in an error. */
+const ERROR = 2;
+
+export interface DecodeOptions {
+  /** The fields that the policy slices by. */
+  slices?: readonly string[];
+  /** Also keep each trial's uncut `content`. */
+  content?: boolean;
+}
+
+/** A slice of a string keeps its whole parent alive, and a copy does not. */
+function clipped(text: string, length: number): string {
+  return text.length <= length ? text : Buffer.from(shorten(text, length)).toString();
+}
+
+function outcomeOf(row: JsonObject, checks: readonly Check[], stop: unknown): Outcome {
+  // Before `failureReason` existed, an error was a row that nothing had graded.
+  const ungraded = !row.success && row.error && !row.gradingResult && !row.failureReason;
+  if (row.failureReason === ERROR || asObject(row.response).error || ungraded) return 'error';
+  const deciding = checks.filter((check) => !check.advisory);
+  const passes = passesWithoutAdvice(row);
+  if (deciding.some((check) => check.outcome === 'error'))
+    return !passes && deciding.some((check) => check.outcome === 'fail') ? 'fail' : 'error';
+  // A row whose only check could not be graded shows nothing at all.
+  if (deciding.length === 0 && checks.some((check) => check.outcome === 'error')) return 'error';
+  return passes && stop !== 'max_steps' ? 'pass' : 'fail';
+}
+
+/** A reply that a filter withheld whole is a refusal, and no cut one. */
+function isCut({ finishReason, output }: JsonObject, stop: unknown): boolean {
+  if (stop === 'truncated' || stop === 'max_steps' || finishReason === 'length') return true;
+  return finishReason === 'content_filter' && asText(output) !== '';
+}
+
+function shownTranscript(metadata: JsonObject): Transcript | undefined {
+  const transcript = transcriptIn(metadata);
+  // A single exchange is already shown as its input and output.
+  const said = transcript?.steps.filter((step) => step.type === 'call' || step.role === 'assistant') ?? [];
+  return said.length > 1 || said[0]?.type === 'call' ? transcript : undefined;
+}
+
+function contentOf(row: JsonObject, vars: JsonObject): Content {
+  const [response, fields] = [asObject(row.response), asObject(asObject(row.testCase).metadata)];
+  const thumb = thumbOf(row);
+  const comment = asString(thumb?.comment ?? asObject(row.gradingResult).comment) || undefined;
+  return {
+    vars,
+    prompt: asText(asObject(row.prompt).raw),
+    followUps: fields.follow_ups === undefined ? undefined : asStrings(fields.follow_ups),
+    criteria: asStrings(toList(fields.rubric)),
+    output: asText(response.output),
+    answered: response.output !== undefined && !response.error,
+    stop: asString(asObject(response.metadata).stop) as Stop | undefined,
+    transcript: transcriptIn(asObject(response.metadata)),
+    reason: asString(row.error),
+    thumb: thumb && { pass: thumb.pass === true, comment },
+  };
+}
+
+function otherRequests(failedIds: unknown, graders: readonly Grader[]): Trial['otherRequests'] {
+  if (failedIds === undefined && graders.length === 0) return undefined;
+  const judges = graders.flatMap(({ requestIds }) => asStrings(requestIds));
+  return { failed: asStrings(failedIds), judges, unnamed: graders.some(({ unnamed }) => unnamed) };
+}
+
+/** Turns the rows of one file into trials, sharing what repeats so that a very large file stays small in memory. */
+export class Decoder {
+  readonly #options: DecodeOptions;
+  readonly #columns = new Map<string, { column: Column; index: number; side?: string }>();
+  readonly #shared = new Map<string, unknown>();
+  #room = DETAIL_BUDGET;
+  #position = 0;
+
+  constructor(options: DecodeOptions = {}) {
+    this.#options = options;
+  }
+
+  decode(row: JsonObject, stamp?: Stamp): Trial {
+    const test = asObject(row.testCase);
+    // The row's own `vars` may also hold what other tests stored, which is no part of the case.
+    const vars = ownVars(test.vars ?? row.vars);
+    const response = asObject(row.response);
+    const metadata = asObject(response.metadata);
+    const checks = checksOf(row);
+    if (metadata.stop === 'max_steps' && !checks.some((check) => check.metric === 'stopping'))
+      checks.push({ metric: 'stopping', outcome: 'fail', reason: unfinished('max_steps') ?? '' });
+    const outcome = outcomeOf(row, checks, metadata.stop);
+    const graders = gradersOf(row);
+    const judges = graders.filter(({ unnamed }) => !unnamed);
+    const { model, served_model, route, service_tier, temperature, reasoning_effort, simulated, labels } = metadata;
+    const trial: Trial = {
+      case: this.#case(row, test, vars),
+      column: this.#column(row, stamp),
+      outcome,
+      checks: this.#checks(checks),
+      purpose: 'screen',
+      round: 0,
+      copy: this.#position++,
+      // A row's own `cost` is 0 when the cost is unknown.
+      costUsd: asNumber(response.cost),
+      costToman: asNumber(metadata.cost_toman),
+      latencyMs: asNumber(response.latencyMs) ?? (response.cached || route ? undefined : asNumber(row.latencyMs)),
+      requestIds: Array.isArray(metadata.request_ids) ? asStrings(metadata.request_ids).slice() : undefined,
+      labels: this.#share(
+        { model, served_model, route, service_tier, temperature, reasoning_effort, simulated, ...asObject(labels) },
+        withoutUndefined,
+      ),
+      detail: this.#detail(test, vars, response),
+    };
+    const { slices = [], content } = this.#options;
+    const error = checks.find((check) => check.outcome === 'error')?.reason ?? row.error ?? response.error;
+    // Most trials have none of these, and a field that is absent takes no memory.
+    const rare = {
+      cut: isCut(response, metadata.stop) || undefined,
+      slices: slices.length > 0 ? this.#share(slicesOf(row, vars, trial.case, slices)) : undefined,
+      error: outcome === 'error' ? clipped(asText(error).replace(/\n\s+at [\s\S]*/, ''), 600) : undefined,
+      review: reviewOf(row),
+      judgeUsd: judges.length > 0 ? sum(judges.map(({ usd }) => usd ?? Number.NaN)) : undefined,
+      cached: response.cached === true || undefined,
+      otherRequests: otherRequests(metadata.failed_request_ids, graders),
+      content: content ? contentOf(row, vars) : undefined,
+    };
+    return Object.assign(trial, withoutUndefined({ ...rare, ...stamp, column: undefined }));
+  }
+
+  /** Call after the last row. Two providers with one label and one prompt get a number each. */
+  nameTwins(): void {
+    const entries = [...this.#columns.values()].sort((a, b) => a.index - b.index);
+    for (const twins of Map.groupBy(entries, ({ column, side }) => JSON.stringify([column, side])).values())
+      for (const [place, { column }] of twins.entries()) if (place > 0) column.provider += ` #${place + 1}`;
+  }
+
+  #share<T, Kept = T>(value: T, keep: (value: T) => Kept = (same) => same as unknown as Kept, kind = ''): Kept {
+    const key = kind + JSON.stringify(value);
+    const kept = (this.#shared.get(key) as Kept | undefined) ?? keep(value);
+    if (this.#shared.size < MAX_SHARED) this.#shared.set(key, kept);
+    return kept;
+  }
+
+  #case(row: JsonObject, test: JsonObject, vars: JsonObject): Case {
+    const declared = test.assert ?? componentsOf(row).map(({ assertion }) => assertion);
+    const found = caseOf(test, vars, this.#share(declared, declaredAssertions, 'assertions'));
+    return Object.assign(found, { risk: this.#share(found.risk), tags: this.#share(found.tags) });
+  }
+
+  #column(row: JsonObject, { column: given, side }: Partial<Stamp> = {}): Column {
+    if (given) return this.#share(given);
+    const column = {
+      provider: providerOf(row),
+      prompt: asString(asObject(row.prompt).label) ?? asString(row.promptId) ?? '',
+    };
+    const index = asNumber(row.promptIdx) ?? 0;
+    const key = `${index} ${side} ${column.provider}\n${column.prompt}`;
+    const known = this.#columns.get(key) ?? { column, index, side };
+    this.#columns.set(key, known);
+    return known.column;
+  }
+
+  #checks(checks: readonly Check[]): readonly Check[] {
+    const length = this.#room > 0 ? FULL_TEXT / 4 : 2 * EXCERPT;
+    const kept = checks.map((check) => ({
+      ...check,
+      reason: check.outcome === 'pass' ? '' : clipped(asText(check.reason), length),
+    }));
+    return kept.every((check) => check.outcome === 'pass') ? this.#share(kept) : kept;
+  }
+
+  #detail(test: JsonObject, vars: JsonObject, response: JsonObject): Detail {
+    const output = asText(response.output);
+    if (this.#room <= 0) return { output: clipped(output, EXCERPT) };
+    const input = Object.entries(isObject(vars.item) ? vars.item : vars)
+      .slice(0, 20)
+      .map(([name, value]): [string, string] => [
+        name,
+        clipped(asText(value).replace(/^data:image\/.*/s, '(an image)'), FULL_TEXT / 2),
+      ]);
+    const { expected_behavior, case_id, case_version } = asObject(test.metadata);
+    // With no id the description is the case's title, and that of a dataset's row only repeats its id.
+    const description = asString(
+      expected_behavior ?? (case_id === undefined || case_version ? undefined : test.description),
+    );
+    const detail = {
+      description,
+      input,
+      output: clipped(output, FULL_TEXT),
+      transcript: shownTranscript(asObject(response.metadata)),
+    };
+    this.#room -= JSON.stringify(detail).length + 2 * EXCERPT;
+    return detail;
+  }
+}

@@ -1,0 +1,35 @@
+import { asObject, asText, type JsonObject } from '../../core/json.ts';
+import { recordedAnswer } from '../../model/messages.ts';
+import { splitThinking } from '../../model/thinking.ts';
+import type { Trial } from '../../model/trial.ts';
+import { sameText } from '../../text/fold.ts';
+import { thumbOf } from './checks.ts';
+
+/** The fields of a test's metadata that say how a person rated its case. */
+export const RATING_FIELDS = ['human_rating', 'labelled_by', 'sample', 'added_after_incident'];
+
+const REVIEWS: Partial<Record<string, Trial['review']>> = { pass: 'pass', better_than_baseline: 'pass', fail: 'fail' };
+
+/** A rating is of one answer. It holds for this trial when it names this answer, or none. */
+export function reviewOf(row: JsonObject): Trial['review'] {
+  const thumb = thumbOf(row);
+  if (thumb) return thumb.pass ? 'pass' : 'fail';
+  const { human_rating, labelled_by, sample, added_after_incident } = asObject(asObject(row.testCase).metadata);
+  const review = labelled_by === 'model' ? undefined : REVIEWS[String(human_rating)];
+  if (!review) return undefined;
+  const rated = recordedAnswer(asObject(sample));
+  if (
+    rated === undefined ||
+    sameText(splitThinking(rated).answer, splitThinking(asText(asObject(row.response).output)).answer)
+  )
+    return review;
+  // An incident's bad answer is why its case exists, and a person wrote what is expected in its place.
+  return review === 'fail' && added_after_incident ? 'pass' : undefined;
+}
+
+/** The row with its case's rating as it is now, which may be of the very answer in this row. */
+export function withRating(row: JsonObject, rating: JsonObject): JsonObject {
+  const test = asObject(row.testCase);
+  const fields = Object.fromEntries(RATING_FIELDS.map((name) => [name, rating[name]]));
+  return { ...row, testCase: { ...test, metadata: { ...asObject(test.metadata), ...fields } } };
+}

@@ -1,0 +1,63 @@
+import { canonicalJson } from '../../core/hash.ts';
+import { asObject, asObjects, asString, isObject, type JsonObject, mapValues, toList } from '../../core/json.ts';
+import type { Setup } from '../../model/change.ts';
+import type { Column } from '../../model/trial.ts';
+import type { Envelope } from './rows.ts';
+
+const SECRET_NAME =
+  /(^|[_-]|api|access|auth|private|session)(key|token)$|secret|password|authorization|cookie|credentials?$/i;
+/** A shorter value is too likely to be an ordinary word. */
+const SHORTEST_SECRET = 8;
+const MASK = '[hidden]';
+
+/** The text without the value of any variable whose name says that it is a secret. */
+export function withoutSecrets(text: string): string {
+  return Object.entries(process.env)
+    .filter(([name, value = '']) => SECRET_NAME.test(name) && value.length >= SHORTEST_SECRET)
+    .reduce((masked, [, value = '']) => masked.replaceAll(value, MASK), text);
+}
+
+function masked(value: unknown, name = ''): unknown {
+  if (typeof value === 'string') return SECRET_NAME.test(name) ? MASK : value;
+  if (Array.isArray(value)) return value.map((entry) => masked(entry));
+  return isObject(value) ? mapValues(value, masked) : value;
+}
+
+/** Each option of a provider that can change an answer, as text that is safe to store and show. */
+export function settingsOf({
+  config,
+  label: _label,
+  delay: _delay,
+  prompts: _prompts,
+  ...rest
+}: JsonObject): Record<string, string> {
+  const { basePath: _folder, labels: _labels, maxRetries: _retries, ...options } = asObject(config);
+  const entries = Object.entries(asObject(masked({ ...options, ...rest }))).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(
+    entries.map(([name, value]) => [name, withoutSecrets(asString(value) ?? canonicalJson(value))]),
+  );
+}
+
+/** A provider may be written as its id, as `{id, config}` or as `{[id]: {config}}`. */
+export function providerEntry(entry: unknown): JsonObject {
+  if (!isObject(entry)) return { id: String(entry) };
+  const [[id, options] = []] = Object.entries(entry);
+  return 'id' in entry ? entry : { id, ...asObject(options) };
+}
+
+/** What a JSON results file says that these columns were made of. JSONL says nothing. */
+export function setupOf({ providers, prompts }: Envelope, columns: Iterable<Column>): Setup {
+  const entries = toList(providers).map(providerEntry);
+  return {
+    columns: [...columns].flatMap((column) => {
+      const [entry, twin] = entries.filter(({ id, label }) => (label ?? id) === column.provider);
+      const prompt = asObjects(prompts).find(({ label }) => label === column.prompt);
+      if (!entry || twin || !prompt) return [];
+      return {
+        ...column,
+        settings: settingsOf({ ...entry, promptConfig: prompt.config }),
+        template: String(prompt.raw),
+      };
+    }),
+  };
+}

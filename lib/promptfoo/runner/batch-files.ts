@@ -1,0 +1,110 @@
+// A batch on disk: Promptfoo's own rows, what each was drawn for, and while it runs a log of its calls.
+import { createReadStream, existsSync } from 'node:fs';
+import { rm, truncate } from 'node:fs/promises';
+import { InputError } from '../../core/errors.ts';
+import { readLines, readText } from '../../core/files.ts';
+import { asNumber, asObject, type JsonObject, tryJson } from '../../core/json.ts';
+import { writeAtomic } from '../../core/write.ts';
+import { addSpend, NO_SPEND, type Spend } from '../../model/spend.ts';
+import type { Decoder } from '../results/decode.ts';
+import { type Entry, entryOf } from '../results/read.ts';
+import { withRating } from '../results/review.ts';
+import { spendOfRow } from '../results/spend.ts';
+import { fatalFaultOf, markOf, providerOf, type Stamp, stampOf } from '../results/stamp.ts';
+import { type CallEntry, type KeptAnswer, rowKey } from './protocol.ts';
+
+export interface Manifest {
+  /** The stamp of each row that was asked for, by `rowKey`. */
+  stamps: Record<string, Stamp>;
+  /** The column of the plan, and the provider's name, behind each of Promptfoo's column indexes. */
+  columns: ({ index: number; provider: string } | null)[];
+  allOrNothing: boolean;
+  /** The checkout that the rows name, and the one that they should. */
+  move?: [from: string, to: string];
+  /** Set once every row is there. It takes the place of the log of calls. */
+  spend?: Spend;
+}
+
+/** The row is not one that was asked for. */
+export class StrayRow extends InputError {}
+
+function companion(rowsFile: string, ending: string): string {
+  return rowsFile.replace(/jsonl$/, ending);
+}
+
+export function callsFileOf(rowsFile: string): string {
+  return companion(rowsFile, 'calls.jsonl');
+}
+
+export async function writeManifest(rowsFile: string, manifest: Manifest): Promise<void> {
+  await writeAtomic(companion(rowsFile, 'draws.json'), JSON.stringify(manifest));
+  if (manifest.spend) await rm(callsFileOf(rowsFile), { force: true });
+}
+
+/** A stored baseline, and a round of format version 1, have none: their rows carry their stamps. */
+async function readManifest(rowsFile: string): Promise<Manifest | undefined> {
+  const path = companion(rowsFile, 'draws.json');
+  if (!existsSync(path)) return undefined;
+  const manifest = asObject(tryJson(await readText(path)));
+  if (!manifest.stamps) throw new InputError(`${path} is damaged. Run the check again, without --resume.`);
+  return manifest as unknown as Manifest;
+}
+
+/** A kill can leave half a line at the end of a file. */
+async function* wholeLines(path: string): AsyncGenerator<{ number: number; text: string }> {
+  if (!existsSync(path)) return;
+  let [size, whole] = [0, 0];
+  for await (const bytes of createReadStream(path)) {
+    const newline = (bytes as Buffer).lastIndexOf('\n');
+    if (newline >= 0) whole = size + newline + 1;
+    size += bytes.length;
+  }
+  if (whole < size) await truncate(path, whole);
+  yield* readLines(path);
+}
+
+/** What the batch cost, and the answers that it paid for and may not have used. */
+export async function readCalls(rowsFile: string): Promise<{ spend: Spend; answers: KeptAnswer[] }> {
+  const manifest = await readManifest(rowsFile);
+  let spend = manifest?.spend ?? NO_SPEND;
+  const answers: KeptAnswer[] = [];
+  if (manifest?.spend) return { spend, answers };
+  for await (const { text } of wholeLines(manifest ? callsFileOf(rowsFile) : rowsFile)) {
+    const line = asObject(tryJson(text));
+    const entry: CallEntry = manifest
+      ? line
+      : !line.avalai_trial && markOf(line)?.test !== undefined
+        ? spendOfRow(line)
+        : {};
+    spend = addSpend(spend, entry);
+    if (entry.answer) answers.push(entry.answer);
+  }
+  return { spend, answers };
+}
+
+function claim(row: JsonObject, { stamps, columns }: Manifest, claimed: Set<string>): Stamp | undefined {
+  const column = columns[asNumber(row.promptIdx) ?? -1];
+  const key = rowKey(row.testIdx, column?.index);
+  if (claimed.has(key) || column?.provider !== providerOf(row)) return undefined;
+  claimed.add(key);
+  return stamps[key];
+}
+
+/** The trials of a batch. `ratingOf` gives the rating that a cell's case has now. */
+export async function* readBatch(
+  rowsFile: string,
+  decoder: Decoder,
+  ratingOf?: (cell: string) => JsonObject | undefined,
+): AsyncGenerator<Entry> {
+  const manifest = await readManifest(rowsFile);
+  if (manifest?.allOrNothing && !manifest.spend) return;
+  const [from, to = ''] = manifest?.move?.map((path) => JSON.stringify(path).slice(1, -1)) ?? [];
+  const claimed = new Set<string>();
+  for await (const { number, text } of wholeLines(rowsFile)) {
+    const row = asObject(tryJson(from ? text.replaceAll(from, () => to) : text));
+    const stamp = manifest ? claim(row, manifest, claimed) : stampOf(row, number);
+    if (!stamp) throw new StrayRow(`${rowsFile}:${number} is not a trial that check asked for.`);
+    const rating = stamp.cell === undefined ? undefined : ratingOf?.(stamp.cell);
+    if (!fatalFaultOf(row)) yield entryOf(rating ? withRating(row, rating) : row, decoder, stamp);
+  }
+}

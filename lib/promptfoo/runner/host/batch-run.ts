@@ -1,0 +1,189 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ApiProvider, EvaluateOptions, EvaluateResult, ProviderResponse, TestCase } from 'promptfoo';
+import { asObject } from '../../../core/json.ts';
+import { installMeter } from '../../../gateway/meter.ts';
+import type { Halt } from '../../../model/draw.ts';
+import type { Spend } from '../../../model/spend.ts';
+import { gradersOf } from '../../results/checks.ts';
+import { Decoder } from '../../results/decode.ts';
+import { spendOfResponse } from '../../results/spend.ts';
+import { fatalFaultOf } from '../../results/stamp.ts';
+import type { Plan } from '../plan.ts';
+import { type Batch, columnsOf, type Job, providersOf, rowKey } from '../protocol.ts';
+import { CallMeter, never } from './call-meter.ts';
+import type { Step } from './dry-run.ts';
+import { evaluateLoaded, type LoadedSuite } from './evaluate.ts';
+import { graderOf, isOwnProvider, isProvider } from './providers.ts';
+import { tracingOfBatch } from './tracing.ts';
+
+/** How long calls that are already out may take to come back. Someone who pressed Ctrl-C is waiting. */
+const GRACE_MS = { interrupted: 5000, other: 120_000 };
+const POLL_MS = 20;
+/** When a check opens with this many cases of nothing but errors, the suite is at fault, and the rest is not paid for. */
+const HOPELESS_CASES = 8;
+const PROMPT_ID = 'avalai-prompt-';
+
+export interface Loaded {
+  suite: LoadedSuite;
+  steps: readonly Step[];
+  plan: Plan;
+  options: EvaluateOptions;
+}
+
+type CallApi = ApiProvider['callApi'];
+
+/** Each provider's own `callApi`. A batch puts its own in that place, which keeps all else about the provider. */
+const originals = new WeakMap<ApiProvider, CallApi>();
+
+/** One batch, inside Promptfoo. */
+export class BatchRun {
+  /** Promptfoo's rows, kept only for the suite's own hooks. */
+  results: unknown[] = [];
+  readonly #batch: Batch;
+  readonly #loaded: Loaded;
+  readonly #meter: CallMeter;
+  readonly #columns: (number | undefined)[];
+  /** The job behind each of Promptfoo's test indexes. */
+  readonly #jobs: Job[];
+  /** The conversations and stores, each of one column, that an error has left incomplete. */
+  readonly #broken = new Set<string>();
+  /** Undefined once any trial has been graded. */
+  #erroredTests: Set<number> | undefined;
+  #unwritten = 0;
+  #deadline = Infinity;
+
+  constructor(batch: Batch, loaded: Loaded, onSpend: (spent: Spend) => void) {
+    this.#batch = batch;
+    this.#loaded = loaded;
+    this.#meter = new CallMeter(batch, onSpend);
+    this.#columns = columnsOf(batch.jobs, loaded.plan);
+    this.#jobs = batch.jobs.flatMap((job) => Array<Job>(job.repeat).fill(job));
+    this.#erroredTests = batch.opening ? new Set() : undefined;
+  }
+
+  stop(halt: Halt): void {
+    this.#meter.halt = halt.reason === 'interrupted' ? halt : (this.#meter.halt ?? halt);
+    this.#deadline = Math.min(
+      this.#deadline,
+      Date.now() + GRACE_MS[halt.reason === 'interrupted' ? halt.reason : 'other'],
+    );
+  }
+
+  /** Promptfoo has no way to end a run and keep the calls in flight, so a halted run is left waiting for ever. */
+  async run(): Promise<Halt | undefined> {
+    installMeter(this.#meter);
+    const finished = new AbortController();
+    const ended = this.#evaluate().then(() => (this.#meter.halt?.reason === 'fatal' ? this.#meter.halt : undefined));
+    return Promise.race([ended, this.#drained(finished.signal)]).finally(() => finished.abort());
+  }
+
+  async #drained(signal: AbortSignal): Promise<Halt | undefined> {
+    const meter = this.#meter;
+    while (!signal.aborted) {
+      await sleep(POLL_MS);
+      if (!meter.halt) continue;
+      this.stop(meter.halt);
+      if ((meter.inFlight === 0 && meter.waiting >= this.#unwritten) || Date.now() > this.#deadline) break;
+    }
+    return meter.halt;
+  }
+
+  async #evaluate(): Promise<void> {
+    const { suite, steps, plan, options } = this.#loaded;
+    const { jobs, description, rowsFile, inOrder, maxConcurrency = options.maxConcurrency } = this.#batch;
+    const tests = jobs.map((job) => this.#testFor(job, (steps[job.test] as Step).test));
+    for (const provider of [...suite.providers, ...tests.map((test) => test.provider).filter(isProvider)])
+      this.#watch(provider);
+    const used = new Set(plan.columns.map(({ place }) => place[1]));
+    // The tests hold the suite's defaults already. Promptfoo still looks here for a grader.
+    const { provider } = asObject(asObject(suite.defaultTest).options);
+    await evaluateLoaded(
+      {
+        ...suite,
+        providers: providersOf(jobs, plan).map((index) => suite.providers[index] as ApiProvider),
+        prompts: suite.prompts.flatMap((prompt, place) =>
+          used.has(place) ? [{ ...prompt, id: PROMPT_ID + place }] : [],
+        ),
+        providerPromptMap: {},
+        tests,
+        scenarios: undefined,
+        defaultTest: { options: { provider } } as TestCase,
+      },
+      {
+        beforeEach: (test) => this.#before(test),
+        afterEach: (result) => this.#after(result),
+        afterAll: (results) => {
+          if (suite.extensions.length > 0) this.results = results;
+        },
+      },
+      { description, outputPath: rowsFile, writeLatestResults: true, tracing: await tracingOfBatch(suite) },
+      {
+        ...options,
+        maxConcurrency: inOrder || options.delay ? 1 : maxConcurrency,
+        progressCallback: (_done, _total, _index, { testIdx, promptIdx }) => {
+          this.#unwritten--;
+          this.#meter.running.delete(this.#batch.trials[rowKey(testIdx, this.#columns[promptIdx])] ?? '');
+        },
+      },
+    );
+  }
+
+  #testFor({ columns, repeat, leadUp }: Job, test: TestCase): TestCase {
+    const { providers, columns: planned } = this.#loaded.plan;
+    const places = columns.map((column) => planned[column]?.place ?? []);
+    return {
+      ...test,
+      assert: leadUp ? [] : test.assert,
+      providers: [...new Set(places.map(([provider = 0]) => providers[provider]?.reference ?? ''))],
+      prompts: [...new Set(places.map(([, prompt]) => PROMPT_ID + prompt))],
+      options: { ...test.options, repeat, transformVars: undefined, disableVarExpansion: true },
+      metadata: { ...test.metadata, avalai_check: {} },
+    };
+  }
+
+  #watch(provider: ApiProvider): void {
+    const original = originals.get(provider) ?? provider.callApi;
+    originals.set(provider, original);
+    provider.callApi = async (prompt, context, options): Promise<ProviderResponse> => {
+      const answer = () => original.call(provider, prompt, context, options);
+      const { testIdx, originalProvider, prompt: asked } = context ?? {};
+      const { suite, plan } = this.#loaded;
+      const place = `${suite.providers.indexOf(originalProvider ?? provider)},${asked?.id?.slice(PROMPT_ID.length)}`;
+      const column = plan.columns.findIndex((each) => String(each.place) === place);
+      const trial = this.#batch.trials[rowKey(testIdx, column)];
+      // A provider of the suite may also serve as a grader.
+      if (trial === undefined || asObject(context).isGrading) return answer();
+      if (
+        plan.tests[this.#jobs[testIdx ?? 0]?.test ?? 0]?.reads.some((state) => this.#broken.has(`${column} ${state}`))
+      )
+        return { error: 'An earlier test that this one builds on ended in an error.' };
+      this.#meter.running.add(trial);
+      return isOwnProvider(provider) && asObject(provider).metered
+        ? this.#meter.metered(trial, answer)
+        : this.#meter.unmetered(trial, answer, (response) => spendOfResponse(asObject(response)));
+    };
+  }
+
+  async #before(test: TestCase): Promise<TestCase> {
+    if (this.#meter.halt) await never();
+    this.#unwritten++;
+    return test;
+  }
+
+  #after(result: EvaluateResult): void {
+    const row = asObject(result);
+    const test = this.#jobs[result.testIdx]?.test ?? 0;
+    // A grader of another kind cannot be metered, and tells its calls only here.
+    for (const { assertion, calls, unnamed } of gradersOf(row))
+      if (unnamed && !isOwnProvider(graderOf(assertion, result.testCase, this.#loaded.suite)))
+        this.#meter.record({ calls });
+    if (result.response?.output === undefined || result.response.error)
+      for (const state of this.#loaded.plan.tests[test]?.feeds ?? [])
+        this.#broken.add(`${this.#columns[result.promptIdx]} ${state}`);
+    const message = fatalFaultOf(row);
+    if (message) this.stop({ reason: 'fatal', message });
+    if (!this.#erroredTests || this.#jobs[result.testIdx]?.leadUp) return;
+    if (new Decoder().decode(row).outcome !== 'error') this.#erroredTests = undefined;
+    else if (this.#erroredTests.add(test).size >= HOPELESS_CASES) this.stop({ reason: 'errors' });
+  }
+}

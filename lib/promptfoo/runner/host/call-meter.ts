@@ -1,0 +1,125 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { appendFileSync } from 'node:fs';
+import { fingerprint } from '../../../core/hash.ts';
+import type { Exchange } from '../../../gateway/client.ts';
+import type { Admit, Meter } from '../../../gateway/meter.ts';
+import type { Halt } from '../../../model/draw.ts';
+import { addSpend, type Spend } from '../../../model/spend.ts';
+import type { Batch, CallEntry, KeptAnswer } from '../protocol.ts';
+
+/** The trial whose provider is making calls. `prepaid` says that its first call has been counted already. */
+interface Caller {
+  trial: string;
+  prepaid: boolean;
+}
+
+export function never(): Promise<never> {
+  return new Promise(() => {});
+}
+
+/**
+ * Counts each call as it is made, and holds the caps. A call that is refused never returns, so Promptfoo writes no
+ * row for its trial, and the answers that the trial has paid for wait in the log for `--resume`.
+ */
+export class CallMeter implements Meter {
+  halt: Halt | undefined;
+  /** The trials whose provider has been called, and whose row is not yet written. */
+  readonly running = new Set<string>();
+  /** Calls that are out, and calls that are refused or are waiting for the pacer or for a retry. */
+  inFlight = 0;
+  waiting = 0;
+  readonly #batch: Pick<Batch, 'caps' | 'callsFile'>;
+  readonly #kept: Map<string, KeptAnswer[]>;
+  readonly #callers = new AsyncLocalStorage<Caller>();
+  readonly #onSpend: (spent: Spend) => void;
+  #spent: Spend;
+
+  constructor(batch: Pick<Batch, 'caps' | 'callsFile' | 'kept' | 'spent'>, onSpend: (spent: Spend) => void) {
+    this.#batch = batch;
+    this.#kept = Map.groupBy(batch.kept, ({ request }) => request);
+    this.#spent = batch.spent;
+    this.#onSpend = onSpend;
+  }
+
+  async call(asked: unknown, send: (admit: Admit) => Promise<Exchange>): Promise<Exchange> {
+    const request = fingerprint(asked);
+    const caller = this.#callers.getStore();
+    const trials = caller ? [caller.trial] : [...this.running];
+    const kept = this.#kept.get(request) ?? [];
+    const index = kept.findIndex(
+      (answer) => answer.byGrader === !caller && answer.trials.some((trial) => trials.includes(trial)),
+    );
+    if (index >= 0) return (kept.splice(index, 1)[0] as KeptAnswer).exchange;
+    const exchange = await this.#waitFor(() =>
+      send(async (attempt, receiptOf) => {
+        const result = await this.#attempt(attempt, caller);
+        const { reached, answer } = receiptOf(result);
+        this.record({
+          calls: reached ? 0 : -1,
+          usd: answer?.usd,
+          unpriced: Number(answer !== undefined && answer.usd === undefined),
+        });
+        return result;
+      }),
+    );
+    this.record({ answer: { request, trials, byGrader: !caller, exchange } });
+    return exchange;
+  }
+
+  /** Runs a provider whose calls all pass through this meter. */
+  metered<T>(trial: string, answer: () => Promise<T>): Promise<T> {
+    return this.#callers.run({ trial, prepaid: false }, answer);
+  }
+
+  /** Runs any other provider. It counts as one call, and then as whatever its response says. */
+  async unmetered<T>(trial: string, answer: () => Promise<T>, spendOf: (response: T) => Spend): Promise<T> {
+    const caller = { trial, prepaid: true };
+    const response = await this.#waitFor(() => this.#attempt(() => this.#callers.run(caller, answer)));
+    // It may have been built on one of our providers, whose calls are counted already.
+    if (caller.prepaid) this.record(addSpend(spendOf(response), { calls: -1 }));
+    return response;
+  }
+
+  record(entry: CallEntry): void {
+    appendFileSync(this.#batch.callsFile, `${JSON.stringify(entry)}\n`);
+    this.#spent = addSpend(this.#spent, entry);
+    if (entry.usd) this.#onSpend(this.#spent);
+  }
+
+  /** The cap that one more call would break. Each call that is out is taken to cost what the earlier ones did. */
+  #capReached(): Halt | undefined {
+    const { maxCalls, maxCost } = this.#batch.caps;
+    const { calls, usd, unpriced } = this.#spent;
+    if (maxCalls !== undefined && calls >= maxCalls) return { reason: 'calls' };
+    if (maxCost === undefined) return undefined;
+    if (unpriced > 0) return { reason: 'unpriced' };
+    const perCall = usd / Math.max(1, calls - this.inFlight);
+    return usd + (this.inFlight + 1) * perCall >= maxCost ? { reason: 'cost' } : undefined;
+  }
+
+  async #waitFor<T>(work: () => Promise<T>): Promise<T> {
+    this.waiting++;
+    try {
+      return await work();
+    } finally {
+      this.waiting--;
+    }
+  }
+
+  async #attempt<T>(attempt: () => Promise<T>, caller?: Caller): Promise<T> {
+    if (caller?.prepaid) {
+      caller.prepaid = false;
+      return attempt();
+    }
+    this.halt ??= this.#capReached();
+    if (this.halt) await never();
+    // Before it is sent, so that not even a kill can hide a call.
+    this.record({ calls: 1 });
+    this.inFlight++;
+    try {
+      return await attempt();
+    } finally {
+      this.inFlight--;
+    }
+  }
+}

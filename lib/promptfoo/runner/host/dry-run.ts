@@ -1,0 +1,46 @@
+import type { ApiProvider, TestCase } from 'promptfoo';
+import { evaluateLoaded, type LoadedSuite } from './evaluate.ts';
+
+/** A test as Promptfoo would run it, and the providers and prompts, by their places, that it would run it on. */
+export interface Step {
+  test: TestCase;
+  places: [provider: number, prompt: number][];
+}
+
+/**
+ * Asks Promptfoo what it would run, by letting it run with a recorder in place of every provider, prompt and
+ * assertion. So scenarios, defaults, list variables and filters mean what they mean to Promptfoo.
+ */
+export async function dryRun(suite: LoadedSuite): Promise<Step[]> {
+  const steps = new Map<unknown, Step>();
+  let latest: TestCase = {};
+  const recorder: ApiProvider = {
+    id: () => 'avalai:dry-run',
+    async callApi(_prompt, context) {
+      if (context?.repeatIndex) return { output: '' };
+      const step = steps.get(context?.testIdx) ?? { test: latest, places: [] };
+      step.places.push([
+        suite.providers.indexOf(context?.originalProvider as ApiProvider),
+        Number(context?.prompt.config?.place),
+      ]);
+      steps.set(context?.testIdx, step);
+      return { output: '' };
+    },
+  };
+  const beforeEach = (test: TestCase): TestCase => {
+    latest = test;
+    return { provider: recorder };
+  };
+  const prompts = suite.prompts.map(({ id, label }, place) => ({ id, label, raw: 'dry run', config: { place } }));
+  // Promptfoo applies these two even to an answer from the recorder.
+  const held = suite.providers.map(({ transform, delay }) => ({ transform, delay }));
+  for (const provider of suite.providers) Object.assign(provider, { transform: undefined, delay: 0 });
+  await evaluateLoaded(
+    { ...suite, prompts, extensions: [], derivedMetrics: undefined },
+    { beforeEach },
+    {},
+    { maxConcurrency: 1 },
+  );
+  for (const [index, provider] of suite.providers.entries()) Object.assign(provider, held[index]);
+  return [...steps.values()];
+}

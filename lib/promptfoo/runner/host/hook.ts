@@ -1,0 +1,85 @@
+// The Promptfoo extension that turns one `promptfoo eval` into a host for a whole check.
+//
+// The CLI loads the suite in its own way and runs the suite's `beforeAll` hooks, and is then given no test to run.
+// In `afterAll`, before the suite's own hooks, the host runs each batch through the public `evaluate()`.
+import { on } from 'node:events';
+import type { TestSuite } from 'promptfoo';
+import { messageOf } from '../../../core/errors.ts';
+import { asObject, type JsonObject } from '../../../core/json.ts';
+import { takeLock } from '../../../core/lock.ts';
+import { changedPromptfoo, ownFile } from '../cli.ts';
+import { type Order, type Report, START_VARIABLE, type Start } from '../protocol.ts';
+import { BatchRun } from './batch-run.ts';
+import { describeSuite } from './describe.ts';
+import { dryRun } from './dry-run.ts';
+import type { LoadedSuite } from './evaluate.ts';
+import { firstFormatFingerprint } from './first-format.ts';
+import { runOptionsOf } from './run-options.ts';
+
+const start: Start = JSON.parse(process.env[START_VARIABLE] ?? '');
+const orders: AsyncIterable<Order[]> = on(process, 'message', { close: ['disconnect'] });
+let loaded: TestSuite | undefined;
+let running: BatchRun | undefined;
+let interrupted = !process.connected;
+
+function interrupt(): void {
+  interrupted = true;
+  running?.stop({ reason: 'interrupted' });
+}
+
+process.on('disconnect', interrupt).on('message', (order) => order === 'interrupt' && interrupt());
+
+function report(message: Report): void {
+  // The callback takes the error of a command that was killed a moment ago.
+  if (process.connected) process.send?.(message, undefined, undefined, () => {});
+}
+
+/** Returns the rows of every batch, when the suite has hooks that may want them. */
+async function serve(suite: LoadedSuite, config: JsonObject): Promise<unknown[]> {
+  const steps = await dryRun(suite);
+  const plan = {
+    ...describeSuite(suite, steps, config, start),
+    firstFormatFingerprint: firstFormatFingerprint(suite, config),
+  };
+  const options = await runOptionsOf(start.suite, config);
+  if (start.lock) takeLock(start.lock, { shared: true });
+  report({ plan });
+  const results: unknown[][] = [];
+  for await (const [order] of process.connected ? orders : []) {
+    if (order === 'close') break;
+    if (typeof order !== 'object') continue;
+    running = new BatchRun(order.batch, { suite, steps, plan, options }, (spent) => report({ spent }));
+    if (interrupted) interrupt();
+    report({ done: true, halt: await running.run() });
+    results.push(running.results);
+  }
+  return results.flat();
+}
+
+/** Promptfoo runs an `--extension` before the suite's own, so this one adds `last` behind them. */
+export async function first(
+  hook: string,
+  context: { suite: TestSuite; config?: unknown; results?: unknown[] },
+): Promise<void> {
+  if (hook === 'beforeAll') return void context.suite.extensions?.push(`file://${ownFile('host/hook')}:last`);
+  if (hook !== 'afterAll' || !loaded) throw changedPromptfoo('Promptfoo did not let check choose its tests.');
+  const { tests, scenarios, defaultTest } = loaded;
+  Object.assign(context.suite, { tests, scenarios, defaultTest });
+  try {
+    const results = await serve(
+      { ...loaded, extensions: loaded.extensions?.slice(1, -1) ?? [] },
+      asObject(context.config),
+    );
+    for (const result of results) context.results?.push(result);
+  } catch (error) {
+    report({ error: messageOf(error) });
+  }
+  process.channel?.unref();
+}
+
+export function last(hook: string, { suite }: { suite: TestSuite }): { suite: TestSuite } | undefined {
+  if (hook !== 'beforeAll') return undefined;
+  loaded = suite;
+  // Given no tests, Promptfoo would run its default one. A test that no provider may run stands in for none.
+  return { suite: { ...suite, tests: [{ providers: [] }], scenarios: [], defaultTest: {} } };
+}

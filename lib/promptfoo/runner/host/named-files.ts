@@ -1,0 +1,74 @@
+import { globSync, readFileSync, statSync } from 'node:fs';
+import { dirname, extname, join, relative, resolve } from 'node:path';
+import { companionPath } from '../../../core/files.ts';
+import { fingerprint } from '../../../core/hash.ts';
+import { withoutSecrets } from '../../results/settings.ts';
+
+/** A longer file is known by its fingerprint, and a report does not show how it changed. */
+const MAX_SHOWN_BYTES = 20_000;
+/** No path is longer than this, and a longer text is not worth looking for on disk. */
+const MAX_PATH = 300;
+
+const CODE = /^\.([cm]?[jt]sx?|py|rb|go|sh)$/;
+const JS_IMPORT = /(?:from|import|require)\s*\(?\s*['"](\.{1,2}\/[^'"]+)['"]/g;
+const PYTHON_IMPORT = /^\s*(?:from\s+([\w.]+)\s+import\s+\(?\s*(\w*)|import\s+([\w.]+))/gm;
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+export function isCode(path: string): boolean {
+  return CODE.test(extname(path));
+}
+
+/** The files that a text may name: as itself, after `file://` or `python:`, or as a word of a command. */
+export function filesNamedBy(text: string, folder: string): string[] {
+  if (text.length > MAX_PATH) return [];
+  const bare = text.replace(/^(file:\/\/|(exec|python|ruby|golang):\s*)/, '');
+  const paths = [bare, ...(text.startsWith('exec:') ? bare.split(/\s+/) : [])].map((path) =>
+    path.replace(/(\.\w+):[\w.]+$/, '$1'),
+  );
+  const found = text.startsWith('file://') && text.includes('*') ? globSync(bare, { cwd: folder }) : paths;
+  // A key lives in a .env file, and nothing of such a file may be stored.
+  return found
+    .filter((path) => /\.\w+$|\//.test(path) && !/(^|\/)\.env/.test(path))
+    .flatMap((path) => [resolve(folder, path), resolve(path)].find(isFile) ?? []);
+}
+
+function importsOf(path: string): string[] {
+  const source = readFileSync(path, 'utf8');
+  if (extname(path) === '.py') {
+    const modules = [...source.matchAll(PYTHON_IMPORT)].flatMap(
+      ([, from, name, whole]) => whole ?? [`${from}`, `${from}.${name}`],
+    );
+    const stems = modules.map((module) => join(dirname(path), ...module.split('.')));
+    return stems.flatMap((stem) => [`${stem}.py`, join(stem, '__init__.py')]).filter(isFile);
+  }
+  return [...source.matchAll(JS_IMPORT)].flatMap(([, name = '']) => {
+    const stem = resolve(dirname(path), name);
+    const endings = ['.js', '.ts', '.mjs', '.cjs', '.json', '/index.js', '/index.ts'];
+    return [stem, stem.replace(/js$/, 'ts'), ...endings.map((ending) => stem + ending)].find(isFile) ?? [];
+  });
+}
+
+/** These files, the local code that they import, and a rubric's calibration: each by its path from `folder`. */
+export function contentsOf(named: Iterable<string>, folder: string): Record<string, string> {
+  const files = new Set(named);
+  for (const path of files) {
+    const more = isCode(path) ? importsOf(path) : [companionPath(path, 'calibration.json')].filter(isFile);
+    for (const other of more) if (!other.includes('node_modules')) files.add(other);
+  }
+  const entries = [...files].map((path) => {
+    const bytes = readFileSync(path);
+    const shown = bytes.length <= MAX_SHOWN_BYTES && !bytes.includes(0);
+    const text = shown
+      ? withoutSecrets(bytes.toString())
+      : `${bytes.length} bytes, ${fingerprint(bytes.toString('latin1'))}`;
+    return [relative(folder, path), text];
+  });
+  return Object.fromEntries(entries);
+}

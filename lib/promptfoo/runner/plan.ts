@@ -1,0 +1,61 @@
+import type { JsonObject } from '../../core/json.ts';
+import type { Case } from '../../model/case.ts';
+import type { Setup } from '../../model/change.ts';
+
+export type PlannedColumn = Setup['columns'][number] & {
+  place: [provider: number, prompt: number];
+  /** Changes with its provider's options and its prompt, and not with their labels. */
+  fingerprint: string;
+};
+
+/** A test as Promptfoo would run it: with its scenario and the suite's defaults merged in, and its lists expanded. */
+export interface PlannedTest {
+  case: Case;
+  /** The columns that run it. */
+  columns: number[];
+  repeat?: number;
+  /** The state that it takes from earlier tests, and leaves for later ones: a conversation, or stored outputs. */
+  reads: string[];
+  feeds: string[];
+  /** Its columns are graded against each other, as by `select-best`. */
+  compares: boolean;
+  /** Changes with anything in it that can change a trial. */
+  fingerprint: string;
+  rating: JsonObject;
+  inputBytes: number;
+}
+
+/** A model of this pack that the suite calls, with its options. */
+export interface PlannedModel {
+  /** The name of its provider, or the type of what it grades. */
+  label: string;
+  role: 'provider' | 'grader';
+  /** `chat`, `responses` or `embedding`. */
+  route: string;
+  config: JsonObject;
+}
+
+/** A suite as Promptfoo loaded it, in the order in which it would run. */
+export interface Plan {
+  folder: string;
+  columns: PlannedColumn[];
+  /** For each provider, what a test must say to pick it, and the others that the same words would pick too. */
+  providers: { reference: string; lookalikes: number[] }[];
+  tests: PlannedTest[];
+  files: Record<string, string>;
+  /** Whether a provider, a prompt or a hook runs code of the user's own. */
+  ownCode: boolean;
+  /** Changes with anything outside the columns and the tests that can change a trial. */
+  fingerprint: string;
+  /** The fingerprint that format version 1 took, when it covers all of this suite. */
+  firstFormatFingerprint?: string;
+  /** The suite's `metadata.gate`, unchecked. */
+  policy?: unknown;
+  /** The variable of the suite's `env` that holds the key, if one does. */
+  keyInEnv?: string;
+  models: PlannedModel[];
+  rubrics: string[];
+  datasets: string[];
+  /** Mined rows that the suite left out. */
+  awaitingReview: number;
+}

@@ -1,0 +1,82 @@
+// What the command and its host inside Promptfoo say to each other.
+import type { Exchange } from '../../gateway/client.ts';
+import type { Halt } from '../../model/draw.ts';
+import type { Caps, Spend } from '../../model/spend.ts';
+import type { Plan } from './plan.ts';
+
+export const START_VARIABLE = 'AVALAI_EVAL_START';
+
+export interface Start {
+  suite: string;
+  /** The checkout that the suite lies in, and the one whose paths its cases should carry. */
+  root: string;
+  home: string;
+  /** A lock to share for as long as the host may write to the journal. */
+  lock?: string;
+}
+
+/** One test of a batch: `repeat` times, on these columns. */
+export interface Job {
+  test: number;
+  columns: number[];
+  repeat: number;
+  /** It runs only so that a later test has its history, and is not graded. */
+  leadUp?: boolean;
+}
+
+/** A paid answer that belongs to a trial which never finished. */
+export interface KeptAnswer {
+  request: string;
+  /** The trial that made the call. Of a grader's call, all that is known is which trials were running. */
+  trials: string[];
+  byGrader: boolean;
+  exchange: Exchange;
+}
+
+/** A line of a batch's log of calls. */
+export type CallEntry = Partial<Spend> & { answer?: KeptAnswer };
+
+/** One Promptfoo run. */
+export interface Batch {
+  description: string;
+  jobs: Job[];
+  /** Each row that it must give, by `rowKey`, with the name under which its answers are kept. */
+  trials: Record<string, string>;
+  /** Its tests depend on each other, so they run one at a time. */
+  inOrder: boolean;
+  rowsFile: string;
+  callsFile: string;
+  kept: KeptAnswer[];
+  spent: Spend;
+  caps: Caps;
+  /** No trial of this suite has been graded yet. */
+  opening: boolean;
+  maxConcurrency?: number;
+}
+
+export type Order = { batch: Batch } | 'interrupt' | 'close';
+
+export type Report = { plan: Plan } | { spent: Spend } | { done: true; halt?: Halt } | { error: string };
+
+/** A row by Promptfoo's index of its test, and the column's place in the plan. */
+export function rowKey(testIndex: unknown, column: number | undefined): string {
+  return `${testIndex} ${column}`;
+}
+
+/** The providers that a batch hands to Promptfoo. Its columns are each of these with each prompt, in that order. */
+export function providersOf(jobs: readonly Job[], { columns }: Pick<Plan, 'columns'>): number[] {
+  return [...new Set(jobs.flatMap((job) => job.columns.map((column) => columns[column]?.place[0] ?? 0)))].sort(
+    (a, b) => a - b,
+  );
+}
+
+/** For each of Promptfoo's column indexes in a batch, the column of the plan. */
+export function columnsOf(jobs: readonly Job[], plan: Pick<Plan, 'columns'>): (number | undefined)[] {
+  const prompts = [...new Set(plan.columns.map(({ place }) => place[1]))].sort((a, b) => a - b);
+  return providersOf(jobs, plan).flatMap((provider) =>
+    prompts.map((prompt) => {
+      const index = plan.columns.findIndex(({ place }) => place[0] === provider && place[1] === prompt);
+      return index < 0 ? undefined : index;
+    }),
+  );
+}

@@ -1,0 +1,96 @@
+// What every format shows of the cases, as plain text.
+import type { CaseResult, CaseSide, Evidence } from '../model/comparison.ts';
+import type { Pair, Trial } from '../model/trial.ts';
+import type { Verdict } from '../model/verdict.ts';
+import { mean } from '../stats/summary.ts';
+
+const CHANGE_ORDER = ['worse', 'removed', 'errored', 'edited', 'added', 'better', 'same'];
+/** A case that was let go may not be noise. All that is known is that no fall was confirmed. */
+const EVIDENCE_WORDS: Record<Evidence, string> = { confirmed: 'confirmed', suspect: 'suspect', noise: 'not confirmed' };
+
+function severity({ effect, change, evidence, risk, candidate }: CaseResult): number {
+  const ranks = [
+    ['block', 'inconclusive', undefined].indexOf(effect),
+    CHANGE_ORDER.indexOf(change),
+    ['confirmed', 'suspect', 'noise'].indexOf(evidence),
+    Number(risk !== 'high'),
+    Number(candidate.passes === candidate.trials),
+  ];
+  return ranks.reduce((total, rank) => total * 10 + rank);
+}
+
+export function worstFirst({ suites }: Verdict): CaseResult[] {
+  const bySeverity = Map.groupBy(
+    suites.flatMap(({ columns }) => columns.flatMap(({ cases }) => cases)),
+    severity,
+  );
+  return [...bySeverity].sort(([a], [b]) => a - b).flatMap(([, cases]) => cases);
+}
+
+/** The cases worth a reader's time. Those of an invalid suite cannot be trusted, and are left out. */
+export function notableCases(verdict: Verdict): CaseResult[] {
+  const suites = verdict.suites.filter((suite) => suite.verdict !== 'invalid');
+  return worstFirst({ ...verdict, suites }).filter(({ change, effect }) => change !== 'same' || effect !== undefined);
+}
+
+/** The suite and the column that something is in, as far as they tell it from others. */
+export function placeIn({ suites }: Verdict, suite: string, column: string): string {
+  const columns = suites.find(({ name }) => name === suite)?.columns ?? [];
+  return [suites.length > 1 ? suite : [], columns.length > 1 ? column : []].flat().join(' / ');
+}
+
+export function changeCounts(cases: readonly CaseResult[]): [change: string, count: number][] {
+  const groups = Map.groupBy(cases, (result) => result.change as string);
+  return CHANGE_ORDER.flatMap((change) => (groups.has(change) ? [[change, groups.get(change)?.length ?? 0]] : []));
+}
+
+export function changeSummary(cases: readonly CaseResult[]): string {
+  return `Cases: ${changeCounts(cases)
+    .map(([change, count]) => `${count} ${change}`)
+    .join(', ')}`;
+}
+
+export function status({ change, evidence, risk, approval }: CaseResult): string {
+  const weighed = change === 'worse' || (change === 'edited' && evidence !== 'noise');
+  return [change, weighed && EVIDENCE_WORDS[evidence], risk === 'high' && 'high risk', approval && 'accepted']
+    .filter(Boolean)
+    .join(', ');
+}
+
+/** Higher for a better trial: the pass counts most, then each check's pass and score. */
+function merit({ outcome, checks, cut }: Trial): number {
+  const values = checks.map((check) => Number(check.outcome === 'pass') + Math.min(1, Math.max(0, check.score ?? 1)));
+  return 4 * Number(outcome === 'pass') + mean([...values, Number(!cut)]);
+}
+
+/** The trial of each side that shows the change best: the worst of one against the best of the other. */
+export function examples({ baseline, candidate, change }: CaseResult): Pair<Trial> {
+  const pick = ({ all }: CaseSide, sign: number): Trial | undefined => {
+    // A trial from the history has no answer to show.
+    const shown = all.filter((trial) => !trial.recalled);
+    const graded = shown.filter((trial) => trial.outcome !== 'error');
+    return (
+      graded.reduce(
+        (chosen, trial) => (sign * (merit(trial) - merit(chosen as Trial)) > 0 ? trial : chosen),
+        graded[0],
+      ) ?? shown[0]
+    );
+  };
+  const sign = change === 'better' ? -1 : 1;
+  return { baseline: pick(baseline, sign), candidate: pick(candidate, -sign) };
+}
+
+/** Why a trial did not pass, a line for each check. */
+export function faultsOf(trial: Trial | undefined): string[] {
+  const checks = trial?.checks.filter((check) => check.outcome !== 'pass' && check.reason !== '') ?? [];
+  const lines = checks.map(({ metric, advisory, reason }) => `${metric}${advisory ? ' (advisory)' : ''}: ${reason}`);
+  if (trial?.cut) lines.push('the reply was cut off before its end');
+  return lines.length === 0 && trial?.error ? [`error: ${trial.error}`] : lines;
+}
+
+/** The scores of a trial that say more than pass or fail, as in "tone 0.50, similar 0.81". */
+export function scoresOf(trial: Trial | undefined): string {
+  return (trial?.checks ?? [])
+    .flatMap(({ metric, score }) => (score === undefined ? [] : `${metric} ${score.toFixed(2)}`))
+    .join(', ');
+}

@@ -1,0 +1,53 @@
+import { type Estimate, mean } from './summary.ts';
+
+/** 0.9 suits a steady case and 0.2 a noisy suite. Averaging the three costs at most a factor of three. */
+const STAKES = [0.2, 0.5, 0.9];
+/** An interval must also be narrow on hundreds of pairs, which takes smaller stakes. */
+const INTERVAL_STAKES = [0.03, 0.08, ...STAKES];
+/** Each end of a 95% interval may be wrong one time in forty. */
+const ODDS_AGAINST_AN_END = 40;
+
+/**
+ * Bets that differences in [-1, 1] are above zero on average. While they are not, the wealth ever reaches 1/a with a
+ * chance of at most a (Ville's inequality), so it may be looked at after every round.
+ */
+export class Bet {
+  readonly #wealth = STAKES.map(() => 1);
+
+  add(difference: number): void {
+    for (const [index, stake] of STAKES.entries())
+      this.#wealth[index] = (this.#wealth[index] ?? 0) * (1 + stake * difference);
+  }
+
+  get wealth(): number {
+    return mean(this.#wealth);
+  }
+}
+
+/** The greatest mean that a bet on these differences rules out. */
+function lowerEnd(differences: readonly number[]): number {
+  const counts = [...Map.groupBy(differences, (value) => value)];
+  const wealthAbove = (level: number): number =>
+    mean(
+      INTERVAL_STAKES.map((stake) => {
+        let log = 0;
+        for (const [value, same] of counts) log += same.length * Math.log1p((stake * (value - level)) / (1 + level));
+        return Math.exp(log);
+      }),
+    );
+  let [low, high] = [-1, mean(differences)];
+  while (high - low > 1e-4) {
+    const middle = (low + high) / 2;
+    if (wealthAbove(middle) >= ODDS_AGAINST_AN_END) low = middle;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The mean of differences in [-1, 1], with a 95% interval that holds whenever the drawing stopped. */
+export function meanDifference(differences: readonly number[]): Estimate {
+  return {
+    rate: mean(differences),
+    interval: [lowerEnd(differences), -lowerEnd(differences.map((value) => -value))],
+  };
+}
