@@ -13,7 +13,7 @@ import type { PlannedCell } from './selection.ts';
  * datasets are left out of the project too, because the plan holds all of them that matters.
  */
 export async function setupOf(
-  { plan, columns, checkout, file }: Loaded,
+  { plan, columns, checkout, file, around }: Loaded,
   home: Checkout,
   apart: readonly string[],
 ): Promise<Setup> {
@@ -26,6 +26,7 @@ export async function setupOf(
     files: plan.files,
     ownCode: plan.ownCode ? { project: await projectFingerprint(checkout, except) } : undefined,
     commit: checkout.commit,
+    ...around,
   };
 }
 

@@ -2,6 +2,7 @@
 import { relative } from 'node:path';
 import { InputError } from '../core/errors.ts';
 import type { Scratch } from '../core/scratch.ts';
+import type { Setup } from '../model/change.ts';
 import type { Note } from '../model/note.ts';
 import type { Trial } from '../model/trial.ts';
 import type { Background } from '../model/verdict.ts';
@@ -35,6 +36,8 @@ export interface Loaded {
   checkout: Checkout;
   plan: Plan;
   columns: readonly PlannedColumn[];
+  /** What only a look at both commits shows. */
+  around?: Pick<Setup, 'mentioned' | 'deletedSuites'>;
 }
 
 export interface Lineup extends Pick<Background, 'baselinePolicy' | 'untestedDependencies'> {

@@ -8,6 +8,8 @@ export interface DeclaredAssertion {
   text: string;
   /** False when the suite lets it decide nothing: it has no weight, or is an advisory judge. */
   decides: boolean;
+  /** It is in a set with a threshold, which may pass without it. */
+  outvotable?: true;
 }
 
 /** One thing that a suite asks, and how it is checked. */
@@ -24,6 +26,8 @@ export interface Case {
   assertions: readonly DeclaredAssertion[];
   /** The weighted score at which a trial passes. Without one, every assertion must hold. */
   threshold?: number;
+  /** The test's options that change what is sent, or what its assertions see. */
+  options?: Readonly<Record<string, string>>;
 }
 
 /** The shard, from 1, that a case belongs to. It depends on the id alone, so adding a case moves no other. */

@@ -9,6 +9,10 @@ export interface Setup {
   /** Set when the suite runs code of its own, which may read any file: a fingerprint of the project, if there is one. */
   ownCode?: { project?: string };
   commit?: string;
+  /** Files that differ between two commits, and that the suite does not name but its code does. */
+  mentioned?: Record<string, string>;
+  /** On the baseline: a fingerprint of each suite that the branch deleted, by its path. */
+  deletedSuites?: Record<string, string>;
 }
 
 /** Something that differs between the two sides. A side that lacks it has no text. */

@@ -55,7 +55,10 @@ type MissingEvidence =
   | { rule: 'errors'; kind: 'ungraded' }
   | { rule: 'incomplete'; gap: Gap }
   | { rule: 'removed_case' }
-  | { rule: 'removed_check' | 'weakened_case' | 'loosened_policy' | 'dependencies'; changes: Change[] }
+  | {
+      rule: 'removed_check' | 'weakened_case' | 'loosened_policy' | 'removed_suite' | 'dependencies';
+      changes: Change[];
+    }
   | { rule: 'input'; kind: 'unreadable'; message: string }
   | { rule: 'input'; kind: 'no_common_case' }
   | { rule: 'input'; kind: 'unknown_metric'; metric: string; known: string[] }

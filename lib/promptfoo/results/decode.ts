@@ -170,7 +170,11 @@ export class Decoder {
   #case(row: JsonObject, test: JsonObject, vars: JsonObject): Case {
     const declared = test.assert ?? componentsOf(row).map(({ assertion }) => assertion);
     const found = caseOf(test, vars, this.#share(declared, declaredAssertions, 'assertions'));
-    return Object.assign(found, { risk: this.#share(found.risk), tags: this.#share(found.tags) });
+    return Object.assign(found, {
+      risk: this.#share(found.risk),
+      tags: this.#share(found.tags),
+      options: found.options && this.#share(found.options),
+    });
   }
 
   #column(row: JsonObject, { column: given, side }: Partial<Stamp> = {}): Column {

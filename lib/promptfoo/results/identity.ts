@@ -65,12 +65,20 @@ export function declaredAssertions(assertions: unknown, weighted = true): Declar
       members && said.threshold === undefined
         ? []
         : [{ name: metricNameOf(assertion), text: canonicalJson(said), decides }];
-    return [...own, ...declaredAssertions(members, decides)];
+    const outvotable = (asNumber(said.threshold) ?? 1) < 1 ? ({ outvotable: true } as const) : {};
+    return [...own, ...declaredAssertions(members, decides).map((member) => ({ ...member, ...outvotable }))];
   });
 }
 
 export function tagsOf(test: JsonObject): string[] {
   return asStrings(toList(asObject(test.metadata).tags)).map((tag) => tag.toLowerCase());
+}
+
+function optionsOf({ options, providerOutput }: JsonObject): Case['options'] {
+  const { prefix, suffix, transformVars, transform, postprocess, rubricPrompt } = asObject(options);
+  const all = { prefix, suffix, transformVars, transform: transform ?? postprocess, rubricPrompt, providerOutput };
+  const set = Object.entries(all).filter(([, value]) => value !== undefined);
+  return set.length > 0 ? Object.fromEntries(set.map(([name, value]) => [name, asText(value)])) : undefined;
 }
 
 /** A test, with the suite's defaults merged in, as a case. */
@@ -89,5 +97,6 @@ export function caseOf(
     tags: tagsOf(test),
     assertions,
     threshold: asNumber(test.threshold),
+    options: optionsOf(test),
   };
 }

@@ -122,11 +122,13 @@ export function findingSentence(finding: Finding): string {
     case 'removed_case':
       return `Removed, ${which(finding)}. Restore or approve each.`;
     case 'removed_check':
-      return `A check was removed or no longer decides: ${names(finding.changes.map(({ name }) => `"${name}"`))}, in ${which(finding)}. Restore or approve it.`;
+      return `A check was loosened, removed or no longer decides: ${names(finding.changes.map(({ name }) => `"${name}"`))}, in ${which(finding)}. Restore or approve it.`;
     case 'weakened_case':
       return `A case is guarded less than before: ${moves(finding.changes)}. Restore or approve it.`;
     case 'loosened_policy':
       return `The policy is looser than the baseline's: ${moves(finding.changes)}. Restore or approve it.`;
+    case 'removed_suite':
+      return `A suite was deleted: ${names(finding.changes.map(({ name }) => name))}. Restore or approve it.`;
     case 'dependencies':
       return `${names(finding.changes.map(({ name }) => name))} changed, and the baseline's own packages could not be installed. Both sides ran on the candidate's, so that change is untested. Install the baseline in a second checkout and give its suite as --baseline, or approve it.`;
     case 'input':
