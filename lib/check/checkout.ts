@@ -1,13 +1,12 @@
 // Each side of a check runs in its own checkout, in the matching folder, with its own prompts, code and data.
-import { existsSync, lstatSync, readFileSync, realpathSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { parseEnv } from 'node:util';
-import { dotEnvNames } from '../core/dotenv.ts';
+import { existsSync, realpathSync } from 'node:fs';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 import { fingerprint } from '../core/hash.ts';
+import { baselineEnvironment } from './environment.ts';
 import { commitOf, topOf, trackedFiles } from './git.ts';
+import { pathFrom } from './trees.ts';
 
-/** The account serves both sides, even where each has a `.env` of its own. */
-const ACCOUNT_VARIABLES = ['AVALAI_API_KEY', 'AVALAI_BASE_URL'];
+export { pathFrom };
 
 export interface Checkout {
   root: string;
@@ -16,16 +15,6 @@ export interface Checkout {
   commit?: string;
   /** Git's hash of each tracked file, by its path from the root. Undefined outside a repository. */
   files(): Promise<Map<string, string> | undefined>;
-}
-
-export function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
-}
-
-/** A path as git writes it. */
-export function pathFrom(root: string, path: string): string {
-  return relative(root, path).replaceAll(sep, '/');
 }
 
 /** A suite's path with the links in its folder followed, as git sees it. */
@@ -46,23 +35,16 @@ async function checkoutAt(
     cwd,
     env,
     commit: top && (await commitOf(top)),
-    files: async () => (top ? (files ??= trackedFiles(top)) : undefined),
+    async files() {
+      if (top) files ??= trackedFiles(top);
+      return files;
+    },
   };
 }
 
 export async function workingCheckout(): Promise<Checkout> {
   const top = await topOf('.');
   return checkoutAt(top, top ?? process.cwd(), process.cwd(), process.env);
-}
-
-/** Our `.env` serves the baseline too, unless the file is itself part of the change. */
-export function environmentIn(cwd: string, oursIsTracked: boolean): NodeJS.ProcessEnv {
-  const path = join(cwd, '.env');
-  const isOwn = lstatSync(path, { throwIfNoEntry: false })?.isFile();
-  if (!isOwn && !oursIsTracked) return process.env;
-  const theirs = isOwn ? parseEnv(readFileSync(path, 'utf8')) : {};
-  const dropped = dotEnvNames().filter((name) => !ACCOUNT_VARIABLES.includes(name) || theirs[name]);
-  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !dropped.includes(name)));
 }
 
 /** Where a baseline suite runs: in another checkout when it lies in one, and else in ours. */
@@ -75,12 +57,15 @@ export async function checkoutOf(theirs: string, ours: string, home: Checkout): 
     const root = suite.endsWith(tail) ? suite.slice(0, -tail.length) : undefined;
     return root === base ? undefined : root;
   };
-  const tracked = (await home.files())?.has(pathFrom(home.root, suite));
-  const otherTop = top !== home.root && top !== undefined && home.commit !== undefined ? top : undefined;
-  const root = tracked ? undefined : (copyOf(home.root) ?? otherTop);
-  const cwd = root === undefined ? (tracked ? undefined : copyOf(home.cwd)) : join(root, relative(home.root, home.cwd));
-  if (cwd === undefined || !existsSync(cwd)) return home;
-  return checkoutAt(top === root ? top : undefined, root ?? cwd, cwd, environmentIn(cwd, false));
+  const tracked = [...((await home.files())?.keys() ?? [])];
+  if (tracked.includes(pathFrom(home.root, suite))) return home;
+  const otherTop = top !== home.root && home.commit !== undefined ? top : undefined;
+  const whole = copyOf(home.root) ?? otherTop;
+  const root = whole ?? copyOf(home.cwd);
+  if (root === undefined) return home;
+  const trees = { home: whole ? home.root : home.cwd, root };
+  const cwd = [join(root, relative(trees.home, home.cwd))].find((path) => existsSync(path)) ?? root;
+  return checkoutAt(top === root ? top : undefined, root, cwd, await baselineEnvironment(cwd, trees, tracked));
 }
 
 /** A fingerprint of all the tracked files, but for those under `except`. A suite's own code may read any of them. */

@@ -2,6 +2,7 @@
 import { InputError } from '../core/errors.ts';
 import { suggest } from '../core/nearest.ts';
 import type { Column, Pair, Side } from '../model/trial.ts';
+import type { PlannedColumn } from '../promptfoo/runner/plan.ts';
 import { oneLine, someOf } from '../text/display.ts';
 
 export const DEFAULT_LABELS = { baseline: 'production', candidate: 'candidate' } as const;
@@ -75,17 +76,25 @@ export function columnsAgainst<A extends Column, B extends Column>(
   };
 }
 
-/** Against the same suite at another commit. What a branch ships is `production`, where there is such a column. */
-export function columnsAtCommit<T extends Column>(
-  theirs: Source<T>,
-  ours: Source<T>,
+/** What a branch ships is `production`. A replay of recorded answers shows no change, so the others run beside it. */
+function shippedIn(source: Source<PlannedColumn>): string | undefined {
+  const production = source.columns.filter(({ provider }) => provider === DEFAULT_LABELS.baseline);
+  return production.some(({ settings }) => settings.id !== 'avalai:replay') ? DEFAULT_LABELS.baseline : undefined;
+}
+
+/** Against the same suite at another commit. */
+export function columnsAtCommit(
+  theirs: Source<PlannedColumn>,
+  ours: Source<PlannedColumn>,
   labels: Pair<string>,
-): Record<Side, T[]> {
-  const label = labels.candidate ?? providersOf(ours).find((name) => name === DEFAULT_LABELS.baseline);
+): Record<Side, PlannedColumn[]> {
+  const label = labels.candidate ?? shippedIn(ours);
+  // A lone provider is what the branch ships, whatever it is called now.
+  const partner = label ?? (providersOf(ours).length === 1 ? shippedIn(theirs) : undefined);
   return {
     baseline: labels.baseline
       ? labelled(theirs, labels.baseline, 'Name one with --baseline.')
-      : partnersIn(theirs, label),
+      : partnersIn(theirs, partner),
     candidate: label === undefined ? [...ours.columns] : labelled(ours, label, 'Name one with --candidate.'),
   };
 }

@@ -1,53 +1,55 @@
 // Gives an exported commit what git does not hold: the installed packages, and the `.env` files.
-import { execFile } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { mkdir, rm, symlink } from 'node:fs/promises';
 import { findPackageJSON } from 'node:module';
 import { basename, dirname, join, relative, sep } from 'node:path';
-import { promisify } from 'node:util';
-import { canonicalJson } from '../core/hash.ts';
-import { asObject, tryJson } from '../core/json.ts';
-import { isInside } from './checkout.ts';
+import type { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { InputError, messageOf } from '../core/errors.ts';
+import type { Scratch } from '../core/scratch.ts';
 import { untrackedPaths } from './git.ts';
+import { isInside, realOrSame, type Trees } from './trees.ts';
 
-const NPM_LOCKS = ['package-lock.json', 'npm-shrinkwrap.json'];
-const OTHER_LOCKS = [
-  'pnpm-lock.yaml',
-  'yarn.lock',
-  'bun.lock',
-  'uv.lock',
-  'poetry.lock',
-  'Pipfile.lock',
-  'requirements.txt',
-];
-const SHARED = /^(node_modules|\.?venv|\.env(\..+)?)$/;
+const SHARED = /^(node_modules|\.?venv|\.npmrc|\.env(\..+)?)$/;
 const PACK = realpathSync(dirname(findPackageJSON(import.meta.url) ?? '.'));
+const PACK_NAME = 'promptfoo-avalai';
 
-/** The working tree, and the folder that a commit was exported to. */
-export interface Trees {
-  home: string;
-  root: string;
-}
-
-function packagesIn(folder: string): string[] {
-  return readdirSync(folder).flatMap((name) =>
-    name.startsWith('@') ? readdirSync(join(folder, name)).map((inner) => join(name, inner)) : name,
+/** What a `node_modules` holds. `isOwnCode` marks a link into the working tree, as a workspace's package is. */
+function packagesIn(folder: string, home: string): { name: string; real: string; isOwnCode: boolean }[] {
+  const names = readdirSync(folder).flatMap((name) =>
+    name.startsWith('@') || name === '.bin' ? readdirSync(join(folder, name)).map((inner) => join(name, inner)) : name,
   );
+  return names.map((name) => {
+    const real = realOrSame(join(folder, name));
+    const isInstalled = real === PACK || relative(home, real).split(sep).includes('node_modules');
+    return { name, real, isOwnCode: isInside(home, real) && !isInstalled };
+  });
 }
 
-/** A workspace's package is a link into the working tree, and the baseline must get its own version of that code. */
+/** A checkout inside ours finds our `node_modules` above it, and through that the candidate's workspace code. */
+export function refuseBorrowedWorkspaces({ home, root }: Trees): void {
+  const ours = join(home, 'node_modules');
+  if (!isInside(home, root) || !existsSync(ours) || existsSync(join(root, 'node_modules'))) return;
+  const borrowed = packagesIn(ours, home).find(({ name, isOwnCode }) => isOwnCode && !name.startsWith('.bin'));
+  if (borrowed)
+    throw new InputError(
+      `${relative('.', root)} has no node_modules, so the baseline would run your working tree's ${borrowed.name}. Run "npm ci" there, or use --against.`,
+    );
+}
+
+async function link(target: string, path: string): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  await symlink(target, path, 'junction');
+}
+
+/** The baseline must get its own version of each workspace's package. */
 async function linkPackages(from: string, to: string, { home, root }: Trees): Promise<void> {
-  const targets = packagesIn(from).map((name) => {
-    const real = existsSync(join(from, name)) ? realpathSync(join(from, name)) : join(from, name);
-    const isOwnCode =
-      real !== PACK && isInside(home, real) && !relative(home, real).split(sep).includes('node_modules');
-    return { name, isOwnCode, target: isOwnCode ? join(root, relative(home, real)) : real };
-  });
-  if (!targets.some(({ isOwnCode }) => isOwnCode)) return symlink(from, to, 'junction');
-  for (const { name, target } of targets) {
-    await mkdir(dirname(join(to, name)), { recursive: true });
-    await symlink(target, join(to, name), 'junction');
-  }
+  const packages = packagesIn(from, home);
+  if (!packages.some(({ isOwnCode }) => isOwnCode)) return link(from, to);
+  for (const { name, real, isOwnCode } of packages)
+    await link(isOwnCode ? join(root, relative(home, real)) : real, join(to, name));
 }
 
 /** Links, never copies, so that no key is written anywhere. Returns the `node_modules` that it made. */
@@ -67,60 +69,55 @@ export async function shareUntracked(trees: Trees): Promise<string[]> {
   }
   let above = dirname(home);
   while (above !== dirname(above) && !existsSync(join(above, 'node_modules'))) above = dirname(above);
-  const outer = join(dirname(root), 'node_modules');
-  if (existsSync(join(above, 'node_modules')) && !existsSync(outer))
-    await symlink(join(above, 'node_modules'), outer, 'junction');
+  if (existsSync(join(above, 'node_modules')))
+    await link(join(above, 'node_modules'), join(dirname(root), 'node_modules'));
   return missing.filter((path) => basename(path) === 'node_modules').map((path) => join(root, path));
 }
 
-/** What a lock file says, without the project's own version, which changes at every release. */
-export function lockText(path: string): string | undefined {
-  if (!existsSync(path)) return undefined;
-  const text = readFileSync(path, 'utf8').replaceAll('\r\n', '\n');
-  const { '': _project, ...packages } = asObject(asObject(tryJson(text)).packages);
-  return NPM_LOCKS.includes(basename(path)) && Object.keys(packages).length > 0 ? canonicalJson(packages) : text;
+export interface Installation {
+  /** The folder of the baseline's lock file. */
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  /** The `node_modules` that are the candidate's. */
+  linked: readonly string[];
+  scratch: Scratch;
+  signal: AbortSignal;
 }
 
-/** The lock files that differ between the trees, in these folders and above them. */
-export function changedLocks(folders: readonly string[], { home, root }: Trees): string[] {
-  const places = new Set(['.']);
-  for (const folder of folders)
-    for (let at = relative(home, folder) || '.'; at !== '.'; at = dirname(at)) places.add(at);
-  const paths = [...places].flatMap((place) => [...NPM_LOCKS, ...OTHER_LOCKS].map((name) => join(place, name)));
-  return paths.filter((path) => lockText(join(home, path)) !== lockText(join(root, path)));
-}
-
-export function isInstallable(lock: string, { root }: Trees): boolean {
-  return NPM_LOCKS.includes(basename(lock)) && existsSync(join(root, lock));
-}
-
-/** Installs the baseline's own packages. False when that fails, and it then has the candidate's again. */
-export async function install(
-  lock: string,
-  linked: readonly string[],
-  trees: Trees,
-  signal: AbortSignal,
-): Promise<boolean> {
-  const cwd = dirname(join(trees.root, lock));
-  // npm empties `node_modules` first, and through a link that would be the user's own.
-  const clear = () =>
-    Promise.all(
-      [join(cwd, 'node_modules'), ...linked.filter((path) => isInside(cwd, path))].map((path) =>
-        rm(path, { recursive: true, force: true }),
-      ),
-    );
-  await clear();
-  const args = ['ci', '--prefer-offline', '--no-audit', '--no-fund', '--fetch-retries=0'];
-  const installed = await promisify(execFile)('npm', args, {
+/** Says why, when it fails. */
+async function npmCi({ cwd, env, scratch, signal }: Installation): Promise<string | undefined> {
+  const args = ['ci', '--include=dev', '--prefer-offline', '--no-audit', '--no-fund', '--fetch-retries=0'];
+  const npm = spawn('npm', [...args, '--loglevel=error'], {
     cwd,
+    // An install script has no use for the key.
+    env: { ...env, AVALAI_API_KEY: undefined },
+    stdio: ['ignore', 'ignore', 'pipe', scratch.lease],
     signal,
-    maxBuffer: Infinity,
     shell: process.platform === 'win32',
-  }).then(
-    () => true,
-    () => false,
+  });
+  return Promise.all([once(npm, 'close'), text(npm.stderr as Readable)]).then(
+    ([[code], said]) => (code === 0 ? undefined : said),
+    messageOf,
   );
-  if (!installed) await clear();
-  await shareUntracked(trees);
-  return installed;
+}
+
+/** Installs the baseline's own packages. When that fails it says why, and the baseline has the candidate's again. */
+export async function install(installation: Installation, trees: Trees): Promise<string | undefined> {
+  const { cwd, linked } = installation;
+  const [own, replaced] = [join(cwd, 'node_modules'), linked.filter((path) => isInside(cwd, path))];
+  const remove = (path: string): Promise<void> => rm(path, { recursive: true, force: true });
+  // npm empties `node_modules` first, and through a link that would be the user's own.
+  await Promise.all([own, ...replaced].map(remove));
+  const fault = await npmCi(installation);
+  if (fault !== undefined) {
+    await Promise.all([own, ...replaced].map(remove));
+    for (const path of replaced) await linkPackages(join(trees.home, relative(trees.root, path)), path, trees);
+    return fault;
+  }
+  // One release of this pack must call and grade on both sides.
+  for (const folder of new Set([own, ...replaced])) {
+    await remove(join(folder, PACK_NAME));
+    await link(PACK, join(folder, PACK_NAME));
+  }
+  return undefined;
 }

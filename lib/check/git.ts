@@ -1,23 +1,27 @@
 // Read-only questions to git. Nothing here writes to the user's repository, not even to refresh its index.
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { mkdir, realpath } from 'node:fs/promises';
+import { existsSync, lstatSync } from 'node:fs';
+import { mkdir, readlink, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { InputError } from '../core/errors.ts';
+import { InputError, messageOf } from '../core/errors.ts';
 import { asObject } from '../core/json.ts';
 
 /** The mode that git gives a submodule. */
 const SUBMODULE = '160000';
-const HANDS_OFF = ['core.hooksPath=/dev/null', 'core.splitIndex=false', 'core.fsmonitor=false'].flatMap((setting) => [
-  '-c',
-  setting,
-]);
+const SETTINGS = ['hooksPath=/dev/null', 'splitIndex=false', 'fsmonitor=false', 'sparseCheckout=false'];
+const HANDS_OFF = SETTINGS.flatMap((setting) => ['-c', `core.${setting}`]);
+
+/** Git gives these to its hooks, and they would point git at the user's repository from any folder. */
+export function outsideGitHooks(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const { GIT_DIR: _repository, GIT_WORK_TREE: _tree, GIT_INDEX_FILE: _index, ...rest } = env;
+  return rest;
+}
 
 async function git(folder: string, args: readonly string[], { env = {}, input = '' } = {}): Promise<string> {
   const running = promisify(execFile)('git', [...HANDS_OFF, ...args], {
     cwd: folder,
-    env: { ...process.env, GIT_OPTIONAL_LOCKS: '0', ...env },
+    env: { ...outsideGitHooks(process.env), GIT_OPTIONAL_LOCKS: '0', ...env },
     maxBuffer: Infinity,
   });
   running.child.stdin?.on('error', () => {}).end(input);
@@ -44,6 +48,14 @@ async function list(folder: string, [command = '', ...args]: string[]): Promise<
 export async function topOf(folder: string): Promise<string | undefined> {
   const top = await answer(folder, 'rev-parse', '--show-toplevel');
   return top ? realpath(top) : undefined;
+}
+
+/** Git's own words tell a missing repository from a missing git, or from one that another user owns. */
+export async function whyNoRepository(folder: string): Promise<InputError> {
+  const said = await git(folder, ['rev-parse', '--show-toplevel']).catch(messageOf);
+  return new InputError(
+    `--against needs git and a git repository. Run it in your project's checkout, or run "git init" and commit the suite, or use --baseline.\n${said}`,
+  );
 }
 
 export function commitOf(top: string, ref = 'HEAD'): Promise<string | undefined> {
@@ -91,12 +103,15 @@ export async function trackedFiles(top: string): Promise<Map<string, string>> {
   const files = new Map(entries.map(({ path, blob }) => [path, blob]));
   const submodules = new Set(entries.filter(({ mode }) => mode === SUBMODULE).map(({ path }) => path));
   const touched = (await list(top, ['diff-files', '--name-only'])).filter((path) => !submodules.has(path));
-  const present = touched.filter((path) => existsSync(join(top, path)));
-  const hashes = (
-    await git(top, ['hash-object', '--stdin-paths'], { input: present.map((path) => `${path}\n`).join('') })
-  ).split('\n');
+  const stats = (path: string) => (existsSync(join(top, path)) ? lstatSync(join(top, path)) : undefined);
+  const plain = touched.filter((path) => stats(path)?.isFile());
+  const input = plain.map((path) => `${/^"|[\r\n]/.test(path) ? JSON.stringify(path) : path}\n`).join('');
+  const hashes = (await git(top, ['hash-object', '--stdin-paths'], { input })).split('\n');
   for (const path of touched) files.delete(path);
-  for (const [index, path] of present.entries()) files.set(path, hashes[index] ?? '');
+  for (const [index, path] of plain.entries()) files.set(path, hashes[index] ?? '');
+  // Git hashes a link by where it leads, and `hash-object` would follow it.
+  for (const path of touched.filter((each) => stats(each)?.isSymbolicLink()))
+    files.set(path, (await git(top, ['hash-object', '--stdin'], { input: await readlink(join(top, path)) })).trim());
   return files;
 }
 
@@ -105,10 +120,10 @@ export async function untrackedPaths(top: string): Promise<string[]> {
   return (await list(top, ['ls-files', '--others', '--directory'])).map((path) => path.replace(/\/$/, ''));
 }
 
-/** What a file of the working tree was called at `commit`, when git sees that it was renamed. */
-export async function formerPath(top: string, commit: string, path: string): Promise<string | undefined> {
-  const fields = await list(top, ['diff-index', '--find-renames', '--diff-filter=R', '--name-status', commit]);
-  return fields.find((_, index) => index % 3 === 1 && fields[index + 1] === path);
+/** What each file that git sees as renamed was called at `commit`. */
+export async function renamesSince(top: string, commit: string): Promise<Map<string, string>> {
+  const fields = await list(top, ['diff-index', '--find-renames', '--diff-filter=R', '--name-status', commit, '--']);
+  return new Map(fields.flatMap((path, index) => (index % 3 === 2 ? [[path, fields[index - 1] ?? '']] : [])));
 }
 
 /** Writes a commit's files into a folder, through an index of its own. Submodules come from the checkout's own copies. */

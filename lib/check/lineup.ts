@@ -9,13 +9,16 @@ import type { Background } from '../model/verdict.ts';
 import type { Plan, PlannedColumn } from '../promptfoo/runner/plan.ts';
 import { HostProcess } from '../promptfoo/runner/process.ts';
 import { type Baseline, baselineOf } from './baseline.ts';
-import { type Checkout, checkoutOf, isInside, realPathOf } from './checkout.ts';
+import { type Checkout, checkoutOf, realPathOf } from './checkout.ts';
 import { columnsAgainst, columnsAtCommit, columnsWithin, hasLabel } from './columns.ts';
+import { refuseBorrowedWorkspaces } from './dependencies.ts';
 import type { MergeBase } from './merge-base.ts';
 import type { CheckOptions, Watcher } from './options.ts';
 import { readSaved, type Saved, type Standing, standingOf } from './results.ts';
-import type { NamedSuite } from './suites.ts';
+import { withFilesPaired } from './side-files.ts';
+import { type NamedSuite, namedSuites } from './suites.ts';
 import { resolvePolicy } from './terms.ts';
+import { isInside } from './trees.ts';
 
 /** What the suites of one check share. */
 export interface Surroundings {
@@ -91,27 +94,29 @@ async function againstRef(
     throw new InputError(
       `${suite.file} is outside ${home.root}, so --against has no baseline for it. Run the check in its own repository.`,
     );
-  const theirs = await base.counterpartOf(suite.file);
+  const given = namedSuites(options.suites, home.root).map(({ path }) => path);
+  const deletedSuites = base.deletedBeside(suite.path, given);
+  const theirs = base.counterpartOf(suite.file);
   if (!theirs) {
     const candidate = await ours;
     const columns = columnsAtCommit(candidate, candidate, { candidate: options.candidate }).candidate;
-    return { kind: 'ref', candidate: { ...candidate, columns }, notes: [{ kind: 'no_baseline', ref: base.ref }] };
+    const notes: Note[] = [{ kind: 'no_baseline', ref: base.ref }];
+    return { kind: 'ref', candidate: { ...candidate, columns, around: { deletedSuites } }, notes };
   }
-  const locks = base.changedLocks(suite.file);
-  const { notes, untested } = await base.prepare(locks, locks.length > 0 && (await ours).plan.ownCode, watcher);
+  const { notes, untested } = await base.prepare(ours, watcher);
   const loading = hosts.load(
     theirs,
     base.checkout,
     `${suite.file} as it is on ${base.ref} (with its committed files only)`,
   );
   loading.catch(() => {});
-  const [candidate, baseline] = [await ours, await loading];
+  const { candidate, baseline } = await withFilesPaired({ candidate: await ours, baseline: await loading });
   baselineOf(options, (label) => hasLabel(baseline, label));
   const columns = columnsAtCommit(baseline, candidate, options);
-  const policy = options.policy && ((await base.counterpartOf(options.policy)) ?? options.policy);
+  const policy = options.policy && (base.counterpartOf(options.policy) ?? options.policy);
   return {
     kind: 'ref',
-    candidate: { ...candidate, columns: columns.candidate },
+    candidate: { ...candidate, columns: columns.candidate, around: { ...candidate.around, deletedSuites } },
     baseline: { ...baseline, columns: columns.baseline },
     baselinePolicy: await resolvePolicy(
       { policy: baseline.plan.policy, source: baseline.name },
@@ -124,11 +129,16 @@ async function againstRef(
 
 async function againstSuite(
   path: string,
-  candidate: Loaded,
+  ours: Loaded,
   hosts: Hosts,
   { options, home }: Surroundings,
 ): Promise<Lineup> {
-  const baseline = await hosts.load(path, await checkoutOf(path, candidate.file, home));
+  const checkout = await checkoutOf(path, ours.file, home);
+  if (ours.plan.ownCode) refuseBorrowedWorkspaces({ home: home.root, root: checkout.root });
+  const { baseline, candidate } = await withFilesPaired({
+    baseline: await hosts.load(path, checkout),
+    candidate: ours,
+  });
   const columns = columnsAgainst(baseline, candidate, options.candidate);
   return {
     kind: 'suite',

@@ -15,7 +15,7 @@ export interface Scratch {
 /** Removes the folder, which is named after this very program's process id, once the last lease is closed. */
 const SWEEPER = `process.stdin.resume().on('close', () => {
   const [, prefix, ending] = process.argv;
-  require('node:fs').rmSync(prefix + process.pid + ending, { recursive: true, force: true });
+  require('node:fs').rmSync(prefix + process.pid + ending, { recursive: true, force: true, maxRetries: 5 });
 });`;
 // A process id means something only on its own machine, and containers may share a folder.
 const PREFIX = `avalai-eval-${fingerprint(hostname(), 6)}-`;

@@ -11,7 +11,7 @@ export interface Setup {
   commit?: string;
   /** Files that differ between two commits, and that the suite does not name but its code does. */
   mentioned?: Record<string, string>;
-  /** On the baseline: a fingerprint of each suite that the branch deleted, by its path. */
+  /** On the candidate: a fingerprint of each suite that the branch deleted, by its path. */
   deletedSuites?: Record<string, string>;
 }
 

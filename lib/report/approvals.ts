@@ -19,5 +19,8 @@ export function approvalTemplate({ suites }: Verdict): string | undefined {
       const fields = Object.entries(entry).map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
       return `  - { ${fields.join(', ')}, by: <who>, reason: <why> }`;
     });
-  return lines.length > 0 ? ['approvals:', ...[...new Set(lines)].slice(0, MAX_ENTRIES)].join('\n') : undefined;
+  const entries = [...new Set(lines)];
+  const more = entries.length - MAX_ENTRIES;
+  const rest = more > 0 ? [`  # and ${more} more, which show when these are approved`] : [];
+  return entries.length > 0 ? ['approvals:', ...entries.slice(0, MAX_ENTRIES), ...rest].join('\n') : undefined;
 }

@@ -1,28 +1,11 @@
-import type { Case, DeclaredAssertion } from '../../model/case.ts';
+import type { Case } from '../../model/case.ts';
 import type { CaseResult, CaseSide } from '../../model/comparison.ts';
 import { byText, riskRank } from '../compare.ts';
-import type { WeighedChange } from './change.ts';
+import { assertionChanges } from './assertions.ts';
+import { differences, type WeighedChange } from './change.ts';
 
-/** Takes the first entry that fits out of the list. */
-function take<T>(entries: T[], fits: (entry: T) => boolean): T | undefined {
-  const index = entries.findIndex(fits);
-  return index < 0 ? undefined : entries.splice(index, 1)[0];
-}
-
-/** Assertions pair by what they say, so a new name is no change, and then by name, so an edit is no removal. */
-function assertionChanges(before: readonly DeclaredAssertion[], after: readonly DeclaredAssertion[]): WeighedChange[] {
-  if (before === after) return [];
-  const spare = [...after];
-  const gone = before.filter((old) => !take(spare, ({ text }) => text === old.text));
-  return [
-    ...gone.map(({ name, text, decides }): WeighedChange => {
-      const now = take(spare, (other) => other.name === name);
-      const weakens = decides && !now?.decides ? 'removed_check' : undefined;
-      return { change: { kind: 'check', name, before: text, after: now?.text }, weakens };
-    }),
-    ...spare.map(({ name, text }): WeighedChange => ({ change: { kind: 'check', name, after: text } })),
-  ];
-}
+/** The options of a test that change what is sent. The others change what its assertions see. */
+const SENT_OPTIONS = ['prefix', 'suffix', 'transformVars'];
 
 /** A judge also stops deciding when its calibration is deleted or goes stale, which no assertion shows. */
 function demotedJudges({ baseline, candidate }: CaseResult): WeighedChange[] {
@@ -79,6 +62,14 @@ function fieldChanges(before: Case, after: Case, guardedTags: readonly string[])
   ];
 }
 
+/** With a `providerOutput` no model is asked, so the case can no longer show a change. */
+function optionChanges(before: Case, after: Case): WeighedChange[] {
+  return differences('check', before.options ?? {}, after.options ?? {}).map((change) => ({
+    change: SENT_OPTIONS.includes(change.name) ? { ...change, kind: 'prompt' } : change,
+    weakens: change.name === 'providerOutput' && change.before === undefined ? 'removed_check' : undefined,
+  }));
+}
+
 function changesOf(result: CaseResult, guardedTags: readonly string[]): WeighedChange[] {
   const [before, after] = [result.baseline.case, result.candidate.case];
   const listed = ['added', 'removed', 'edited'].includes(result.change);
@@ -86,11 +77,17 @@ function changesOf(result: CaseResult, guardedTags: readonly string[]): WeighedC
     ? [{ change: { kind: 'case', name: result.id, before: before?.version, after: after?.version } }]
     : [];
   if (!before || !after || result.change === 'errored') return own;
-  const assertions = assertionChanges(before.assertions, after.assertions);
+  const assertions = assertionChanges(before, after);
   const demoted = demotedJudges(result).filter(
     ({ change }) => !assertions.some((other) => other.weakens && other.change.name === change.name),
   );
-  return [...own, ...assertions, ...demoted, ...fieldChanges(before, after, guardedTags)];
+  return [
+    ...own,
+    ...assertions,
+    ...demoted,
+    ...optionChanges(before, after),
+    ...fieldChanges(before, after, guardedTags),
+  ];
 }
 
 /** What differs in the cases and their checks. A change that many cases share, such as a suite's own check, is one. */

@@ -5,7 +5,7 @@ import type { Note } from '../../model/note.ts';
 import { type Approval, approvalKey, type Terms } from '../../model/policy.ts';
 import type { SuiteTrials } from '../../model/verdict.ts';
 import { caseChanges } from './cases.ts';
-import type { WeighedChange } from './change.ts';
+import { differences, type WeighedChange } from './change.ts';
 import { policyChanges } from './policy.ts';
 import { samenessNotes, setupChanges } from './setups.ts';
 
@@ -35,6 +35,10 @@ export function weighChanges(
   const { sampling, baselinePolicy, setups, untestedDependencies = [] } = trials;
   const weighed: WeighedChange[] = [
     ...setupChanges(columns, setups).map((change) => ({ change })),
+    ...differences('file', setups?.candidate?.deletedSuites ?? {}, {}).map((change) => ({
+      change,
+      weakens: 'removed_suite' as const,
+    })),
     ...untestedDependencies.map((change) => ({ change, weakens: 'dependencies' as const })),
     ...(baselinePolicy ? policyChanges(baselinePolicy, policy) : []),
     ...(sampling?.baseline === 'none' ? [] : caseChanges(cases, [SMOKE, sampling?.tag ?? SMOKE])),

@@ -37,7 +37,8 @@ export function setupChanges(columns: readonly ColumnPair[], setups: Pair<Setup>
   const isPrompt = ({ after: text }: Change): boolean =>
     own.some((change) => change.kind === 'prompt' && change.after?.trim() === text?.trim());
   const files = before && after ? differences('file', before, after).filter((change) => !isPrompt(change)) : [];
-  return [...new Map([...own, ...files].map((change) => [JSON.stringify(change), change])).values()];
+  const mentioned = differences('file', setups.baseline?.mentioned ?? {}, setups.candidate?.mentioned ?? {});
+  return [...new Map([...own, ...files, ...mentioned].map((change) => [JSON.stringify(change), change])).values()];
 }
 
 /** A pass between two sides that are the same says nothing about any change. */

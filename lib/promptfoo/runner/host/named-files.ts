@@ -55,6 +55,13 @@ function importsOf(path: string): string[] {
   });
 }
 
+/** A file as it may be stored and shown. */
+export function shownText(path: string): string {
+  const bytes = readFileSync(path);
+  const isShown = bytes.length <= MAX_SHOWN_BYTES && !bytes.includes(0);
+  return isShown ? withoutSecrets(bytes.toString()) : `${bytes.length} bytes, ${fingerprint(bytes.toString('latin1'))}`;
+}
+
 /** These files, the local code that they import, and a rubric's calibration: each by its path from `folder`. */
 export function contentsOf(named: Iterable<string>, folder: string): Record<string, string> {
   const files = new Set(named);
@@ -62,13 +69,5 @@ export function contentsOf(named: Iterable<string>, folder: string): Record<stri
     const more = isCode(path) ? importsOf(path) : [companionPath(path, 'calibration.json')].filter(isFile);
     for (const other of more) if (!other.includes('node_modules')) files.add(other);
   }
-  const entries = [...files].map((path) => {
-    const bytes = readFileSync(path);
-    const shown = bytes.length <= MAX_SHOWN_BYTES && !bytes.includes(0);
-    const text = shown
-      ? withoutSecrets(bytes.toString())
-      : `${bytes.length} bytes, ${fingerprint(bytes.toString('latin1'))}`;
-    return [relative(folder, path), text];
-  });
-  return Object.fromEntries(entries);
+  return Object.fromEntries([...files].map((path) => [relative(folder, path), shownText(path)]));
 }
