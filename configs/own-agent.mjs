@@ -18,6 +18,7 @@ export default class OwnAgent {
       { role: 'tool', tool_call_id: '1', content: JSON.stringify({ source_id: `tracking#${parcel}`, city: 'Tabriz' }) },
       { role: 'assistant', content: output },
     ];
-    return { output, metadata: { messages } };
+    // It calls no model. Return your agent's real cost in USD, because --max-cost stops at an unknown one.
+    return { output, cost: 0, metadata: { messages } };
   }
 }

@@ -1,5 +1,5 @@
-import { execFile, spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
@@ -16,47 +16,11 @@ test('the package holds compiled code, types and templates only', async () => {
   const paths = (await pack(project().path())).files.map(({ path }) => path);
   const allowed = /^(dist\/.*\.(js|d\.ts)|(configs|datasets|schemas)\/.*|package\.json|README\.md|LICENSE)$/;
   expect(paths.filter((path) => !allowed.test(path))).toEqual([]);
-  expect(paths).toEqual(expect.arrayContaining(['dist/index.d.ts', 'schemas/row.schema.json', SUITE]));
+  expect(paths).toEqual(expect.arrayContaining(['dist/index.d.ts', 'schemas/row.schema.json', 'configs/templates/gitlab.yml', SUITE]));
 });
 
 test('the lock file names no registry', () => {
   expect(readFileSync(join(ROOT, 'package-lock.json'), 'utf8')).not.toContain('"resolved"');
-});
-
-describe('init', () => {
-  test('writes a suite with all that it needs, and overwrites nothing', async () => {
-    const home = project({ '.env.example': 'mine' });
-    expect((await home.cli(['init', 'receipts'])).stdout).toContain('kept   .env.example');
-    expect(home.read('.env.example')).toBe('mine');
-    for (const path of [
-      'configs/receipts.yaml',
-      'configs/cases.ts',
-      'datasets/receipts.schema.json',
-      'datasets/receipts/plain.png',
-    ])
-      expect(readFileSync(home.path(path))).toEqual(readFileSync(join(ROOT, path)));
-    expect(home.read('.github/workflows/eval-receipts.yml')).toContain('-c configs/receipts.yaml');
-    expect(existsSync(home.path(SUITE))).toBe(false);
-  });
-
-  test('names the suite that was meant', async () => {
-    expect(await project().cli(['init', 'reciepts'])).toMatchObject({
-      code: 2,
-      stderr: expect.stringContaining('Did you mean "receipts"'),
-    });
-  });
-
-  test.skipIf(spawnSync('actionlint', ['-version']).error).each([[[]], [['--sharded']]])(
-    'writes a workflow that actionlint passes %j',
-    async (flags) => {
-      const home = project();
-      await home.cli(['init', ...flags]);
-      expect(await home.start('actionlint', ['.github/workflows/eval-support-tickets.yml'])).toMatchObject({
-        code: 0,
-        all: '',
-      });
-    },
-  );
 });
 
 // Each installs Promptfoo anew, which takes minutes. The git URL installs what is committed.

@@ -62,6 +62,14 @@ export function commitOf(top: string, ref = 'HEAD'): Promise<string | undefined>
   return answer(top, 'rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`);
 }
 
+export function branchOf(top: string): Promise<string | undefined> {
+  return answer(top, 'branch', '--show-current');
+}
+
+export async function isIgnored(folder: string, path: string): Promise<boolean> {
+  return (await answer(folder, 'check-ignore', '--', path)) !== undefined;
+}
+
 /** The commit at which the branch left `ref`. */
 export async function mergeBase(top: string, ref: string): Promise<string> {
   const shallow = (await answer(top, 'rev-parse', '--is-shallow-repository')) === 'true';

@@ -1,0 +1,40 @@
+# Checks the smoke cases of a merge request against its base, and the whole suite of a tag against the release before.
+# Add AVALAI_API_KEY to the project's CI/CD variables, masked and not protected.
+eval-support-tickets:
+  image: node:24
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_TAG
+  variables:
+    GIT_DEPTH: "0"
+    PROMPTFOO_DISABLE_TELEMETRY: "1"
+    # "false" for a suite that makes no call to AvalAI.
+    NEEDS_KEY: "true"
+  script:
+    - |
+      rm -rf eval-results
+      if [ "$NEEDS_KEY" = true ] && [ -z "$AVALAI_API_KEY" ]; then
+        echo "INVALID: this job has no AVALAI_API_KEY. A merge request from a fork gets no secret: read it, then push it"
+        echo "to a branch of this project. Otherwise, add the key to the CI/CD variables, masked and not protected."
+        exit 2
+      fi
+    - npm ci
+    - |
+      against=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
+      if [ "$CI_PIPELINE_SOURCE" = merge_request_event ]; then
+        set -- --tag smoke
+      else
+        set --
+        # The previous release is the nearest earlier version tag that is no pre-release, or else any earlier tag.
+        against=$(git describe --tags --abbrev=0 --match 'v[0-9]*' --match '[0-9]*' --exclude '*[0-9]-[a-zA-Z]*' HEAD^ 2>/dev/null ||
+          git describe --tags --abbrev=0 HEAD^ 2>/dev/null || echo HEAD)
+        if [ "$against" = HEAD ]; then
+          echo "There is no earlier release, so this one is compared with itself and held to its policy."
+        fi
+      fi
+      npx --no-install avalai-eval check -c configs/support-tickets.yaml --against "$against" "$@" --max-cost 5
+  artifacts:
+    when: always
+    paths: [eval-results/]
+    reports:
+      junit: eval-results/junit.xml
