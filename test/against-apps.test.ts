@@ -30,7 +30,7 @@ describe('an app that reads src/system.txt from the working folder', () => {
       { id: 'exec: sh app.sh', label: 'exec' },
       { id: 'file://by-variable.mjs', label: 'variable' },
     ];
-    const { user, verdictOf, tmp } = await repository({
+    const { user, verdictOf, leftovers } = await repository({
       'suite.yaml': desk({ providers }),
       'src/system.txt': 'Be kind.',
       'app.mjs': READER,
@@ -46,7 +46,7 @@ describe('an app that reads src/system.txt from the working folder', () => {
     );
     expect(changes).toMatchObject([{ kind: 'file', name: 'src/system.txt', before: 'Be kind.', after: 'Be rude.' }]);
     expect(said).not.toContain('Nothing differs');
-    expect(readdirSync(tmp)).toEqual([]);
+    expect(leftovers()).toEqual([]);
   });
 
   test('is blocked against a suite in another checkout, beside this one or inside it', async () => {
@@ -83,7 +83,7 @@ test('in a subfolder of a monorepo, the baseline gets its own workspace code', a
     'packages/tone/package.json': { name: '@desk/tone', version: '1.0.0', main: 'index.mjs', bin: { tone: 'bin.sh' } },
     'packages/tone/index.mjs': "export default 'kind';",
     'packages/tone/bin.sh': bin('kind'),
-    'apps/desk/evals/suite.yaml': desk({ prompts: ['{{item.q}}'], providers }),
+    'apps/desk/evals/suite.yaml': desk({ prompts: ['Q: {{item.q}} ?'], providers }),
     'apps/desk/evals/imported.mjs': app('tone', "import tone from '@desk/tone';"),
     'apps/desk/evals/run.mjs': app("execSync('tone')", "import { execSync } from 'node:child_process';"),
     'apps/desk/evals/rows.jsonl': jsonl([REFUND, HOURS]),
@@ -158,10 +158,10 @@ describe('a changed dependency', () => {
   }
 
   test("is installed for the baseline alone, and only for a suite that runs code of the user's", async () => {
-    const { user, against, tmp } = await upgraded();
+    const { user, against, leftovers } = await upgraded();
     expect(await against()).toMatchObject({ found: BROKEN, said: expect.stringContaining('which npm ci installed') });
     expect(user.read('node_modules/tone/index.mjs')).toContain('rude');
-    expect(readdirSync(tmp).filter((name) => name.startsWith('avalai-eval'))).toEqual([]);
+    expect(leftovers()).toEqual([]);
 
     user.write('suite.yaml', desk());
     expect((await against()).found).toEqual([]);

@@ -36,7 +36,7 @@ describe('a prompt edit', () => {
     const { code, stdout, all } = await repo.start(['check', 'suite.yaml', '--against', 'main']);
     expect(code, all).toBe(1);
     expect(snapshot(repo)).toEqual(before);
-    expect(readdirSync(repo.tmp)).toEqual([]);
+    expect(repo.leftovers()).toEqual([]);
     const verdict = JSON.parse(user.read('eval-results/verdict.json'));
     expect(verdict.changes).toEqual([
       { kind: 'prompt', name: 'prompt.txt', before: KIND, after: RUDE, suite: 'suite' },
@@ -148,7 +148,7 @@ test('a killed check leaves nothing behind and no pass, and --resume goes on fro
   const repo = await repository({}, (request, index) => {
     if (index !== 5) return answer(request);
     running.child.kill('SIGKILL');
-    reached.resolve(readdirSync(repo.tmp));
+    reached.resolve(repo.leftovers());
     return answer(request);
   });
   repo.user.write('prompt.txt', RUDE);
@@ -156,7 +156,7 @@ test('a killed check leaves nothing behind and no pass, and --resume goes on fro
   const running = repo.start(['check', 'suite.yaml', '--against', 'main', '-j', '1']);
   expect(await reached.promise).not.toEqual([]);
   await running;
-  await vi.waitFor(() => expect(readdirSync(repo.tmp)).toEqual([]), { timeout: 120_000 });
+  await vi.waitFor(() => expect(repo.leftovers()).toEqual([]), { timeout: 120_000 });
   expect(snapshot(repo)).toEqual(before);
   expect(repo.user.read('eval-results/summary.md')).toMatch(/^## INVALID/);
 
@@ -193,7 +193,7 @@ test('a new suite is held to its policy, and says that it had no baseline', asyn
   user.write('new.yaml', desk({ tests }));
   const passed = await verdictOf(['new.yaml', '--against', 'main']);
   expect(passed).toMatchObject({ verdict: 'pass', why: expect.stringContaining('no baseline') });
-  user.write('new.yaml', desk({ tests, metadata: { gate: { neverFail: 'answer' } } }));
+  user.write('new.yaml', desk({ tests, metadata: { gate: { minPassRate: 0, neverFail: 'answer' } } }));
   const { found, said } = await verdictOf(['new.yaml', '--against', 'main']);
   expect([found, said]).toEqual([
     [expect.stringContaining('block never_fail')],

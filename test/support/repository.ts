@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, readdirSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { expect } from 'vitest';
 import { gateway } from './gateway.ts';
@@ -83,5 +83,7 @@ export async function repository(files = {}, reply = answer) {
     const [, entries] = /```yaml\n(.*?)```/s.exec(user.read('eval-results/summary.md'));
     return user.write('approvals.yaml', entries.replaceAll('<who>', 'Sara').replaceAll('<why>', 'On purpose'));
   };
-  return { ...server, user, outside, tmp, git, commit, base, start, verdictOf, against, approve };
+  // Every run of Promptfoo keeps its compiled TypeScript there, and npm its compiled JavaScript.
+  const leftovers = () => readdirSync(tmp).filter((name) => !/^(tsx-|node-compile-cache)/.test(name));
+  return { ...server, user, outside, tmp, leftovers, git, commit, base, start, verdictOf, against, approve };
 }
