@@ -1,6 +1,6 @@
 import { cpus } from 'node:os';
 
-const PARTS = ['verdict', 'judge', 'trajectory', 'gateway', 'scale', 'datasets'];
+const PARTS = ['verdict', 'agreement', 'rounds', 'judge', 'trajectory', 'gateway', 'scale', 'datasets'];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : PARTS;
 const unknown = chosen.find((part) => !PARTS.includes(part));
 if (unknown) {

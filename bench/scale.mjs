@@ -82,8 +82,8 @@ table('gate on large files', [
 const count = Math.round((400e6 / statSync(at('a.json')).size) * 100_000);
 write('a.json', count);
 write('a.jsonl', count);
-const reader = new URL('../dist/lib/promptfoo/results/results.js', import.meta.url).href;
-const intoTrials = (name) => measure(['-e', `import('${reader}').then(({ readRun }) => readRun('${name}'))`]);
+const reader = new URL('../dist/lib/promptfoo/results/read.js', import.meta.url).href;
+const intoTrials = (name) => measure(['-e', `import('${reader}').then(({ decodeResults }) => decodeResults('${name}'))`]);
 const READERS = [
   ['JSON.parse', 'a.json', parseWhole],
   ['into trials, JSON', 'a.json', intoTrials],

@@ -1,90 +1,73 @@
-// The product's own decision code on simulated suites. The floor on the pass rate is off, so only the evidence blocks.
-import { gate } from '../dist/lib/gate/gate.js';
-import { nextReruns } from '../dist/lib/gate/reruns.js';
-import { percent, seeded, table } from './tools.mjs';
+// The product's own decision code on simulated suites, with the shipped defaults unless a row says otherwise.
+import { airline, allAt, badRounds, dropTo, firstSlice, flakyCase, graded, hiddenMetric, highRisk, judgeNoise, reference, scaled, sliced } from './scenarios.mjs';
+import { simulateCheck, simulateGate } from './simulation.mjs';
+import { seeded, table } from './tools.mjs';
 
-const RUNS = 2000;
-const RULES = { policy: { minPassRate: 0 }, approvals: [] };
-const SAMPLING = { repeat: 3, storedBaseline: false, shards: 1 };
-const SIDES = ['baseline', 'candidate'];
-const COLUMNS = Object.fromEntries(SIDES.map((side) => [side, { provider: side, prompt: '', side }]));
-const NO_CHECKS = [];
-const random = seeded(20_261_225);
+/** For a quick look while working: BENCH_SHARE=0.1 makes a tenth of the runs, and BENCH_ROWS picks rows by a pattern. */
+const [SHARE, ROWS] = [Number(process.env.BENCH_SHARE ?? 1), new RegExp(process.env.BENCH_ROWS ?? '')];
+const MANY = { runs: 20_000 };
+const FLOOR_OFF = { policy: { minPassRate: 0 } };
+const BY_SLICE = { policy: { slices: 'group' } };
+/** A block counts only when it names the case that fell. */
+const NAMED = { named: true };
 
-const reference = (size) => () =>
-  Array.from({ length: size }, (_, index) => (index < size * 0.8 ? 1 : 0.7 + 0.25 * random()));
-// Of τ-bench's 50 airline tasks, gpt-4o passes 10, 4, 10, 12 and 14 in four, three, two, one and none of four trials.
-const airline = () => [10, 4, 10, 12, 14].flatMap((tasks, misses) => Array(tasks).fill(1 - misses / 4));
-
-const dropTo = (rate) => (rates) => rates.map((before, index) => (index === 0 ? rate : before >= 0.7 ? 1 : before));
-const SCENARIOS = {
-  unchanged: (rates) => rates,
-  'one case drops to 0': dropTo(0),
-  'one case drops to 0.2': dropTo(0.2),
-  'one case drops to 0.5': dropTo(0.5),
-  'all fall by a tenth': (rates) => rates.map((rate) => rate * 0.9),
+const CHECKS = {
+  Unchanged: [reference(), MANY],
+  'Unchanged, with history': [reference(), { ...MANY, history: true }],
+  'One case drops to 0.2': [reference(dropTo(0.2)), { ...MANY, ...NAMED }],
+  'One case drops to 0.5': [reference(dropTo(0.5)), { ...MANY, ...NAMED }],
+  'One case drops to 0.5, with history': [reference(dropTo(0.5)), { ...NAMED, history: true }],
+  'All × 0.9 (floor off)': [reference(scaled(0.9)), FLOOR_OFF],
+  'Graded, unchanged': [graded(0)],
+  'Graded, all to 0.55': [graded(50)],
+  'Graded, one to 0.55': [graded(1), NAMED],
+  'Hidden metric (floor off)': [hiddenMetric, FLOOR_OFF],
+  'Five slices, unchanged': [sliced(), BY_SLICE],
+  'Slice × 0.75': [sliced(firstSlice(0.75)), BY_SLICE],
+  'High-risk, unchanged': [highRisk(0.95)],
+  'High-risk, drops to 0.5 alone': [highRisk(0.5), NAMED],
+  'Judge noise, unchanged': [judgeNoise],
+  'All at 0.92, unchanged': [allAt(0.92)],
+  'All at 0.85, unchanged': [allAt(0.85)],
+  'τ, unchanged (floor off)': [airline(1), FLOOR_OFF],
+  '1,000 cases, unchanged': [reference(undefined, { size: 1000 }), { runs: 1000 }],
+  'Flaky case, 0.9 → 0.5': [flakyCase(0.9, 0.5), NAMED],
+  'Flaky case, 0.8 → 0.2': [flakyCase(0.8, 0.2), NAMED],
+  'All × 0.97 (floor off)': [reference(scaled(0.97)), FLOOR_OFF],
+  'Slice × 0.85': [sliced(firstSlice(0.85)), BY_SLICE],
+  'τ × 0.9 (floor off)': [airline(0.9), FLOOR_OFF],
+  'τ × 0.9, maxFall 0.04 (floor off)': [airline(0.9), { runs: 1000, policy: { minPassRate: 0, maxFall: 0.04 } }],
+  'Bad rounds on both sides': [badRounds(true)],
+  'Bad rounds on one side': [badRounds(false)],
 };
 
-function draw(rates, side, index, count, fresh = false) {
-  const trial = () => ({
-    caseId: String(index),
-    caseVersion: '',
-    risk: 'low',
-    column: COLUMNS[side],
-    outcome: random() < rates[side][index] ? 'pass' : 'fail',
-    checks: NO_CHECKS,
-    fresh,
-  });
-  return Array.from({ length: count }, trial);
-}
-
-function firstPass(rates, count) {
-  return Object.fromEntries(
-    SIDES.map((side) => [side, rates[side].flatMap((_, index) => draw(rates, side, index, count))]),
-  );
-}
-
-function outcomeOf(evidence, policy = {}) {
-  const { verdict, columns } = gate(evidence, { ...RULES, policy: { ...RULES.policy, ...policy } });
-  return {
-    verdict,
-    named: columns[0].cases[0].effect === 'block',
-    calls: evidence.baseline.length + evidence.candidate.length,
-  };
-}
-
-const GATES = {
-  check(rates) {
-    const evidence = { ...firstPass(rates, SAMPLING.repeat), sampling: SAMPLING };
-    for (let reruns = nextReruns(evidence, RULES); reruns.length > 0; reruns = nextReruns(evidence, RULES)) {
-      for (const { like, count } of reruns)
-        evidence[like.column.side].push(...draw(rates, like.column.side, Number(like.caseId), count, true));
-    }
-    return outcomeOf(evidence);
-  },
-  'usual gate': (rates) => outcomeOf(firstPass(rates, 1), { strict: true }),
-  'ten fixed repeats': (rates) => outcomeOf(firstPass(rates, 10)),
+const PLAIN = {
+  Unchanged: [reference()],
+  'One case drops to 0.5': [reference(dropTo(0.5)), NAMED],
+  'Graded, all to 0.55': [graded(50)],
 };
 
-for (const [title, suite] of Object.entries({
-  'Reference suite, 50 cases': reference(50),
-  'Reference suite, 200 cases': reference(200),
-  'τ-bench airline pass rates': airline,
-})) {
-  const rows = Object.entries(SCENARIOS).map(([scenario, change]) => {
-    const cells = Object.values(GATES).map((decide) => {
-      const runs = Array.from({ length: RUNS }, () => {
-        const baseline = suite();
-        return decide({ baseline, candidate: change(baseline) });
-      });
-      const share = (test) => percent(runs.filter(test).length / RUNS);
-      const blocked = share((run) => run.verdict === 'block' && (run.named || !scenario.startsWith('one')));
-      return `${blocked} / ${share((run) => run.verdict !== 'pass')} / ${Math.round(runs.reduce((total, run) => total + run.calls, 0) / RUNS)}`;
-    });
-    return [scenario, ...cells];
-  });
-  table(`${title}, ${RUNS} runs each: blocked (and named, where one case drops) / anything but pass / calls`, [
-    ['', ...Object.keys(GATES)],
-    ...rows,
-  ]);
+async function measure(decide, scenario, { runs = 4000, named, ...options } = {}) {
+  // Each row has its own seed, so that it gives the same figure when it is run alone.
+  const random = seeded(20_261_226);
+  const count = Math.ceil(runs * SHARE);
+  const totals = { blocked: 0, held: 0, calls: 0 };
+  for (let run = 0; run < count; run++) {
+    const { verdict, columns, calls } = await decide(scenario(random), options);
+    totals.blocked += verdict === 'block' && (!named || columns[0].cases.find(({ id }) => id === 'c0').effect === 'block');
+    totals.held += verdict !== 'pass';
+    totals.calls += calls;
+  }
+  const share = (total) => `${((100 * total) / count).toFixed(2)}%`;
+  return [share(totals.blocked), share(totals.held), Math.round(totals.calls / count), count];
 }
+
+async function report(title, rows, decide) {
+  const lines = [];
+  for (const [name, row] of Object.entries(rows)) if (ROWS.test(name)) lines.push([name, ...(await measure(decide, ...row))]);
+  if (lines.length > 0) table(title, [['', 'blocked', 'not passed', 'calls', 'runs'], ...lines]);
+}
+
+await report('check', CHECKS, simulateCheck);
+await report('gate on ten plain repeats', PLAIN, (world) => simulateGate(world, 10));
+await report('gate --strict on one plain trial', PLAIN, (world) => simulateGate(world, 1, { policy: { strict: true } }));

@@ -1,13 +1,12 @@
 // One suite's part of a check: load it, begin or resume its journal, and draw until the gate is satisfied.
+import { samplingOf } from './sampling.ts';
 import { InputError } from '../core/errors.ts';
 import { fingerprint } from '../core/hash.ts';
 import { toList } from '../core/json.ts';
-import { SCREEN_TRIALS } from '../gate/drawing/questions.ts';
 import type { Setup } from '../model/change.ts';
-import type { Draw, Halt, Sampling } from '../model/draw.ts';
+import type { Draw, Halt } from '../model/draw.ts';
 import type { Gap } from '../model/finding.ts';
 import type { Note } from '../model/note.ts';
-import type { Policy } from '../model/policy.ts';
 import type { Spend } from '../model/spend.ts';
 import type { Pair, Trial } from '../model/trial.ts';
 import type { SuiteTrials } from '../model/verdict.ts';
@@ -18,7 +17,6 @@ import { type HistoryColumn, historyOf, recall, stillServed } from './history.ts
 import { cellFingerprint, firstFormatIdentity, identityOf, setupOf, surroundingsOf } from './identity.ts';
 import type { Journal } from './journal.ts';
 import { type Hosts, type Lineup, lineUp, type Surroundings } from './lineup.ts';
-import type { CheckOptions } from './options.ts';
 import type { Part } from './record.ts';
 import { baselineGaps } from './results.ts';
 import { drawRounds } from './rounds.ts';
@@ -41,24 +39,6 @@ export interface CheckedSuite {
   rows: number;
   lines(): AsyncIterable<string>;
   history: HistoryColumn[];
-}
-
-function samplingOf(
-  { baseline, stored }: Lineup,
-  { repeat, tag, shard }: CheckOptions,
-  policy: Policy,
-  suites: number,
-): Sampling {
-  return {
-    rule: stored ? 'stored' : 'sequential',
-    repeat: repeat ?? SCREEN_TRIALS,
-    // These two compare the sides' first trials as they are, so each side needs as many.
-    balanced: repeat !== undefined || policy.strict === true || policy.maxLatencyIncrease !== undefined,
-    baseline: stored ? 'stored' : baseline ? 'drawn' : 'none',
-    shards: shard?.[1] ?? 1,
-    suites,
-    tag,
-  };
 }
 
 async function* storedRows(
@@ -117,7 +97,7 @@ export async function checkSuite(named: NamedSuite, hosts: Hosts, context: Suite
   const setups = await setupsOf(lineup, context, approvalsFile);
   const shard = options.shard?.[0];
 
-  let sampling = samplingOf(lineup, options, terms.policy, context.suites);
+  let sampling = samplingOf(lineup.stored ? 'stored' : lineup.baseline ? 'drawn' : 'none', options, terms.policy, context.suites);
   const ofFirstFormat = journal.state?.version === 1;
   if (ofFirstFormat) sampling = { ...sampling, rule: 'looks', balanced: true };
   const id =
