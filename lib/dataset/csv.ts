@@ -43,7 +43,7 @@ function tried(path: string, text: string, delimiter: string, known: readonly st
   const lone = familiar > 0 ? rows.length - 1.5 : 0;
   const regular = width > 1 ? rows.filter(({ cells }) => cells.length === width).length : lone;
   const spaced = delimiter !== '\t' && width > 1 && row?.cells.slice(1).every((cell) => cell.startsWith(' ')) === true;
-  return { delimiter, spaced, width, merit: [named, regular, width] };
+  return { delimiter, spaced, width, merit: [named, Number(familiar > 1), regular, width] };
 }
 
 function byMerit(a: { merit: number[] }, b: { merit: number[] }): number {

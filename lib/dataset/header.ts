@@ -42,7 +42,7 @@ export function indexColumns(header: GridRow, below: readonly GridRow[]): number
 }
 
 function isUsual(cell: string): boolean {
-  if (cell.length > MAX_NAME_LENGTH) return false;
+  if (cell.length > MAX_NAME_LENGTH || /[,;\t]/.test(cell)) return false;
   return foldWords(cell)
     .split(/[_.]/)
     .some((word) => USUAL_NAMES.has(word));

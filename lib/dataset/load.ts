@@ -69,8 +69,10 @@ function itemFaults(item: JsonObject, itemSchema: JsonObject, validate: Validato
     ([name, value]) =>
       toList(asObject(asObject(itemSchema.properties)[name]).type).includes('number') && twoReadings(value),
   );
+  // A fault that goes away when those cells hold a number is about them.
   const settled = Object.fromEntries(unclear.map(([name]) => [name, 1]));
-  const others = faults.filter((fault) => validate({ ...item, ...settled }).includes(fault));
+  const remaining = validate({ ...item, ...settled });
+  const others = faults.filter((fault) => remaining.includes(fault));
   return [...unclear.map(([name, value]) => `"${name}" must be number, and ${twoReadings(value)}`), ...others];
 }
 

@@ -16,6 +16,8 @@ const RUN_FIELDS = ['assert', 'risk_level', 'repeat', 'follow_ups', 'tool_result
 
 /** A warning for a field of the user's own that looks as if it was meant to be one of the row's. */
 export function nearMiss(name: string, value: unknown, insideItem: boolean): string | undefined {
+  if (name === '<<')
+    return `YAML's merge key "<<" merges nothing in a dataset. Write the fields out, or alias each one`;
   const plain = loosely(name);
   if (insideItem && RUN_FIELDS.includes(plain))
     return `"${name}" inside "item" is only a variable for the prompt. To make it the row's, move it beside "item"`;

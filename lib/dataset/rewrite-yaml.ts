@@ -13,50 +13,47 @@ import {
   type YAMLMap,
 } from 'yaml';
 import { InputError } from '../core/errors.ts';
-import { asObject } from '../core/json.ts';
+import { asObject, toList } from '../core/json.ts';
 import { type Change, changesTo, type Edit, edited } from './edit.ts';
 import { parseList } from './list.ts';
 
 /** Every scalar is kept as text, so 0912 and 1.10 are written back as they were typed. */
 const AS_TEXT = { schema: 'failsafe', logLevel: 'silent' } as const;
 
-function commentsIn(node: Node): string[] {
-  const comments: string[] = [];
+/** The node and all that it holds. */
+function nodesIn(node: Node): Node[] {
+  const nodes: Node[] = [];
   visit(node, {
     Node: (_, inner) => {
-      comments.push(...[inner.commentBefore, inner.comment].filter((comment) => typeof comment === 'string'));
+      nodes.push(inner);
     },
   });
-  return comments;
+  return nodes;
 }
 
 /** A copy that stands by itself, with no anchors or comments of the original. */
 function copyOf(node: Node): Node {
   const copy = node.clone() as Node;
-  visit(copy, {
-    Node: (_, inner) => {
-      Object.assign(inner, { anchor: undefined, comment: undefined, commentBefore: undefined });
-    },
-  });
+  for (const inner of nodesIn(copy))
+    Object.assign(inner, { anchor: undefined, comment: undefined, commentBefore: undefined });
   return copy;
 }
 
-/** Puts a copy in place of each alias that `matches`, so that a change to one row reaches no other. */
-function writeOutAliases(document: Document, matches: (alias: Node, target: Node) => boolean): void {
+/** Puts a copy in place of each alias of these anchors, so that a change to one row reaches no other. */
+function writeOutAliases(document: Document, anchors: readonly string[]): void {
+  if (anchors.length === 0) return;
   visit(document, {
     Alias: (_, alias) => {
-      const target = alias.resolve(document);
-      if (!target || !matches(alias, target)) return undefined;
-      return Object.assign(copyOf(target), { comment: alias.comment, commentBefore: alias.commentBefore });
+      const target = anchors.includes(alias.source) ? alias.resolve(document) : undefined;
+      return target && Object.assign(copyOf(target), { comment: alias.comment, commentBefore: alias.commentBefore });
     },
   });
 }
 
-/** The mapping under a key or at an index, made safe to change. */
+/** The mapping that `get` finds, once it is neither an alias nor what an alias points to. */
 function ownMap(document: Document, get: () => unknown): YAMLMap | undefined {
   const node = get();
-  if (isAlias(node) || (isMap(node) && node.anchor))
-    writeOutAliases(document, (alias, target) => alias === node || target === node);
+  writeOutAliases(document, toList(isAlias(node) ? node.source : isMap(node) ? node.anchor : undefined));
   const own = get();
   return isMap(own) ? own : undefined;
 }
@@ -65,11 +62,16 @@ function setValue(document: Document, map: YAMLMap, { key, value }: Change): voi
   const node = parseDocument(dump(value, { lineWidth: -1, noRefs: true }), AS_TEXT).contents;
   const old: unknown = map.get(key, true);
   if (node && isNode(old)) {
-    const anchored = new Set<Node>();
-    visit(old, { Node: (_, inner) => void (inner.anchor && anchored.add(inner)) });
-    if (anchored.size > 0) writeOutAliases(document, (_, target) => anchored.has(target));
+    writeOutAliases(
+      document,
+      nodesIn(old).flatMap(({ anchor }) => toList(anchor)),
+    );
     // The comments of the old value stay with the new one.
-    const comments = commentsIn(old).join('\n') || undefined;
+    const comments =
+      nodesIn(old)
+        .flatMap(({ commentBefore, comment }) => [commentBefore, comment])
+        .filter(Boolean)
+        .join('\n') || undefined;
     Object.assign(node, isMap(node) || isSeq(node) ? { commentBefore: comments } : { comment: comments });
   }
   map.set(key, node);

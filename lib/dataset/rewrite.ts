@@ -48,7 +48,7 @@ async function json({ path, text, newline, edits }: Source): Promise<string> {
 async function yaml({ path, text, newline, edits }: Source): Promise<string> {
   // Only this command needs the library that keeps comments.
   const { editedYaml } = await import('./rewrite-yaml.ts');
-  return editedYaml(path, text, edits).replace(/\r?\n/g, newline);
+  return editedYaml(path, text.replace(/\r\n?/g, '\n'), edits).replaceAll('\n', newline);
 }
 
 /** Changes cells in place, so that titles, empty rows, row numbers and the spelling of the header all stay. */

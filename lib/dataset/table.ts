@@ -5,16 +5,20 @@ import { readCsv } from './csv.ts';
 import { workbookPath } from './format.ts';
 import { filledCells, type Grid, type GridRow, hasContent, isBlank } from './grid.ts';
 import { findHeader, indexColumns } from './header.ts';
+import { cellNumber } from './numbers.ts';
 
 export interface Table extends Grid {
-  header: GridRow;
   /** A name for each column, spelled as the caller expects it. It is empty for a column that has none. */
   names: string[];
-  /** The rows that hold a record. Like `header`, they are members of `rows`. */
+  /** The rows that hold a record. They and `headers` are members of `rows`. */
   records: GridRow[];
   /** The header, and each place further down where it is repeated. */
   headers: GridRow[];
 }
+
+/** A table that was copied from a chat has this on a line above it and on one below it. */
+const FENCE = '```';
+const TOTAL = /^((grand )?totals?|sum|جمع( کل)?|مجموع|المجموع|الإجمالي):?$/i;
 
 async function readGrid(path: string, known: readonly string[]): Promise<Grid> {
   const workbook = workbookPath(path);
@@ -33,9 +37,11 @@ function spelling(row: GridRow): string[] {
 function sorted(path: string, rows: readonly GridRow[], header: GridRow): Pick<Table, 'records' | 'headers'> {
   const names = spelling(header);
   const titles = rows.filter((row) => row.line < header.line).map((row) => spelling(row).join('\n'));
+  const fenced = titles.some((title) => title.startsWith(FENCE));
   const [records, headers]: [GridRow[], GridRow[]] = [[], [header]];
   for (const row of rows.filter(({ line }) => line > header.line)) {
     const cells = spelling(row);
+    if (fenced && cells.join() === FENCE) continue;
     if (cells.length !== names.length || !names.every((name) => cells.includes(name))) {
       if (!titles.includes(cells.join('\n'))) records.push(row);
     } else if (names.every((name, at) => cells[at] === name)) headers.push(row);
@@ -45,6 +51,15 @@ function sorted(path: string, rows: readonly GridRow[], header: GridRow): Pick<T
       );
   }
   return { records, headers };
+}
+
+/** A spreadsheet's row of totals: the word, a sum or several, and nothing under the columns of text. */
+function isTotals({ cells }: GridRow, names: readonly string[]): boolean {
+  const [word = '', ...sums] = cells.filter((cell) => !isBlank(cell));
+  const hasGap = names.some((name, column) => name && isBlank(cells[column]));
+  return (
+    TOTAL.test(word.trim()) && hasGap && sums.length > 0 && sums.every((sum) => cellNumber(sum, true) !== undefined)
+  );
 }
 
 /** The mend for a cell that has no name above it. */
@@ -66,19 +81,26 @@ export async function readTable(path: string, known: readonly string[]): Promise
   if (twice) throw new InputError(`${path}:${header.line}: the column "${twice}" is there twice. Rename one.`);
 
   const { records, headers } = sorted(path, grid.rows.filter(hasContent), header);
+  const doubts = [...grid.doubts];
+  const last = records.at(-1);
+  if (last && isTotals(last, names)) {
+    records.pop();
+    doubts.push({
+      line: last.line,
+      message: 'this row was left out as a row of totals. Delete it if so, or else fill in its cells',
+    });
+  }
   const indexed = indexColumns(header, records);
   for (const row of records) {
     const stray = row.cells.findIndex((cell, column) => column >= indexed && !names[column] && !isBlank(cell));
     if (stray >= 0)
       row.problem ??= `a cell has no column name above it: ${quote(row.cells[stray], 40)}. ${unnamedMend(stray, header, grid)}`;
   }
-  const message = `was read as a title, and line ${header.line} as the header. Delete it if so, or else name the columns in a schema`;
-  return {
-    ...grid,
-    header,
-    names,
-    headers,
-    records: records.filter(({ cells }) => !cells.slice(indexed).every(isBlank)),
-    doubts: rival ? [{ line: rival.line, message: `this line ${message}` }, ...grid.doubts] : grid.doubts,
-  };
+  if (rival)
+    doubts.unshift({
+      line: rival.line,
+      message: `this line was read as a title, and line ${header.line} as the header. Delete it if so, or else name the columns in a schema`,
+    });
+  const filled = records.filter(({ cells }) => !cells.slice(indexed).every(isBlank));
+  return { ...grid, names, headers, records: filled, doubts };
 }

@@ -8,9 +8,13 @@ import type { Edit } from '../dataset/edit.ts';
 import { type Case, formerVersionOf, NO_ID_FIELD } from '../dataset/identity.ts';
 import { twoReadings } from '../dataset/numbers.ts';
 import { answerOf, awaitsReview, type Row, RowSchema, sampleOf } from '../dataset/row.ts';
+import { quote } from '../text/display.ts';
 import { sameText } from '../text/fold.ts';
 import { TOO_LONG, toCell } from './cells.ts';
 import type { Rating } from './ratings.ts';
+
+/** What Excel saves in place of text that it took for a formula, such as "- see above". */
+const SPREADSHEET_ERROR = /^#(NAME\?|VALUE!|REF!|DIV\/0!|NUM!|N\/A)$/;
 
 /** How the dataset that takes the ratings is read. */
 interface Target {
@@ -38,8 +42,12 @@ function correctionFaults(entry: Case, item: JsonObject, { itemSchema, idField }
   return Object.entries(item).flatMap(([name, value]) => {
     if (idField !== undefined && idField !== NO_ID_FIELD && nameIn([idField], name))
       return [`"${name}" is the id of the case. Put it back as it was, and change it in the dataset`];
-    const unclear = schemaOf(name, entry, itemSchema).type === 'number' && twoReadings(value);
-    return unclear ? [`in "${name}", ${unclear}`] : [];
+    if (typeof value !== 'string') return [];
+    if (SPREADSHEET_ERROR.test(value))
+      return [`"${name}" holds the spreadsheet's error ${value}. Type the value, with ' before it`];
+    // Words may replace a number on purpose, but digits that stay text would change its type without a word.
+    if (schemaOf(name, entry, itemSchema).type !== 'number' || !/\p{Nd}/u.test(value)) return [];
+    return [`"${name}" must be number, and ${twoReadings(value) ?? `${quote(value)} is none. Write it as in 1250.5`}`];
   });
 }
 

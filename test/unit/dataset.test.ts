@@ -123,6 +123,10 @@ test.each([
     ],
     [],
   ],
+  ['```csv\nq,label\nسلام,a\n```\n', HELLO, []],
+  ['n,q,price\na,b,5\nجمع کل,,5\n', [{ n: 'a', q: 'b', price: '5' }], [3]],
+  ['q,label\ntotal,5\n', [{ q: 'total', label: '5' }], []],
+  ['my_text,team\na\nb\n', ['a', 'b'].map((my_text) => ({ my_text, team: '' })), []],
   ['q,label\nsource,owner\n', [{ q: 'source', label: 'owner' }], []],
   ['q\nhello, you\nbye\n', [{ q: 'hello, you' }, { q: 'bye' }], []],
   [
@@ -206,6 +210,7 @@ test.each([
   [{ q: 'a', Risk: 'High' }, /Did you mean "risk_level"/],
   [{ item: {}, treshold: 0.5 }, /Did you mean "threshold"/],
   [{ item: { risk_level: 'high' } }, /move it beside "item"/],
+  [{ q: 'a', '<<': { risk_level: 'high' } }, /merges nothing/],
   [{ q: 'a', threshold: 90 }, /not a number from 0 to 1/],
   [{ q: 'a', risk: 'flood', asset: 'house' }, /^$/],
 ])('%j loads, with the warning %s', async (record, message) => {

@@ -110,6 +110,8 @@ test('a corrected number may have separators, unless it has two readings', async
     ]);
   expect(await correct('1,250.5')).toBe('{"id":"a","price":1250.5}');
   await expect(correct('1,250')).rejects.toThrow(/queue.csv:2: .*could be 1250 or 1.250/);
+  await expect(correct('$1250')).rejects.toThrow(/must be number/);
+  await expect(correct('#NAME?')).rejects.toThrow(/spreadsheet's error/);
 });
 
 test('a correction never moves an id', async () => {
