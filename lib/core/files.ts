@@ -1,5 +1,5 @@
 import { createReadStream, existsSync, readdirSync } from 'node:fs';
-import { basename, dirname, extname, join, resolve } from 'node:path';
+import { basename, dirname, extname, join, parse, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { InputError, messageOf } from './errors.ts';
@@ -25,7 +25,9 @@ export function unreadable(path: string, error: unknown): InputError {
   switch (asObject(error).code) {
     case 'ENOENT': {
       const siblings = existsSync(dirname(path)) ? readdirSync(dirname(path)) : [];
-      return new InputError(`${path}: no such file. ${didYouMean(basename(path), siblings) || 'Check the path.'}`);
+      const otherType = siblings.find((name) => name !== basename(path) && parse(name).name === parse(path).name);
+      const meant = otherType ? `Did you mean "${otherType}"?` : didYouMean(basename(path), siblings);
+      return new InputError(`${path}: no such file. ${meant || 'Check the path.'}`);
     }
     case 'EISDIR':
       return new InputError(`${path} is a folder. Name a file in it.`);

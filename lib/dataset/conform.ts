@@ -16,11 +16,20 @@ export function loosely(name: string): string {
     .replace(/[\s-]+/g, '_');
 }
 
+/** Each field of each row is compared with the same few known names, so their loose forms are worked out once. */
+const looseForms = new Map<string, string>();
+
+function looseForm(known: string): string {
+  const form = looseForms.get(known) ?? loosely(known);
+  looseForms.set(known, form);
+  return form;
+}
+
 /** The known name that was meant, whatever its letter case and spacing. */
 export function nameIn(known: readonly string[], written: string): string | undefined {
   if (known.includes(written)) return written;
   const loose = loosely(written);
-  return known.find((name) => loosely(name) === loose);
+  return known.find((name) => looseForm(name) === loose);
 }
 
 function cellValue(text: string, types: readonly unknown[], schema: JsonObject): unknown {

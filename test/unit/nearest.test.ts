@@ -17,7 +17,6 @@ test.each([
   ['text', ['item.label', 'item.text'], 'item.text'],
   ['item.lable', ['item.label', 'item.text'], 'item.label'],
   ['rows.json', ['rows.jsonl', 'cows.yaml'], 'rows.jsonl'],
-  ['rows.csv', ['rows.xlsx', 'suite.yaml'], 'rows.xlsx'],
   ['برچسپ', ['متن', 'برچسب'], 'برچسب'],
 ])('%s among %j is near %s', (name, known, meant) => expect(suggest(name, known)).toBe(`Did you mean "${meant}"?`));
 

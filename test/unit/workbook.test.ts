@@ -44,7 +44,8 @@ test.each([
   ['kinds.xlsx#kinds', /no sheet "kinds". Did you mean "Kinds"/],
   ['kinds.xlsx#Broken', /:2: cell B2 holds the error #N\/A[\s\S]*:1048576: .*"far away"/],
   ['uncomputed.xlsx#Kinds', /:2: cell G2 holds a formula that was never worked out/],
-  ['absent.xlsx', /no such file/],
+  ['absent.xlsx', /no such file. Check the path/],
+  ['tickets.csv', /no such file. Did you mean "tickets.xlsx"/],
 ])('%s is refused with its cause', (name, message) => expect(loadDataset(book(name))).rejects.toThrow(message));
 
 test.each([
