@@ -5,7 +5,7 @@ import { filledCells, type GridRow, hasContent, isBlank } from './grid.ts';
 /** A header is looked for in this many rows, which is more than any title takes. */
 export const HEAD_ROWS = 20;
 /** A longer cell is a sentence, not a column's name. */
-const MAX_NAME_LENGTH = 40;
+export const MAX_NAME_LENGTH = 40;
 
 /** What people call their columns. It tells a header from a title when no schema names the columns. */
 const USUAL_NAMES = new Set(

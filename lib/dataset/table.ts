@@ -4,7 +4,7 @@ import { loosely, nameIn } from './conform.ts';
 import { readCsv } from './csv.ts';
 import { workbookPath } from './format.ts';
 import { filledCells, type Grid, type GridRow, hasContent, isBlank } from './grid.ts';
-import { findHeader, indexColumns } from './header.ts';
+import { findHeader, indexColumns, MAX_NAME_LENGTH } from './header.ts';
 import { cellNumber } from './numbers.ts';
 
 export interface Table extends Grid {
@@ -28,9 +28,14 @@ async function readGrid(path: string, known: readonly string[]): Promise<Grid> {
   return readWorkbook(workbook.file, workbook.sheet, known);
 }
 
-/** Where files were joined end to end, a byte-order mark may stand before a quoted name and keep its quotes on. */
+/**
+ * A row's cells, to compare with the header's. Where files were joined end to end, a byte-order mark may stand before
+ * a quoted name and keep its quotes on.
+ */
 function spelling(row: GridRow): string[] {
-  return filledCells(row).map((cell) => loosely(cell.replace(/^\uFEFF"(.*)"$/, '$1')));
+  return filledCells(row)
+    .map((cell) => cell.replace(/^\uFEFF"(.*)"$/, '$1'))
+    .map((cell) => (cell.length > MAX_NAME_LENGTH ? cell : loosely(cell)));
 }
 
 /** Sorts the rows under the header: joined files and printed pages repeat the header, and the title with it. */

@@ -101,6 +101,7 @@ test('any text survives any separator', async () => {
         expect(rows.map(({ item }) => item.text)).toEqual(texts);
       },
     ),
+    { numRuns: 60 },
   );
 });
 

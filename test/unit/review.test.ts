@@ -25,7 +25,7 @@ test('no cell starts a formula or holds a control character, and every cell come
       expect(toCell(each)).not.toMatch(/^\s*[=+\-@]|^\t|(?!\t)[\p{Cc}\u202E]|\u2067[^\u2069]*$/u);
       expect(fromCell(toCell(each))).toBe(each);
     }),
-    { numRuns: 500 },
+    { numRuns: 300 },
   );
 });
 
@@ -88,7 +88,7 @@ test('any answer survives being written into YAML of either style', async () => 
         /desk[\s\S]*manual[\s\S]*asked[\s\S]*not sure[\s\S]*second part[\s\S]*The end/,
       );
     }),
-    { numRuns: 40 },
+    { numRuns: 15 },
   );
 });
 

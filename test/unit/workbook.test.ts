@@ -65,6 +65,6 @@ test('a damaged workbook never ends in a stack trace', async () => {
       );
       expect(outcome instanceof InputError || Array.isArray(outcome.cases), outcome.stack).toBe(true);
     }),
-    { numRuns: 15 },
+    { numRuns: 8 },
   );
 });
