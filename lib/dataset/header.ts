@@ -5,7 +5,7 @@ import { filledCells, type GridRow, hasContent, isBlank } from './grid.ts';
 /** A header is looked for in this many rows, which is more than any title takes. */
 export const HEAD_ROWS = 20;
 /** A longer cell is a sentence, not a column's name. */
-const MAX_NAME_LENGTH = 40;
+export const MAX_NAME_LENGTH = 40;
 
 /** What people call their columns. It tells a header from a title when no schema names the columns. */
 const USUAL_NAMES = new Set(
@@ -42,7 +42,7 @@ export function indexColumns(header: GridRow, below: readonly GridRow[]): number
 }
 
 function isUsual(cell: string): boolean {
-  if (cell.length > MAX_NAME_LENGTH) return false;
+  if (cell.length > MAX_NAME_LENGTH || /[,;\t]/.test(cell)) return false;
   return foldWords(cell)
     .split(/[_.]/)
     .some((word) => USUAL_NAMES.has(word));
