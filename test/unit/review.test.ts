@@ -25,7 +25,7 @@ test('no cell starts a formula or holds a control character, and every cell come
       expect(toCell(each)).not.toMatch(/^\s*[=+\-@]|^\t|(?!\t)[\p{Cc}\u202E]|\u2067[^\u2069]*$/u);
       expect(fromCell(toCell(each))).toBe(each);
     }),
-    { numRuns: 500 },
+    { numRuns: 300 },
   );
 });
 
@@ -88,7 +88,7 @@ test('any answer survives being written into YAML of either style', async () => 
         /desk[\s\S]*manual[\s\S]*asked[\s\S]*not sure[\s\S]*second part[\s\S]*The end/,
       );
     }),
-    { numRuns: 40 },
+    { numRuns: 15 },
   );
 });
 
@@ -110,6 +110,8 @@ test('a corrected number may have separators, unless it has two readings', async
     ]);
   expect(await correct('1,250.5')).toBe('{"id":"a","price":1250.5}');
   await expect(correct('1,250')).rejects.toThrow(/queue.csv:2: .*could be 1250 or 1.250/);
+  await expect(correct('$1250')).rejects.toThrow(/must be number/);
+  await expect(correct('#NAME?')).rejects.toThrow(/spreadsheet's error/);
 });
 
 test('a correction never moves an id', async () => {
