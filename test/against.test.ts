@@ -135,6 +135,28 @@ test('each side reads its own file:// variables and tests, and they pair', async
   expect(changes).toMatchObject([{ kind: 'file', name: 'docs/a.txt', before: 'Be kind.', after: 'Be rude.' }]);
 });
 
+test('a change that only a default variable holds is not called identical', async () => {
+  const toned = (tone) => desk({ defaultTest: { ...desk().defaultTest, vars: { tone } } });
+  const { commit, against } = await repository({ 'suite.yaml': toned('kind'), 'prompt.txt': '{{tone}} {{item.q}}' });
+  commit({ 'suite.yaml': toned('brief') });
+  const { found, changes, said } = await against();
+  expect([found, changes]).toMatchObject([[], [{ kind: 'file', name: expect.stringContaining('default variables') }]]);
+  expect(said).not.toContain('identical');
+});
+
+test('a prompt in a submodule is read at the commit that each side names', async () => {
+  const { user, outside, git, commit, against } = await repository();
+  const inner = gitIn(outside.path('prompts'));
+  outside.write('prompts/desk.txt', KIND);
+  for (const args of ['init', 'add .', 'commit -m Add']) inner(...args.split(' '));
+  git('-c', 'protocol.file.allow=always', 'submodule', 'add', outside.path('prompts'), 'prompts');
+  commit({ 'suite.yaml': desk({ prompts: ['file://prompts/desk.txt'] }) });
+  git('branch', '--force', 'main');
+  user.write('prompts/desk.txt', RUDE);
+  gitIn(user.path('prompts'))('commit', '-am', 'Edit');
+  expect((await against()).found).toEqual(BROKEN);
+});
+
 test('a baseline that would read the edited file by its absolute path gets no verdict', async () => {
   const { user, git, commit, against } = await repository();
   commit({ 'suite.yaml': desk({ prompts: [`file://${user.path('prompt.txt')}`] }) });

@@ -62,7 +62,7 @@ describe('init', () => {
     expect((await home.start('sh', ['-c', commit], { env: GIT_ENV })).code).toBe(0);
     home.write(FILE, BAD);
     const { code, all } = await home.cli([...check.split(' ').slice(3), '--tag', 'smoke']);
-    expect([code, all]).toEqual([1, expect.stringMatching(/SIMULATED.*What changed.*BLOCK/s)]);
+    expect([code, all]).toEqual([1, expect.stringMatching(/What changed.*SIMULATED.*BLOCK/s)]);
   });
 });
 
@@ -199,7 +199,10 @@ describe('on GitLab', SLOW, () => {
     for (const CI_NODE_INDEX of '123')
       shards.push(await gitlab('eval-own-agent-shard', commit, { ...variables, CI_NODE_INDEX }));
     const gate = await gitlab('eval-own-agent', commit, variables, shards);
-    expect([...shards, gate].map(({ code }) => code), gate.log).toEqual([0, 0, 0, 0]);
+    expect(
+      [...shards, gate].map(({ code }) => code),
+      gate.log,
+    ).toEqual([0, 0, 0, 0]);
     expect(junitOf(gate)).toContain('<testcase');
     expect((await gitlab('eval-own-agent', commit, variables, shards.slice(1))).code).toBe(2);
   });

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { InputError } from '../core/errors.ts';
+import { canonicalJson, fingerprint } from '../core/hash.ts';
 import type { Side } from '../model/trial.ts';
 import { isCode, shownText } from '../promptfoo/runner/host/named-files.ts';
 import type { Loaded } from './lineup.ts';
@@ -53,6 +54,17 @@ function underOurNames({ baseline, candidate }: Sides): Record<string, string> {
   return Object.fromEntries(entries);
 }
 
+/** What else can change a request: the suite's `env`, and whatever a test holds that its case does not show. */
+function otherSettings({ baseline, candidate }: Sides): Record<Side, string> | undefined {
+  const before = new Map(baseline.plan.tests.map((test) => [canonicalJson(test.case), test.fingerprint]));
+  const after = new Map(candidate.plan.tests.map((test) => [canonicalJson(test.case), test.fingerprint]));
+  const shared = [...before.keys()].filter((key) => after.has(key));
+  const sumOf = ({ plan }: Loaded, tests: ReadonlyMap<string, string>): string =>
+    fingerprint([plan.fingerprint, shared.map((key) => tests.get(key))]);
+  const sums = { baseline: sumOf(baseline, before), candidate: sumOf(candidate, after) };
+  return sums.baseline === sums.candidate ? undefined : sums;
+}
+
 /** The two sides, with their files ready to compare. It refuses a baseline that would read the candidate's edits. */
 export async function withFilesPaired(sides: Sides): Promise<Sides> {
   const { baseline, candidate } = sides;
@@ -60,12 +72,18 @@ export async function withFilesPaired(sides: Sides): Promise<Sides> {
   const changed = await changedFiles(sides);
   refuseCandidateFiles(sides, changed);
   const mentioned = mentionedFiles(sides, changed);
-  const around = ({ checkout: { root } }: Loaded): Loaded['around'] => {
+  const settings = otherSettings(sides);
+  const around = (side: Side): Loaded['around'] => {
+    const { root } = sides[side].checkout;
     const present = mentioned.filter((path) => existsSync(join(root, path)));
-    return { mentioned: Object.fromEntries(present.map((path) => [path, shownText(join(root, path))])) };
+    const texts = present.map((path) => [path, shownText(join(root, path))]);
+    // The suite's text may hold a key, so it is known by a fingerprint.
+    if (settings)
+      texts.push([`${basename(candidate.file)} (env, default variables or other settings)`, settings[side]]);
+    return { mentioned: Object.fromEntries(texts) };
   };
   return {
-    baseline: { ...baseline, plan: { ...baseline.plan, files: underOurNames(sides) }, around: around(baseline) },
-    candidate: { ...candidate, around: around(candidate) },
+    baseline: { ...baseline, plan: { ...baseline.plan, files: underOurNames(sides) }, around: around('baseline') },
+    candidate: { ...candidate, around: around('candidate') },
   };
 }
