@@ -11,7 +11,8 @@ const SCENARIOS = { Unchanged: reference(), 'One case drops to 0.5': reference(d
 
 /** Fixes a world's answers beforehand, and gives a function that starts to read them from the top. */
 function scriptOf(world) {
-  const outcomes = (side) => world.cases.map((_, index) => Array.from({ length: DEPTH }, () => world.trial(side, index).outcome));
+  const outcomes = (side) =>
+    world.cases.map((_, index) => Array.from({ length: DEPTH }, () => world.trial(side, index).outcome));
   const script = { baseline: outcomes('baseline'), candidate: outcomes('candidate') };
   return () => {
     const left = structuredClone(script);
@@ -29,7 +30,9 @@ for (const [name, scenario] of Object.entries(SCENARIOS)) {
     const next = answers();
     const simulated = await simulateCheck({ ...world, trial: (side, index) => ({ outcome: next(side, index) }) });
     // One call at a time, so that each trial gets the answer that it got in the simulation.
-    const real = await withGateway(answers(), 0, (url) => realCheck(writeSuite('agreement.json', world.cases.length), url, '-j', '1'));
+    const real = await withGateway(answers(), 0, (url) =>
+      realCheck(writeSuite('agreement.json', world.cases.length), url, '-j', '1'),
+    );
     runs.push({ ...real, agrees: real.verdict === simulated.verdict && real.spend.calls === simulated.calls });
   }
   const count = (test) => `${runs.filter(test).length} of ${RUNS}`;

@@ -83,7 +83,8 @@ const count = Math.round((400e6 / statSync(at('a.json')).size) * 100_000);
 write('a.json', count);
 write('a.jsonl', count);
 const reader = new URL('../dist/lib/promptfoo/results/read.js', import.meta.url).href;
-const intoTrials = (name) => measure(['-e', `import('${reader}').then(({ decodeResults }) => decodeResults('${name}'))`]);
+const intoTrials = (name) =>
+  measure(['-e', `import('${reader}').then(({ decodeResults }) => decodeResults('${name}'))`]);
 const READERS = [
   ['JSON.parse', 'a.json', parseWhole],
   ['into trials, JSON', 'a.json', intoTrials],

@@ -3,13 +3,17 @@ const outcomeOf = (passes) => (passes ? 'pass' : 'fail');
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 /** Four cases in five always pass, and the rest pass at a rate between 0.7 and 0.95. */
-export const referenceRates = (random, size = 50) => times(size, (index) => (index < size * 0.8 ? 1 : 0.7 + 0.25 * random()));
+export const referenceRates = (random, size = 50) =>
+  times(size, (index) => (index < size * 0.8 ? 1 : 0.7 + 0.25 * random()));
 // Of τ-bench's 50 airline tasks, gpt-4o passes 10, 4, 10, 12 and 14 in four, three, two, one and none of four trials.
 const AIRLINE = [10, 4, 10, 12, 14].flatMap((tasks, misses) => Array(tasks).fill(1 - misses / 4));
 
 function ofRates(random, baseline, candidate = baseline, describe = () => ({})) {
   const rates = { baseline, candidate };
-  return { cases: baseline.map((_, index) => describe(index)), trial: (side, index) => ({ outcome: outcomeOf(random() < rates[side][index]) }) };
+  return {
+    cases: baseline.map((_, index) => describe(index)),
+    trial: (side, index) => ({ outcome: outcomeOf(random() < rates[side][index]) }),
+  };
 }
 
 export function reference(change = (rates) => rates, { size, describe } = {}) {
@@ -35,7 +39,11 @@ export const highRisk = (after) => (random) => {
   return ofRates(random, rates, rates.with(0, after), (index) => ({ risk: index < 10 ? 'high' : 'low' }));
 };
 
-export const judgeNoise = (random) => ofRates(random, referenceRates(random).map((rate) => 0.05 + 0.9 * rate));
+export const judgeNoise = (random) =>
+  ofRates(
+    random,
+    referenceRates(random).map((rate) => 0.05 + 0.9 * rate),
+  );
 
 export const sliced = (change) => reference(change, { describe: (index) => ({ slices: [`group=${index % 5}`] }) });
 export const firstSlice = (factor) => (rates) => rates.map((rate, index) => (index % 5 === 0 ? rate * factor : 1));

@@ -8,9 +8,23 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { MAIN, measure, scratch } from './tools.mjs';
 
 export function writeSuite(name, size) {
-  const providers = [['production', 'baseline'], ['candidate', 'candidate']].map(([label, model]) => ({ id: 'package:promptfoo-avalai:Chat', label, config: { model } }));
-  const tests = Array.from({ length: size }, (_, index) => ({ vars: { q: `${index}` }, metadata: { case_id: `c${index}` } }));
-  writeFileSync(join(scratch, name), JSON.stringify({ prompts: ['{{q}}'], providers, defaultTest: { assert: [{ type: 'equals', value: 'pass' }] }, tests }));
+  const providers = [
+    ['production', 'baseline'],
+    ['candidate', 'candidate'],
+  ].map(([label, model]) => ({ id: 'package:promptfoo-avalai:Chat', label, config: { model } }));
+  const tests = Array.from({ length: size }, (_, index) => ({
+    vars: { q: `${index}` },
+    metadata: { case_id: `c${index}` },
+  }));
+  writeFileSync(
+    join(scratch, name),
+    JSON.stringify({
+      prompts: ['{{q}}'],
+      providers,
+      defaultTest: { assert: [{ type: 'equals', value: 'pass' }] },
+      tests,
+    }),
+  );
   return name;
 }
 
@@ -20,7 +34,9 @@ export async function withGateway(outcomeOf, latencyMs, use) {
     const { model, messages } = await json(request);
     const message = { role: 'assistant', content: outcomeOf(model, Number(messages[0].content)) };
     await sleep(latencyMs);
-    response.setHeader('content-type', 'application/json').end(JSON.stringify({ choices: [{ finish_reason: 'stop', message }] }));
+    response
+      .setHeader('content-type', 'application/json')
+      .end(JSON.stringify({ choices: [{ finish_reason: 'stop', message }] }));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   try {

@@ -13,13 +13,33 @@ const SUITE = { name: 'simulated' };
  * and, if it has any, its `checks`.
  */
 export function simulation(world, { policy = {}, approvals = [], ...options } = {}) {
-  const cases = world.cases.map(({ risk = 'low' }, index) => ({ id: `c${index}`, version: '1', risk, tags: NONE, assertions: NONE }));
-  const cells = SIDES.flatMap((side) => cases.map(({ risk }, index) => ({ id: `${index} ${side}`, side, highRisk: risk === 'high' })));
+  const cases = world.cases.map(({ risk = 'low' }, index) => ({
+    id: `c${index}`,
+    version: '1',
+    risk,
+    tags: NONE,
+    assertions: NONE,
+  }));
+  const cells = SIDES.flatMap((side) =>
+    cases.map(({ risk }, index) => ({ id: `${index} ${side}`, side, highRisk: risk === 'high' })),
+  );
   const trialOf = (draw) => {
     const { cell, side, round, purpose, copy } = draw;
     const index = Number.parseInt(cell, 10);
     const { outcome, checks = NONE, cut } = world.trial(side, index, draw);
-    return { case: cases[index], column: COLUMNS[side], outcome, checks, cut, slices: world.cases[index].slices, cell, side, round, purpose, copy };
+    return {
+      case: cases[index],
+      column: COLUMNS[side],
+      outcome,
+      checks,
+      cut,
+      slices: world.cases[index].slices,
+      cell,
+      side,
+      round,
+      purpose,
+      copy,
+    };
   };
   const sampling = samplingOf('drawn', options, policy, options.suites);
   const sidesOf = (trials) => {
@@ -32,11 +52,24 @@ export function simulation(world, { policy = {}, approvals = [], ...options } = 
 /** With `history`, each baseline case but the first has a stored trial, as `check --history` would find it. */
 export async function simulateCheck(world, { history, ...options } = {}) {
   const { cells, terms, trialOf, sidesOf } = simulation(world, options);
-  const recall = ({ id }) => ({ ...trialOf({ cell: id, side: 'baseline', round: 0, purpose: 'screen', copy: 0 }), recalled: true });
-  const recalled = history ? cells.filter(({ side }) => side === 'baseline').slice(1).map(recall) : [];
+  const recall = ({ id }) => ({
+    ...trialOf({ cell: id, side: 'baseline', round: 0, purpose: 'screen', copy: 0 }),
+    recalled: true,
+  });
+  const recalled = history
+    ? cells
+        .filter(({ side }) => side === 'baseline')
+        .slice(1)
+        .map(recall)
+    : [];
   const runner = { draw: async (draws) => ({ trials: draws.map(trialOf) }) };
   const { trials } = await drawRounds(runner, { cells, terms, trials: recalled, sidesOf });
-  return { ...gate(sidesOf(trials), terms), trials, calls: trials.length - recalled.length, rounds: trials.at(-1).round };
+  return {
+    ...gate(sidesOf(trials), terms),
+    trials,
+    calls: trials.length - recalled.length,
+    rounds: trials.at(-1).round,
+  };
 }
 
 /** `gate` on a plain Promptfoo run with this many trials a side. */

@@ -1,5 +1,19 @@
 // The product's own decision code on simulated suites, with the shipped defaults unless a row says otherwise.
-import { airline, allAt, badRounds, dropTo, firstSlice, flakyCase, graded, hiddenMetric, highRisk, judgeNoise, reference, scaled, sliced } from './scenarios.mjs';
+import {
+  airline,
+  allAt,
+  badRounds,
+  dropTo,
+  firstSlice,
+  flakyCase,
+  graded,
+  hiddenMetric,
+  highRisk,
+  judgeNoise,
+  reference,
+  scaled,
+  sliced,
+} from './scenarios.mjs';
 import { simulateCheck, simulateGate } from './simulation.mjs';
 import { seeded, table } from './tools.mjs';
 
@@ -54,7 +68,8 @@ async function measure(decide, scenario, { runs = 4000, named, ...options } = {}
   const totals = { blocked: 0, held: 0, calls: 0 };
   for (let run = 0; run < count; run++) {
     const { verdict, columns, calls } = await decide(scenario(random), options);
-    totals.blocked += verdict === 'block' && (!named || columns[0].cases.find(({ id }) => id === 'c0').effect === 'block');
+    totals.blocked +=
+      verdict === 'block' && (!named || columns[0].cases.find(({ id }) => id === 'c0').effect === 'block');
     totals.held += verdict !== 'pass';
     totals.calls += calls;
   }
@@ -64,10 +79,13 @@ async function measure(decide, scenario, { runs = 4000, named, ...options } = {}
 
 async function report(title, rows, decide) {
   const lines = [];
-  for (const [name, row] of Object.entries(rows)) if (ROWS.test(name)) lines.push([name, ...(await measure(decide, ...row))]);
+  for (const [name, row] of Object.entries(rows))
+    if (ROWS.test(name)) lines.push([name, ...(await measure(decide, ...row))]);
   if (lines.length > 0) table(title, [['', 'blocked', 'not passed', 'calls', 'runs'], ...lines]);
 }
 
 await report('check', CHECKS, simulateCheck);
 await report('gate on ten plain repeats', PLAIN, (world) => simulateGate(world, 10));
-await report('gate --strict on one plain trial', PLAIN, (world) => simulateGate(world, 1, { policy: { strict: true } }));
+await report('gate --strict on one plain trial', PLAIN, (world) =>
+  simulateGate(world, 1, { policy: { strict: true } }),
+);

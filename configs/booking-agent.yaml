@@ -24,3 +24,7 @@ tests:
   config:
     file: ../datasets/booking-agent.jsonl
     schema: ../datasets/booking-agent.schema.json
+
+metadata:
+  gate:
+    slices: language

@@ -50,3 +50,7 @@ tests:
   config:
     file: ../datasets/rag-answers.jsonl
     schema: ../datasets/rag-answers.schema.json
+
+metadata:
+  gate:
+    slices: language

@@ -35,3 +35,4 @@ tests:
 metadata:
   gate:
     neverFail: [safety]
+    slices: language

@@ -37,3 +37,7 @@ tests:
   config:
     file: ../datasets/support-replies.jsonl
     schema: ../datasets/support-replies.schema.json
+
+metadata:
+  gate:
+    slices: language

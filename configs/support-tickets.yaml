@@ -35,3 +35,4 @@ tests:
 metadata:
   gate:
     minPassRate: 0.85
+    slices: language

@@ -8,7 +8,10 @@ import { assertion, provider, suite } from './support/project.ts';
 const GRADED = '{"pass":true,"score":1,"reason":"ok"}';
 const TEN = rowsOf(...'abcdefghij');
 const rubricSuite = suite({
-  defaultTest: { options: { provider: provider('Chat', 'grader', { model: 'grader' }) }, assert: [{ type: 'llm-rubric', value: 'Kind' }] },
+  defaultTest: {
+    options: { provider: provider('Chat', 'grader', { model: 'grader' }) },
+    assert: [{ type: 'llm-rubric', value: 'Kind' }],
+  },
 });
 
 test("one call at a time with Promptfoo's own grader stops at either cap, and goes on from there", async () => {
@@ -17,7 +20,10 @@ test("one call at a time with Promptfoo's own grader stops at either cap, and go
   expect([byCost.verdict, byCost.spend.calls]).toEqual(['inconclusive', requests.length]);
   expect(byCost.spend.usd).toBeLessThanOrEqual(0.01);
   expect([(await check('-j', '1', '--resume', '--max-calls', '21')).spend.calls, requests.length]).toEqual([21, 21]);
-  expect([await check('--resume'), requests.length]).toMatchObject([{ verdict: 'pass', spend: { calls: 80, usd: 0.08 } }, 80]);
+  expect([await check('--resume'), requests.length]).toMatchObject([
+    { verdict: 'pass', spend: { calls: 80, usd: 0.08 } },
+    80,
+  ]);
 });
 
 test('Ctrl-C between an answer and its grading loses neither', async () => {
@@ -36,7 +42,9 @@ test('Ctrl-C between an answer and its grading loses neither', async () => {
 });
 
 test("a judge's failed attempts count", async () => {
-  const config = suite({ defaultTest: { assert: [assertion('judge', { rubric: 'rubric.yaml', authority: 'blocking' })] } });
+  const config = suite({
+    defaultTest: { assert: [assertion('judge', { rubric: 'rubric.yaml', authority: 'blocking' })] },
+  });
   const down = { status: 500, headers: { 'retry-after-ms': '1' }, body: {} };
   const { check, requests } = await checked(({ body }) => (body.model === 'judge' ? down : 'yes'), {
     'suite.yaml': config,
@@ -49,34 +57,59 @@ test("a judge's failed attempts count", async () => {
 
 test("an agent's turns count one by one, and those of an unfinished run are not bought again", async () => {
   const tools = [{ name: 'step', parameters: { type: 'object', properties: {} } }];
-  const providers = suite().providers.map((each) => ({ ...each, config: { ...each.config, tools, toolHandlers: 'tools.mjs', maxSteps: 10 } }));
+  const providers = suite().providers.map((each) => ({
+    ...each,
+    config: { ...each.config, tools, toolHandlers: 'tools.mjs', maxSteps: 10 },
+  }));
   const { check, requests } = await checked(
     ({ body, id }) => {
       const call = { id, type: 'function', function: { name: 'step', arguments: '{}' } };
-      return body.messages.length > 16 ? 'yes' : { body: chatBody({ content: null, tool_calls: [call] }, {}, 'tool_calls') };
+      return body.messages.length > 16
+        ? 'yes'
+        : { body: chatBody({ content: null, tool_calls: [call] }, {}, 'tool_calls') };
     },
-    { 'suite.yaml': suite({ providers }), 'rows.jsonl': rowsOf(...'abcd'), 'tools.mjs': 'export const step = () => "done";' },
+    {
+      'suite.yaml': suite({ providers }),
+      'rows.jsonl': rowsOf(...'abcd'),
+      'tools.mjs': 'export const step = () => "done";',
+    },
   );
   expect([(await check('--max-calls', '20', '-j', '16')).spend.calls, requests.length]).toEqual([20, 20]);
-  expect([await check('--resume', '-j', '16'), requests.length]).toMatchObject([{ verdict: 'pass', spend: { calls: 144 } }, 144]);
+  expect([await check('--resume', '-j', '16'), requests.length]).toMatchObject([
+    { verdict: 'pass', spend: { calls: 144 } },
+    144,
+  ]);
 });
 
 test('a stock provider is held to the caps too, and its key is stored nowhere', async () => {
   const key = 'sk-stock-0123456789abcdef';
   const { verdictOf, user, url, requests } = await checked(() => 'yes', { 'rows.jsonl': TEN });
-  const providers = ['production', 'candidate'].map((label) => ({ id: `openai:chat:${label}`, label, config: { apiBaseUrl: url, apiKey: '{{env.STOCK_API_KEY}}' } }));
+  const providers = ['production', 'candidate'].map((label) => ({
+    id: `openai:chat:${label}`,
+    label,
+    config: { apiBaseUrl: url, apiKey: '{{env.STOCK_API_KEY}}' },
+  }));
   user.write('suite.yaml', suite({ providers }));
   const check = (...flags) => verdictOf(['check', 'suite.yaml', ...flags], { env: { STOCK_API_KEY: key } });
   expect([(await check('--max-calls', '7')).spend.calls, requests.length]).toEqual([7, 7]);
   expect((await check('--resume', '--max-cost', '1')).why).toContain('no known cost');
-  expect([(await check('--resume')).verdict, requests.length, requests[0].headers.authorization]).toEqual(['pass', 40, `Bearer ${key}`]);
+  expect([(await check('--resume')).verdict, requests.length, requests[0].headers.authorization]).toEqual([
+    'pass',
+    40,
+    `Bearer ${key}`,
+  ]);
   expect(user.filesHolding(key)).toEqual([]);
 });
 
 test('a key in the env block is refused by check, and the provider warns of it', async () => {
   const env = { AVALAI_API_KEY: 'aa-0123456789-never-stored' };
-  const { verdictOf, user, requests } = await checked(() => 'yes', { 'suite.yaml': suite({ env: { AVALAI_API_KEY: '{{env.AVALAI_API_KEY}}' } }) });
-  expect([(await verdictOf(['check', 'suite.yaml'], { env })).why, requests.length]).toEqual([expect.stringContaining('"env" block'), 0]);
+  const { verdictOf, user, requests } = await checked(() => 'yes', {
+    'suite.yaml': suite({ env: { AVALAI_API_KEY: '{{env.AVALAI_API_KEY}}' } }),
+  });
+  expect([(await verdictOf(['check', 'suite.yaml'], { env })).why, requests.length]).toEqual([
+    expect.stringContaining('"env" block'),
+    0,
+  ]);
   expect(user.filesHolding(env.AVALAI_API_KEY)).toEqual([]);
   expect((await user.evaluate()).stderr.match(/WARNING: the suite's "env" block/g)).toHaveLength(1);
 });

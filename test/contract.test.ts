@@ -15,7 +15,9 @@ test('scenarios, defaults, lists, files, filters, references and transforms send
     nunjucksFilters: { shout: 'shout.mjs' },
     assertionTemplates: { yes: { type: 'equals', value: 'yes' } },
     defaultTest: { vars: { tone: 'Kindly' }, assert: [{ $ref: '#/assertionTemplates/yes' }], options: { suffix: '!' } },
-    scenarios: [{ config: [{ vars: { tone: 'Warmly' } }, { vars: { tone: 'Coldly' } }], tests: [{ vars: { q: 'scene' } }] }],
+    scenarios: [
+      { config: [{ vars: { tone: 'Warmly' } }, { vars: { tone: 'Coldly' } }], tests: [{ vars: { q: 'scene' } }] },
+    ],
     tests: [
       { vars: { q: ['one', 'two'] } },
       { vars: { q: 'file://question.txt' } },
@@ -47,12 +49,23 @@ test('beforeAll and afterAll run once, the other hooks on every trial, and a tes
       if (name === 'beforeEach') context.test.vars = { ...context.test.vars, session: 's1' };
       return context;
     }`;
-  const config = plain({ prompts: ['{{q}} {{session}}'], tests: [{ vars: { q: 'a' } }], extensions: ['file://hooks.mjs:hook'] });
+  const config = plain({
+    prompts: ['{{q}} {{session}}'],
+    tests: [{ vars: { q: 'a' } }],
+    extensions: ['file://hooks.mjs:hook'],
+  });
   const { check, user, requests } = await checked(breaks('added s1'), { 'suite.yaml': config, 'hooks.mjs': hooks });
   expect(findingsOf(await check())).toEqual([expect.stringMatching(/^block case q=added/)]);
-  const counts = Object.entries(Object.groupBy(user.read('hooks.log').trim().split('\n'), String)).map(([name, all]) => [name, all.length]);
+  const counts = Object.entries(Object.groupBy(user.read('hooks.log').trim().split('\n'), String)).map(
+    ([name, all]) => [name, all.length],
+  );
   const trials = requests.length;
-  expect(Object.fromEntries(counts)).toEqual({ beforeAll: 1, beforeEach: trials, afterEach: trials, [`afterAll${trials}`]: 1 });
+  expect(Object.fromEntries(counts)).toEqual({
+    beforeAll: 1,
+    beforeEach: trials,
+    afterEach: trials,
+    [`afterAll${trials}`]: 1,
+  });
 });
 
 test('a JavaScript config is found with no argument, and its functions, its pace and its .env are honoured', async () => {
@@ -83,7 +96,10 @@ test('two prompts on one provider can be the sides', async () => {
     'suite.yaml': suite({ prompts, providers: [provider('Chat', undefined, { model: 'm' })] }),
   });
   const verdict = await check('--baseline', 'old', '--candidate', 'new');
-  expect([findingsOf(verdict), verdict.changes]).toMatchObject([['block case b'], [{ kind: 'prompt', before: 'old {{item.q}}', after: 'new {{item.q}}' }]]);
+  expect([findingsOf(verdict), verdict.changes]).toMatchObject([
+    ['block case b'],
+    [{ kind: 'prompt', before: 'old {{item.q}}', after: 'new {{item.q}}' }],
+  ]);
 });
 
 test('Python and exec providers serve every round', async () => {
@@ -101,13 +117,22 @@ test('Python and exec providers serve every round', async () => {
 
 test('columns that are graded against each other are drawn together', async () => {
   const assert = [{ type: 'equals', value: 'yes', weight: 1 }, { type: 'max-score' }];
-  const { check } = await checked(breaks('b'), { 'suite.yaml': plain({ defaultTest: {}, tests: [{ vars: { q: 'b' }, assert }] }) });
+  const { check } = await checked(breaks('b'), {
+    'suite.yaml': plain({ defaultTest: {}, tests: [{ vars: { q: 'b' }, assert }] }),
+  });
   const verdict = await check();
-  expect([verdict.verdict, verdict.cases[0].baseline.passes, verdict.cases[0].candidate.passes]).toEqual(['block', verdict.cases[0].baseline.trials, 0]);
+  expect([verdict.verdict, verdict.cases[0].baseline.passes, verdict.cases[0].candidate.passes]).toEqual([
+    'block',
+    verdict.cases[0].baseline.trials,
+    0,
+  ]);
 });
 
 test("a set's threshold and a scoring function decide the pass", async () => {
-  const half = [{ type: 'contains', value: 'y' }, { type: 'contains', value: 'never' }];
+  const half = [
+    { type: 'contains', value: 'y' },
+    { type: 'contains', value: 'never' },
+  ];
   const tests = [
     { vars: { q: 'set' }, assert: [{ type: 'assert-set', threshold: 0.5, assert: half }] },
     { vars: { q: 'function' }, assert: half, assertScoringFunction: 'file://score.mjs' },
@@ -123,27 +148,44 @@ test("Promptfoo's trace assertions see the calls of every round", async () => {
   const call = { id: 'c', type: 'function', function: { name: 'look_up', arguments: '{}' } };
   const tools = [{ name: 'look_up', parameters: { type: 'object', properties: {} } }];
   const providers = suite().providers.map((each) => ({ ...each, config: { ...each.config, tools } }));
-  const config = suite({ providers, tracing: { enabled: true }, defaultTest: { assert: [{ type: 'trajectory:tool-used', value: 'look_up' }] } });
+  const config = suite({
+    providers,
+    tracing: { enabled: true },
+    defaultTest: { assert: [{ type: 'trajectory:tool-used', value: 'look_up' }] },
+  });
   const { check } = await checked(
     (request) =>
       request.body.messages.length > 1 || breaks('b')(request) === 'no'
         ? 'done'
         : { body: { choices: [{ finish_reason: 'tool_calls', message: { role: 'assistant', tool_calls: [call] } }] } },
-    { 'suite.yaml': config, 'rows.jsonl': ['a', 'b'].map((q) => JSON.stringify({ case_id: q, q, tool_results: { look_up: 'found' } })).join('\n') },
+    {
+      'suite.yaml': config,
+      'rows.jsonl': ['a', 'b']
+        .map((q) => JSON.stringify({ case_id: q, q, tool_results: { look_up: 'found' } }))
+        .join('\n'),
+    },
   );
   const verdict = await check();
-  expect([findingsOf(verdict), verdict.cases[0].baseline.passes]).toEqual([['block case b'], verdict.cases[0].baseline.trials]);
+  expect([findingsOf(verdict), verdict.cases[0].baseline.passes]).toEqual([
+    ['block case b'],
+    verdict.cases[0].baseline.trials,
+  ]);
 });
 
 test("the judge's cache follows the suite's own setting, is off in a check, and its notice prints once", async () => {
   const defaultTest = { assert: [...suite().defaultTest.assert, assertion('judge', { rubric: 'rubric.yaml' })] };
   const { check, user, requests } = await checked(
     (request) => (request.body.model === 'judge' ? '{"reason":"fine","pass":true}' : breaks('b')(request)),
-    { 'suite.yaml': suite({ defaultTest }), 'uncached.yaml': suite({ defaultTest, evaluateOptions: { cache: false } }), 'rubric.yaml': 'criteria: Is kind\nmodel: judge\n' },
+    {
+      'suite.yaml': suite({ defaultTest }),
+      'uncached.yaml': suite({ defaultTest, evaluateOptions: { cache: false } }),
+      'rubric.yaml': 'criteria: Is kind\nmodel: judge\n',
+    },
   );
   const judged = () => requests.splice(0).filter(({ body }) => body.model === 'judge').length;
   const counts = [];
-  for (const config of ['suite.yaml', 'suite.yaml', 'uncached.yaml']) counts.push(await user.evaluate(config, []).then(judged));
+  for (const config of ['suite.yaml', 'suite.yaml', 'uncached.yaml'])
+    counts.push(await user.evaluate(config, []).then(judged));
   expect(counts.slice(1)).toEqual([0, 4]);
   const { stderr, spend } = await check();
   expect([stderr.match(/ADVISORY/g).length, judged()]).toEqual([1, spend.calls / 2]);

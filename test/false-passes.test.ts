@@ -8,7 +8,10 @@ const remembers = (request) => {
   if (!said.includes('Which city')) return 'Noted: Yazd';
   return said.includes('Yazd') && !isCandidate(request) ? 'Yazd' : 'I do not know';
 };
-const TWO_TURNS = [{ vars: { q: 'I live in Yazd' } }, { vars: { q: 'Which city?' }, assert: [{ type: 'equals', value: 'Yazd' }] }];
+const TWO_TURNS = [
+  { vars: { q: 'I live in Yazd' } },
+  { vars: { q: 'Which city?' }, assert: [{ type: 'equals', value: 'Yazd' }] },
+];
 
 test.each([
   ['_conversation', '{% for turn in _conversation %}{{turn.input}} {% endfor %}{{q}}', {}],
@@ -29,9 +32,16 @@ test('a conversation that the provider keeps for an id is drawn whole', async ()
         seen.set(this, prompt.includes('Yazd') && 'Yazd');
         return { output };
       } }`;
-  const providers = ['production', 'candidate'].map((label) => ({ id: 'file://app.mjs', label, config: { remembers: label === 'production' } }));
+  const providers = ['production', 'candidate'].map((label) => ({
+    id: 'file://app.mjs',
+    label,
+    config: { remembers: label === 'production' },
+  }));
   const tests = TWO_TURNS.map((turn) => ({ ...turn, metadata: { conversationId: 'one' } }));
-  const { check } = await checked(remembers, { 'app.mjs': app, 'suite.yaml': suite({ prompts: ['{{q}}'], providers, defaultTest: {}, tests }) });
+  const { check } = await checked(remembers, {
+    'app.mjs': app,
+    'suite.yaml': suite({ prompts: ['{{q}}'], providers, defaultTest: {}, tests }),
+  });
   expect(findingsOf(await check())).toEqual(['block case q=Which city?']);
 });
 
@@ -43,7 +53,9 @@ test('a second check cannot enter the folder of one that is running', async () =
   });
   const first = check();
   await vi.waitFor(() => expect(requests.length).toBeGreaterThan(14), 120_000);
-  expect([(await check()).why, (await gate('eval-results', '--out', 'eval-results')).why]).toEqual(Array(2).fill(expect.stringContaining('locked')));
+  expect([(await check()).why, (await gate('eval-results', '--out', 'eval-results')).why]).toEqual(
+    Array(2).fill(expect.stringContaining('locked')),
+  );
   release();
   expect([(await first).verdict, (await gate('eval-results')).verdict]).toEqual(['block', 'block']);
 });
@@ -57,20 +69,33 @@ test('an advisory judge neither lifts a row over its threshold nor drags it unde
   const { check } = await checked(
     (request) => {
       const q = /Q: (\w)/.exec(request.prompt)[1];
-      if (request.body.model === 'judge') return JSON.stringify({ reason: 'r', pass: q === 'c' || !request.prompt.includes('0.') });
+      if (request.body.model === 'judge')
+        return JSON.stringify({ reason: 'r', pass: q === 'c' || !request.prompt.includes('0.') });
       return isCandidate(request) ? answers[q] : '1';
     },
     { ...files, 'suite.yaml': config, 'rows.jsonl': rowsOf('a', 'b', 'c') },
   );
   const verdict = await check();
-  expect(Object.fromEntries(verdict.cases.map(({ id, candidate }) => [id, candidate.passes > 0]))).toEqual({ a: false, b: true, c: false });
-  expect([verdict.verdict, verdict.said]).toEqual(['block', expect.stringMatching(/advisory judge .* lower scores in 2 cases: a, b/)]);
+  expect(Object.fromEntries(verdict.cases.map(({ id, candidate }) => [id, candidate.passes > 0]))).toEqual({
+    a: false,
+    b: true,
+    c: false,
+  });
+  expect([verdict.verdict, verdict.said]).toEqual([
+    'block',
+    expect.stringMatching(/advisory judge .* lower scores in 2 cases: a, b/),
+  ]);
 });
 
 test('--resume is refused after any change that can change a trial', async () => {
-  const grader = (model) => ({ options: { provider: provider('Chat', 'grader', { model }) }, assert: [{ type: 'llm-rubric', value: 'Kind' }] });
+  const grader = (model) => ({
+    options: { provider: provider('Chat', 'grader', { model }) },
+    assert: [{ type: 'llm-rubric', value: 'Kind' }],
+  });
   const base = { prompts: [{ raw: 'Q: {{item.q}} ?', label: 'p', config: { a: 1 } }], defaultTest: grader('grader') };
-  const { check, user, requests } = await checked(() => '{"pass":true,"score":1,"reason":"ok"}', { 'suite.yaml': suite(base) });
+  const { check, user, requests } = await checked(() => '{"pass":true,"score":1,"reason":"ok"}', {
+    'suite.yaml': suite(base),
+  });
   expect((await check()).verdict).toBe('pass');
   const sent = requests.length;
   const [production, candidate] = suite().providers;
@@ -92,7 +117,11 @@ test('shards must share their policy and their age, in whatever order they are g
   await check('--shard', '2/2', '--out', 's2');
   await check('--shard', '2/2', '--out', 'lax', '--min-pass-rate', '0.5');
   const whole = await gate('s2', 's1', '--out', 'all');
-  expect([whole.verdict, (await gate('s1', 's2')).stdout, (await gate('all')).stdout]).toEqual(['pass', whole.stdout, whole.stdout]);
+  expect([whole.verdict, (await gate('s1', 's2')).stdout, (await gate('all')).stdout]).toEqual([
+    'pass',
+    whole.stdout,
+    whole.stdout,
+  ]);
   user.write('old/results.json', user.read('s1/results.json').replace(/"time":\d+/g, '"time":1000'));
   for (const order of [(list) => list, (list) => list.toReversed()]) {
     expect((await gate(...order(['s1', 'lax']))).why).toContain('different policies');
@@ -104,10 +133,15 @@ test("a suite's own check that the candidate deleted holds the release until it 
   const providers = [provider('Chat', 'app', { model: 'm' })];
   const polite = { type: 'not-contains', value: 'idiot', metric: 'polite' };
   const before = suite({ providers, defaultTest: { assert: [...suite().defaultTest.assert, polite] } });
-  const { check, gate, user } = await checked(() => 'yes', { 'before.yaml': before, 'suite.yaml': suite({ providers }) });
+  const { check, gate, user } = await checked(() => 'yes', {
+    'before.yaml': before,
+    'suite.yaml': suite({ providers }),
+  });
   const verdict = await check('--baseline', 'before.yaml');
   expect(findingsOf(verdict)).toEqual(['inconclusive removed_check a b']);
-  user.write('approvals.yaml', { approvals: [{ ...verdict.findings[0].changes[0], by: 'the release owner', reason: 'moved' }] });
+  user.write('approvals.yaml', {
+    approvals: [{ ...verdict.findings[0].changes[0], by: 'the release owner', reason: 'moved' }],
+  });
   expect((await gate('eval-results', '--approvals', 'approvals.yaml')).why).toMatch(/^1 trade-off was accepted/);
   await user.evaluate('before.yaml');
   user.write('before.json', user.read('run.json'));
@@ -118,16 +152,24 @@ test("a suite's own check that the candidate deleted holds the release until it 
 test('errors count on their own side, even when they were drawn again', async () => {
   let calls = 0;
   const { check } = await checked(
-    (request) => (isCandidate(request) && ++calls % 5 === 0 ? { status: 400, body: { error: { message: 'bad image' } } } : 'yes'),
+    (request) =>
+      isCandidate(request) && ++calls % 5 === 0 ? { status: 400, body: { error: { message: 'bad image' } } } : 'yes',
     { 'rows.jsonl': rowsOf(...'abcdefgh') },
   );
-  expect(await check()).toMatchObject({ verdict: 'invalid', why: expect.stringMatching(/5 of 29 candidate trials.*bad image/) });
+  expect(await check()).toMatchObject({
+    verdict: 'invalid',
+    why: expect.stringMatching(/5 of 29 candidate trials.*bad image/),
+  });
 });
 
 test('a rating of an older, different answer is no review of the new one', async () => {
-  const rated = (output_text) => jsonl([{ case_id: 'a', q: 'a', risk_level: 'high', human_rating: 'pass', sample: { output_text } }]);
+  const rated = (output_text) =>
+    jsonl([{ case_id: 'a', q: 'a', risk_level: 'high', human_rating: 'pass', sample: { output_text } }]);
   const config = suite({ metadata: { gate: { requireReview: true } } });
-  const { check, user, requests } = await checked(() => 'yes', { 'suite.yaml': config, 'rows.jsonl': rated('Yes, of course') });
+  const { check, user, requests } = await checked(() => 'yes', {
+    'suite.yaml': config,
+    'rows.jsonl': rated('Yes, of course'),
+  });
   expect(findingsOf(await check())).toEqual(['inconclusive review a']);
   const sent = requests.length;
   user.write('rows.jsonl', rated('yes'));
@@ -137,14 +179,21 @@ test('a rating of an older, different answer is no review of the new one', async
 test('two sides that are the same say so', async () => {
   const providers = ['production', 'candidate'].map((label) => provider('Chat', label, { model: 'm' }));
   const { check, gate, user } = await checked(() => 'yes', { 'suite.yaml': suite({ providers }) });
-  expect(await check()).toMatchObject({ verdict: 'pass', changes: [], said: expect.stringContaining('Nothing differs') });
+  expect(await check()).toMatchObject({
+    verdict: 'pass',
+    changes: [],
+    said: expect.stringContaining('Nothing differs'),
+  });
   await user.evaluate();
   expect((await gate('run.json')).said).toContain('Nothing differs');
 });
 
 test('an output folder that cannot be written still gives JSON', async () => {
   const { check, requests } = await checked(() => 'yes', { taken: 'a file' });
-  expect([(await check('--out', 'taken/results')).why, requests.length]).toEqual([expect.stringContaining('cannot be written'), 0]);
+  expect([(await check('--out', 'taken/results')).why, requests.length]).toEqual([
+    expect.stringContaining('cannot be written'),
+    0,
+  ]);
 });
 
 test('a Promptfoo that gives other trials than were asked for is an error', async () => {
@@ -155,6 +204,9 @@ test('a Promptfoo that gives other trials than were asked for is an error', asyn
       const path = 'eval-results/rounds/0001.jsonl';
       if (++rows === 6) writeFileSync(path, readFileSync(path, 'utf8').replace(/^.*\\n/, (line) => ' '.repeat(Buffer.byteLength(line) - 1) + '\\n'));
     }`;
-  const { check } = await checked(() => 'yes', { 'hook.mjs': hook, 'suite.yaml': suite({ extensions: ['file://hook.mjs:afterEach'] }) });
+  const { check } = await checked(() => 'yes', {
+    'hook.mjs': hook,
+    'suite.yaml': suite({ extensions: ['file://hook.mjs:afterEach'] }),
+  });
   expect((await check('-j', '1')).why).toMatch(/asked for 8 trials .* gave 7.*Promptfoo \d/);
 });

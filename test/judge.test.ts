@@ -96,7 +96,7 @@ test('a judge blocks only on a current, trusted calibration with human labels', 
   });
 
   user.write('before.json', user.read('run.json'));
-  user.write(rubric, `${user.read(rubric)}temperature: 0\n`);
+  user.write(rubric, `${user.read(rubric)}temperature: 1\n`);
   expect(await release()).toMatchObject(advisory(/ADVISORY.*stale/));
   expect((await user.cli(['diff', 'before.json', 'run.json'])).stdout).toContain('DIFFERENT JUDGES');
 

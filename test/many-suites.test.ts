@@ -15,7 +15,10 @@ test('one verdict, one report and one set of caps, with a line for each suite', 
   expect([outline(capped), capped.spend.calls, requests.length]).toEqual([['good pass', 'bad inconclusive'], 11, 11]);
   const verdict = await verdictOf(['check', '-c', 'good.yaml', '-c', 'bad.yaml', '--resume']);
   expect([outline(verdict), verdict.spend.calls]).toEqual([['good pass', 'bad block'], requests.length]);
-  expect([verdict.findings, verdict.cases[0]]).toMatchObject([[{ suite: 'bad', cases: ['b'] }], { id: 'b', suite: 'bad' }]);
+  expect([verdict.findings, verdict.cases[0]]).toMatchObject([
+    [{ suite: 'bad', cases: ['b'] }],
+    { id: 'b', suite: 'bad' },
+  ]);
   expect((await gate('eval-results')).stdout).toBe(verdict.stdout);
   expect(user.read('eval-results/summary.md')).toMatch(/\| good \| pass .*\n\| bad \| block/);
   expect(user.read('eval-results/junit.xml')).toMatch(/classname="bad \/ candidate" name="b"><failure/);
@@ -35,5 +38,8 @@ test("checks of two suites are never each other's baseline, and --all judges bot
   expect(await gate('bad', 'good')).toMatchObject({ verdict: 'invalid', why: expect.stringContaining('--all') });
   const both = await gate('--all', 'good', 'bad', '--out', 'both');
   expect([both.verdict, outline(both)]).toEqual(['block', ['bad block', 'good pass']]);
-  expect([(await gate('--all', 'bad', 'good')).stdout, (await gate('both')).stdout]).toEqual([both.stdout, both.stdout]);
+  expect([(await gate('--all', 'bad', 'good')).stdout, (await gate('both')).stdout]).toEqual([
+    both.stdout,
+    both.stdout,
+  ]);
 });

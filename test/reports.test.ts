@@ -85,7 +85,7 @@ describe.skipIf(!executablePath)('in Chromium', () => {
       requests.length,
     ]).toEqual([undefined, 0, 1, 1]);
     expect(await page.textContent('.case summary')).toContain('<script>window.owned=1</script>');
-    expect(await page.textContent('table.labels')).toContain('modeloldnew');
+    expect(await page.textContent('.changes')).toContain('model: old → new');
   });
 
   test('a case shows its differences, its timeline and its request ids, with Persian in reading order', async () => {

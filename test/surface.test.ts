@@ -11,18 +11,18 @@ const pack = { ...index };
 const words = (text) => text.trim().split(/\s+/);
 const CONNECTION = 'apiBaseUrl apiKeyEnvar timeoutMs maxAttempts prices';
 const MODEL = `model instructions temperature max_output_tokens reasoning_effort service_tier response_format tools
-  tool_choice stream passthrough toolHandlers maxSteps state labels ${CONNECTION}`;
+  tool_choice stream keepThinking passthrough toolHandlers maxSteps state labels ${CONNECTION}`;
 const OPTIONS = {
   Chat: MODEL,
   Responses: MODEL,
   Embedding: `model dimensions ${CONNECTION}`,
-  Replay: 'labels tools',
-  casesFrom: 'file schema tags images',
+  Replay: 'labels tools keepThinking',
+  casesFrom: 'file schema idField tags images',
   text: 'equals oneOf contains notContains matches exact',
   json: 'schema fields',
   budget: 'maxCostUsd maxCostToman maxLatencyMs maxFirstTokenMs maxTokens',
   trajectory: `calls order extraCalls arguments normalize only ignoreFailed forbidden maxSteps maxRepeats recovers
-    carries handoffs cites`,
+    carries fallbacks handoffs cites`,
   judge: 'rubric calibration authority',
   retrieval: 'relevant retrieved minPrecision minRecall citations',
   safety: 'refusal canaries personalData',
@@ -32,16 +32,16 @@ const SIDES = '--baseline --candidate';
 const RULES = `${SIDES} --policy --approvals --min-pass-rate --strict --json`;
 const CALLS = '-j --max-concurrency';
 const FLAGS = {
-  check: `-c --config --tag --shard --repeat --max-calls --max-cost --resume --out ${CALLS} ${RULES}`,
-  gate: `--out --allow-partial --max-age ${RULES}`,
+  check: `-c --config --against --history --tag --shard --repeat --max-calls --max-cost --resume --out ${CALLS} ${RULES}`,
+  gate: `--all --out --allow-partial --max-age ${RULES}`,
   diff: `--allow-partial ${RULES}`,
   run: `--suite --tag --repeat --cache --no-cache ${CALLS}`,
-  calibrate: `--rubric --model --bar --pass-mark --tune --out --no-cache --json ${CALLS}`,
+  calibrate: `--rubric --model --bar --pass-mark --tune --id-field --out --no-cache --json ${CALLS}`,
   pairwise: `--rubric --no-cache --json ${CALLS} ${SIDES}`,
   mine: '--into --select --request-id --where --map --field --owner --incident --dry-run --json',
-  lint: '--schema --input --label --json',
-  'review export': `--out --results --disagreements --sample --seed --schema --force ${SIDES}`,
-  'review import': '--into --schema',
+  lint: '--schema --id-field --input --label --json',
+  'review export': `--out --results --disagreements --sample --seed --schema --id-field --force ${SIDES}`,
+  'review import': '--into --schema --id-field',
   init: '--sharded',
   doctor: '-c --config --json',
   cost: '--wait --json',
@@ -68,7 +68,7 @@ test.each([
     'a policy',
     Object.keys(PolicySchema.properties),
     `version minPassRate strict neverFail maxErrorRate maxCostUsd maxCostIncrease
-    maxP95LatencyMs maxLatencyIncrease requireReview approvals`,
+    maxP95LatencyMs maxLatencyIncrease requireReview approvals slices ignoreScores maxFall`,
   ],
   [
     'a rubric',
@@ -80,7 +80,7 @@ test.each([
     'a row',
     ROW_FIELDS,
     `case_id id item source owner expected_behavior added_after_incident tags risk_level assert rubric
-    repeat follow_ups tool_results sample trace human_rating output_feedback labelled_by grader_score grader_reason
+    repeat threshold follow_ups tool_results sample trace human_rating output_feedback labelled_by grader_score grader_reason
     earlier_reviews grader_choice grader_choice_swapped`,
   ],
 ])('the keys of %s', (_, keys, pinned) => {

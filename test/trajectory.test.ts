@@ -76,7 +76,7 @@ test('a part that is not understood is an error that `gate` and `mine` can read,
   const { rows } = await user.evaluate();
   expect(rows[0].gradingResult.reason).toMatch(/^Could not grade: .*a part of type "invoke", in message 2/);
   expect((await user.cli(['gate', 'run.json', '--json'])).json().verdict).toMatch(/^(inconclusive|invalid)$/);
-  expect((await user.cli(['mine', 'run.json', '--into', 'mined.jsonl'])).code).toBe(0);
+  expect((await user.cli(['mine', 'run.json', '--into', 'mined.jsonl', '--select', 'all'])).code).toBe(0);
   expect(readJsonl(user.path('mined.jsonl'))[0].sample.messages[1].content).toMatchObject([{ type: 'unread' }]);
 });
 

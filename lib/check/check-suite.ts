@@ -1,5 +1,5 @@
 // One suite's part of a check: load it, begin or resume its journal, and draw until the gate is satisfied.
-import { samplingOf } from './sampling.ts';
+
 import { InputError } from '../core/errors.ts';
 import { fingerprint } from '../core/hash.ts';
 import { toList } from '../core/json.ts';
@@ -20,6 +20,7 @@ import { type Hosts, type Lineup, lineUp, type Surroundings } from './lineup.ts'
 import type { Part } from './record.ts';
 import { baselineGaps } from './results.ts';
 import { drawRounds } from './rounds.ts';
+import { samplingOf } from './sampling.ts';
 import { type PlannedCell, type Selection, select } from './selection.ts';
 import type { NamedSuite } from './suites.ts';
 import { resolveTerms } from './terms.ts';
@@ -97,7 +98,12 @@ export async function checkSuite(named: NamedSuite, hosts: Hosts, context: Suite
   const setups = await setupsOf(lineup, context, approvalsFile);
   const shard = options.shard?.[0];
 
-  let sampling = samplingOf(lineup.stored ? 'stored' : lineup.baseline ? 'drawn' : 'none', options, terms.policy, context.suites);
+  let sampling = samplingOf(
+    lineup.stored ? 'stored' : lineup.baseline ? 'drawn' : 'none',
+    options,
+    terms.policy,
+    context.suites,
+  );
   const ofFirstFormat = journal.state?.version === 1;
   if (ofFirstFormat) sampling = { ...sampling, rule: 'looks', balanced: true };
   const id =

@@ -8,7 +8,6 @@ import type { Cell } from '../model/draw.ts';
 import { type Pair, SIDES, type Side } from '../model/trial.ts';
 import type { PlannedColumn, PlannedTest } from '../promptfoo/runner/plan.ts';
 import { cellId } from '../promptfoo/runner/runner.ts';
-import { someOf } from '../text/display.ts';
 import type { Lineup, Loaded } from './lineup.ts';
 import type { CheckOptions } from './options.ts';
 
@@ -51,8 +50,7 @@ export function select(lineup: Lineup, { tag, shard: [shard, shards] = [1, 1] }:
   const tagged = new Set(cases.filter(({ tags }) => tag === undefined || tags.includes(tag)).map(({ id }) => id));
   if (tag !== undefined && !planned.some(({ id }) => tagged.has(id))) {
     const known = [...new Set(cases.flatMap(({ tags }) => tags))];
-    const mend =
-      suggest(tag, known) || (known.length > 0 ? `It has ${someOf(known)}.` : 'Tag some, or leave out --tag.');
+    const mend = suggest(tag, known) || 'Tag some, or leave out --tag.';
     throw new InputError(`No case in ${lineup.candidate.name} has the tag ${tag}. ${mend}`);
   }
   const inShard = ({ id }: Case): boolean => shardOf(id, shards) === shard;

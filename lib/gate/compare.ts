@@ -80,7 +80,7 @@ function caseResult(
   { suite, name }: Pick<ColumnPair, 'suite' | 'name'>,
   approvals: readonly Approval[],
 ): CaseResult {
-  const { id, formerId = id, version, risk } = (candidate.case ?? baseline.case) as Case;
+  const { id, formerId = id, version, formerVersion = version, risk } = (candidate.case ?? baseline.case) as Case;
   const change = shiftOf(baseline, candidate);
   return {
     id,
@@ -93,7 +93,10 @@ function caseResult(
     evidence: change === 'removed' || change === 'errored' ? 'suspect' : 'noise',
     baseline,
     candidate,
-    approval: approvals.find((entry) => entry.case_version === version && [id, formerId].includes(`${entry.case_id}`)),
+    approval: approvals.find(
+      (entry) =>
+        [version, formerVersion].includes(entry.case_version ?? '') && [id, formerId].includes(`${entry.case_id}`),
+    ),
   };
 }
 

@@ -4,7 +4,7 @@ import type { CaseResult, CaseSide } from '../model/comparison.ts';
 import type { Measure } from '../model/finding.ts';
 import type { Policy } from '../model/policy.ts';
 import type { Trial } from '../model/trial.ts';
-import { mean } from '../stats/summary.ts';
+import { differenceOfMeans, type Estimate, mean, stratifiedDifference } from '../stats/summary.ts';
 
 /** A measure as a string, so that it can be the key of a map. */
 export type MeasureKey = 'pass' | 'finished' | `${'metric' | 'score'}:${string}`;
@@ -128,4 +128,11 @@ export function distinct<T>(entries: readonly T[], valuesOf: (entry: T) => reado
       .map(({ result, baseline, candidate }) => `${result.id} ${baseline} ${candidate}`)
       .join();
   return [...Map.groupBy(entries, signature).values()].map(([first]) => first as T);
+}
+
+/** How far one case or a group fell, on trials whose number was fixed beforehand. */
+export function fallIn(members: readonly Series[]): Estimate {
+  const [{ measure, baseline, candidate }] = members as [Series];
+  if (members.length === 1 && measureOf(measure).kind !== 'score') return differenceOfMeans(baseline, candidate);
+  return stratifiedDifference(members.map((each) => [each.baseline, each.candidate]));
 }

@@ -19,6 +19,8 @@ export interface Case {
   formerId?: string;
   /** Changes when what is asked or expected changes. */
   version: string;
+  /** The version that an earlier release gave this very case, when that was another. */
+  formerVersion?: string;
   risk: string;
   tags: readonly string[];
   assertions: readonly DeclaredAssertion[];

@@ -84,8 +84,12 @@ export function examples({ baseline, candidate, change }: CaseResult): Pair<Tria
 export function faultsOf(trial: Trial | undefined): string[] {
   const checks = trial?.checks.filter((check) => check.outcome !== 'pass' && check.reason !== '') ?? [];
   const lines = checks.map(({ metric, advisory, reason }) => `${metric}${advisory ? ' (advisory)' : ''}: ${reason}`);
-  if (trial?.cut) lines.push('the reply was cut off before its end');
-  return lines.length === 0 && trial?.error ? [`error: ${trial.error}`] : lines;
+  if (lines.length > 0) return lines;
+  return trial?.error
+    ? [`error: ${trial.error}`]
+    : trial?.cut
+      ? ['finished: the reply was cut off before its end']
+      : [];
 }
 
 /** The scores of a trial that say more than pass or fail, as in "tone 0.50, similar 0.81". */

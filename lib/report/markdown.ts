@@ -15,10 +15,14 @@ const [FIRST_CASES, MAX_CHANGES, MAX_NOTES] = [10, 15, 30];
 /** A pull-request comment takes 65,536 characters, which is the tighter of GitHub's two limits. */
 const MAX_BYTES = 60_000;
 
+function entity(char: string): string {
+  return `&#${char.charCodeAt(0)};`;
+}
+
 /** One line of plain text. The word joiner keeps GitHub from making a mention or a link of it. */
 function text(raw: string, length = 600): string {
   return oneLine(raw, length)
-    .replace(/[&<>`*[\]|\\~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|^[#+=-]/gu, (char) => `&#${char.charCodeAt(0)};`)
+    .replace(/[&<>`*[\]|\\~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|^[#+=-]/gu, entity)
     .replace(/@|:(?=\/\/|\w+:)|www(?=\.)|(?<!&)#(?=\d)/gi, '$&\u2060');
 }
 
@@ -28,10 +32,9 @@ function table([header = [], ...rows]: readonly string[][]): string {
   return [escaped(header), line(header.map(() => '---')), ...rows.map(escaped)].join('\n');
 }
 
-/** Nothing inside a fence is Markdown, so long as the fence is longer than any run of backticks in it. */
-function fenced(language: string, lines: readonly string[]): string {
-  const fence = '`'.repeat(Math.max(2, ...(lines.join('').match(/`+/g) ?? []).map((run) => run.length)) + 1);
-  return [fence + language, ...lines, fence].join('\n');
+/** Lines as they stand, and fit to copy. GitHub makes no mention or link inside this element. */
+function preformatted(language: string, lines: readonly string[]): string {
+  return `<pre lang="${language}">\n${lines.join('\n').replace(/[&<>@[`]|:(?=\/\/)/g, entity)}\n</pre>`;
 }
 
 function caseItem(result: CaseResult, verdict: Verdict): string {
@@ -61,7 +64,7 @@ function* changeSections({ suites }: Verdict): Generator<string> {
     for (const { title, lines } of changes.slice(0, MAX_CHANGES)) {
       yield `- ${text(title)}`;
       if (lines.length > 0)
-        yield `\n${fenced(
+        yield `\n${preformatted(
           'diff',
           lines.map((line) => `${line.sign} ${isolate(line.text)}`),
         )}\n`;
@@ -88,7 +91,7 @@ function* sections(verdict: Verdict): Generator<string> {
   if (notes.length > 0) yield '\n### Notes';
   for (const note of notes.slice(0, MAX_NOTES)) yield `\n> ${text(note)}`;
   if (template)
-    yield `\nTo accept a trade-off on purpose, add it to the approvals file:\n\n${fenced('yaml', printable(template).split('\n'))}`;
+    yield `\nTo accept a trade-off on purpose, add it to the approvals file:\n\n${preformatted('yaml', printable(template).split('\n'))}`;
   for (const column of verdict.suites.flatMap(({ columns }) => columns))
     yield `\n### ${text(placeIn(verdict, column.suite, column.name) || 'Totals')}\n\n${totalTables(column).map(table).join('\n\n')}`;
   if (cases.length > 0) yield `\n### ${changeSummary(cases)}\n`;

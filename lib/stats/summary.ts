@@ -69,5 +69,23 @@ export function sampleVariance(values: readonly number[]): number {
   return sum(values.map((value) => (value - centre) ** 2)) / Math.max(1, values.length - 1);
 }
 
+/** The normal distribution's point for a 95% interval. */
+const Z_95 = 1.96;
+
+/**
+ * The mean, over strata, of the first mean less the second. The noise is taken from both samples of each stratum
+ * together, as an exact test takes it, so the interval is wide where the difference is large.
+ */
+export function stratifiedDifference(
+  strata: readonly (readonly [first: readonly number[], second: readonly number[]])[],
+): Estimate {
+  const rate = mean(strata.map(([first, second]) => mean(first) - mean(second)));
+  const variance = sum(
+    strata.map(([first, second]) => sampleVariance([...first, ...second]) * (1 / first.length + 1 / second.length)),
+  );
+  const margin = (Z_95 * Math.sqrt(variance)) / strata.length;
+  return { rate, interval: [Math.max(-1, rate - margin), Math.min(1, rate + margin)] };
+}
+
 /** Sums of fractions differ in their last digits, so a limit is compared with this much room. */
 export const SLACK = 1e-9;

@@ -29,4 +29,6 @@ export async function checked(answer, files = {}) {
 }
 
 export const findingsOf = ({ findings }) =>
-  findings.map(({ rule, effect, metric, slice, cases }) => [effect, rule, metric, slice, ...cases].filter(Boolean).join(' '));
+  findings.map(({ rule, effect, metric, slice, cases }) =>
+    [effect, rule, metric, slice, ...cases].filter(Boolean).join(' '),
+  );

@@ -1,5 +1,5 @@
 // The decision code by itself, on made-up trials.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { allAt, reference } from '../../bench/scenarios.mjs';
 import { simulateCheck, simulateGate, simulation } from '../../bench/simulation.mjs';
@@ -14,7 +14,10 @@ import { Bet, meanDifference } from '../../lib/stats/betting.ts';
 const NO_FLOOR = { policy: { minPassRate: 0 } };
 const SEEDED = { seed: 1, numRuns: 60 };
 const passes = (pass) => ({ outcome: pass ? 'pass' : 'fail' });
-const worldOf = (size, trial, describeCase = () => ({})) => ({ cases: Array.from({ length: size }, (_, index) => describeCase(index)), trial });
+const worldOf = (size, trial, describeCase = () => ({})) => ({
+  cases: Array.from({ length: size }, (_, index) => describeCase(index)),
+  trial,
+});
 const breaking = (size, broken) => worldOf(size, (side, index) => passes(side === 'baseline' || index >= broken));
 const stated = (suite) => [...jsonReport({ verdict: suite.verdict, spend: NO_SPEND, suites: [suite] })].join('');
 const rules = ({ findings }) => findings.map(({ effect, rule }) => `${effect} ${rule}`);
@@ -28,7 +31,11 @@ describe('the sequential rule', () => {
   });
 
   test('a steady suite costs four calls a case, and seven where the risk is high', async () => {
-    const world = worldOf(10, () => passes(true), (index) => ({ risk: index === 0 ? 'high' : 'low' }));
+    const world = worldOf(
+      10,
+      () => passes(true),
+      (index) => ({ risk: index === 0 ? 'high' : 'low' }),
+    );
     expect(await simulateCheck(world)).toMatchObject({ verdict: 'pass', calls: 43, rounds: 1 });
   });
 
@@ -38,13 +45,21 @@ describe('the sequential rule', () => {
   });
 
   test('one lost trial is let go after three tied pairs, and stays out of nothing but the verdict', async () => {
-    const slip = worldOf(50, (side, index, { round, copy }) => passes(!(side === 'candidate' && index === 0 && round === 1 && copy === 0)));
+    const slip = worldOf(50, (side, index, { round, copy }) =>
+      passes(!(side === 'candidate' && index === 0 && round === 1 && copy === 0)),
+    );
     const { verdict, calls, columns } = await simulateCheck(slip);
-    expect([verdict, calls, columns[0].totals.candidate.passRate.rate]).toEqual(['pass', 208, expect.closeTo(149 / 150)]);
+    expect([verdict, calls, columns[0].totals.candidate.passRate.rate]).toEqual([
+      'pass',
+      208,
+      expect.closeTo(149 / 150),
+    ]);
   });
 
   test('a question whose fresh trials only err is never a pass', async () => {
-    const world = worldOf(200, (side, index, { purpose }) => (purpose === 'confirm' ? { outcome: 'error' } : passes(side === 'baseline' || index > 0)));
+    const world = worldOf(200, (side, index, { purpose }) =>
+      purpose === 'confirm' ? { outcome: 'error' } : passes(side === 'baseline' || index > 0),
+    );
     expect(rules(await simulateCheck(world))).toEqual(['inconclusive case']);
   });
 
@@ -59,7 +74,9 @@ describe('the sequential rule', () => {
 
   test('maxFall buys trials only while in doubt', async () => {
     const flaky = worldOf(50, (side, index, draw) => passes(unitHash([side, index, draw.round, draw.copy]) < 0.6));
-    const [usual, keen] = await Promise.all([{}, { maxFall: 0.03 }].map((policy) => simulateCheck(flaky, { policy: { minPassRate: 0, ...policy } })));
+    const [usual, keen] = await Promise.all(
+      [{}, { maxFall: 0.03 }].map((policy) => simulateCheck(flaky, { policy: { minPassRate: 0, ...policy } })),
+    );
     expect([keen.calls > 2 * usual.calls, keen.columns[0].detectableFall]).toEqual([true, 0.03]);
   });
 });
@@ -72,7 +89,9 @@ describe('the floor', () => {
   });
 
   test('one bad first round on both sides does not block', async () => {
-    expect((await simulateCheck(worldOf(50, (_, index, { round }) => passes(round > 1 || index >= 7)))).verdict).toBe('pass');
+    expect((await simulateCheck(worldOf(50, (_, index, { round }) => passes(round > 1 || index >= 7)))).verdict).toBe(
+      'pass',
+    );
   });
 });
 
@@ -80,13 +99,17 @@ test('on noise alone hardly any check blocks', async () => {
   let count = 0;
   const random = () => unitHash(count++);
   const verdicts = [];
-  for (const scenario of [reference(), allAt(0.92)]) for (let run = 0; run < 25; run++) verdicts.push((await simulateCheck(scenario(random))).verdict);
+  for (const scenario of [reference(), allAt(0.92)])
+    for (let run = 0; run < 25; run++) verdicts.push((await simulateCheck(scenario(random))).verdict);
   expect(verdicts).not.toContain('block');
 });
 
 test('the interval of a fall holds the true one at least 95 times in 100', () => {
   const holds = Array.from({ length: 200 }, (_, run) => {
-    const differences = Array.from({ length: 30 }, (_, pair) => Number(unitHash([run, pair, 0]) < 0.9) - Number(unitHash([run, pair, 1]) < 0.5));
+    const differences = Array.from(
+      { length: 30 },
+      (_, pair) => Number(unitHash([run, pair, 0]) < 0.9) - Number(unitHash([run, pair, 1]) < 0.5),
+    );
     const [low, high] = meanDifference(differences).interval;
     return low <= 0.4 && high >= 0.4;
   });
@@ -94,23 +117,38 @@ test('the interval of a fall holds the true one at least 95 times in 100', () =>
 });
 
 describe('properties', () => {
-  const RATES = fc.array(fc.tuple(fc.constantFrom(1, 1, 0.8, 0.3), fc.constantFrom(1, 1, 1, 0.8, 0.3, 0)), { minLength: 2, maxLength: 8 });
+  const RATES = fc.array(fc.tuple(fc.constantFrom(1, 1, 0.8, 0.3), fc.constantFrom(1, 1, 1, 0.8, 0.3, 0)), {
+    minLength: 2,
+    maxLength: 8,
+  });
   /** The same draw always gives the same trial, however the check is cut up. `spoil` fails one more check. */
-  const WORLDS = fc.tuple(RATES, fc.nat(), fc.constantFrom(0, 0.03)).map(([rates, seed, errors]) => (spoil?) =>
-    worldOf(
-      rates.length,
-      (side, index, draw) => {
-        const chance = (what) => unitHash([seed, what, side, index, draw.round, draw.purpose, draw.copy, draw.attempt]);
-        if (chance('error') < errors) return { outcome: 'error' };
-        const spoilt = side === 'candidate' && spoil?.index === index && spoil.copy === draw.copy ? spoil.metric : undefined;
-        const checks = ['a', 'b'].map((metric) => ({ metric, reason: '', ...passes(metric !== spoilt && chance(metric) < rates[index][Number(side === 'candidate')] ** 0.5) }));
-        return { ...passes(checks.every(({ outcome }) => outcome === 'pass')), checks };
-      },
-      (index) => ({ slices: [`half=${index % 2}`], risk: index === 1 ? 'high' : 'low' }),
-    ),
+  const WORLDS = fc.tuple(RATES, fc.nat(), fc.constantFrom(0, 0.03)).map(
+    ([rates, seed, errors]) =>
+      (spoil?) =>
+        worldOf(
+          rates.length,
+          (side, index, draw) => {
+            const chance = (what) =>
+              unitHash([seed, what, side, index, draw.round, draw.purpose, draw.copy, draw.attempt]);
+            if (chance('error') < errors) return { outcome: 'error' };
+            const spoilt =
+              side === 'candidate' && spoil?.index === index && spoil.copy === draw.copy ? spoil.metric : undefined;
+            const checks = ['a', 'b'].map((metric) => ({
+              metric,
+              reason: '',
+              ...passes(metric !== spoilt && chance(metric) < rates[index][Number(side === 'candidate')] ** 0.5),
+            }));
+            return { ...passes(checks.every(({ outcome }) => outcome === 'pass')), checks };
+          },
+          (index) => ({ slices: [`half=${index % 2}`], risk: index === 1 ? 'high' : 'low' }),
+        ),
   );
   const OPTIONS = { policy: { minPassRate: 0.5, maxErrorRate: 0.2, slices: 'half' } };
-  const shuffled = (trials, seed) => trials.map((trial, index) => [unitHash([seed, index]), trial]).sort(([a], [b]) => a - b).map(([, trial]) => trial);
+  const shuffled = (trials, seed) =>
+    trials
+      .map((trial, index) => [unitHash([seed, index]), trial])
+      .sort(([a], [b]) => a - b)
+      .map(([, trial]) => trial);
 
   test('the order of trials never changes a verdict', () =>
     fc.assert(
@@ -134,7 +172,8 @@ describe('properties', () => {
         }
         const whole = gate(sidesOf(shards.flat()), terms);
         expect(stated(gate(sidesOf(shards.toReversed().flat()), terms))).toBe(stated(whole));
-        if (shards.some((trials) => gate({ ...sidesOf(trials), oneShard: true }, terms).verdict === 'block')) expect(whole.verdict).toMatch(/block|invalid/);
+        if (shards.some((trials) => gate({ ...sidesOf(trials), oneShard: true }, terms).verdict === 'block'))
+          expect(whole.verdict).toMatch(/block|invalid/);
       }),
       SEEDED,
     ));
@@ -146,7 +185,10 @@ describe('properties', () => {
         let state = { trials: [], halt: true };
         while (state.halt) {
           const runner = {
-            draw: async (draws) => ({ trials: shuffled(draws, cap).slice(0, cap).map(trialOf), halt: draws.length >= cap && { reason: 'calls' } }),
+            draw: async (draws) => ({
+              trials: shuffled(draws, cap).slice(0, cap).map(trialOf),
+              halt: draws.length >= cap && { reason: 'calls' },
+            }),
           };
           state = await drawRounds(runner, { cells, terms, trials: state.trials, sidesOf });
         }
@@ -160,7 +202,9 @@ describe('properties', () => {
     const rank = ({ verdict }) => ['pass', 'inconclusive', 'block', 'invalid'].indexOf(verdict);
     fc.assert(
       fc.property(WORLDS, SPOILS, fc.constantFrom(3, 10), (world, spoil, repeat) => {
-        expect(rank(simulateGate(world(spoil), repeat, OPTIONS))).toBeGreaterThanOrEqual(rank(simulateGate(world(), repeat, OPTIONS)));
+        expect(rank(simulateGate(world(spoil), repeat, OPTIONS))).toBeGreaterThanOrEqual(
+          rank(simulateGate(world(), repeat, OPTIONS)),
+        );
       }),
       { ...SEEDED, numRuns: 200 },
     );

@@ -1,12 +1,11 @@
 // Tests for trials whose number was fixed beforehand.
 import type { CaseResult, ColumnPair, Evidence } from '../../model/comparison.ts';
 import type { Finding, Remedy } from '../../model/finding.ts';
-import { meanDifference } from '../../stats/betting.ts';
 import { fisher, type Paired, stratifiedFall, taroneThreshold } from '../../stats/significance.ts';
-import { differenceOfMeans, mean, SLACK, type Tally } from '../../stats/summary.ts';
+import { mean, SLACK, type Tally } from '../../stats/summary.ts';
 import { isGraded, screened } from '../compare.ts';
 import { type Group, noticeableFall } from '../groups.ts';
-import { distinct, type Series } from '../measures.ts';
+import { distinct, fallIn, type Series } from '../measures.ts';
 import { type CaseAnswer, groupFinding } from './rule.ts';
 
 /** A p-value below this is never called noise, though it may be too weak to confirm. */
@@ -58,7 +57,7 @@ export function testCases(series: readonly Series[], alpha: number, remedy: Reme
     .filter(({ fall }) => fall > 0)
     .map((each) => {
       const evidence = evidenceOf(each, threshold);
-      const fall = () => differenceOfMeans(each.baseline, each.candidate);
+      const fall = () => fallIn([each]);
       return {
         result: each.result,
         measure: each.measure,
@@ -83,7 +82,7 @@ export function testGroups(groups: readonly Group[], alpha: number, remedy: Reme
   return groups
     .filter((group) => group.fall > least(group) + SLACK)
     .filter(({ members }) => stratifiedFall(members.map(asTallies)) <= alpha / groups.length)
-    .map((group) => groupFinding(group, 'confirmed', meanDifference(group.members.map(({ fall }) => fall)), remedy));
+    .map((group) => groupFinding(group, 'confirmed', fallIn(group.members), remedy));
 }
 
 /** Marks the cases that surely got better. That decides nothing. */

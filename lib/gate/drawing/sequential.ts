@@ -4,10 +4,10 @@ import type { Sampling } from '../../model/draw.ts';
 import type { Finding, Remedy } from '../../model/finding.ts';
 import { SIDES, type Trial } from '../../model/trial.ts';
 import { meanDifference } from '../../stats/betting.ts';
-import { differenceOfMeans, type Estimate } from '../../stats/summary.ts';
+import type { Estimate } from '../../stats/summary.ts';
 import { comparable, isGraded } from '../compare.ts';
 import { groupsOf } from '../groups.ts';
-import { distinct, type MeasureKey, measuresIn, openingTrials, type Series, seriesOf } from '../measures.ts';
+import { distinct, fallIn, type MeasureKey, measuresIn, openingTrials, type Series, seriesOf } from '../measures.ts';
 import { markImprovements, testGroups } from './exact-tests.ts';
 import { fixedFloor, sweptFloor } from './floor.ts';
 import {
@@ -63,10 +63,8 @@ function pairsFor(questions: readonly Question[]): Need[] {
 }
 
 /** From the fresh pairs, because the trials that raised a question overstate its fall. */
-function fallOf({ differences, members, group }: Question): Estimate {
-  if (differences.length > 0) return meanDifference(differences);
-  const { baseline, candidate } = members[0] as Series;
-  return group ? meanDifference(members.map(({ fall }) => fall)) : differenceOfMeans(baseline, candidate);
+function fallOf({ differences, members }: Question): Estimate {
+  return differences.length > 0 ? meanDifference(differences) : fallIn(members);
 }
 
 function remedyFor({ state }: Question): Remedy {

@@ -1,27 +1,28 @@
 import type { ColumnPair } from '../../model/comparison.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Policy } from '../../model/policy.ts';
-import { meanDifference } from '../../stats/betting.ts';
-import { mean, rateOf, SLACK } from '../../stats/summary.ts';
+import { mean, SLACK } from '../../stats/summary.ts';
 import { comparable, looksWorse } from '../compare.ts';
+import { passSeries } from '../drawing/fixed.ts';
 import { plainFloor } from '../drawing/floor.ts';
+import { fallIn } from '../measures.ts';
 import { about } from './cases.ts';
 
 function plainFalls(column: ColumnPair, policy: Policy): Finding[] {
   const open = column.cases.filter((result) => !result.approval);
   const worse = open.filter((result) => result.change === 'worse' || looksWorse(result));
-  const falls = comparable(open).map(({ baseline, candidate }) => rateOf(baseline.screen) - rateOf(candidate.screen));
+  const passes = passSeries({ ...column, cases: comparable(open) });
   const common = { kind: 'strict', effect: 'block', column: column.name } as const;
   const total = (): Finding => ({
     ...common,
     rule: 'suite',
     measure: { kind: 'pass' },
-    fall: meanDifference(falls),
+    fall: fallIn(passes),
     remedy: 'read_trials',
   });
   return [
     ...about(worse, { ...common, rule: 'case' }),
-    ...(mean(falls) > SLACK ? [total()] : []),
+    ...(mean(passes.map(({ fall }) => fall)) > SLACK ? [total()] : []),
     ...plainFloor(column, policy),
   ];
 }

@@ -85,6 +85,7 @@ export function caseOf(
     title: fields.case_id === undefined ? asString(test.description) : undefined,
     formerId: asString(fields.former_case_id),
     version: caseVersionOf(test, vars),
+    formerVersion: asString(fields.former_case_version),
     risk: asString(fields.risk_level)?.trim().toLowerCase() ?? 'low',
     tags: tagsOf(test),
     assertions,

@@ -30,7 +30,18 @@ import { graderOf, idOf, isOwnProvider, isProvider, nameOf } from './providers.t
 /** Metadata that no trial reads. A person may edit it between a check and its `--resume`. */
 const NOTES = new Set([
   ...RATING_FIELDS,
-  ...['gate', 'case_position', 'awaiting_review', 'suite_folder', 'dataset', 'owner', 'source', 'expected_behavior'],
+  ...[
+    'gate',
+    'case_position',
+    'awaiting_review',
+    'suite_folder',
+    'former_case_id',
+    'former_case_version',
+    'dataset',
+    'owner',
+    'source',
+    'expected_behavior',
+  ],
   ...['output_feedback', 'earlier_reviews', 'grader_score', 'grader_reason'],
 ]);
 /** Variables that change what Promptfoo asks or how it grades, and that show nowhere in a loaded suite. */
