@@ -10,12 +10,12 @@ import { type CalibrationRecord, CalibrationSchema, lackOfAuthority } from '../l
 import { cachingJudge } from '../lib/judge/cache.ts';
 import type { Judgement } from '../lib/judge/judgement.ts';
 import { contextOf, judgeFingerprint } from '../lib/judge/prompt.ts';
-import { parseRubric, type Rubric } from '../lib/judge/rubric.ts';
+import type { Rubric } from '../lib/judge/rubric.ts';
 import { scaleScore } from '../lib/model/check.ts';
 import { unreadFault } from '../lib/model/messages.ts';
 import { type Assertion, defineAssertion, type Subject } from '../lib/promptfoo/plugin/assertion.ts';
 import { isCacheOn } from '../lib/promptfoo/plugin/cache.ts';
-import { environmentOf } from '../lib/promptfoo/plugin/provider-config.ts';
+import { judgeAccount, loadJudgeRubric } from '../lib/promptfoo/plugin/judge-config.ts';
 import { isolate, oneLine, quote } from '../lib/text/display.ts';
 
 const OptionsSchema = {
@@ -34,13 +34,9 @@ async function readCalibration(path: string): Promise<CalibrationRecord | undefi
 
 async function askJudge(rubric: Rubric, subject: Subject): Promise<Judgement> {
   const { output, context, row } = subject;
-  const provider = context.provider?.id().startsWith('avalai:') ? context.provider.config : undefined;
   try {
-    // Unless its rubric says otherwise, a judge uses the account of the provider that it grades.
-    const caller = callerFor(
-      { apiBaseUrl: provider?.apiBaseUrl, apiKeyEnvar: provider?.apiKeyEnvar, ...rubric },
-      environmentOf(provider),
-    );
+    const { account, env } = judgeAccount(context.provider);
+    const caller = callerFor({ ...account, ...rubric }, env);
     const judge = cachingJudge(rubric, caller, await isCacheOn());
     const criteria = asStrings(toList(row.rubric));
     return await judge({
@@ -60,11 +56,7 @@ export const judge: Assertion = defineAssertion(
   OptionsSchema,
   async (subject, { authority = 'calibrated', ...files }) => {
     const path = suitePath(subject.suiteFolder, files.rubric);
-    const rubric = parseRubric(await inlineOrFile(path, undefined), files.rubric);
-    if (rubric.kind === 'pairwise')
-      throw new InputError(
-        `${files.rubric} is pairwise, and "judge" grades one answer. Use it with "avalai-eval pairwise".`,
-      );
+    const rubric = await loadJudgeRubric(path, files.rubric);
     if (rubric.transcript && !subject.transcript)
       throw new InputError(`${files.rubric} asks for the transcript, and this provider returns none.`);
     const unread = rubric.transcript && unreadFault(subject.transcript);

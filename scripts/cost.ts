@@ -1,32 +1,11 @@
 import { billsOf } from '../lib/account/billing.ts';
-import type { ColumnBill, Money } from '../lib/account/column-bill.ts';
 import { UserApi } from '../lib/account/user-api.ts';
 import { readSaved } from '../lib/check/results.ts';
 import { amount, commandLine, parse } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { resolveConnection } from '../lib/gateway/connection.ts';
-import { alignColumns } from '../lib/report/columns.ts';
-import { dollars, oneLine, plural, toman } from '../lib/text/display.ts';
-
-function lines(bills: readonly ColumnBill[]): string[] {
-  const both = (money: Money): string => `${dollars(money.usd ?? undefined)} (${toman(money.toman ?? undefined)})`;
-  return bills.flatMap((bill) => [
-    `${bill.column}: ${plural(bill.requests, 'request')}, ${plural(bill.passingCases, 'passing case')}`,
-    ...alignColumns([
-      ['', bill.pending.length > 0 ? 'billed so far' : 'billed', 'estimated'],
-      ['total', both(bill.billed), both(bill.estimated)],
-      ['per passing case', both(bill.billedPerPassingCase), both(bill.estimatedPerPassingCase)],
-      ...(bill.judgesBilled.usd === 0 ? [] : [['judges', both(bill.judgesBilled), '']]),
-    ]),
-    ...(bill.pending.length > 0
-      ? [
-          `  Still pending, ${plural(bill.pending.length, 'request')}:`,
-          ...bill.pending.map((id) => `    ${oneLine(id, 80)}`),
-        ]
-      : []),
-    '',
-  ]);
-}
+import { billLines } from '../lib/report/bills.ts';
+import { plural } from '../lib/text/display.ts';
 
 export async function main(args: string[]): Promise<number> {
   const command = commandLine('cost', 'Fetch what a run was really billed, by request id, beside what was estimated.', [
@@ -42,6 +21,6 @@ export async function main(args: string[]): Promise<number> {
     onWait: (pending) => progress(`Waiting for ${plural(pending, 'request')} to be billed`),
   });
   if (flags.json) printJson({ columns: bills, pending: bills.flatMap((bill) => bill.pending), notes });
-  else print(...lines(bills), ...notes);
+  else print(...billLines(bills), ...notes);
   return 0;
 }

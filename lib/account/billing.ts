@@ -9,6 +9,7 @@ import type { Charge, UserApi } from './user-api.ts';
 
 /** AvalAI promises a transaction within 30 s, and asks for patience up to this under load. */
 const SETTLING_MS = 60_000;
+/** A charge usually appears after 3 to 5 s, which this pause and the next, twice as long, cover. */
 const FIRST_PAUSE_MS = 2000;
 
 export interface Patience {
@@ -62,7 +63,7 @@ export async function billsOf(
   const deadline = waitSeconds === undefined ? statSync(path).mtimeMs + SETTLING_MS : Date.now() + waitSeconds * 1000;
   const charges = await fetchCharges(api, ids, deadline, onWait);
   const notes = [
-    credit.simulated && 'SIMULATED: these charges come from the sandbox.',
+    api.simulated && 'SIMULATED: these charges come from the sandbox.',
     [...charges.values()].some((charge) => charge.toman === undefined) &&
       "Some calls were paid in dollars, and are shown in toman at today's rate.",
     trials.some((trial) => trial.otherRequests?.unnamed) &&

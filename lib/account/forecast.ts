@@ -1,45 +1,86 @@
-import { asNumber, type JsonObject } from '../core/json.ts';
+// The calls, cost and time of a check's first pass. Re-runs, and the calls after an agent's tools, come on top.
+import { DEFAULT_LABELS, hasLabel, labelled } from '../check/columns.ts';
+import { screenTrials } from '../gate/allocate.ts';
 import { SCREEN_TRIALS } from '../gate/drawing/questions.ts';
-import type { Plan } from '../promptfoo/runner/plan.ts';
-import { mean, sum } from '../stats/summary.ts';
-import type { Diagnosis } from './probes.ts';
+import type { Prices } from '../gateway/options.ts';
+import { priced } from '../gateway/usage.ts';
+import type { Sampling } from '../model/draw.ts';
+import type { Policy } from '../model/policy.ts';
+import type { Plan, PlannedColumn, PlannedTest } from '../promptfoo/runner/plan.ts';
+import { sum } from '../stats/summary.ts';
+import type { Forecast, Sample } from './checkup.ts';
+import type { Target } from './targets.ts';
 
+/** Promptfoo's default number of calls at a time. */
 const CONCURRENCY = 4;
-const LEAST_OUTPUT_TOKENS = 100;
+/** A probe's answer is one word, and a real one is a few sentences. */
+const ANSWER_TOKENS = 100;
+/** About the length of Promptfoo's own grading prompts, which a probe does not send. */
+const GRADING_PROMPT_TOKENS = 250;
+/** The usual rule of thumb for English, and near enough for two-byte Persian and Arabic letters. */
+const BYTES_PER_TOKEN = 4;
+const MINUTE_MS = 60_000;
 
-export interface Forecast {
-  calls: number;
-  tokensPerCall: { input: number; output: number };
-  usd?: number;
-  minutes: number;
+/** For each test, the columns that run it and the trials that each of them starts with. */
+export type FirstPass = { test: PlannedTest; column: PlannedColumn; trials: number }[][];
+
+/** With no other column beside it, production is the candidate, as it is against a git ref or stored results. */
+function baselineColumns({ columns }: Plan): PlannedColumn[] {
+  const source = { name: '', columns };
+  const found = hasLabel(source, DEFAULT_LABELS.baseline) ? labelled(source, DEFAULT_LABELS.baseline, '') : [];
+  return found.length < columns.length ? found : [];
 }
 
-/** A rough size of one provider's share of a check's first pass. Re-runs, agents' later turns and judges come on top. */
-export function forecast(
-  plan: Plan,
-  label: string,
-  sample: NonNullable<Diagnosis['sample']>,
-  prices: JsonObject | undefined,
-): Forecast {
-  const cells = plan.tests.flatMap((test) =>
-    test.columns.flatMap((index) =>
-      plan.columns[index]?.provider === label ? [{ test, column: plan.columns[index] }] : [],
-    ),
+/** As `check` would draw it when it is given no options. */
+export function firstPassOf(plan: Plan, policy: Policy): FirstPass {
+  const sampling: Sampling = {
+    rule: 'sequential',
+    repeat: SCREEN_TRIALS,
+    balanced: policy.strict === true || policy.maxLatencyIncrease !== undefined,
+    baseline: 'drawn',
+    shards: 1,
+    suites: 1,
+  };
+  const baseline = baselineColumns(plan);
+  return plan.tests.map((test) =>
+    test.columns.map((index) => {
+      const column = plan.columns[index] as PlannedColumn;
+      const side = baseline.includes(column) ? 'baseline' : 'candidate';
+      const { id, risk } = test.case;
+      return {
+        test,
+        column,
+        trials: screenTrials({ id, side, highRisk: risk === 'high', repeat: test.repeat }, sampling),
+      };
+    }),
   );
-  const calls = sum(cells.map(({ test }) => Math.max(SCREEN_TRIALS, test.repeat ?? 0)));
-  const input = Math.ceil(
-    mean(cells.map(({ test, column }) => Buffer.byteLength(column.template) + test.inputBytes)) / 4,
+}
+
+/** The sample's input already holds what every call sends: instructions, tools, a schema or a rubric. */
+function tokensPerCall(target: Target, sample: Sample, promptTokens: number): Forecast['tokensPerCall'] {
+  if (target.kind === 'embedding') return { input: ANSWER_TOKENS, output: 0 };
+  const graded = { provider: 0, judge: ANSWER_TOKENS, grader: ANSWER_TOKENS + GRADING_PROMPT_TOKENS }[target.kind];
+  return {
+    input: Math.ceil((sample.inputTokens ?? 0) + promptTokens + graded),
+    output: Math.min(Math.max(ANSWER_TOKENS, sample.outputTokens), target.settings.max_output_tokens ?? Infinity),
+  };
+}
+
+/** One target's share of the first pass. */
+export function forecast(pass: FirstPass, target: Target, sample: Sample, prices: Prices | undefined): Forecast {
+  const cells = target.uses.flatMap(({ provider, tests }) =>
+    tests.flatMap((place) => pass[place]?.filter(({ column }) => column.place[0] === provider) ?? []),
   );
-  const output = Math.max(LEAST_OUTPUT_TOKENS, sample.outputTokens);
-  const [inputPrice, outputPrice] = [asNumber(prices?.input), asNumber(prices?.output)];
+  const calls = sum(cells.map(({ trials }) => trials));
+  const bytes = sum(
+    cells.map(({ test, column, trials }) => trials * (Buffer.byteLength(column.template) + test.inputBytes)),
+  );
+  const { input, output } = tokensPerCall(target, sample, bytes / calls / BYTES_PER_TOKEN);
   const minutes = Math.max(
     calls / (sample.requestsPerMinute ?? Infinity),
     (calls * (input + output)) / (sample.tokensPerMinute ?? Infinity),
-    (calls * sample.latencyMs) / CONCURRENCY / 60_000,
+    (calls * sample.latencyMs) / CONCURRENCY / MINUTE_MS,
   );
-  const usd =
-    inputPrice === undefined || outputPrice === undefined
-      ? undefined
-      : (calls * (input * inputPrice + output * outputPrice)) / 1e6;
+  const usd = priced({ input: calls * input, output: calls * output }, prices, sample.serviceTier);
   return { calls, tokensPerCall: { input, output }, usd, minutes };
 }

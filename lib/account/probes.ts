@@ -1,155 +1,143 @@
-import { messageOf } from '../core/errors.ts';
-import { asNumber, asObject, type JsonObject, tryJson } from '../core/json.ts';
-import { type Exchange, GatewayClient } from '../gateway/client.ts';
+// Asks one target what the suite will ask of it. Only the suite's own options, sent together, can fail it.
+import { asObject, type JsonObject } from '../core/json.ts';
+import type { Finished } from '../gateway/agent/loop.ts';
 import { GatewayFault } from '../gateway/fault.ts';
-import type { Environment } from '../gateway/options.ts';
-import { rateReadings } from '../gateway/rate-headers.ts';
-import type { Reply, Route, Settings } from '../gateway/routes/route.ts';
-import { usageOf } from '../gateway/usage.ts';
+import { embeddings } from '../gateway/routes/embeddings.ts';
+import type { Settings } from '../gateway/routes/route.ts';
+import { ROUTES } from '../gateway/routes/table.ts';
+import { readVerdict } from '../judge/judgement.ts';
+import { judgeMessages } from '../judge/prompt.ts';
+import { type EmbeddingOptions, embeddingRequest } from '../promptfoo/plugin/embedding-config.ts';
 import { quote } from '../text/display.ts';
+import { CAPABILITIES, type Capability, lacksAnswer, SAY_OK } from './capabilities.ts';
+import type { ProbeResult } from './checkup.ts';
+import type { Prober, Question } from './prober.ts';
+import { narrow, without } from './refusal.ts';
+import type { Target, TextTarget } from './targets.ts';
 
-export interface Finding {
-  name: string;
-  ok: boolean;
-  /** The suite cannot run without it. */
-  needed: boolean;
-  detail: string;
+/** It leaves a reasoning model room to think, and still bounds the bill of a call that is not the suite's own. */
+const STAND_IN_OUTPUT_TOKENS = 1000;
+/** OpenAI refuses `json_object` unless a message has the word JSON in it. */
+const SAY_OK_IN_JSON = 'Reply with: {"JSON": "ok"}';
+
+interface Probe extends Question {
+  fault(run: Finished): string | false;
 }
 
-export interface Diagnosis {
-  findings: Finding[];
-  /** Where the replies differ from what AvalAI documents. */
-  departures: string[];
-  /** From the text probe. */
-  sample?: {
-    latencyMs: number;
-    outputTokens: number;
-    requestsPerMinute?: number;
-    tokensPerMinute?: number;
-    simulated?: boolean;
-  };
+function optionsOf(settings: Settings): JsonObject {
+  return { ...settings, ...settings.passthrough };
 }
 
-interface Probe {
-  name: string;
-  prompt: string;
-  settings: Partial<Settings>;
-  needed: boolean;
-  fault(reply: Reply, exchange: Exchange): string | false;
+function userSays(content: string): JsonObject[] {
+  return [{ role: 'user', content }];
 }
 
-const SAY_OK = 'Reply with: ok';
-const OK_SCHEMA = {
-  type: 'object',
-  additionalProperties: false,
-  required: ['ok'],
-  properties: { ok: { type: 'boolean' } },
-};
-const hasText = ({ text, stop }: Reply): string | false => text === '' && `no text came (${stop})`;
-
-function probesFor(suite: Settings): Probe[] {
-  return [
-    { name: 'text', prompt: SAY_OK, settings: {}, needed: true, fault: hasText },
-    {
-      name: 'tools',
-      prompt: 'Call the tool "report" with ok set to true.',
-      settings: { tools: [{ name: 'report', description: 'Reports a result.', parameters: OK_SCHEMA }] },
-      needed: suite.tools !== undefined,
-      fault: ({ calls, text }) =>
-        calls[0]?.name !== 'report' && `the model did not call the tool, and said ${quote(text)}`,
-    },
-    {
-      name: 'JSON schema',
-      prompt: 'Is water wet?',
-      settings: { response_format: { type: 'json_schema', name: 'answer', strict: true, schema: OK_SCHEMA } },
-      needed: suite.response_format !== undefined,
-      fault: ({ text }) => typeof asObject(tryJson(text)).ok !== 'boolean' && `the schema was ignored: ${quote(text)}`,
-    },
-    {
-      name: 'streaming',
-      prompt: SAY_OK,
-      settings: { stream: true },
-      needed: suite.stream === true,
-      fault: (reply, { firstTokenMs }) =>
-        hasText(reply) || (firstTokenMs === undefined && 'the reply came whole, not as a stream'),
-    },
-    {
-      name: 'temperature',
-      prompt: SAY_OK,
-      settings: { temperature: suite.temperature ?? 0 },
-      needed: typeof suite.temperature === 'number',
-      fault: hasText,
-    },
-  ];
+function resultOf({ name, fault }: Pick<Probe, 'name' | 'fault'>, run: Finished, needed: boolean): ProbeResult {
+  const problem = run.fault?.message ?? (lacksAnswer(run) || fault(run));
+  return { name, ok: !problem, needed, detail: problem || `${run.exchanges[0]?.latencyMs} ms` };
 }
 
-function departuresOf(name: string, { body, requestId }: Exchange, headers: Headers | undefined): string[] {
-  const { input, usd } = usageOf(body, undefined);
-  return [
-    !requestId && 'has no avalai-request-id header, so "cost" cannot look it up',
-    usd === undefined && 'has no estimated_cost, so its cost is unknown unless the provider has "prices"',
-    input === undefined && 'has no token usage',
-    name === 'text' &&
-      rateReadings(headers).length === 0 &&
-      'has no readable x-ratelimit headers, so pacing must learn from 429s',
-    name === 'text' && body.service_tier === undefined && 'does not say which service tier served it',
-  ].filter((departure) => departure !== false);
+/** One odd reply of a model should not fail a suite, so it is asked once more, as a judge is in a run. */
+async function askTwice(prober: Prober, target: TextTarget, settings: Settings, probe: Probe): Promise<Finished> {
+  const run = await prober.converse(ROUTES[target.route], settings, probe);
+  return run.fault || resultOf(probe, run, true).ok ? run : prober.converse(ROUTES[target.route], settings, probe);
 }
 
-/** Five tiny calls to one model on one route. They stop when plain text does not work. */
-export async function diagnose(route: Route, suite: Settings, env: Environment): Promise<Diagnosis> {
-  const client = new GatewayClient({ ...suite, maxAttempts: 2 }, env);
-  const diagnosis: Diagnosis = { findings: [], departures: [] };
-  for (const { name, prompt, settings, needed, fault } of probesFor(suite)) {
-    const messages: JsonObject[] = [{ role: 'user', content: prompt }];
-    // The cap leaves a reasoning model room to think, and still bounds the bill.
-    const request = route
-      .open(messages, {
-        model: suite.model,
-        reasoning_effort: suite.reasoning_effort,
-        max_output_tokens: 1000,
-        ...settings,
-      })
-      .request();
-    try {
-      const exchange = await client.send(route, request);
-      const detail = fault(route.read(exchange.body), exchange);
-      diagnosis.findings.push({ name, ok: !detail, needed, detail: detail || `${exchange.latencyMs} ms` });
-      // Each is said of the first reply that shows it.
-      for (const departure of departuresOf(name, exchange, client.headers))
-        if (!diagnosis.departures.some((said) => said.includes(departure)))
-          diagnosis.departures.push(`The ${name} reply ${departure}.`);
-      if (name !== 'text') continue;
-      const { usd, output = 0 } = usageOf(exchange.body, undefined);
-      const [requestsPerMinute, tokensPerMinute] = ['requests', 'tokens'].map((bucket) =>
-        asNumber(client.headers?.get(`x-ratelimit-limit-${bucket}`)),
-      );
-      diagnosis.sample = {
-        latencyMs: exchange.latencyMs,
-        outputTokens: output,
-        requestsPerMinute,
-        tokensPerMinute,
-        simulated: exchange.simulated,
-      };
-      diagnosis.findings.push(
-        {
-          name: 'cost',
-          ok: usd !== undefined,
-          needed: false,
-          detail: usd === undefined ? 'not in the reply' : `$${usd}`,
-        },
-        {
-          name: 'request id',
-          ok: exchange.requestId !== undefined,
-          needed: false,
-          detail: exchange.requestId ?? 'not in the reply',
-        },
-      );
-    } catch (error) {
-      if (!(error instanceof GatewayFault)) throw error;
-      diagnosis.findings.push({ name, ok: false, needed, detail: messageOf(error) });
-      if (name === 'text') break;
-    }
+function openingProbe(target: TextTarget): Probe {
+  if (target.kind === 'judge')
+    return {
+      name: 'verdict',
+      messages: judgeMessages(target.rubric, { input: SAY_OK, answers: ['ok'] }),
+      fault: ({ text }) =>
+        !readVerdict(text, target.rubric, []) &&
+        `it cannot be read: ${quote(text)}. Give the rubric another model, or a higher "max_output_tokens".`,
+    };
+  const wantsJson = asObject(optionsOf(target.settings).response_format).type === 'json_object';
+  const prompt = wantsJson ? SAY_OK_IN_JSON : SAY_OK;
+  const followUps = target.uses.some((use) => use.followUps) ? [prompt] : [];
+  return { name: 'text', messages: userSays(prompt), followUps, fault: () => false };
+}
+
+function refusedOption({ kind, settings }: TextTarget, option: string | undefined, { message }: Error): ProbeResult {
+  if (!option) return { name: 'options', ok: false, needed: true, detail: `${message} Several options are refused.` };
+  const written = option in (settings.passthrough ?? {}) ? `passthrough.${option}` : option;
+  const mend =
+    kind === 'judge' && option === 'response_format'
+      ? 'A judge needs a JSON schema, so give the rubric another model.'
+      : `It is accepted without "${written}".`;
+  const name = CAPABILITIES.find((capability) => capability.option === option)?.name ?? written;
+  return { name, ok: false, needed: true, detail: `${message} ${mend}` };
+}
+
+async function probeUsed(
+  prober: Prober,
+  target: TextTarget,
+  accepted: Settings,
+  run: Finished,
+): Promise<ProbeResult[]> {
+  const results: ProbeResult[] = [];
+  for (const capability of CAPABILITIES.filter(({ isUsed }) => isUsed(optionsOf(accepted)))) {
+    const { name, option, prompt, standIn, fault, isShown = () => true } = capability;
+    // The suite's instructions, format or cap could keep the model from doing what the stand-in asks.
+    const settings = {
+      ...without(accepted, [option, 'instructions', 'response_format', 'max_output_tokens']),
+      ...standIn,
+    };
+    const probe = { name, messages: userSays(prompt), fault };
+    results.push(resultOf(probe, isShown(run) ? run : await askTwice(prober, target, settings, probe), true));
   }
-  return diagnosis;
+  return results;
+}
+
+async function probeText(prober: Prober, target: TextTarget): Promise<ProbeResult[]> {
+  const probe = openingProbe(target);
+  const run = await askTwice(prober, target, target.settings, probe);
+  const narrowed =
+    run.fault?.kind === 'request'
+      ? await narrow(target.settings, (settings) => prober.converse(ROUTES[target.route], settings, probe))
+      : undefined;
+  const refusals = run.fault && narrowed ? [refusedOption(target, narrowed.option, run.fault)] : [];
+  const accepted = narrowed ?? { settings: target.settings, run };
+  const opening = resultOf(probe, accepted.run, true);
+  const used =
+    opening.ok && target.kind === 'provider' ? await probeUsed(prober, target, accepted.settings, accepted.run) : [];
+  return [opening, ...(prober.first?.findings ?? []), ...refusals, ...used];
+}
+
+async function probeEmbedding(prober: Prober, options: EmbeddingOptions): Promise<ProbeResult[]> {
+  const name = 'embedding';
+  try {
+    const { latencyMs } = await prober.send(name, embeddings, embeddingRequest(options, 'ok'));
+    return [{ name, ok: true, needed: true, detail: `${latencyMs} ms` }, ...(prober.first?.findings ?? [])];
+  } catch (error) {
+    if (!(error instanceof GatewayFault)) throw error;
+    return [{ name, ok: false, needed: true, detail: error.message }];
+  }
+}
+
+/** What the suite needs of the target. The first result says whether it answers at all. */
+export function probeNeeds(prober: Prober, target: Target): Promise<ProbeResult[]> {
+  return target.kind === 'embedding' ? probeEmbedding(prober, target.settings) : probeText(prober, target);
+}
+
+async function probeAlone(prober: Prober, target: TextTarget, capability: Capability): Promise<ProbeResult> {
+  const { name, prompt, standIn, fault } = capability;
+  const { model, reasoning_effort } = target.settings;
+  const settings = { model, reasoning_effort, max_output_tokens: STAND_IN_OUTPUT_TOKENS, maxSteps: 1, ...standIn };
+  const probe = { name, messages: userSays(prompt), fault };
+  const run = await prober.converse(ROUTES[target.route], settings, probe);
+  const result = resultOf(probe, run, false);
+  // A fault's advice comes before the gateway's own words, and there is nothing to mend here.
+  const said = run.fault ? result.detail.replace(/^.*?(?=\(HTTP \d)/, 'refused ') : result.detail;
+  return result.ok ? result : { ...result, detail: `not used by this suite; ${said}` };
+}
+
+/** What else a provider's model can do, one call for each capability that the suite does not use. */
+export async function probeSpare(prober: Prober, target: Target): Promise<ProbeResult[]> {
+  if (target.kind !== 'provider') return [];
+  const options = optionsOf(target.settings);
+  const results: ProbeResult[] = [];
+  for (const capability of CAPABILITIES.filter(({ isUsed }) => !isUsed(options)))
+    results.push(await probeAlone(prober, target, capability));
+  return results;
 }

@@ -4,6 +4,7 @@ import type { Connection } from '../gateway/connection.ts';
 import { errorIn } from '../gateway/error-body.ts';
 import { faultFrom, GatewayFault } from '../gateway/fault.ts';
 import { announceWait, keyStateOf } from '../gateway/key-state.ts';
+import type { Prices } from '../gateway/options.ts';
 import { LONG_WAIT_MS, WINDOW_MS } from '../gateway/pacer.ts';
 import { parseWait } from '../gateway/rate-headers.ts';
 import { headersOf, sdkFault } from '../gateway/sdk.ts';
@@ -28,7 +29,6 @@ export interface Credit {
   usd?: number;
   toman?: number;
   tomanPerUsd?: number;
-  simulated: boolean;
 }
 
 export interface Charge {
@@ -43,6 +43,8 @@ export class UserApi {
   readonly #timeoutMs: number;
   readonly #sentAt: number[] = [];
   #perMinute: number = REQUESTS_A_MINUTE_BY_TIER[0];
+  /** The sandbox has answered, even if only with a refusal. */
+  simulated = false;
 
   constructor(connection: Connection, timeoutMs = TIMEOUT_MS) {
     this.#connection = connection;
@@ -50,18 +52,18 @@ export class UserApi {
   }
 
   async credit(): Promise<Credit> {
-    const { body, headers } = await this.#call('/user/v1/credit');
+    const body = await this.#call('/user/v1/credit');
     const tier = asNumber(body.account_tier);
     this.#perMinute = REQUESTS_A_MINUTE_BY_TIER[tier ?? 0] ?? this.#perMinute;
     const [usd, toman, tomanPerUsd] = [body.total_unit, body.remaining_irt, body.exchange_rate].map(asNumber);
-    return { tier, usd, toman, tomanPerUsd, simulated: headers.has('x-avalai-sandbox') };
+    return { tier, usd, toman, tomanPerUsd };
   }
 
   /** The charges that are on record. An id that is pending looks the same as one that never existed. */
   async charges(ids: readonly string[]): Promise<Map<string, Charge>> {
     const found = new Map<string, Charge>();
     for (let start = 0; start < ids.length; start += BATCH) {
-      const { body } = await this.#call('/user/v1/transactions/lookup', {
+      const body = await this.#call('/user/v1/transactions/lookup', {
         transaction_ids: ids.slice(start, start + BATCH),
       });
       for (const { id, cost } of asObjects(body.transactions)) {
@@ -74,21 +76,31 @@ export class UserApi {
   }
 
   /** Dollars per million tokens, by model, from the public catalogue. */
-  async prices(): Promise<Map<string, JsonObject>> {
+  async prices(): Promise<Map<string, Prices>> {
     const path = '/public/models';
-    const { body } = await this.#send(path).catch((error) => Promise.reject(this.#fault(path, error)));
-    return new Map(asObjects(body.data).map(({ id, pricing }) => [String(id), asObject(pricing)]));
+    const body = await this.#send(path).catch((error) => Promise.reject(this.#fault(path, error)));
+    const found = new Map<string, Prices>();
+    for (const { id, pricing } of asObjects(body.data)) {
+      const [input, output] = [asObject(pricing).input, asObject(pricing).output].map(asNumber);
+      if (input !== undefined) found.set(String(id), { input, output });
+    }
+    return found;
   }
 
-  async #send(path: string, request?: JsonObject): Promise<{ body: JsonObject; headers: Headers }> {
+  async #send(path: string, request?: JsonObject): Promise<JsonObject> {
     // These routes start at the origin, not at /v1.
     const url = this.#connection.baseUrl.replace(/\/v1$/, '') + path;
     const options = { body: request, signal: AbortSignal.timeout(this.#timeoutMs) };
     const response = await keyStateOf(this.#connection).sdk[request ? 'post' : 'get'](url, options).asResponse();
+    this.#noteSandbox(response.headers);
     const body = asObject(await response.json());
     const error = errorIn(body);
     if (error) throw faultFrom(undefined, error, { ...this.#connection, model: SUBJECT });
-    return { body, headers: response.headers };
+    return body;
+  }
+
+  #noteSandbox(headers: Headers | undefined): void {
+    this.simulated ||= headers?.has('x-avalai-sandbox') === true;
   }
 
   /** A fault in words that fit an account route, with what AvalAI said. */
@@ -103,7 +115,7 @@ export class UserApi {
     return message.includes(said) ? fault : new GatewayFault(kind, `${message} ${said}`);
   }
 
-  async #call(path: string, request?: JsonObject): Promise<{ body: JsonObject; headers: Headers }> {
+  async #call(path: string, request?: JsonObject): Promise<JsonObject> {
     for (let attempt = 1, pause = 0; ; attempt++) {
       const wait = Math.max(pause, (this.#sentAt.at(-this.#perMinute) ?? 0) + WINDOW_MS - Date.now());
       if (wait >= LONG_WAIT_MS) announceWait(wait, `for the rate limit of ${SUBJECT}`);
@@ -112,6 +124,7 @@ export class UserApi {
       try {
         return await this.#send(path, request);
       } catch (error) {
+        this.#noteSandbox(headersOf(error));
         const fault = this.#fault(path, error);
         if (attempt === ATTEMPTS || (fault.kind !== 'outage' && fault.kind !== 'rate_limit')) throw fault;
         const step = fault.kind === 'rate_limit' ? RATE_LIMIT_PAUSE_MS : OUTAGE_PAUSE_MS;

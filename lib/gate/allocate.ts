@@ -14,7 +14,7 @@ const HIGH_RISK_FACTOR = 2;
 /** When more cells than this gave nothing but errors the suite is at fault, and drawing again would only cost money. */
 const MAX_CELLS_TO_RETRY_BLIND = 2;
 
-function screenTrials({ side, highRisk, repeat: own }: Cell, { repeat, balanced }: Sampling): number {
+export function screenTrials({ side, highRisk, repeat: own }: Cell, { repeat, balanced }: Sampling): number {
   if (balanced) return Math.max(repeat, own ?? 0);
   return Math.max(side === 'baseline' ? 1 : highRisk ? HIGH_RISK_FACTOR * repeat : repeat, own ?? 0);
 }

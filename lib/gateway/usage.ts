@@ -18,7 +18,12 @@ export interface Usage {
   costSource: CostSource;
 }
 
-function priced(usage: Usage, prices: Prices | undefined, tier: unknown): number | undefined {
+/** What these tokens cost in dollars on this service tier. */
+export function priced(
+  usage: Omit<Usage, 'costSource'>,
+  prices: Prices | undefined,
+  tier: unknown,
+): number | undefined {
   const { input, output, cached = 0, cacheWrites = 0 } = usage;
   // No call has an empty input. A proxy writes zeros when the vendor gave it no usage.
   if (!prices || !input || output === undefined || (output > 0 && prices.output === undefined)) return undefined;

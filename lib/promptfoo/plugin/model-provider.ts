@@ -41,6 +41,13 @@ function messagesOf(prompt: string, template: string | undefined): JsonObject[] 
     : [{ role: 'user', content: prompt }];
 }
 
+/** A provider's options as its route takes them, with the files that they name read. */
+export async function loadSettings(config: Config<ModelOptions>, model: string): Promise<Settings> {
+  const { basePath, tools, response_format } = config;
+  const format = response_format && asObject(await inlineOrFile(response_format, basePath));
+  return { ...config, model, tools: await loadTools(tools, basePath), response_format: format || undefined };
+}
+
 /** What `Chat` and `Responses` share: everything but the wire format. */
 export class ModelProvider implements ApiProvider {
   readonly config: Config<ModelOptions>;
@@ -120,15 +127,8 @@ export class ModelProvider implements ApiProvider {
   }
 
   async #prepare(): Promise<{ settings: Settings; handlers: JsonObject }> {
-    const { basePath, tools, response_format, toolHandlers } = this.config;
-    const format = response_format && asObject(await inlineOrFile(response_format, basePath));
-    const settings = {
-      ...this.config,
-      model: this.#model,
-      tools: await loadTools(tools, basePath),
-      response_format: format || undefined,
-    };
-    return { settings, handlers: await loadHandlers(toolHandlers, basePath) };
+    const settings = await loadSettings(this.config, this.#model);
+    return { settings, handlers: await loadHandlers(this.config.toolHandlers, this.config.basePath) };
   }
 
   /** Caches each model call, not the whole run, so real tools still run. Columns, cases and repeats share no reply. */

@@ -1,11 +1,9 @@
 import { resolve } from 'node:path';
-import type { ApiProvider, Prompt, TestCase } from 'promptfoo';
-import { suitePath } from '../../../core/files.ts';
+import type { ApiProvider, Prompt } from 'promptfoo';
 import { canonicalJson, fingerprint } from '../../../core/hash.ts';
 import {
   asNumber,
   asObject,
-  asObjects,
   asString,
   asStrings,
   isObject,
@@ -24,8 +22,9 @@ import type { Start } from '../protocol.ts';
 import type { Step } from './dry-run.ts';
 import type { LoadedSuite } from './evaluate.ts';
 import { linksOf } from './links.ts';
+import { modelsOf } from './models.ts';
 import { contentsOf, filesNamedBy, isCode } from './named-files.ts';
-import { graderOf, idOf, isOwnProvider, isProvider, nameOf } from './providers.ts';
+import { isOwnProvider, isProvider, nameOf } from './providers.ts';
 
 /** Metadata that no trial reads. A person may edit it between a check and its `--resume`. */
 const NOTES = new Set([
@@ -46,10 +45,6 @@ function plain(value: unknown, above: readonly unknown[] = []): unknown {
   if (isProvider(value))
     return settingsOf({ id: value.id(), config: inner(value.config), transform: inner(value.transform) });
   return Array.isArray(value) ? value.map(inner) : mapValues(value as JsonObject, inner);
-}
-
-function allAssertions(assertions: unknown): JsonObject[] {
-  return asObjects(assertions).flatMap((assertion) => [assertion, ...allAssertions(assertion.assert)]);
 }
 
 /** The sandbox listens on a new port each time, and is the same gateway all the same. */
@@ -123,25 +118,6 @@ function references({ providers }: LoadedSuite): Plan['providers'] {
   });
 }
 
-function modelsOf(suite: LoadedSuite, tests: readonly TestCase[]): PlannedModel[] {
-  const model = (role: PlannedModel['role'], label: string, provider: unknown): PlannedModel[] => {
-    const [, route = '', name] = /^(?:avalai|package:promptfoo-avalai):(\w+)(?::(.+))?$/.exec(idOf(provider)) ?? [];
-    const config = {
-      apiBaseUrl: asObject(suite.env).AVALAI_BASE_URL,
-      model: name,
-      ...asObject(plain(asObject(provider).config)),
-    };
-    return route && !/^replay$/i.test(route) ? [{ role, label, route: route.toLowerCase(), config }] : [];
-  };
-  const graders = tests.flatMap((test) =>
-    [...allAssertions(test.assert)]
-      .filter(({ type }) => !/javascript|python|assert-set/.test(String(type)))
-      .flatMap((assertion) => model('grader', 'grader', graderOf(assertion, test, suite))),
-  );
-  const all = [...suite.providers.flatMap((provider) => model('provider', nameOf(provider), provider)), ...graders];
-  return [...new Map(all.map((each) => [JSON.stringify(each), each])).values()];
-}
-
 /** Promptfoo stores a suite's `env` in clear text, with its templates filled in. */
 function keyInEnv(envs: readonly unknown[], models: readonly PlannedModel[]): string | undefined {
   const names = ['AVALAI_API_KEY', ...asStrings(models.map(({ config }) => config.apiKeyEnvar))];
@@ -185,16 +161,10 @@ export function describeSuite(
       leaves(tests.map(({ vars }) => Object.values(asObject(vars)).filter((value) => !isObject(value)))),
     ).filter((text) => text.startsWith('file://')),
   );
-  const models = modelsOf(
-    suite,
-    steps.map(({ test }) => test),
-  );
+  const models = modelsOf(suite, steps);
   const switches = Object.entries(process.env)
     .filter(([name]) => SWITCHES.test(name))
     .sort();
-  const judged = tests
-    .flatMap((test) => allAssertions(test.assert))
-    .filter(({ value }) => /:judge$/.test(String(value)));
 
   return {
     folder,
@@ -242,9 +212,7 @@ export function describeSuite(
     policy: asObject(config.metadata).gate,
     keyInEnv: keyInEnv([suite.env, ...toList(config.providers).map((entry) => providerEntry(entry).env)], models),
     models,
-    rubrics: [...new Set(asStrings(judged.map((assertion) => asObject(assertion.config).rubric)))].map((path) =>
-      suitePath(folder, path),
-    ),
+    rubrics: [...new Set(models.flatMap(({ rubric }) => rubric ?? []))],
     datasets: [...new Set(tests.flatMap(({ metadata }) => asString(asObject(metadata).dataset) ?? []))].map((path) =>
       resolve(folder, path),
     ),

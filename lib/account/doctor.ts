@@ -1,0 +1,86 @@
+// Whether a suite can run on the user's accounts, and what its first pass will take.
+import { resolvePolicy } from '../check/terms.ts';
+import { InputError } from '../core/errors.ts';
+import { resolveConnection } from '../gateway/connection.ts';
+import type { Environment } from '../gateway/options.ts';
+import type { ModelUse } from '../promptfoo/runner/host/models.ts';
+import { planOf } from '../promptfoo/runner/load.ts';
+import type { Checkup, Section } from './checkup.ts';
+import { type FirstPass, firstPassOf, forecast } from './forecast.ts';
+import { Prober } from './prober.ts';
+import { probeNeeds, probeSpare } from './probes.ts';
+import { standingOf } from './standing.ts';
+import { type Target, targetsOf } from './targets.ts';
+
+export interface Examination {
+  env: Environment;
+  /** Called with a section's title, before its calls. */
+  onProbe(title: string): void;
+}
+
+/** Two ways to write one address are one account. Targets with the same fault of key or address share its report. */
+function accountOf({ settings }: Target, env: Environment): string {
+  try {
+    const { baseUrl, keyName } = resolveConnection(settings, env);
+    return `${baseUrl} ${keyName}`;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return error.message;
+  }
+}
+
+async function examineAccount(
+  targets: readonly Target[],
+  pass: FirstPass,
+  { env, onProbe }: Examination,
+): Promise<Pick<Checkup, 'sections' | 'simulated'>> {
+  const { usable, simulated, prices, ...account } = await standingOf(targets[0]?.settings ?? {}, env);
+  const probed: { target: Target; prober: Prober; section: Section }[] = [];
+  for (const target of usable ? targets : []) {
+    onProbe(target.title);
+    const prober = new Prober(target.settings, env);
+    const findings = await probeNeeds(prober, target);
+    const { sample, model = '' } = prober.first ?? {};
+    const size = sample && forecast(pass, target, sample, prices?.get(model) ?? target.settings.prices);
+    const section = { title: target.title, findings, departures: prober.departures, sample, forecast: size };
+    probed.push({ target, prober, section });
+  }
+  // These come last, because a refusal of one may stop every later call to that model.
+  for (const { target, prober, section } of probed)
+    if (section.findings[0]?.ok) section.findings.push(...(await probeSpare(prober, target)));
+  return {
+    sections: [{ title: 'Account', ...account }, ...probed.map(({ section }) => section)],
+    simulated: simulated || probed.some(({ section }) => section.sample?.simulated),
+  };
+}
+
+function keyInSuite(variable: string): Section {
+  const detail = `The "env" block holds the key, as ${variable}, so "check" refuses this suite. Remove the line: the key is read from the environment, or from .env.`;
+  return { title: 'Suite', findings: [{ name: 'env', ok: false, needed: true, detail }], departures: [] };
+}
+
+function isForeign({ route, fault }: ModelUse): boolean {
+  return route === 'other' && fault === undefined;
+}
+
+export async function examine(suite: string, examination: Examination): Promise<Checkup> {
+  const plan = await planOf(suite);
+  const own = plan.models.filter((use) => !isForeign(use));
+  if (own.length === 0) throw new InputError(`${suite} has no Chat or Responses provider to probe, and no judge.`);
+  const pass = firstPassOf(plan, await resolvePolicy({ policy: plan.policy, source: suite }, {}));
+  const { targets, broken } = await targetsOf(own.filter(({ route }) => route !== 'replay'));
+  const accounts = [];
+  for (const group of Map.groupBy(targets, (target) => accountOf(target, examination.env)).values())
+    accounts.push(await examineAccount(group, pass, examination));
+  const sections = [
+    ...accounts.flatMap((account) => account.sections),
+    ...broken,
+    ...(plan.keyInEnv ? [keyInSuite(plan.keyInEnv)] : []),
+  ];
+  return {
+    ok: sections.every(({ findings }) => findings.every(({ ok, needed }) => ok || !needed)),
+    simulated: accounts.some(({ simulated }) => simulated),
+    sections,
+    notProbed: [...new Set(plan.models.filter(isForeign).map(({ label }) => label))],
+  };
+}

@@ -1,0 +1,179 @@
+// Every model that a loaded suite calls: its providers, its judges, and the graders of Promptfoo's own assertions.
+import type { ApiProvider, TestCase } from 'promptfoo';
+import { InputError, messageOf } from '../../../core/errors.ts';
+import { suitePath } from '../../../core/files.ts';
+import { asObject, asObjects, asString, asStrings, isObject, type JsonObject, mapValues } from '../../../core/json.ts';
+import type { Environment } from '../../../gateway/options.ts';
+import { ROUTES, type RouteName } from '../../../gateway/routes/table.ts';
+import { DEFAULT_EMBEDDING_MODEL, EmbeddingOptionsSchema } from '../../plugin/embedding-config.ts';
+import { judgeAccount } from '../../plugin/judge-config.ts';
+import { ModelProvider } from '../../plugin/model-provider.ts';
+import { environmentOf, providerConfig, rememberEnvironment } from '../../plugin/provider-config.ts';
+import { lookUp } from '../../plugin/references.ts';
+import type { PlannedModel } from '../plan.ts';
+import type { Step } from './dry-run.ts';
+import type { LoadedSuite } from './evaluate.ts';
+import { graderOf, idOf, isProvider, nameOf } from './providers.ts';
+
+/** A model, and the calls that one provider's trials make to it. `route` may also be `judge`, `replay` or `other`. */
+export interface ModelUse extends PlannedModel {
+  /** The path of a judge's rubric. The judge's `config` is the account that the rubric falls back on. */
+  rubric?: string;
+  /** Why every such call would fail before it is sent. */
+  fault?: string;
+  /** A row has later turns for it. */
+  followUps?: boolean;
+  /** The provider's place in the suite. */
+  provider: number;
+  /** The place of a test, once for each call that one of its trials makes. */
+  tests: number[];
+}
+
+type Described = Pick<ModelUse, 'route' | 'config' | 'rubric' | 'fault'>;
+type Ability = 'text' | 'embedding';
+
+/** What one trial asks of a model. Describing a model is slow, so it is done once for each `source`. */
+interface Need extends Pick<ModelUse, 'label' | 'role' | 'followUps'> {
+  source: unknown;
+  calls: number;
+  describe(): Described;
+}
+
+/** The calls that each of Promptfoo's model-graded assertions makes for one answer. */
+const GRADER_CALLS = new Map<string, Partial<Record<Ability, number>>>([
+  ['answer-relevance', { text: 3, embedding: 4 }],
+  ['context-faithfulness', { text: 2 }],
+  ['context-recall', { text: 1 }],
+  ['context-relevance', { text: 1 }],
+  ['conversation-relevance', { text: 1 }],
+  ['factuality', { text: 1 }],
+  ['g-eval', { text: 2 }],
+  ['llm-rubric', { text: 1 }],
+  ['model-graded-closedqa', { text: 1 }],
+  ['model-graded-factuality', { text: 1 }],
+  ['search-rubric', { text: 1 }],
+  ['select-best', { text: 1 }],
+  ['similar', { embedding: 2 }],
+  ['trajectory:goal-success', { text: 1 }],
+]);
+
+const OWN_ID = /^(?:avalai|package:promptfoo-avalai):(\w+)(?::(.+))?$/;
+
+function allAssertions(assertions: unknown): JsonObject[] {
+  return asObjects(assertions).flatMap((assertion) => [assertion, ...allAssertions(assertion.assert)]);
+}
+
+/** A suite's `env` block is known only in this process, so the address that it gives goes into the config. */
+function withAddress(config: JsonObject, env: Environment): JsonObject {
+  return { ...config, apiBaseUrl: config.apiBaseUrl || env.AVALAI_BASE_URL };
+}
+
+/** Promptfoo builds a grader only when it grades, so one that is still as the suite wrote it is built here. */
+function built(name: string, entry: JsonObject, suite: LoadedSuite): { id: string; config: JsonObject } {
+  const config = { basePath: suite.basePath, ...asObject(entry.config) };
+  const options = { config, env: { ...suite.env, ...asObject(entry.env) } };
+  if (name !== 'Embedding') {
+    const provider = new ModelProvider(name, ROUTES[name.toLowerCase() as RouteName], options);
+    return { id: provider.id(), config: provider.config };
+  }
+  const checked = providerConfig(name, EmbeddingOptionsSchema, options);
+  rememberEnvironment(checked, options);
+  return { id: `avalai:embedding:${checked.model ?? DEFAULT_EMBEDDING_MODEL}`, config: checked };
+}
+
+function describeProvider(provider: unknown, ability: Ability, suite: LoadedSuite): Described {
+  const mend = `Name ${ability === 'text' ? 'Chat or Responses' : 'Embedding'} under options.provider.${ability}.`;
+  if (isObject(provider) && !('id' in provider)) throw new InputError(`No ${ability} provider is named. ${mend}`);
+  const [, name = ''] = OWN_ID.exec(idOf(provider)) ?? [];
+  const route = name.toLowerCase();
+  if (route !== 'embedding' && !Object.hasOwn(ROUTES, route))
+    return { route: route === 'replay' ? route : 'other', config: {} };
+  if (route === 'embedding' && ability === 'text')
+    throw new InputError('Embedding does not answer prompts. Use Chat or Responses here.');
+  if (route !== 'embedding' && ability === 'embedding')
+    throw new InputError(`${idOf(provider)} gives no embeddings. ${mend}`);
+  const { id, config } = isProvider(provider)
+    ? { id: provider.id(), config: asObject(provider.config) }
+    : built(name, asObject(provider), suite);
+  return { route, config: withAddress({ ...config, model: OWN_ID.exec(id)?.[2] }, environmentOf(config)) };
+}
+
+function answerNeeds(test: TestCase, column: ApiProvider, suite: LoadedSuite): Need[] {
+  if (test.providerOutput) return [];
+  const source = isProvider(test.provider) ? test.provider : column;
+  const later = asStrings(test.metadata?.follow_ups).length;
+  const describe = (): Described => describeProvider(source, 'text', suite);
+  return [{ label: nameOf(source), role: 'provider', followUps: later > 0, source, calls: 1 + later, describe }];
+}
+
+function graderNeeds(assertion: JsonObject, test: TestCase, suite: LoadedSuite): Need[] {
+  const label = String(assertion.type).replace(/^not-|(?<=similar):.*/g, '');
+  return (['text', 'embedding'] as const).flatMap((ability) => {
+    const calls = GRADER_CALLS.get(label)?.[ability];
+    if (!calls) return [];
+    // One assertion may need both abilities, and `graderOf` tells them apart by its type.
+    const grader = graderOf({ ...assertion, type: ability === 'text' ? 'llm-rubric' : 'similar' }, test, suite);
+    const describe = (): Described => describeProvider(grader, ability, suite);
+    return { label, role: 'grader', source: { ability, grader }, calls, describe };
+  });
+}
+
+/** A row that lacks the field which names its rubric fails by itself, and calls no judge. */
+function rubricName(written: string, test: TestCase): string | undefined {
+  try {
+    return asString(lookUp(written, asObject(test.vars)));
+  } catch {
+    return undefined;
+  }
+}
+
+function judgeNeeds({ value, config }: JsonObject, test: TestCase, column: ApiProvider): Need[] {
+  const written = asString(asObject(config).rubric);
+  const name = /:judge$/.test(String(value)) && written && rubricName(written, test);
+  // A function of the user's own may have the same name, and take the criteria themselves as its rubric.
+  if (!name || (value !== 'package:promptfoo-avalai:judge' && !/\.(ya?ml|json)$/.test(name))) return [];
+  const rubric = suitePath(asString(column.config?.basePath) ?? asString(test.metadata?.suite_folder), name);
+  const describe = (): Described => {
+    const { account, env } = judgeAccount(column);
+    return { route: 'judge', rubric, config: withAddress(account, env) };
+  };
+  return [{ label: name, role: 'grader', source: rubric, calls: 1, describe }];
+}
+
+function needsOf(test: TestCase, column: ApiProvider, suite: LoadedSuite): Need[] {
+  const grading = allAssertions(test.assert).flatMap((assertion) => [
+    ...judgeNeeds(assertion, test, column),
+    ...graderNeeds(assertion, test, suite),
+  ]);
+  return [...answerNeeds(test, column, suite), ...grading];
+}
+
+/** A bad grader must not stop `check` from loading the suite: its trials report the same error. */
+function described({ describe }: Need): Described {
+  try {
+    return describe();
+  } catch (error) {
+    return { route: 'other', config: {}, fault: messageOf(error) };
+  }
+}
+
+export function modelsOf(suite: LoadedSuite, steps: readonly Step[]): ModelUse[] {
+  const uses = new Map<string, ModelUse>();
+  const numbers = new Map<ApiProvider, number>();
+  // A loaded provider may hold a client that refers back to it, so a number stands for it.
+  const nameFor = (source: unknown): unknown => {
+    if (!isProvider(source)) return isObject(source) ? mapValues(source, nameFor) : source;
+    return numbers.get(source) ?? numbers.set(source, numbers.size).get(source);
+  };
+  for (const [place, { test, places }] of steps.entries())
+    for (const provider of new Set(places.map(([index]) => index)))
+      for (const need of needsOf(test, suite.providers[provider] as ApiProvider, suite)) {
+        const { label, role, source, calls, followUps } = need;
+        const key = JSON.stringify([provider, role, label, nameFor(source)]);
+        const use = uses.get(key) ?? { label, role, ...described(need), provider, tests: [] };
+        uses.set(key, use);
+        use.tests.push(...Array<number>(calls).fill(place));
+        use.followUps ||= followUps;
+      }
+  return [...uses.values()];
+}
