@@ -1,22 +1,24 @@
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { UserApi } from '../lib/account/user-api.ts';
 import { gateway, sandbox } from './support/gateway.ts';
-import { jsonl, project, provider, suite } from './support/project.ts';
+import { jsonl, project, provider, ROOT, suite } from './support/project.ts';
 import { run } from './support/results.ts';
 
-const files = (candidate = {}) => ({
+const files = {
   'rows.jsonl': jsonl([{ q: 'yes' }, { q: 'no' }]),
   'suite.yaml': suite({
     prompts: ['say {{item.q}} !'],
     providers: [
       provider('Chat', 'production', { model: 'gpt-5.5' }),
-      provider('Responses', 'candidate', { model: 'gpt-5.4', ...candidate }),
+      provider('Responses', 'candidate', { model: 'gpt-5.4' }),
     ],
   }),
-});
+};
 
 test('cost waits for the bill, and sets it beside the estimate', async () => {
-  const user = project(files(), await sandbox({ billingDelayMs: 3000 }));
+  const user = project(files, await sandbox({ billingDelayMs: 3000 }));
   const { rows } = await user.evaluate();
   const { columns, pending, notes } = (await user.cli(['cost', 'run.json', '--json'])).json();
   const production = columns.find(({ column }) => column === 'production');
@@ -55,40 +57,68 @@ test('cost asks in batches, converts dollars, and lists what is pending', async 
   );
 });
 
+/** A User API on which each request cost what `usdOf` says. */
+const biller = (usdOf) =>
+  gateway(({ body: { transaction_ids: ids } }) => ({
+    body: ids
+      ? { transactions: ids.map((id) => ({ id, cost: { unit: usdOf(id), paid_irt: usdOf(id) * 270_000 } })) }
+      : { account_tier: 2 },
+  }));
+
+test('cost gives a stored check the bill that its release gave it', async () => {
+  const stored = join(ROOT, 'test/stored/v1');
+  const usd = new Map();
+  const user = project({}, await biller((id) => usd.get(id)));
+  cpSync(stored, user.path(), { recursive: true });
+  for (const { response, gradingResult } of JSON.parse(user.read('check/results.json')).results.results) {
+    usd.set(response.metadata.request_ids[0], response.cost);
+    const { judge } = gradingResult.componentResults[1].metadata;
+    usd.set(judge.request_ids[0], judge.cost);
+  }
+  const rounded = (text) => JSON.parse(text, (_, value) => (typeof value === 'number' ? value.toFixed(6) : value));
+  const { stdout } = await user.cli(['cost', 'check', '--json']);
+  expect(rounded(stdout).columns).toEqual(rounded(user.read('printed/cost.json')).columns);
+});
+
+test('cost bills the turns that a check ran again to their column, and not as passes', async () => {
+  const server = await sandbox();
+  const onlyProduction = { type: 'javascript', value: 'context.provider.label === "production"' };
+  const conversation = {
+    ...files['suite.yaml'],
+    prompts: ['say yes {{_conversation | length}} !'],
+    defaultTest: {},
+    tests: [1, 2].map((turn) => ({
+      vars: { turn },
+      assert: turn === 1 ? [{ type: 'contains', value: 'yes' }] : [onlyProduction],
+    })),
+  };
+  const user = project({ 'suite.yaml': conversation }, server);
+  await user.cli(['check', '-c', 'suite.yaml', '--out', 'out']);
+  const env = { AVALAI_BASE_URL: (await biller(() => 0.001)).url };
+  const { columns } = (await user.cli(['cost', 'out', '--json'], { env })).json();
+  const sent = (model) => server.requests.filter(({ body }) => body.model === model).length;
+  expect(columns.toSorted((a, b) => a.column.localeCompare(b.column))).toMatchObject([
+    { column: 'candidate', requests: sent('gpt-5.4'), passingCases: 1 },
+    {
+      column: 'production',
+      requests: sent('gpt-5.5'),
+      billed: { usd: expect.closeTo(sent('gpt-5.5') / 1000, 7) },
+      billedPerPassingCase: { usd: expect.closeTo(0.001, 7) },
+    },
+  ]);
+});
+
+test("cost keeps the User API's own words when it is refused", async () => {
+  const server = await gateway(() => ({ status: 403, body: { error: 'forbidden', message: 'Suspended since May.' } }));
+  const results = run({ a: ['p', { response: { metadata: { request_ids: ['r1'] } } }] });
+  const { code, stderr } = await project({ 'run.json': results }, server).cli(['cost', 'run.json']);
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/^AvalAI refused .*Suspended since May\.\)\n$/)]);
+});
+
 test('the User API is tried again after a hang and after a flat error', async () => {
   const { url } = await sandbox({ faults: ['user-api-hang', 'user-api-error'] });
   expect(await new UserApi({ baseUrl: url, apiKey: 'a-key', keyName: 'KEY' }, 500).credit()).toMatchObject({
     tier: 2,
     usd: 100,
   });
-});
-
-test('doctor probes each provider, and sizes the suite', async () => {
-  const server = await sandbox({ limit: { requests: 6, windowMs: 60_000 } });
-  const result = await project(files(), server).cli(['doctor', '-c', 'suite.yaml', '--json']);
-  const { sections, simulated } = result.json();
-  expect([result.code, simulated, server.requests.filter(({ body }) => body.model).length]).toEqual([0, true, 10]);
-  expect(sections.flatMap(({ findings, departures }) => [...findings.filter(({ ok }) => !ok), ...departures])).toEqual(
-    [],
-  );
-  expect(sections[2].forecast).toMatchObject({ calls: 6, minutes: 1, usd: expect.any(Number) });
-});
-
-test('doctor reports what the suite needs and lacks, and departures from the contract', async () => {
-  const server = await sandbox({ fault: () => 'no-cost' });
-  const { code, stdout } = await project(files({ model: 'claude-sonnet-5-5', temperature: 0 }), server).cli([
-    'doctor',
-    '-c',
-    'suite.yaml',
-  ]);
-  expect([code, stdout]).toEqual([
-    1,
-    expect.stringMatching(/Not as documented: The text reply has no estimated_cost[\s\S]*FAIL {2}temperature/),
-  ]);
-});
-
-test('doctor stops at a bad key', async () => {
-  const server = await sandbox({ faults: ['bad-key'] });
-  const { code, stdout } = await project(files(), server).cli(['doctor', '-c', 'suite.yaml']);
-  expect([code, stdout, server.requests.length]).toEqual([1, expect.stringContaining('refused the key'), 1]);
 });

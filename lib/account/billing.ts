@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../core/errors.ts';
 import type { Trial } from '../model/trial.ts';
 import { oneLine } from '../text/display.ts';
-import { billOf, type ColumnBill, type Ids, requestIdsOf } from './column-bill.ts';
+import { billOf, type ColumnBill, type Ids, isLeadUp, requestIdsOf } from './column-bill.ts';
 import type { Charge, UserApi } from './user-api.ts';
 
 /** AvalAI promises a transaction within 30 s, and asks for patience up to this under load. */
@@ -35,13 +35,24 @@ async function fetchCharges(
   }
 }
 
+/** A trial that only led up to another has no side. It is billed with its column, unless both sides have that one. */
+function sidesToBill(trials: readonly Trial[]): Map<Trial, string | undefined> {
+  const sides = new Map<Trial, string | undefined>(trials.map((trial) => [trial, trial.side]));
+  for (const same of Map.groupBy(trials, ({ column }) => `${column.provider}\n${column.prompt}`).values()) {
+    const [side, other] = new Set(same.flatMap((trial) => trial.side ?? []));
+    for (const trial of same.filter(isLeadUp)) sides.set(trial, other ? 'earlier turns' : side);
+  }
+  return sides;
+}
+
 /** A column is named by its provider, and by its side and prompt too where that is not enough. */
 function byColumn(trials: readonly Trial[]): [name: string, trials: Trial[]][] {
-  const columns = [
-    ...Map.groupBy(trials, ({ side, column }) => [side, column.provider, column.prompt].join('\n')).values(),
-  ];
+  const sides = sidesToBill(trials);
+  const keyOf = (trial: Trial): string => [sides.get(trial), trial.column.provider, trial.column.prompt].join('\n');
+  const columns = [...Map.groupBy(trials, keyOf).values()];
   return columns.map((own) => {
-    const { side, column } = own[0] as Trial;
+    const first = own[0] as Trial;
+    const [side, column] = [sides.get(first), first.column];
     const shared = columns.some((other) => other !== own && other[0]?.column.provider === column.provider);
     return [
       shared ? [side, column.provider, oneLine(column.prompt, 40)].filter(Boolean).join(' / ') : column.provider,

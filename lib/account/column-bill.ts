@@ -28,6 +28,11 @@ export interface Ids {
   judges: string[];
 }
 
+/** `check` ran it again only because a later test builds on it, so it was paid for and not graded. */
+export function isLeadUp({ side, round }: Trial): boolean {
+  return round > 0 && side === undefined;
+}
+
 export function requestIdsOf(trials: readonly Trial[]): Ids {
   const unique = (ids: (trial: Trial) => readonly string[]): string[] => [...new Set(trials.flatMap(ids))];
   return {
@@ -61,10 +66,12 @@ export function billOf(
       trials.filter((trial) => trial.requestIds?.length).map((trial) => [trial.requestIds?.[0], trial]),
     ).values(),
   ];
-  const estimated = money(sumKnown(paid.map((trial) => trial.costUsd)), sumKnown(paid.map((trial) => trial.costToman)));
-  const total = billed([...served, ...failed]);
+  const estimate = (some: readonly Trial[]): Money =>
+    money(sumKnown(some.map((trial) => trial.costUsd)), sumKnown(some.map((trial) => trial.costToman)));
+  const graded = paid.filter((trial) => !isLeadUp(trial));
+  const gradedIds = requestIdsOf(trials.filter((trial) => !isLeadUp(trial)));
   const pending = [...served, ...judges].filter((id) => !charges.has(id));
-  const passes = paid.filter((trial) => trial.outcome === 'pass');
+  const passes = graded.filter((trial) => trial.outcome === 'pass');
   const perPass = ({ usd, toman }: Money, known = true): Money => {
     const share = (amount: number | null): number | undefined =>
       known && amount !== null && passes.length > 0 ? amount / passes.length : undefined;
@@ -73,15 +80,15 @@ export function billOf(
   return {
     column,
     requests: served.length,
-    estimated,
-    billed: total,
+    estimated: estimate(paid),
+    billed: billed([...served, ...failed]),
     judgesBilled: billed(judges),
-    passingCases: new Set(passes.map((trial) => trial.case.id)).size,
+    passingCases: new Set(passes.map((trial) => `${trial.suite} ${trial.case.id}`)).size,
     billedPerPassingCase: perPass(
-      total,
-      served.every((id) => charges.has(id)),
+      billed([...gradedIds.served, ...gradedIds.failed]),
+      gradedIds.served.every((id) => charges.has(id)),
     ),
-    estimatedPerPassingCase: perPass(estimated),
+    estimatedPerPassingCase: perPass(estimate(graded)),
     pending,
   };
 }
