@@ -41,6 +41,6 @@ export interface Checkup {
   ok: boolean;
   simulated: boolean;
   sections: Section[];
-  /** The providers and graders that are not this pack's. */
+  /** The providers and graders that are not this pack's, or that only Promptfoo can build. */
   notProbed: string[];
 }

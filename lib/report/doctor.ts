@@ -41,7 +41,7 @@ export function checkupLines(checkup: Checkup): string[] {
   const [calls, usd] = [sum(forecasts.map((each) => each.calls)), sumKnown(forecasts.map((each) => each.usd))];
   const closing = [
     ok && forecasts.length > 1 && `Estimate for the whole first pass: ${plural(calls, 'call')}, ${dollars(usd)}`,
-    notProbed.length > 0 && `Not probed, because the provider is not this pack's: ${someOf(notProbed)}.`,
+    notProbed.length > 0 && `Not probed: ${someOf(notProbed)}.`,
     conclusion(checkup),
     simulated && 'SIMULATED: this probed the sandbox, not AvalAI.',
   ];

@@ -2,7 +2,16 @@
 import type { ApiProvider, TestCase } from 'promptfoo';
 import { InputError, messageOf } from '../../../core/errors.ts';
 import { suitePath } from '../../../core/files.ts';
-import { asObject, asObjects, asString, asStrings, isObject, type JsonObject, mapValues } from '../../../core/json.ts';
+import {
+  asObject,
+  asObjects,
+  asString,
+  asStrings,
+  isObject,
+  type JsonObject,
+  mapLeaves,
+  mapValues,
+} from '../../../core/json.ts';
 import type { Environment } from '../../../gateway/options.ts';
 import { ROUTES, type RouteName } from '../../../gateway/routes/table.ts';
 import { DEFAULT_EMBEDDING_MODEL, EmbeddingOptionsSchema } from '../../plugin/embedding-config.ts';
@@ -59,6 +68,9 @@ const GRADER_CALLS = new Map<string, Partial<Record<Ability, number>>>([
 
 const OWN_ID = /^(?:avalai|package:promptfoo-avalai):(\w+)(?::(.+))?$/;
 
+const ENV_TEMPLATE = /\{\{\s*env\.(\w+)\s*(?:\|\s*default\(\s*(["'])(.*?)\2\s*(,\s*true\s*)?\)\s*)?\}\}/g;
+const OTHER: Described = { route: 'other', config: {} };
+
 function allAssertions(assertions: unknown): JsonObject[] {
   return asObjects(assertions).flatMap((assertion) => [assertion, ...allAssertions(assertion.assert)]);
 }
@@ -68,10 +80,20 @@ function withAddress(config: JsonObject, env: Environment): JsonObject {
   return { ...config, apiBaseUrl: config.apiBaseUrl || env.AVALAI_BASE_URL };
 }
 
+/** In a file of tests, a grader's `{{ env.NAME }}` is still as it was written. This fills in the two usual forms. */
+function withVariables(config: unknown, env: Environment): JsonObject {
+  const fill = (whole: string, name: string, _quote?: string, fallback?: string, orEmpty?: string): string =>
+    (orEmpty ? env[name] || fallback : (env[name] ?? fallback)) ?? whole;
+  return asObject(mapLeaves(config, (leaf) => (typeof leaf === 'string' ? leaf.replace(ENV_TEMPLATE, fill) : leaf)));
+}
+
 /** Promptfoo builds a grader only when it grades, so one that is still as the suite wrote it is built here. */
-function built(name: string, entry: JsonObject, suite: LoadedSuite): { id: string; config: JsonObject } {
-  const config = { basePath: suite.basePath, ...asObject(entry.config) };
-  const options = { config, env: { ...suite.env, ...asObject(entry.env) } };
+function built(name: string, entry: JsonObject, suite: LoadedSuite): { id: string; config: JsonObject } | undefined {
+  const env = { ...suite.env, ...asObject(entry.env) };
+  const config = { basePath: suite.basePath, ...withVariables(entry.config, { ...process.env, ...env }) };
+  // Only Promptfoo can fill in any other template, and a probe with the bare text would fail what works.
+  if (/\{\{[^}]*\benv\b/.test(JSON.stringify(config))) return undefined;
+  const options = { config, env };
   if (name !== 'Embedding') {
     const provider = new ModelProvider(name, ROUTES[name.toLowerCase() as RouteName], options);
     return { id: provider.id(), config: provider.config };
@@ -86,15 +108,17 @@ function describeProvider(provider: unknown, ability: Ability, suite: LoadedSuit
   if (isObject(provider) && !('id' in provider)) throw new InputError(`No ${ability} provider is named. ${mend}`);
   const [, name = ''] = OWN_ID.exec(idOf(provider)) ?? [];
   const route = name.toLowerCase();
-  if (route !== 'embedding' && !Object.hasOwn(ROUTES, route))
-    return { route: route === 'replay' ? route : 'other', config: {} };
+  if (route === 'replay') return { route, config: {} };
+  if (route !== 'embedding' && !Object.hasOwn(ROUTES, route)) return OTHER;
   if (route === 'embedding' && ability === 'text')
     throw new InputError('Embedding does not answer prompts. Use Chat or Responses here.');
   if (route !== 'embedding' && ability === 'embedding')
     throw new InputError(`${idOf(provider)} gives no embeddings. ${mend}`);
-  const { id, config } = isProvider(provider)
+  const found = isProvider(provider)
     ? { id: provider.id(), config: asObject(provider.config) }
     : built(name, asObject(provider), suite);
+  if (!found) return OTHER;
+  const { id, config } = found;
   return { route, config: withAddress({ ...config, model: OWN_ID.exec(id)?.[2] }, environmentOf(config)) };
 }
 
@@ -153,7 +177,7 @@ function described({ describe }: Need): Described {
   try {
     return describe();
   } catch (error) {
-    return { route: 'other', config: {}, fault: messageOf(error) };
+    return { ...OTHER, fault: messageOf(error) };
   }
 }
 
