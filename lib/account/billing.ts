@@ -4,11 +4,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../core/errors.ts';
 import type { Trial } from '../model/trial.ts';
 import { oneLine } from '../text/display.ts';
-import { billOf, type ColumnBill, type Ids, requestIdsOf } from './column-bill.ts';
+import { billOf, type ColumnBill, type Ids, isLeadUp, requestIdsOf } from './column-bill.ts';
 import type { Charge, UserApi } from './user-api.ts';
 
 /** AvalAI promises a transaction within 30 s, and asks for patience up to this under load. */
 const SETTLING_MS = 60_000;
+/** A charge usually appears after 3 to 5 s, which this pause and the next, twice as long, cover. */
 const FIRST_PAUSE_MS = 2000;
 
 export interface Patience {
@@ -34,13 +35,24 @@ async function fetchCharges(
   }
 }
 
+/** A trial that only led up to another has no side. It is billed with its column, unless both sides have that one. */
+function sidesToBill(trials: readonly Trial[]): Map<Trial, string | undefined> {
+  const sides = new Map<Trial, string | undefined>(trials.map((trial) => [trial, trial.side]));
+  for (const same of Map.groupBy(trials, ({ column }) => `${column.provider}\n${column.prompt}`).values()) {
+    const [side, other] = new Set(same.flatMap((trial) => trial.side ?? []));
+    for (const trial of same.filter(isLeadUp)) sides.set(trial, other ? 'earlier turns' : side);
+  }
+  return sides;
+}
+
 /** A column is named by its provider, and by its side and prompt too where that is not enough. */
 function byColumn(trials: readonly Trial[]): [name: string, trials: Trial[]][] {
-  const columns = [
-    ...Map.groupBy(trials, ({ side, column }) => [side, column.provider, column.prompt].join('\n')).values(),
-  ];
+  const sides = sidesToBill(trials);
+  const keyOf = (trial: Trial): string => [sides.get(trial), trial.column.provider, trial.column.prompt].join('\n');
+  const columns = [...Map.groupBy(trials, keyOf).values()];
   return columns.map((own) => {
-    const { side, column } = own[0] as Trial;
+    const first = own[0] as Trial;
+    const [side, column] = [sides.get(first), first.column];
     const shared = columns.some((other) => other !== own && other[0]?.column.provider === column.provider);
     return [
       shared ? [side, column.provider, oneLine(column.prompt, 40)].filter(Boolean).join(' / ') : column.provider,
@@ -62,7 +74,7 @@ export async function billsOf(
   const deadline = waitSeconds === undefined ? statSync(path).mtimeMs + SETTLING_MS : Date.now() + waitSeconds * 1000;
   const charges = await fetchCharges(api, ids, deadline, onWait);
   const notes = [
-    credit.simulated && 'SIMULATED: these charges come from the sandbox.',
+    api.simulated && 'SIMULATED: these charges come from the sandbox.',
     [...charges.values()].some((charge) => charge.toman === undefined) &&
       "Some calls were paid in dollars, and are shown in toman at today's rate.",
     trials.some((trial) => trial.otherRequests?.unnamed) &&
