@@ -1,12 +1,15 @@
 import type { ApiProvider, ProviderEmbeddingResponse, ProviderOptions, ProviderResponse } from 'promptfoo';
-import type { Static } from 'typebox';
 import { messageOf } from '../lib/core/errors.ts';
-import { COUNT, NAME } from '../lib/core/validate.ts';
 import { GatewayClient } from '../lib/gateway/client.ts';
-import { CONNECTION_OPTIONS } from '../lib/gateway/options.ts';
 import { embeddings, vectorOf } from '../lib/gateway/routes/embeddings.ts';
 import { usageOf } from '../lib/gateway/usage.ts';
 import { UNGRADED } from '../lib/model/check.ts';
+import {
+  DEFAULT_EMBEDDING_MODEL,
+  type EmbeddingOptions,
+  EmbeddingOptionsSchema,
+  embeddingRequest,
+} from '../lib/promptfoo/plugin/embedding-config.ts';
 import {
   type Config,
   environmentOf,
@@ -14,21 +17,15 @@ import {
   rememberEnvironment,
 } from '../lib/promptfoo/plugin/provider-config.ts';
 
-const OptionsSchema = {
-  type: 'object',
-  additionalProperties: false,
-  properties: { model: NAME, dimensions: COUNT, ...CONNECTION_OPTIONS },
-} as const;
-
 /** Embeddings from AvalAI, for Promptfoo's `similar` assertion. */
 export class Embedding implements ApiProvider {
-  readonly config: Config<Static<typeof OptionsSchema>>;
+  readonly config: Config<EmbeddingOptions>;
   readonly #model: string;
 
   constructor(options: ProviderOptions = {}) {
-    this.config = providerConfig('Embedding', OptionsSchema, options);
+    this.config = providerConfig('Embedding', EmbeddingOptionsSchema, options);
     rememberEnvironment(this.config, options);
-    this.#model = this.config.model ?? 'text-embedding-3-small';
+    this.#model = this.config.model ?? DEFAULT_EMBEDDING_MODEL;
   }
 
   id(): string {
@@ -45,14 +42,7 @@ export class Embedding implements ApiProvider {
   async callEmbeddingApi(input: string): Promise<ProviderEmbeddingResponse> {
     try {
       const client = new GatewayClient(this.config, environmentOf(this.config));
-      // The route rejects an empty string. An empty answer should fail `similar`, not make it an error.
-      const request = {
-        model: this.#model,
-        input: input || ' ',
-        dimensions: this.config.dimensions,
-        encoding_format: 'float',
-      };
-      const { body, latencyMs } = await client.send(embeddings, request);
+      const { body, latencyMs } = await client.send(embeddings, embeddingRequest(this.config, input));
       const { usd, input: tokens } = usageOf(body, this.config.prices);
       return {
         embedding: vectorOf(body),

@@ -6,7 +6,7 @@ import { suggest } from '../lib/core/nearest.ts';
 import { plural, quote } from '../lib/text/display.ts';
 import { LOG_FIELDS } from '../lib/traffic/formats/call-log.ts';
 import { SIGNALS } from '../lib/traffic/incident.ts';
-import { type MineOptions, mine } from '../lib/traffic/mine.ts';
+import { mine } from '../lib/traffic/mine.ts';
 
 /** A long log can add thousands of rows, and listing them all would bury the totals. */
 const MAX_SHOWN = 100;

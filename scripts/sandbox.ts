@@ -13,15 +13,6 @@ import { type SandboxOptions, startSandbox } from '../lib/sandbox/server.ts';
 const NOTICE =
   'SIMULATED: the sandbox stands in for AvalAI. Its models are rules with seeded noise, and say nothing about real ones.';
 
-interface Flags {
-  port?: number;
-  seed?: number;
-  latency?: number;
-  rpm?: number;
-  credit?: number;
-  fault?: [Fault, number][];
-}
-
 function fault(text: string, earlier: [Fault, number][] = []): [Fault, number][] {
   const [name = '', part = '1'] = text.split('=');
   const known = FAULTS.find((each) => each === name);

@@ -3,8 +3,8 @@ import { resolvePolicy } from '../check/terms.ts';
 import { InputError } from '../core/errors.ts';
 import { resolveConnection } from '../gateway/connection.ts';
 import type { Environment } from '../gateway/options.ts';
-import type { ModelUse } from '../promptfoo/runner/host/models.ts';
 import { planOf } from '../promptfoo/runner/load.ts';
+import type { PlannedModel } from '../promptfoo/runner/plan.ts';
 import type { Checkup, Section } from './checkup.ts';
 import { type FirstPass, firstPassOf, forecast } from './forecast.ts';
 import { Prober } from './prober.ts';
@@ -59,7 +59,7 @@ function keyInSuite(variable: string): Section {
   return { title: 'Suite', findings: [{ name: 'env', ok: false, needed: true, detail }], departures: [] };
 }
 
-function isForeign({ route, fault }: ModelUse): boolean {
+function isForeign({ route, fault }: PlannedModel): boolean {
   return route === 'other' && fault === undefined;
 }
 

@@ -1,10 +1,10 @@
 // The calls, cost and time of a check's first pass. Re-runs, and the calls after an agent's tools, come on top.
+
 import { DEFAULT_LABELS, hasLabel, labelled } from '../check/columns.ts';
+import { samplingOf } from '../check/sampling.ts';
 import { screenTrials } from '../gate/allocate.ts';
-import { SCREEN_TRIALS } from '../gate/drawing/questions.ts';
 import type { Prices } from '../gateway/options.ts';
 import { priced } from '../gateway/usage.ts';
-import type { Sampling } from '../model/draw.ts';
 import type { Policy } from '../model/policy.ts';
 import type { Plan, PlannedColumn, PlannedTest } from '../promptfoo/runner/plan.ts';
 import { sum } from '../stats/summary.ts';
@@ -33,14 +33,7 @@ function baselineColumns({ columns }: Plan): PlannedColumn[] {
 
 /** As `check` would draw it when it is given no options. */
 export function firstPassOf(plan: Plan, policy: Policy): FirstPass {
-  const sampling: Sampling = {
-    rule: 'sequential',
-    repeat: SCREEN_TRIALS,
-    balanced: policy.strict === true || policy.maxLatencyIncrease !== undefined,
-    baseline: 'drawn',
-    shards: 1,
-    suites: 1,
-  };
+  const sampling = samplingOf('drawn', {}, policy);
   const baseline = baselineColumns(plan);
   return plan.tests.map((test) =>
     test.columns.map((index) => {

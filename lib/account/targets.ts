@@ -10,7 +10,7 @@ import type { EmbeddingOptions } from '../promptfoo/plugin/embedding-config.ts';
 import { loadJudgeRubric } from '../promptfoo/plugin/judge-config.ts';
 import { loadSettings } from '../promptfoo/plugin/model-provider.ts';
 import type { Config } from '../promptfoo/plugin/provider-config.ts';
-import type { ModelUse } from '../promptfoo/runner/host/models.ts';
+import type { PlannedModel } from '../promptfoo/runner/plan.ts';
 import type { Section } from './checkup.ts';
 
 type Model =
@@ -18,14 +18,14 @@ type Model =
   | { kind: 'judge'; route: RouteName; settings: Settings; rubric: Rubric }
   | { kind: 'embedding'; route: 'embeddings'; settings: EmbeddingOptions & { model: string } };
 
-export type Target = Model & { title: string; uses: ModelUse[] };
+export type Target = Model & { title: string; uses: PlannedModel[] };
 export type TextTarget = Exclude<Target, { kind: 'embedding' }>;
 
-function labelOf({ label, rubric }: ModelUse): string {
+function labelOf({ label, rubric }: PlannedModel): string {
   return rubric ? `judge of ${label}` : label;
 }
 
-async function load({ label, role, route, config, rubric: path, fault }: ModelUse): Promise<Model> {
+async function load({ label, role, route, config, rubric: path, fault }: PlannedModel): Promise<Model> {
   if (fault) throw new InputError(fault);
   if (path) {
     const rubric = await loadJudgeRubric(path, label);
@@ -38,8 +38,8 @@ async function load({ label, role, route, config, rubric: path, fault }: ModelUs
 }
 
 /** `broken` has a section for each model that no call would reach, because its options or its files are wrong. */
-export async function targetsOf(uses: readonly ModelUse[]): Promise<{ targets: Target[]; broken: Section[] }> {
-  const found = new Map<string, Model & { uses: ModelUse[] }>();
+export async function targetsOf(uses: readonly PlannedModel[]): Promise<{ targets: Target[]; broken: Section[] }> {
+  const found = new Map<string, Model & { uses: PlannedModel[] }>();
   const broken = new Map<string, Section>();
   for (const use of uses.toSorted((a, b) => Number(a.role === 'grader') - Number(b.role === 'grader'))) {
     try {

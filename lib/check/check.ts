@@ -52,7 +52,10 @@ async function checkAll(options: CheckOptions, watcher: Watcher, journals: Journ
   for (const journal of options.resume ? journals : []) await journal.open();
 
   let retired = options.resume ? Promise.resolve() : undefined;
-  const makeRoom = (): Promise<void> => (retired ??= retireJournals(options.out));
+  const makeRoom = (): Promise<void> => {
+    retired ??= retireJournals(options.out);
+    return retired;
+  };
   const spent = () => spendOf(journals.map((journal) => ({ spend: journal.spent })));
   return withScratch(async (scratch) => {
     const mergeBase =

@@ -21,8 +21,9 @@ export async function drawRounds(
 ): Promise<{ trials: readonly Trial[]; halt?: Halt; left: Draw[] }> {
   let trials = earlier;
   let halt: Halt | undefined;
+  let draws: Draw[] = [];
   for (;;) {
-    const draws = nextDraws(sidesOf(trials), cells, terms);
+    draws = nextDraws(sidesOf(trials), cells, terms, draws);
     if (halt || draws.length === 0) return { trials, halt, left: draws };
     onRound?.(draws);
     const drawn = await runner.draw(draws);

@@ -19,14 +19,8 @@ export function screenTrials({ side, highRisk, repeat: own }: Cell, { repeat, ba
   return Math.max(side === 'baseline' ? 1 : highRisk ? HIGH_RISK_FACTOR * repeat : repeat, own ?? 0);
 }
 
-function slotOf({ cell, round, purpose, copy }: Trial | Omit<Draw, 'attempt'>): string {
+function slotOf({ cell, round, purpose, copy }: Trial | Draw): string {
   return `${cell} ${round} ${purpose} ${copy}`;
-}
-
-function drawsFor(needs: readonly Need[], round: number): Draw[] {
-  return needs.flatMap(({ count, ...need }) =>
-    Array.from({ length: count }, (_, copy) => ({ ...need, round, copy, attempt: 0 })),
-  );
 }
 
 /** What the round after these trials must draw. */
@@ -58,38 +52,42 @@ function nextNeeds(trials: SuiteTrials, cells: readonly Cell[], { policy, approv
   return needs.every(worthDrawing) ? needs : [];
 }
 
+/** The draws of a round, from the trials that came before it. */
+function planOf(round: number, trials: SuiteTrials, cells: readonly Cell[], terms: Terms): Draw[] {
+  const earlier = (side: readonly Trial[]): Trial[] => side.filter((trial) => trial.round < round);
+  const before = { ...trials, baseline: earlier(trials.baseline), candidate: earlier(trials.candidate) };
+  return nextNeeds(before, cells, terms).flatMap(({ cell, side, purpose, count }) =>
+    Array.from({ length: count }, (_, copy) => ({ cell, side, purpose, round, copy, attempt: 0 })),
+  );
+}
+
+/** The planned draws that have no graded trial yet, and are still worth an attempt. */
+function unfinished(planned: readonly Draw[], trials: readonly Trial[]): Draw[] {
+  const drawn = Map.groupBy(trials, slotOf);
+  return planned.flatMap((draw) => {
+    const attempts = drawn.get(slotOf(draw)) ?? [];
+    const settled = attempts.length >= MAX_ATTEMPTS || attempts.some(({ outcome }) => outcome !== 'error');
+    return settled ? [] : [{ ...draw, attempt: attempts.length }];
+  });
+}
+
 /**
  * The trials to draw next, or none when the verdict is in. It depends on the trials alone: a round that was
  * interrupted is finished as it was planned, and a draw that ended in an error is made again within its round.
+ * `asked` is this function's last answer, and only saves planning that round a second time.
  */
-export function nextDraws(trials: SuiteTrials, cells: readonly Cell[], terms: Terms): Draw[] {
+export function nextDraws(
+  trials: SuiteTrials,
+  cells: readonly Cell[],
+  terms: Terms,
+  asked: readonly Draw[] = [],
+): Draw[] {
   const all = [...trials.baseline, ...trials.candidate];
   const round = all.reduce((latest, trial) => Math.max(latest, trial.round), 0);
-  if (round > 0) {
-    const earlier = (side: readonly Trial[]): Trial[] => side.filter((trial) => trial.round < round);
-    const planned = nextNeeds(
-      { ...trials, baseline: earlier(trials.baseline), candidate: earlier(trials.candidate) },
-      cells,
-      terms,
-    );
-    const drawn = Map.groupBy(
-      all.filter((trial) => trial.round === round),
-      slotOf,
-    );
-    const open = drawsFor(planned, round).flatMap((draw) => {
-      const attempts = drawn.get(slotOf(draw)) ?? [];
-      const settled = attempts.length >= MAX_ATTEMPTS || attempts.some(({ outcome }) => outcome !== 'error');
-      return settled ? [] : [{ ...draw, attempt: attempts.length }];
-    });
-    const onlyErrors = all.every(({ outcome, round: own }) => outcome === 'error' || own === 0);
-    if (
-      onlyErrors &&
-      cells.length > MAX_CELLS_TO_RETRY_BLIND &&
-      open.every(({ attempt }) => attempt > 0) &&
-      round === 1
-    )
-      return [];
-    if (open.length > 0) return open;
-  }
-  return drawsFor(nextNeeds(trials, cells, terms), round + 1);
+  if (round === 0) return planOf(1, trials, cells, terms);
+  const latest = all.filter((trial) => trial.round === round);
+  const open = unfinished(asked[0]?.round === round ? asked : planOf(round, trials, cells, terms), latest);
+  const onlyErrors = round === 1 && latest.every(({ outcome }) => outcome === 'error');
+  if (onlyErrors && cells.length > MAX_CELLS_TO_RETRY_BLIND && open.every(({ attempt }) => attempt > 0)) return [];
+  return open.length > 0 ? open : planOf(round + 1, trials, cells, terms);
 }

@@ -46,7 +46,7 @@ function metricValues(checks: readonly Check[]): Map<MeasureKey, number> {
 }
 
 /** Undefined when the trial says nothing about this measure. */
-export function valueOf(trial: Trial, measure: MeasureKey): number | undefined {
+export function measured(trial: Trial, measure: MeasureKey): number | undefined {
   if (trial.outcome === 'error') return undefined;
   if (measure === 'pass') return Number(trial.outcome === 'pass');
   if (measure === 'finished') return Number(!trial.cut);
@@ -73,7 +73,7 @@ export function measuresIn(trials: readonly Trial[], { ignoreScores }: Policy): 
     for (const [key, value] of values) {
       if (key.startsWith('score:')) {
         if (value !== values.get(`metric:${key.slice('score:'.length)}`)) kept.add(key);
-      } else if (value === valueOf(trial, 'pass')) repeats.set(key, (repeats.get(key) ?? 0) + 1);
+      } else if (value === measured(trial, 'pass')) repeats.set(key, (repeats.get(key) ?? 0) + 1);
       else kept.add(key);
     }
   }
@@ -112,7 +112,7 @@ export function seriesOf(
   const series: Series[] = [];
   for (const measure of [...own].filter((key) => measures.has(key)).sort(byPrecedence)) {
     const valuesIn = (trials: readonly Trial[]): number[] =>
-      trials.map((trial) => valueOf(trial, measure)).filter((value) => value !== undefined);
+      trials.map((trial) => measured(trial, measure)).filter((value) => value !== undefined);
     const [baseline, candidate] = [valuesIn(before), valuesIn(after)];
     if (baseline.length > 0 && candidate.length > 0)
       series.push({ result, measure, baseline, candidate, fall: mean(baseline) - mean(candidate) });

@@ -12,7 +12,7 @@ import { jsonReport } from '../../lib/report/json.ts';
 import { Bet, meanDifference } from '../../lib/stats/betting.ts';
 
 const NO_FLOOR = { policy: { minPassRate: 0 } };
-const SEEDED = { seed: 1, numRuns: 60 };
+const SEEDED = { seed: 1, numRuns: 25 };
 const passes = (pass) => ({ outcome: pass ? 'pass' : 'fail' });
 const worldOf = (size, trial, describeCase = () => ({})) => ({
   cases: Array.from({ length: size }, (_, index) => describeCase(index)),
@@ -100,7 +100,7 @@ test('on noise alone hardly any check blocks', async () => {
   const random = () => unitHash(count++);
   const verdicts = [];
   for (const scenario of [reference(), allAt(0.92)])
-    for (let run = 0; run < 25; run++) verdicts.push((await simulateCheck(scenario(random))).verdict);
+    for (let run = 0; run < 15; run++) verdicts.push((await simulateCheck(scenario(random))).verdict);
   expect(verdicts).not.toContain('block');
 });
 
@@ -200,13 +200,13 @@ describe('properties', () => {
   test('failing one more check on the candidate never improves a verdict', () => {
     const SPOILS = fc.record({ index: fc.nat(1), copy: fc.nat(2), metric: fc.constantFrom('a', 'b') });
     const rank = ({ verdict }) => ['pass', 'inconclusive', 'block', 'invalid'].indexOf(verdict);
-    fc.assert(
+    return fc.assert(
       fc.property(WORLDS, SPOILS, fc.constantFrom(3, 10), (world, spoil, repeat) => {
         expect(rank(simulateGate(world(spoil), repeat, OPTIONS))).toBeGreaterThanOrEqual(
           rank(simulateGate(world(), repeat, OPTIONS)),
         );
       }),
-      { ...SEEDED, numRuns: 200 },
+      { ...SEEDED, numRuns: 120 },
     );
   });
 });

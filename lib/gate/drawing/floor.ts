@@ -15,10 +15,19 @@ function screenTallies({ cases }: ColumnPair, side: Side): Tally[] {
   return cases.map((result) => result[side].screen).filter(({ trials }) => trials > 0);
 }
 
-/** The noise is that within cases, so a steady suite is decided at once. One trial of a case shows no noise. */
-function standing(tallies: readonly Tally[], floor: number): { rate: number; under: boolean; farUnder: boolean } {
+/**
+ * The noise is that within cases, so a steady suite is decided at once. It is read from `noisy`, which has a tally for
+ * each of the same cases. One trial of a case shows no noise.
+ */
+function standing(
+  tallies: readonly Tally[],
+  floor: number,
+  noisy = tallies,
+): { rate: number; under: boolean; farUnder: boolean } {
   const rate = mean(tallies.map(rateOf));
-  const variance = sum(tallies.map((each) => (rateOf(each) * (1 - rateOf(each))) / Math.max(1, each.trials - 1)));
+  const ofOneTrial = (each: Tally): number =>
+    (rateOf(each) * (1 - rateOf(each)) * each.trials) / Math.max(1, each.trials - 1);
+  const variance = sum(tallies.map(({ trials }, index) => ofOneTrial(noisy[index] as Tally) / trials));
   const margin = (MARGIN * Math.sqrt(variance)) / tallies.length;
   return { rate, under: rate < floor - SLACK, farUnder: rate < floor - margin - SLACK };
 }
@@ -48,7 +57,11 @@ export function plainFloor(column: ColumnPair, { minPassRate = DEFAULT_FLOOR }: 
 
 /** Where no more trials can be drawn, a rate within noise of the floor stays open. */
 export function fixedFloor(column: ColumnPair, { minPassRate = DEFAULT_FLOOR }: Policy, remedy: Remedy): Finding[] {
-  const { rate, under, farUnder } = standing(screenTallies(column, 'candidate'), minPassRate);
+  // The baseline's noise is used where it has several trials, so that the candidate cannot widen its own margin by failing.
+  const noisy = column.cases
+    .filter(({ candidate }) => candidate.screen.trials > 0)
+    .map(({ baseline, candidate }) => (baseline.screen.trials > 1 ? baseline.screen : candidate.screen));
+  const { rate, under, farUnder } = standing(screenTallies(column, 'candidate'), minPassRate, noisy);
   return under ? floorFinding(column, rate, minPassRate, farUnder ? undefined : remedy) : [];
 }
 

@@ -4,7 +4,7 @@ import type { Trial } from '../../model/trial.ts';
 import { Bet } from '../../stats/betting.ts';
 import { SLACK, sampleVariance, sum } from '../../stats/summary.ts';
 import { type Group, noticeableFall } from '../groups.ts';
-import { type MeasureKey, type Series, valueOf } from '../measures.ts';
+import { type MeasureKey, measured, type Series } from '../measures.ts';
 
 /** A case that drops to a half gets through three trials one time in eight, and one that drops to a fifth hardly ever. */
 export const SCREEN_TRIALS = 3;
@@ -105,7 +105,7 @@ function freshPairs({ baseline, candidate }: CaseResult): Map<number, FreshPair[
 
 function take(question: Question, pairs: readonly FreshPair[], threshold: number): void {
   for (const [baseline, candidate] of pairs) {
-    const [before, after] = [valueOf(baseline, question.measure), valueOf(candidate, question.measure)];
+    const [before, after] = [measured(baseline, question.measure), measured(candidate, question.measure)];
     const graded = before !== undefined && after !== undefined;
     question.differences.push(graded ? before - after : 0);
     // What could not be graded pays no toll, so missing evidence never closes a question.

@@ -25,14 +25,24 @@ export interface PlannedTest {
   inputBytes: number;
 }
 
-/** A model of this pack that the suite calls, with its options. */
+/** A model, and the calls that one provider's trials make to it. */
 export interface PlannedModel {
   /** The name of its provider, or the type of what it grades. */
   label: string;
   role: 'provider' | 'grader';
-  /** `chat`, `responses` or `embedding`. */
+  /** The name of a route, or `embedding`, `judge`, `replay` or `other`. */
   route: string;
   config: JsonObject;
+  /** The path of a judge's rubric. The judge's `config` is the account that the rubric falls back on. */
+  rubric?: string;
+  /** Why every such call would fail before it is sent. */
+  fault?: string;
+  /** A row has later turns for it. */
+  followUps?: boolean;
+  /** The provider's place in the suite. */
+  provider: number;
+  /** The place of a test, once for each call that one of its trials makes. */
+  tests: number[];
 }
 
 /** A suite as Promptfoo loaded it, in the order in which it would run. */
@@ -54,7 +64,6 @@ export interface Plan {
   /** The variable of the suite's `env` that holds the key, if one does. */
   keyInEnv?: string;
   models: PlannedModel[];
-  rubrics: string[];
   datasets: string[];
   /** Mined rows that the suite left out. */
   awaitingReview: number;

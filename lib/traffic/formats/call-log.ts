@@ -3,7 +3,6 @@ import {
   asObject,
   asObjects,
   asString,
-  asStrings,
   asText,
   isObject,
   type JsonObject,
@@ -13,8 +12,7 @@ import {
 } from '../../core/json.ts';
 import { chatRoute } from '../../gateway/routes/chat.ts';
 import { responsesRoute } from '../../gateway/routes/responses.ts';
-import { toChatMessages, toMessages, transcriptIn } from '../../model/messages.ts';
-import type { Stop } from '../../model/transcript.ts';
+import { toChatMessages } from '../../model/messages.ts';
 import { hasQuestion, type Incident, signalsOf, stopSignals } from '../incident.ts';
 
 export const LOG_FIELDS = [

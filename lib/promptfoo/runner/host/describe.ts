@@ -223,7 +223,6 @@ export function describeSuite(
     policy: asObject(config.metadata).gate,
     keyInEnv: keyInEnv([suite.env, ...toList(config.providers).map((entry) => providerEntry(entry).env)], models),
     models,
-    rubrics: [...new Set(models.flatMap(({ rubric }) => rubric ?? []))],
     datasets: [...new Set(tests.flatMap(({ metadata }) => asString(asObject(metadata).dataset) ?? []))].map((path) =>
       resolve(folder, path),
     ),

@@ -24,25 +24,11 @@ import type { Step } from './dry-run.ts';
 import type { LoadedSuite } from './evaluate.ts';
 import { graderOf, idOf, isProvider, nameOf } from './providers.ts';
 
-/** A model, and the calls that one provider's trials make to it. `route` may also be `judge`, `replay` or `other`. */
-export interface ModelUse extends PlannedModel {
-  /** The path of a judge's rubric. The judge's `config` is the account that the rubric falls back on. */
-  rubric?: string;
-  /** Why every such call would fail before it is sent. */
-  fault?: string;
-  /** A row has later turns for it. */
-  followUps?: boolean;
-  /** The provider's place in the suite. */
-  provider: number;
-  /** The place of a test, once for each call that one of its trials makes. */
-  tests: number[];
-}
-
-type Described = Pick<ModelUse, 'route' | 'config' | 'rubric' | 'fault'>;
+type Described = Pick<PlannedModel, 'route' | 'config' | 'rubric' | 'fault'>;
 type Ability = 'text' | 'embedding';
 
 /** What one trial asks of a model. Describing a model is slow, so it is done once for each `source`. */
-interface Need extends Pick<ModelUse, 'label' | 'role' | 'followUps'> {
+interface Need extends Pick<PlannedModel, 'label' | 'role' | 'followUps'> {
   source: unknown;
   calls: number;
   describe(): Described;
@@ -181,8 +167,8 @@ function described({ describe }: Need): Described {
   }
 }
 
-export function modelsOf(suite: LoadedSuite, steps: readonly Step[]): ModelUse[] {
-  const uses = new Map<string, ModelUse>();
+export function modelsOf(suite: LoadedSuite, steps: readonly Step[]): PlannedModel[] {
+  const uses = new Map<string, PlannedModel>();
   const numbers = new Map<ApiProvider, number>();
   // A loaded provider may hold a client that refers back to it, so a number stands for it.
   const nameFor = (source: unknown): unknown => {
