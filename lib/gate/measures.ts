@@ -4,7 +4,7 @@ import type { CaseResult, CaseSide } from '../model/comparison.ts';
 import type { Measure } from '../model/finding.ts';
 import type { Policy } from '../model/policy.ts';
 import type { Trial } from '../model/trial.ts';
-import { mean } from '../stats/summary.ts';
+import { differenceOfMeans, type Estimate, mean, stratifiedDifference } from '../stats/summary.ts';
 
 /** A measure as a string, so that it can be the key of a map. */
 export type MeasureKey = 'pass' | 'finished' | `${'metric' | 'score'}:${string}`;
@@ -46,7 +46,7 @@ function metricValues(checks: readonly Check[]): Map<MeasureKey, number> {
 }
 
 /** Undefined when the trial says nothing about this measure. */
-export function valueOf(trial: Trial, measure: MeasureKey): number | undefined {
+export function measured(trial: Trial, measure: MeasureKey): number | undefined {
   if (trial.outcome === 'error') return undefined;
   if (measure === 'pass') return Number(trial.outcome === 'pass');
   if (measure === 'finished') return Number(!trial.cut);
@@ -73,7 +73,7 @@ export function measuresIn(trials: readonly Trial[], { ignoreScores }: Policy): 
     for (const [key, value] of values) {
       if (key.startsWith('score:')) {
         if (value !== values.get(`metric:${key.slice('score:'.length)}`)) kept.add(key);
-      } else if (value === valueOf(trial, 'pass')) repeats.set(key, (repeats.get(key) ?? 0) + 1);
+      } else if (value === measured(trial, 'pass')) repeats.set(key, (repeats.get(key) ?? 0) + 1);
       else kept.add(key);
     }
   }
@@ -112,7 +112,7 @@ export function seriesOf(
   const series: Series[] = [];
   for (const measure of [...own].filter((key) => measures.has(key)).sort(byPrecedence)) {
     const valuesIn = (trials: readonly Trial[]): number[] =>
-      trials.map((trial) => valueOf(trial, measure)).filter((value) => value !== undefined);
+      trials.map((trial) => measured(trial, measure)).filter((value) => value !== undefined);
     const [baseline, candidate] = [valuesIn(before), valuesIn(after)];
     if (baseline.length > 0 && candidate.length > 0)
       series.push({ result, measure, baseline, candidate, fall: mean(baseline) - mean(candidate) });
@@ -128,4 +128,11 @@ export function distinct<T>(entries: readonly T[], valuesOf: (entry: T) => reado
       .map(({ result, baseline, candidate }) => `${result.id} ${baseline} ${candidate}`)
       .join();
   return [...Map.groupBy(entries, signature).values()].map(([first]) => first as T);
+}
+
+/** How far one case or a group fell, on trials whose number was fixed beforehand. */
+export function fallIn(members: readonly Series[]): Estimate {
+  const [{ measure, baseline, candidate }] = members as [Series];
+  if (members.length === 1 && measureOf(measure).kind !== 'score') return differenceOfMeans(baseline, candidate);
+  return stratifiedDifference(members.map((each) => [each.baseline, each.candidate]));
 }
