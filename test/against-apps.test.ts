@@ -1,7 +1,9 @@
 // `check --against REF` and `--baseline OTHER/suite.yaml`: each side runs its own code, on its own dependencies.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
+import { sandboxEnvironment } from '../dist/lib/sandbox/environment.js';
 import { jsonl, ROOT } from './support/project.ts';
 import { desk, HOURS, REFUND, repository } from './support/repository.ts';
 
@@ -153,7 +155,10 @@ describe('a changed dependency', () => {
     install('1.0.0', 'kind');
     git('branch', '--force', 'main');
     install('2.0.0', 'rude');
-    const env = { npm_config_offline: 'true', npm_config_cache: outside.path('empty-cache') };
+    // The sandbox preloads a file from node_modules in this way, and npm must still find it.
+    const preload = pathToFileURL(user.write('node_modules/.preload.mjs', ''));
+    const NODE_OPTIONS = `--import=${preload} ${sandboxEnvironment(repo.url).NODE_OPTIONS}`;
+    const env = { NODE_OPTIONS, npm_config_offline: 'true', npm_config_cache: outside.path('empty-cache') };
     return { ...repo, against: (...flags) => repo.verdictOf(['suite.yaml', '--against', 'main', ...flags], { env }) };
   }
 
@@ -164,7 +169,7 @@ describe('a changed dependency', () => {
     expect(leftovers()).toEqual([]);
 
     user.write('suite.yaml', desk());
-    expect((await against()).found).toEqual([]);
+    expect(await against()).toMatchObject({ found: [], said: expect.stringContaining('runs no code of yours') });
   });
 
   test('is a finding until approved when the baseline cannot be installed', async () => {

@@ -61,8 +61,9 @@ export async function baselineEnvironment(
   tracked: readonly string[],
 ): Promise<NodeJS.ProcessEnv> {
   const given = outsideGitHooks(withItsDotEnv(cwd, tracked.includes(pathFrom(trees.root, join(cwd, '.env')))));
+  // A URL has the colon that parts a list of paths, and is no such list.
   const env = mapValues(given, (value, name) =>
-    NOT_THE_PROJECT.test(name)
+    NOT_THE_PROJECT.test(name) || value?.includes('://')
       ? value
       : value
           ?.split(delimiter)
