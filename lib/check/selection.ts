@@ -40,6 +40,14 @@ function cellsOf(side: Side, { index, plan, columns }: Loaded): PlannedCell[] {
   );
 }
 
+/** An added case is how a fix is proved, so it runs whatever its tags. In a new suite only those of high risk do. */
+function addedIds({ baseline, candidate }: Lineup): string[] {
+  const known = new Set(baseline?.plan.tests.map((test) => test.case.id));
+  return candidate.plan.tests.flatMap(({ case: { id, risk } }) =>
+    (baseline ? !known.has(id) : risk === 'high') ? id : [],
+  );
+}
+
 export function select(lineup: Lineup, { tag, shard: [shard, shards] = [1, 1] }: CheckOptions): Selection {
   const all = SIDES.flatMap((side) => (lineup[side] ? cellsOf(side, lineup[side]) : []));
   if (new Set(all.map(({ id }) => id)).size < all.length)
@@ -53,6 +61,7 @@ export function select(lineup: Lineup, { tag, shard: [shard, shards] = [1, 1] }:
     const mend = suggest(tag, known) || 'Tag some, or leave out --tag.';
     throw new InputError(`No case in ${lineup.candidate.name} has the tag ${tag}. ${mend}`);
   }
+  for (const id of lineup.kind === 'ref' ? addedIds(lineup) : []) tagged.add(id);
   const inShard = ({ id }: Case): boolean => shardOf(id, shards) === shard;
   const keeps = (found: Case): boolean => inShard(found) && tagged.has(found.id);
 

@@ -58,7 +58,7 @@ const SENTENCES: { [Kind in Note['kind']]: (note: Note & { kind: Kind }) => stri
   cut_replies: ({ baseline, candidate }) =>
     `Replies that were cut off before their end: ${baseline} on the baseline, ${candidate} on the candidate.`,
   coverage: ({ path, ran, total }) => `${path} covers only ${ran} of its suite's ${total} cases.`,
-  tag: ({ tag }) => `Only the cases tagged "${tag}" ran.`,
+  tag: ({ tag }) => `Only the cases tagged "${tag}" ran. With --against, added cases run too.`,
   spend: ({ spend, shard }) => `${shard ? `Shard ${shard}` : 'This check'} made ${describeSpend(spend)}.`,
   could_miss: ({ fall, caseRate }) =>
     `This run could have missed a fall in the total of ${fall < 1 ? `under ${(fall * 100).toFixed(1)} points` : 'any size'}, or one case that still passes over ${percent(caseRate)} of the time.`,
