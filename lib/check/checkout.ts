@@ -6,8 +6,6 @@ import { baselineEnvironment } from './environment.ts';
 import { commitOf, topOf, trackedFiles } from './git.ts';
 import { pathFrom } from './trees.ts';
 
-export { pathFrom };
-
 export interface Checkout {
   root: string;
   cwd: string;

@@ -4,9 +4,10 @@ import { fingerprint } from '../core/hash.ts';
 import type { Setup } from '../model/change.ts';
 import type { Sampling } from '../model/draw.ts';
 import type { Pair } from '../model/trial.ts';
-import { type Checkout, pathFrom, projectFingerprint, realPathOf } from './checkout.ts';
+import { type Checkout, projectFingerprint, realPathOf } from './checkout.ts';
 import type { Lineup, Loaded } from './lineup.ts';
 import type { PlannedCell } from './selection.ts';
+import { pathFrom } from './trees.ts';
 
 /**
  * What one side is made of. `apart` are our own files that no trial reads, such as the approvals. The suite and its
@@ -56,7 +57,8 @@ export function identityOf(path: string, lineup: Lineup, setups: Pair<Setup>, sa
         column.fingerprint,
         loaded.columns.includes(column),
       ]),
-      loaded.plan.tests.map((test) => [test.fingerprint, test.columns]),
+      // The id picks a case's shard, and that of a test with a file:// variable differs from one folder to another.
+      loaded.plan.tests.map((test) => [test.case.id, test.fingerprint, test.columns]),
     ];
   const stored = lineup.stored?.chosen.map((trial) => [trial.case.id, trial.outcome, trial.requestIds]);
   const { balanced: _setByThePolicy, ...drawing } = sampling;

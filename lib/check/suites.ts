@@ -2,7 +2,8 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
 import { InputError } from '../core/errors.ts';
 import type { Suite } from '../model/verdict.ts';
-import { pathFrom, realPathOf } from './checkout.ts';
+import { realPathOf } from './checkout.ts';
+import { pathFrom } from './trees.ts';
 
 /** In the order in which Promptfoo looks for them. */
 const DEFAULT_FILES = ['yaml', 'yml', 'json', 'cjs', 'cts', 'js', 'mjs', 'mts', 'ts'].map(
