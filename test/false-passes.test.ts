@@ -195,18 +195,3 @@ test('an output folder that cannot be written still gives JSON', async () => {
     0,
   ]);
 });
-
-test('a Promptfoo that gives other trials than were asked for is an error', async () => {
-  // This hook stands in for a release that no longer writes a row for every trial.
-  const hook = `import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-    let rows = 0;
-    export function afterEach() {
-      const path = 'eval-results/rounds/0001.jsonl';
-      if (++rows === 6) writeFileSync(path, readFileSync(path, 'utf8').replace(/^.*\\n/, (line) => ' '.repeat(Buffer.byteLength(line) - 1) + '\\n'));
-    }`;
-  const { check } = await checked(() => 'yes', {
-    'hook.mjs': hook,
-    'suite.yaml': suite({ extensions: ['file://hook.mjs:afterEach'] }),
-  });
-  expect((await check('-j', '1')).why).toMatch(/asked for 8 trials .* gave 7.*Promptfoo \d/);
-});

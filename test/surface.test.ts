@@ -42,7 +42,7 @@ const FLAGS = {
   lint: '--schema --id-field --input --label --json',
   'review export': `--out --results --disagreements --sample --seed --schema --id-field --force ${SIDES}`,
   'review import': '--into --schema --id-field',
-  init: '--sharded',
+  init: '--ci --sharded',
   doctor: '-c --config --json',
   cost: '--wait --json',
   sandbox: '--port --seed --latency --rpm --credit --fault',
