@@ -1,13 +1,13 @@
 // Files that a released version wrote, or that users wrote for it. Every later release must open them whole.
-import { cpSync } from 'node:fs';
+import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sandbox } from './support/gateway.ts';
 import { project, ROOT, readJsonl } from './support/project.ts';
 
-function stored(gateway?) {
+function stored(gateway?, version = 'v1') {
   const home = project({}, gateway);
-  cpSync(join(ROOT, 'test/stored/v1'), home.path(), { recursive: true });
+  cpSync(join(ROOT, 'test/stored', version), home.path(), { recursive: true });
   return home;
 }
 
@@ -106,4 +106,24 @@ test("a provider's metadata keeps its fields", async () => {
     ]);
   const then = JSON.parse(home.read('check/results.json')).results.results;
   expectFields(responses((await home.evaluate()).rows), JSON.stringify(responses(then)));
+});
+
+test('format 2: results keep their verdict, a change stays approved, and the journal resumes', async () => {
+  const gateway = await sandbox();
+  const home = stored(gateway, 'v2');
+  const { verdict, cases, findings, spend } = JSON.parse(home.read('check/verdict.json'));
+  const now = (await home.cli(['gate', 'check', '--json'])).json();
+  expect(now).toMatchObject({ verdict, cases, spend, findings: findings.map(({ message: _, ...fixed }) => fixed) });
+  expectFields(now, home.read('check/verdict.json'));
+  // The stored run is given today's date, because older ones are not read.
+  const today = new Date().toISOString();
+  const [name] = readdirSync(home.path('history'));
+  home.write(`history/${today.slice(0, 10)}${name.slice(10)}`, {
+    ...JSON.parse(home.read(`history/${name}`)),
+    startedAt: today,
+  });
+  const check = (...flags) =>
+    home.cli(['check', 'suite.yaml', '--baseline', 'before.yaml', '--approvals', 'approvals.yaml', ...flags]);
+  expect([(await check('--out', 'check', '--resume')).code, gateway.requests.length]).toEqual([0, 0]);
+  expect((await check('--history', 'history')).stdout).toContain('1 baseline trial came from the history');
 });
