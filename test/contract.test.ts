@@ -71,7 +71,7 @@ test('beforeAll and afterAll run once, the other hooks on every trial, and a tes
 test('a JavaScript config is found with no argument, and its functions, its pace and its .env are honoured', async () => {
   let [open, most] = [0, 0];
   const config = `export default {
-    prompts: [({ vars }) => 'Q ' + vars.q + ' ' + process.env.FLAVOUR],
+    prompts: ['Q {{q}} {{env.FLAVOUR}}'],
     providers: ${JSON.stringify(suite().providers)},
     tests: [...'abcd'].map((q) => ({ vars: { q }, assert: [{ type: 'javascript', value: (output) => output === 'yes' }] })),
     commandLineOptions: { maxConcurrency: 2 },
@@ -96,7 +96,7 @@ test('two prompts on one provider can be the sides', async () => {
     'suite.yaml': suite({ prompts, providers: [provider('Chat', undefined, { model: 'm' })] }),
   });
   const verdict = await check('--baseline', 'old', '--candidate', 'new');
-  expect([findingsOf(verdict), verdict.changes]).toMatchObject([
+  expect([findingsOf(verdict), verdict.changes], verdict.why).toMatchObject([
     ['block case b'],
     [{ kind: 'prompt', before: 'old {{item.q}}', after: 'new {{item.q}}' }],
   ]);
@@ -161,7 +161,7 @@ test("Promptfoo's trace assertions see the calls of every round", async () => {
     {
       'suite.yaml': config,
       'rows.jsonl': ['a', 'b']
-        .map((q) => JSON.stringify({ case_id: q, q, tool_results: { look_up: 'found' } }))
+        .map((q) => JSON.stringify({ case_id: q, q, tool_results: { look_up: [{ result: 'found' }] } }))
         .join('\n'),
     },
   );
