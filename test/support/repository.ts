@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync } from 'node:fs';
 import { devNull } from 'node:os';
+import { decodeHTML } from 'entities';
 import { expect } from 'vitest';
 import { gateway } from './gateway.ts';
 import { jsonl, project, provider, suite } from './project.ts';
@@ -80,7 +81,8 @@ export async function repository(files = {}, reply = answer) {
   const against = (...flags) => verdictOf(['suite.yaml', '--against', 'main', ...flags]);
   /** Fills in the entries that the last summary printed, as a user would. */
   const approve = () => {
-    const [, entries] = /```yaml\n(.*?)```/s.exec(user.read('eval-results/summary.md'));
+    const [, shown] = /<pre lang="yaml">\n(.*?)<\/pre>/s.exec(user.read('eval-results/summary.md'));
+    const entries = decodeHTML(shown);
     return user.write('approvals.yaml', entries.replaceAll('<who>', 'Sara').replaceAll('<why>', 'On purpose'));
   };
   // Every run of Promptfoo keeps its compiled TypeScript there, and npm its compiled JavaScript.
