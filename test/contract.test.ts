@@ -91,14 +91,14 @@ test('a JavaScript config is found with no argument, and its functions, its pace
 });
 
 test('two prompts on one provider can be the sides', async () => {
-  const prompts = ['old', 'new'].map((label) => ({ label, raw: `${label} {{item.q}}` }));
-  const { check } = await checked(({ prompt }) => (prompt === 'new b' ? 'no' : 'yes'), {
+  const prompts = ['old', 'new'].map((label) => ({ label, raw: `${label} {{item.q}} ?` }));
+  const { check } = await checked(({ prompt }) => (prompt === 'new b ?' ? 'no' : 'yes'), {
     'suite.yaml': suite({ prompts, providers: [provider('Chat', undefined, { model: 'm' })] }),
   });
   const verdict = await check('--baseline', 'old', '--candidate', 'new');
   expect([findingsOf(verdict), verdict.changes], verdict.why).toMatchObject([
     ['block case b'],
-    [{ kind: 'prompt', before: 'old {{item.q}}', after: 'new {{item.q}}' }],
+    [{ kind: 'prompt', before: 'old {{item.q}} ?', after: 'new {{item.q}} ?' }],
   ]);
 });
 
