@@ -9,5 +9,7 @@ export { trajectory } from './assertions/trajectory.ts';
 export { casesFrom } from './lib/promptfoo/plugin/cases.ts';
 export { Chat } from './providers/chat.ts';
 export { Embedding } from './providers/embedding.ts';
+export { Gemini } from './providers/gemini.ts';
+export { Messages } from './providers/messages.ts';
 export { Replay } from './providers/replay.ts';
 export { Responses } from './providers/responses.ts';

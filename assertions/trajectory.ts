@@ -15,7 +15,7 @@ export const trajectory: Assertion = defineAssertion('trajectory', ExpectationSc
   const { transcript } = subject;
   if (!transcript) {
     throw new InputError(
-      'There is no transcript. Use Chat, Responses or Replay, or have your provider return metadata.messages or metadata.trace.',
+      "There is no transcript. Use one of this pack's providers, or have your provider return metadata.messages or metadata.trace.",
     );
   }
   const unread = unreadFault(transcript);

@@ -1,6 +1,6 @@
-import { InvalidArgumentError } from '@commander-js/extra-typings';
-import { runCheck } from '../lib/check/check.ts';
-import { amount, commandLine, count, parse, whole, withTermOptions } from '../lib/cli/arguments.ts';
+import { InvalidArgumentError, Option } from '@commander-js/extra-typings';
+import { runCheck, UNFINISHED } from '../lib/check/check.ts';
+import { commandLine, count, parse, withRunOptions, withTermOptions } from '../lib/cli/arguments.ts';
 import { printVerdict } from '../lib/cli/verdict.ts';
 import { terminalWatcher } from '../lib/cli/watcher.ts';
 import { EXIT_CODES } from '../lib/model/verdict.ts';
@@ -34,17 +34,21 @@ export async function main(args: string[]): Promise<number> {
       'a column of the suite, another suite file, or stored results (default: production)',
     )
     .option('--candidate <label>', 'the candidate column (default: candidate; with --against, production)')
-    .option('--tag <tag>', 'run only the cases with this tag', (tag) => tag.toLowerCase())
+    .addOption(
+      new Option('--model <name>', "the candidate is the baseline's provider with this model").conflicts([
+        'against',
+        'candidate',
+      ]),
+    )
     .option('--shard <i/n>', 'run one part of each suite; give all the parts to "gate"', shard)
     .option('--repeat <n>', 'first trials a side (default: 3 of the candidate and 1 of the baseline)', count)
     .option('--history <folder>', 'add this run to the folder, and save baseline calls with what is there')
-    .option('--max-calls <n>', 'stop after this many model calls', whole)
-    .option('--max-cost <usd>', 'stop at this spend', amount)
-    .option('-j, --max-concurrency <n>', "calls at a time (default: Promptfoo's)", count)
-    .option('--resume', 'go on from the trials already in the output folder')
     .option('--out <folder>', 'where the verdict, the reports and the results go', 'eval-results');
-  const { flags, operands } = parse(withTermOptions(command), args);
-  const verdict = await runCheck({ ...flags, suites: [...(flags.config ?? []), ...operands] }, terminalWatcher());
+  const { flags, operands } = parse(withTermOptions(withRunOptions(command)), args);
+  const verdict = await runCheck(
+    { ...flags, suites: [...(flags.config ?? []), ...operands] },
+    terminalWatcher(UNFINISHED),
+  );
   await printVerdict(verdict, flags);
   return EXIT_CODES[verdict.verdict];
 }

@@ -15,6 +15,7 @@ const COMMANDS: Record<string, string> = {
   check: 'Run a suite, re-run what looks worse, and say whether it is safe to ship',
   gate: 'Decide on a release from saved results',
   diff: 'Show what changed between two runs, case by case',
+  rank: 'Find the cheapest model that is no worse than production',
   run: "Run a suite once and print Promptfoo's JSON",
   calibrate: 'Measure a judge against human labels',
   pairwise: 'Have a judge compare baseline and candidate answers',

@@ -281,5 +281,8 @@ test('a grader that only Promptfoo can build is listed, and fails nothing', asyn
 
 test('a suite with nothing of this pack in it is bad usage', async () => {
   const { code, stderr } = await patient({ providers: ['echo'] }, undefined).doctor([]);
-  expect([code, stderr]).toEqual([2, 'suite.yaml has no Chat or Responses provider to probe, and no judge.\n']);
+  expect([code, stderr]).toEqual([
+    2,
+    'suite.yaml has no Chat, Responses, Messages or Gemini provider to probe, and no judge.\n',
+  ]);
 });

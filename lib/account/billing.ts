@@ -68,7 +68,7 @@ export async function billsOf(
 ): Promise<{ bills: ColumnBill[]; notes: string[] }> {
   const ids = requestIdsOf(trials);
   if (ids.served.length + ids.failed.length + ids.judges.length === 0)
-    throw new InputError(`${path} has no AvalAI request ids. They are recorded by the Chat and Responses providers.`);
+    throw new InputError(`${path} has no AvalAI request ids. Only this pack's providers record them.`);
   const api = connect();
   const credit = await api.credit();
   const deadline = waitSeconds === undefined ? statSync(path).mtimeMs + SETTLING_MS : Date.now() + waitSeconds * 1000;

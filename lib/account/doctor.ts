@@ -66,7 +66,8 @@ function isForeign({ route, fault }: PlannedModel): boolean {
 export async function examine(suite: string, examination: Examination): Promise<Checkup> {
   const plan = await planOf(suite);
   const own = plan.models.filter((use) => !isForeign(use));
-  if (own.length === 0) throw new InputError(`${suite} has no Chat or Responses provider to probe, and no judge.`);
+  if (own.length === 0)
+    throw new InputError(`${suite} has no Chat, Responses, Messages or Gemini provider to probe, and no judge.`);
   const pass = firstPassOf(plan, await resolvePolicy({ policy: plan.policy, source: suite }, {}));
   const { targets, broken } = await targetsOf(own.filter(({ route }) => route !== 'replay'));
   const accounts = [];

@@ -1,7 +1,8 @@
 // Makes one target's probe calls, and notes what the replies show of the gateway.
 import { asNumber, asString, type JsonObject } from '../core/json.ts';
 import { type Finished, runConversation } from '../gateway/agent/loop.ts';
-import { type Endpoint, type Exchange, GatewayClient } from '../gateway/client.ts';
+import { type Exchange, GatewayClient } from '../gateway/client.ts';
+import type { Endpoint } from '../gateway/endpoint.ts';
 import type { ConnectionOptions, Environment } from '../gateway/options.ts';
 import { rateReadings } from '../gateway/rate-headers.ts';
 import type { Route, Settings } from '../gateway/routes/route.ts';
@@ -33,9 +34,9 @@ export class Prober {
   }
 
   /** Throws a GatewayFault. */
-  async send(name: string, endpoint: Endpoint, request: JsonObject): Promise<Exchange> {
+  async send(name: string, endpoint: Endpoint | Route, request: JsonObject): Promise<Exchange> {
     const exchange = await this.#client.send(endpoint, request);
-    for (const departure of this.#departuresOf(exchange))
+    for (const departure of this.#departuresOf(exchange, 'mayOmitCost' in endpoint))
       if (!this.departures.some((said) => said.includes(departure)))
         this.departures.push(`The ${name} reply ${departure}.`);
     this.first ??= this.#sampleOf(request, exchange);
@@ -54,17 +55,24 @@ export class Prober {
     });
   }
 
-  #departuresOf({ body, requestId }: Exchange): string[] {
+  /** AvalAI's documents promise no cost and no tier on the native routes. */
+  #departuresOf({ body, requestId }: Exchange, isNative: boolean): string[] {
     const { input, usd } = usageOf(body, undefined);
     const isEmbedding = Array.isArray(body.data);
     return [
       !requestId && 'has no avalai-request-id header, so "cost" cannot look it up',
-      usd === undefined && 'has no estimated_cost, so its cost is unknown unless the provider has "prices"',
+      !isNative &&
+        usd === undefined &&
+        'has no estimated_cost, so its cost is unknown unless the provider has "prices"',
       input === undefined && 'has no token usage',
       !this.first &&
         rateReadings(this.#client.headers).length === 0 &&
         'has no readable x-ratelimit headers, so pacing must learn from 429s',
-      !this.first && !isEmbedding && body.service_tier === undefined && 'does not say which service tier served it',
+      !this.first &&
+        !isEmbedding &&
+        !isNative &&
+        body.service_tier === undefined &&
+        'does not say which service tier served it',
     ].filter((departure) => departure !== false);
   }
 
@@ -75,14 +83,17 @@ export class Prober {
     );
     const asked = asString(request.service_tier);
     const serviceTier = asString(body.service_tier) ?? asked;
-    const shown = (name: string, value: string | undefined): ProbeResult => ({
+    const shown = (name: string, value: string | undefined, mend = ''): ProbeResult => ({
       name,
       ok: value !== undefined,
       needed: false,
-      detail: value ?? 'not in the reply',
+      detail: value ?? `not in the reply${mend}`,
     });
     const cost = usd?.toLocaleString('en-US', { maximumFractionDigits: COST_DIGITS });
-    const findings = [shown('cost', cost && `$${cost}`), shown('request id', requestId)];
+    const findings = [
+      shown('cost', cost && `$${cost}`, '. Set "prices", or let "avalai-eval cost" fetch the bill'),
+      shown('request id', requestId),
+    ];
     if (asked) {
       const ok = serviceTier === asked;
       const detail = ok ? asked : `${asked} was asked for, and ${serviceTier} was served`;

@@ -3,7 +3,7 @@ import { InputError } from '../core/errors.ts';
 import { canonicalJson } from '../core/hash.ts';
 import type { ModelOptions } from '../gateway/options.ts';
 import type { Settings } from '../gateway/routes/route.ts';
-import type { RouteName } from '../gateway/routes/table.ts';
+import { ROUTES, type RouteName } from '../gateway/routes/table.ts';
 import { responseFormat } from '../judge/prompt.ts';
 import type { Rubric } from '../judge/rubric.ts';
 import type { EmbeddingOptions } from '../promptfoo/plugin/embedding-config.ts';
@@ -44,6 +44,7 @@ export async function targetsOf(uses: readonly PlannedModel[]): Promise<{ target
   for (const use of uses.toSorted((a, b) => Number(a.role === 'grader') - Number(b.role === 'grader'))) {
     try {
       const model = await load(use);
+      if (model.kind !== 'embedding') ROUTES[model.route].checkOptions?.(model.settings);
       // Each provider has a section of its own, while assertions that share a grader share one.
       const key = canonicalJson([model, use.role === 'provider' && use.label]);
       if (!found.has(key)) found.set(key, { ...model, uses: [] });

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { asNumber, asObject, asObjects, type JsonObject } from '../core/json.ts';
-import type { Connection } from '../gateway/connection.ts';
+import { type Connection, rootOf } from '../gateway/connection.ts';
 import { errorIn } from '../gateway/error-body.ts';
 import { faultFrom, GatewayFault } from '../gateway/fault.ts';
 import { announceWait, keyStateOf } from '../gateway/key-state.ts';
@@ -88,10 +88,9 @@ export class UserApi {
   }
 
   async #send(path: string, request?: JsonObject): Promise<JsonObject> {
-    // These routes start at the origin, not at /v1.
-    const url = this.#connection.baseUrl.replace(/\/v1$/, '') + path;
+    const url = rootOf(this.#connection) + path;
     const options = { body: request, signal: AbortSignal.timeout(this.#timeoutMs) };
-    const response = await keyStateOf(this.#connection).sdk[request ? 'post' : 'get'](url, options).asResponse();
+    const response = await keyStateOf(this.#connection).sdk()[request ? 'post' : 'get'](url, options).asResponse();
     this.#noteSandbox(response.headers);
     const body = asObject(await response.json());
     const error = errorIn(body);

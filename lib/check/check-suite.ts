@@ -14,12 +14,13 @@ import { entriesIn } from '../promptfoo/results/read.ts';
 import { PromptfooRunner } from '../promptfoo/runner/runner.ts';
 import { describeRound } from '../report/sentences/progress.ts';
 import { type HistoryColumn, historyOf, recall, stillServed } from './history.ts';
+import type { Hosts } from './hosts.ts';
 import { cellFingerprint, firstFormatIdentity, identityOf, setupOf, surroundingsOf } from './identity.ts';
 import type { Journal } from './journal.ts';
-import { type Hosts, type Lineup, lineUp, type Surroundings } from './lineup.ts';
+import { type Lineup, lineUp, type Surroundings } from './lineup.ts';
 import type { Part } from './record.ts';
 import { baselineGaps } from './results.ts';
-import { drawRounds } from './rounds.ts';
+import { drawRounds, refuseStop } from './rounds.ts';
 import { samplingOf } from './sampling.ts';
 import { type PlannedCell, type Selection, select } from './selection.ts';
 import type { NamedSuite } from './suites.ts';
@@ -65,8 +66,7 @@ function findCells(trials: readonly Trial[], cells: readonly PlannedCell[]): voi
 }
 
 function haltGaps(halt: Halt | undefined, left: readonly Draw[], cells: readonly PlannedCell[], spend: Spend): Gap[] {
-  if (halt?.reason === 'fatal') throw new InputError(`${halt.message} The trials so far are kept for --resume.`);
-  if (halt?.reason === 'interrupted') throw new InputError('Promptfoo was stopped. Go on with --resume.');
+  refuseStop(halt);
   const wanted = new Set(left.map(({ cell }) => cell));
   const cases = new Set(cells.filter(({ id }) => wanted.has(id)).map(({ test }) => test.case.id)).size;
   return halt && cases > 0 ? [{ kind: 'halted', reason: halt.reason, cases, spend }] : [];

@@ -10,8 +10,8 @@ import { type CheckedSuite, checkSuite, type SuiteContext } from './check-suite.
 import { workingCheckout } from './checkout.ts';
 import { decide, orInvalid, spendOf } from './decide.ts';
 import { addToHistory } from './history.ts';
+import { Hosts } from './hosts.ts';
 import { JOURNAL_FOLDER, Journal, retireJournals } from './journal.ts';
-import { Hosts } from './lineup.ts';
 import { MergeBase } from './merge-base.ts';
 import type { CheckOptions, Watcher } from './options.ts';
 import { hostLockOf, withOutput, writeArtifacts } from './output.ts';
@@ -29,11 +29,8 @@ type Outcome = CheckedSuite | { part: FailedPart; rows: 0; lines(): []; history:
 async function checkOrFail(suite: NamedSuite, context: SuiteContext): Promise<Outcome> {
   const hosts = new Hosts(context);
   try {
-    const checked = await checkSuite(suite, hosts, context);
-    await hosts.close();
-    return checked;
+    return await hosts.closeAfter(() => checkSuite(suite, hosts, context));
   } catch (error) {
-    await hosts.close().catch(() => {});
     context.watcher.signal.throwIfAborted();
     if (!(error instanceof InputError)) throw error;
     const part = { suite: { name: suite.name, path: suite.path }, spend: context.journal.spent, error: error.message };

@@ -5,7 +5,8 @@ import type { Setup } from '../model/change.ts';
 import type { Sampling } from '../model/draw.ts';
 import type { Pair } from '../model/trial.ts';
 import { type Checkout, projectFingerprint, realPathOf } from './checkout.ts';
-import type { Lineup, Loaded } from './lineup.ts';
+import type { Loaded } from './hosts.ts';
+import type { Lineup } from './lineup.ts';
 import type { PlannedCell } from './selection.ts';
 import { pathFrom } from './trees.ts';
 

@@ -1,19 +1,16 @@
 // Loads the two sides of one suite, without calling a model.
-import { relative } from 'node:path';
 import { InputError } from '../core/errors.ts';
-import type { Scratch } from '../core/scratch.ts';
-import type { Setup } from '../model/change.ts';
 import type { Note } from '../model/note.ts';
 import type { Trial } from '../model/trial.ts';
 import type { Background } from '../model/verdict.ts';
-import type { Plan, PlannedColumn } from '../promptfoo/runner/plan.ts';
-import { HostProcess } from '../promptfoo/runner/process.ts';
 import { type Baseline, baselineOf } from './baseline.ts';
-import { type Checkout, checkoutOf, realPathOf } from './checkout.ts';
-import { columnsAgainst, columnsAtCommit, columnsWithin, hasLabel } from './columns.ts';
+import { checkoutOf, realPathOf } from './checkout.ts';
+import { columnsAgainst, columnsAtCommit, columnsWithin, DEFAULT_LABELS, hasLabel } from './columns.ts';
 import { refuseBorrowedWorkspaces } from './dependencies.ts';
+import { productionOf, withModel } from './entrants.ts';
+import type { HostSetting, Hosts, Loaded } from './hosts.ts';
 import type { MergeBase } from './merge-base.ts';
-import type { CheckOptions, Watcher } from './options.ts';
+import type { CheckOptions } from './options.ts';
 import { readSaved, type Saved, type Standing, standingOf } from './results.ts';
 import { withFilesPaired } from './side-files.ts';
 import { type NamedSuite, namedSuites } from './suites.ts';
@@ -21,26 +18,9 @@ import { resolvePolicy } from './terms.ts';
 import { isInside } from './trees.ts';
 
 /** What the suites of one check share. */
-export interface Surroundings {
+export interface Surroundings extends HostSetting {
   options: CheckOptions;
-  watcher: Watcher;
-  scratch: Scratch;
-  home: Checkout;
   mergeBase?: MergeBase;
-  /** The lock that a host holds while it may write to the journal. */
-  lock: string;
-}
-
-/** A suite that Promptfoo holds loaded. `index` is its host's place among the suite's hosts. */
-export interface Loaded {
-  index: number;
-  name: string;
-  file: string;
-  checkout: Checkout;
-  plan: Plan;
-  columns: readonly PlannedColumn[];
-  /** What only a look at both commits shows. */
-  around?: Pick<Setup, 'mentioned' | 'deletedSuites'>;
 }
 
 export interface Lineup extends Pick<Background, 'baselinePolicy' | 'untestedDependencies'> {
@@ -50,37 +30,6 @@ export interface Lineup extends Pick<Background, 'baselinePolicy' | 'untestedDep
   baseline?: Loaded;
   stored?: Standing & { saved: Saved; chosen: Trial[] };
   notes: Note[];
-}
-
-/** The hosts of one suite. Whoever makes this must close it. */
-export class Hosts {
-  readonly all: HostProcess[] = [];
-  readonly #surroundings: Surroundings;
-
-  constructor(surroundings: Surroundings) {
-    this.#surroundings = surroundings;
-  }
-
-  async load(file: string, checkout: Checkout, name = file): Promise<Loaded> {
-    const { home, scratch, watcher, lock } = this.#surroundings;
-    watcher.signal.throwIfAborted();
-    const { root, cwd, env } = checkout;
-    const suite = checkout === home ? file : relative(cwd, realPathOf(file));
-    const host = new HostProcess({ suite, name, root, home: home.root, cwd, env, lock }, scratch, watcher.signal);
-    const index = this.all.push(host) - 1;
-    const plan = await host.plan();
-    if (plan.keyInEnv)
-      throw new InputError(
-        `${name} puts the API key in its "env" block, as ${plan.keyInEnv}, and Promptfoo would store that in clear text. Remove the line: the key is read from the environment, or from .env.`,
-      );
-    if (plan.tests.length === 0) throw new InputError(`${name} has no tests.`);
-    return { index, name, file, checkout, plan, columns: plan.columns };
-  }
-
-  async close(): Promise<void> {
-    const ends = await Promise.allSettled(this.all.splice(0).map((host) => host.close()));
-    for (const end of ends) if (end.status === 'rejected') throw end.reason;
-  }
 }
 
 async function againstRef(
@@ -104,11 +53,9 @@ async function againstRef(
     return { kind: 'ref', candidate: { ...candidate, columns, around: { deletedSuites } }, notes };
   }
   const { notes, untested } = await base.prepare(ours, watcher);
-  const loading = hosts.load(
-    theirs,
-    base.checkout,
-    `${suite.file} as it is on ${base.ref} (with its committed files only)`,
-  );
+  const loading = hosts.load(theirs, base.checkout, {
+    name: `${suite.file} as it is on ${base.ref} (with its committed files only)`,
+  });
   loading.catch(() => {});
   const { candidate, baseline } = await withFilesPaired({ candidate: await ours, baseline: await loading });
   baselineOf(options, (label) => hasLabel(baseline, label));
@@ -168,8 +115,27 @@ async function againstStored(
   };
 }
 
+/** The candidate is the baseline's provider with another model. */
+async function withOtherModel(
+  model: string,
+  suite: NamedSuite,
+  hosts: Hosts,
+  { options, home }: Surroundings,
+): Promise<Lineup> {
+  const swap = { label: options.baseline ?? DEFAULT_LABELS.baseline, models: [model] };
+  const loaded = await hosts.load(suite.file, home, { swap });
+  const production = productionOf(loaded, options.baseline);
+  return {
+    kind: 'label',
+    candidate: { ...loaded, columns: withModel(loaded, production, model).columns },
+    baseline: { ...loaded, columns: production.columns },
+    notes: [],
+  };
+}
+
 export async function lineUp(suite: NamedSuite, hosts: Hosts, surroundings: Surroundings): Promise<Lineup> {
   const { options, home, mergeBase } = surroundings;
+  if (options.model !== undefined) return withOtherModel(options.model, suite, hosts, surroundings);
   const ours = hosts.load(suite.file, home);
   // Against a ref the two sides load at the same time, and a fault of ours is reported when it is awaited.
   ours.catch(() => {});

@@ -6,6 +6,8 @@ export interface CheckOptions extends TermFlags, Caps {
   /** A label in the suite, another suite, or stored results. */
   baseline?: string;
   candidate?: string;
+  /** The candidate is the baseline's provider with this model. */
+  model?: string;
   against?: string;
   tag?: string;
   shard?: [index: number, count: number];

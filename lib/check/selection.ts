@@ -8,7 +8,8 @@ import type { Cell } from '../model/draw.ts';
 import { type Pair, SIDES, type Side } from '../model/trial.ts';
 import type { PlannedColumn, PlannedTest } from '../promptfoo/runner/plan.ts';
 import { cellId } from '../promptfoo/runner/runner.ts';
-import type { Lineup, Loaded } from './lineup.ts';
+import type { Loaded } from './hosts.ts';
+import type { Lineup } from './lineup.ts';
 import type { CheckOptions } from './options.ts';
 
 export interface PlannedCell extends Cell {
@@ -48,19 +49,26 @@ function addedIds({ baseline, candidate }: Lineup): string[] {
   );
 }
 
+/** A tag on either side selects a case, so tagging one does not look like adding it, and untagging one cannot hide it. */
+export function taggedIds(
+  cases: readonly Case[],
+  planned: readonly Case[],
+  tag: string | undefined,
+  suite: string,
+): Set<string> {
+  const tagged = new Set(cases.filter(({ tags }) => tag === undefined || tags.includes(tag)).map(({ id }) => id));
+  if (tag === undefined || planned.some(({ id }) => tagged.has(id))) return tagged;
+  const mend = suggest(tag, [...new Set(cases.flatMap(({ tags }) => tags))]) || 'Tag some, or leave out --tag.';
+  throw new InputError(`No case in ${suite} has the tag ${tag}. ${mend}`);
+}
+
 export function select(lineup: Lineup, { tag, shard: [shard, shards] = [1, 1] }: CheckOptions): Selection {
   const all = SIDES.flatMap((side) => (lineup[side] ? cellsOf(side, lineup[side]) : []));
   if (new Set(all.map(({ id }) => id)).size < all.length)
     throw new InputError('The baseline and the candidate share a column. Name two providers, or two prompts.');
   const planned = all.map(({ test }) => test.case);
   const cases = [...planned, ...(lineup.stored?.chosen.map((trial) => trial.case) ?? [])];
-  // A tag on either side selects a case, so tagging one does not look like adding it, and untagging one cannot hide it.
-  const tagged = new Set(cases.filter(({ tags }) => tag === undefined || tags.includes(tag)).map(({ id }) => id));
-  if (tag !== undefined && !planned.some(({ id }) => tagged.has(id))) {
-    const known = [...new Set(cases.flatMap(({ tags }) => tags))];
-    const mend = suggest(tag, known) || 'Tag some, or leave out --tag.';
-    throw new InputError(`No case in ${lineup.candidate.name} has the tag ${tag}. ${mend}`);
-  }
+  const tagged = taggedIds(cases, planned, tag, lineup.candidate.name);
   for (const id of lineup.kind === 'ref' ? addedIds(lineup) : []) tagged.add(id);
   const inShard = ({ id }: Case): boolean => shardOf(id, shards) === shard;
   const keeps = (found: Case): boolean => inShard(found) && tagged.has(found.id);

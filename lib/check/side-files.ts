@@ -5,7 +5,7 @@ import { InputError } from '../core/errors.ts';
 import { canonicalJson, fingerprint } from '../core/hash.ts';
 import type { Side } from '../model/trial.ts';
 import { isCode, shownText } from '../promptfoo/runner/host/named-files.ts';
-import type { Loaded } from './lineup.ts';
+import type { Loaded } from './hosts.ts';
 import { isInside, pathFrom, realOrSame } from './trees.ts';
 
 type Sides = Record<Side, Loaded>;

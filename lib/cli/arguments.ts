@@ -63,6 +63,15 @@ export const withTermOptions = sharedOptions((command) =>
     .option('--json', 'print the verdict as JSON'),
 );
 
+export const withRunOptions = sharedOptions((command) =>
+  command
+    .option('--tag <tag>', 'run only the cases with this tag', (tag) => tag.toLowerCase())
+    .option('--max-calls <n>', 'stop after this many model calls', whole)
+    .option('--max-cost <usd>', 'stop at this spend', amount)
+    .option('-j, --max-concurrency <n>', "calls at a time (default: Promptfoo's)", count)
+    .option('--resume', 'go on from the trials already in the output folder'),
+);
+
 export const withSideOptions = sharedOptions((command) =>
   command
     .option('--baseline <label>', 'the baseline column (default in one file: production)')

@@ -1,4 +1,3 @@
-import { UNFINISHED } from '../check/check.ts';
 import type { Watcher } from '../check/options.ts';
 import { InputError } from '../core/errors.ts';
 import { describeSpend } from '../report/sentences/words.ts';
@@ -7,13 +6,13 @@ import { progress } from './output.ts';
 /** Often enough to show that a long round is alive, and seldom enough for a CI log. */
 const PROGRESS_EVERY_MS = 5000;
 
-/** Shows a check's progress on standard error, and stops it on Ctrl-C. */
-export function terminalWatcher(): Watcher {
+/** Shows a run's progress on standard error. Ctrl-C stops the run, with `unfinished` as its error. */
+export function terminalWatcher(unfinished: string): Watcher {
   const stop = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     process.on(signal, () => {
       if (!stop.signal.aborted) progress('Stopping. Calls that are already paid for get a few seconds to finish.');
-      stop.abort(new InputError(UNFINISHED));
+      stop.abort(new InputError(unfinished));
     });
   }
   let shownAt = 0;

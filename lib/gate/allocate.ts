@@ -62,7 +62,7 @@ function planOf(round: number, trials: SuiteTrials, cells: readonly Cell[], term
 }
 
 /** The planned draws that have no graded trial yet, and are still worth an attempt. */
-function unfinished(planned: readonly Draw[], trials: readonly Trial[]): Draw[] {
+export function unfinished(planned: readonly Draw[], trials: readonly Trial[]): Draw[] {
   const drawn = Map.groupBy(trials, slotOf);
   return planned.flatMap((draw) => {
     const attempts = drawn.get(slotOf(draw)) ?? [];

@@ -71,7 +71,7 @@ function caseNotes(cases: readonly CaseResult[], { sampling }: SuiteTrials): Not
 
 function trialNotes(trials: SuiteTrials): Note[] {
   const count = (test: (trial: Trial) => unknown): number[] => SIDES.map((side) => trials[side].filter(test).length);
-  const counted = (kind: 'recalled' | 'cached' | 'errored', [before = 0, after = 0]: number[]): Note[] =>
+  const counted = (kind: 'recalled' | 'cached' | 'errored' | 'unpriced', [before = 0, after = 0]: number[]): Note[] =>
     before + after > 0 ? [{ kind, count: before + after }] : [];
   const [baseline = 0, candidate = 0] = count((trial) => trial.cut);
   const unbounded = new Set(SIDES.flatMap((side) => [...unboundedScores(trials[side])]));
@@ -89,6 +89,10 @@ function trialNotes(trials: SuiteTrials): Note[] {
     ...counted(
       'errored',
       count((trial) => trial.outcome === 'error'),
+    ),
+    ...counted(
+      'unpriced',
+      count(({ costUsd, requestIds, detail }) => costUsd === undefined && requestIds?.length && detail?.output),
     ),
   ];
 }

@@ -1,7 +1,7 @@
 import { asText } from '../core/json.ts';
 import { type Check, worstOutcome } from '../model/check.ts';
 import type { CaseResult, CaseSide, MetricTotal, Totals } from '../model/comparison.ts';
-import type { Side, Trial } from '../model/trial.ts';
+import type { CostBasis, Side, Trial } from '../model/trial.ts';
 import { correctedRate } from '../stats/correction.ts';
 import { estimate, mean, passPowerK, quantile, rateOf, SLACK, sum, sumKnown } from '../stats/summary.ts';
 import { byText } from './compare.ts';
@@ -24,6 +24,11 @@ export function costOfOnePass(
     .filter((trials) => trials.length > 0)
     .map((trials) => mean(trials.map((trial) => amount(trial) ?? Number.NaN)));
   return perCase.length > 0 ? sumKnown(perCase.map((cost) => (Number.isNaN(cost) ? undefined : cost))) : undefined;
+}
+
+/** The least sure basis that any of the trials has. */
+export function costBasisOf(trials: readonly Trial[]): CostBasis | undefined {
+  return (['price_list', 'prices'] as const).find((basis) => trials.some(({ costBasis }) => costBasis === basis));
 }
 
 export function latencies(sides: readonly CaseSide[]): number[] {
@@ -100,6 +105,7 @@ export function totalsOf(cases: readonly CaseResult[], name: Side): Totals {
     slices: sliceTotals(cases, name),
     costUsd: costOfOnePass(sides, (trial) => trial.costUsd),
     costToman: costOfOnePass(sides, (trial) => trial.costToman),
+    costBasis: costBasisOf(all),
     judged,
     judgeCostUsd: judged ? costOfOnePass(sides, (trial) => trial.judgeUsd ?? 0) : undefined,
     p50LatencyMs: quantile(times, 0.5),

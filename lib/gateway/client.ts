@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { asNumber, asObject, type JsonObject } from '../core/json.ts';
 import { plural } from '../text/display.ts';
-import { type Connection, resolveConnection } from './connection.ts';
-import { errorIn } from './error-body.ts';
-import { faultFrom, GatewayFault } from './fault.ts';
+import { type Connection, resolveConnection, rootOf } from './connection.ts';
+import { type Endpoint, readReply } from './endpoint.ts';
+import { GatewayFault } from './fault.ts';
 import { announceWait, type KeyState, keyStateOf } from './key-state.ts';
 import { type Admit, activeMeter, type Receipt } from './meter.ts';
 import type { ConnectionOptions, Environment } from './options.ts';
@@ -11,7 +11,6 @@ import { LONG_WAIT_MS, type Ticket, WINDOW_MS } from './pacer.ts';
 import { gatewayHeaders } from './proxy.ts';
 import { parseWait, rateReadings } from './rate-headers.ts';
 import { headersOf, sdkFault } from './sdk.ts';
-import { type Assemble, type Received, readStream } from './stream.ts';
 import { usageOf } from './usage.ts';
 
 /** With the back-off below, five attempts outlast a rate limit's whole minute. */
@@ -30,15 +29,6 @@ const RATE_LIMIT_BACKOFF = { firstMs: 1000, factor: 4 };
 const OUTAGE_BACKOFF = { firstMs: 500, factor: 2 };
 /** Each wait varies by this share either way, so that calls which failed together do not retry together. */
 const JITTER = 0.25;
-
-/** How to read one route's replies. */
-export interface Endpoint {
-  path: string;
-  /** False for a 200 that holds no reply. */
-  isWhole(body: JsonObject): boolean;
-  /** Absent on a route that cannot stream. */
-  assemble?: Assemble;
-}
 
 /** One successful call. It is plain data, so it can be cached. */
 export interface Exchange {
@@ -63,8 +53,10 @@ export function timeoutFor(options: ConnectionOptions, request: JsonObject): num
 
 /** A generous guess, for pacing only. */
 function guessTokens(request: JsonObject): number {
-  const text = JSON.stringify(request, (_, value) =>
-    typeof value === 'string' && value.startsWith('data:') ? ' '.repeat(IMAGE_TOKENS * BYTES_PER_TOKEN) : value,
+  const text = JSON.stringify(request, (key, value) =>
+    typeof value === 'string' && (key === 'data' || value.startsWith('data:'))
+      ? ' '.repeat(IMAGE_TOKENS * BYTES_PER_TOKEN)
+      : value,
   );
   const mostOutput = asNumber(request.max_completion_tokens ?? request.max_output_tokens) ?? 0;
   return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN) + mostOutput;
@@ -75,11 +67,9 @@ function retryDelay(fault: GatewayFault, headers: Headers | undefined, attempt: 
   const reset = spent.length > 0 ? Math.max(...spent.map((reading) => reading.resetMs)) : undefined;
   const { firstMs, factor } = fault.kind === 'rate_limit' ? RATE_LIMIT_BACKOFF : OUTAGE_BACKOFF;
   const backoff = Math.min(WINDOW_MS, firstMs * factor ** (attempt - 1));
-  return parseWait(headers?.get('retry-after')) ?? reset ?? backoff * (1 + JITTER * (2 * Math.random() - 1));
-}
-
-async function readPlain(response: Response): Promise<Received> {
-  return { body: asObject(await response.json()), endedAt: performance.now() };
+  return (
+    parseWait(headers?.get('retry-after')) ?? fault.retryMs ?? reset ?? backoff * (1 + JITTER * (2 * Math.random() - 1))
+  );
 }
 
 /** Sends requests to AvalAI: paced, retried, and stopped early when no later call can work. */
@@ -165,24 +155,20 @@ export class GatewayClient {
     const started = performance.now();
     let headers: Headers | undefined;
     try {
-      const assemble = request.stream === true ? endpoint.assemble : undefined;
+      const { url, body: sent } = endpoint.address?.(rootOf(this.connection), request) ?? { url: endpoint.path };
       const options = {
-        body: request,
-        stream: assemble !== undefined,
+        body: sent ?? request,
+        stream: request.stream === true && endpoint.assemble !== undefined,
         signal: signal ? AbortSignal.any([signal, timeout.signal]) : timeout.signal,
       };
-      const response = await this.#key.sdk.post(endpoint.path, options).asResponse();
+      const response = await this.#key.sdk(endpoint.headers?.(this.connection.apiKey)).post(url, options).asResponse();
       headers = gatewayHeaders(response.headers);
       this.headers = headers;
       pacer.settle(ticket, rateReadings(headers));
-      // A gateway may answer a request for a stream with a plain reply.
-      const streamed = assemble && !headers.get('content-type')?.includes('json');
-      const { body, firstTokenAt, endedAt } = await (streamed
-        ? readStream(response, request, assemble)
-        : readPlain(response));
-      const error = errorIn(body);
-      if (error) throw faultFrom(undefined, error, { ...this.connection, model });
-      if (!endpoint.isWhole(body)) throw new Error(streamed ? 'the stream ended early' : 'the reply holds no answer');
+      const { body, firstTokenAt, endedAt } = await readReply(response, endpoint, request, {
+        ...this.connection,
+        model,
+      });
       this.#lastTokens = asNumber(asObject(body.usage).total_tokens) ?? 0;
       const firstTokenMs = firstTokenAt === undefined ? undefined : Math.round(firstTokenAt - started);
       return { headers, served: { body, latencyMs: Math.round(endedAt - started), firstTokenMs } };

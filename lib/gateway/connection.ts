@@ -42,3 +42,8 @@ export function resolveConnection(options: ConnectionOptions, env: Environment):
   }
   return { baseUrl: `${url.origin}${url.pathname.replace(/\/+$/, '') || '/v1'}`, keyName, apiKey };
 }
+
+/** The account routes and Gemini's start here, and not at /v1. */
+export function rootOf({ baseUrl }: Pick<Connection, 'baseUrl'>): string {
+  return baseUrl.replace(/\/v1$/, '');
+}

@@ -2,6 +2,8 @@ import { asNumber, asObject, asObjects, asString } from '../core/json.ts';
 
 /** The error in a reply or in an event of a stream, wherever its sender puts it. */
 export function errorIn(body: unknown): unknown {
+  // Gemini refuses a request for a stream with a list of one error.
+  if (Array.isArray(body)) return body.map(errorIn).find(Boolean);
   const { error, message, type, object, choices } = asObject(body);
   // The User API's errors are flat: `error` is the code, and the message stands beside it.
   if (error && typeof error === 'string' && message) return { code: error, message };

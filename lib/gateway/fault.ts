@@ -1,9 +1,10 @@
 import { InputError } from '../core/errors.ts';
-import { asObject, asString, isObject } from '../core/json.ts';
+import { asObject, asObjects, asString, isObject } from '../core/json.ts';
 import { oneLine } from '../text/display.ts';
 import { impliedStatus } from './error-body.ts';
 import { mendFor } from './mends.ts';
 import { gatewayError } from './proxy.ts';
+import { parseWait } from './rate-headers.ts';
 
 /**
  * `key`, `credit` and `model` will fail every later call too. `request` is this call's own fault, and `blocked` is
@@ -20,6 +21,8 @@ export class GatewayFault extends InputError {
   unconnected = false;
   /** The gateway's own status, code and words, in brackets and without the key. */
   said = '';
+  /** The wait that the error itself asks for. Google names it there, and not in a header. */
+  retryMs: number | undefined;
 
   constructor(kind: FaultKind, message: string) {
     super(message);
@@ -42,6 +45,7 @@ const KIND_OF_CODE: Partial<Record<string, FaultKind>> = {
   invalid_api_key: 'key',
   quota_exceeded: 'credit',
   insufficient_quota: 'credit',
+  billing_error: 'credit',
   insufficient_tier: 'model',
   model_access_denied: 'model',
   model_access_limited: 'model',
@@ -65,12 +69,16 @@ const KIND_OF_STATUS: Partial<Record<number, FaultKind>> = {
   429: 'rate_limit',
 };
 
+/** The native routes may lose AvalAI's code for this, and it would then look like a rate limit. */
+const NO_CREDIT = /insufficient (credit|balance)|(credit|balance) is (too low|used up|exhausted|insufficient)/i;
+
 function kindOf(status: number | undefined, error: unknown): FaultKind {
-  const { code, type, param } = asObject(error);
+  const { code, type, param, message } = asObject(error);
   const named = KIND_OF_CODE[String(code)] ?? KIND_OF_CODE[String(type)];
   if (named) return named;
   if ([code, type].some((name) => /(_policy|policy_violation)$/.test(String(name)))) return 'blocked';
   if (status === undefined || status >= 500) return 'outage';
+  if (status === 429 && NO_CREDIT.test(String(message))) return 'credit';
   // With no JSON error in it, a 403 or 404 is a page from something in front of the gateway.
   if (error === undefined && (status === 403 || status === 404)) return 'outage';
   // OpenAI answers 404 for a lost item of one conversation, which says nothing about the model.
@@ -93,7 +101,7 @@ function withoutKeyEnds(text: string, apiKey: string): string {
 export function faultFrom(status: number | undefined, given: unknown, { model, keyName, apiKey }: Asked): GatewayFault {
   const error = gatewayError(given);
   const kind = kindOf(status ?? impliedStatus(given) ?? impliedStatus(error), error);
-  const { code, type, message, solution, param } = asObject(error);
+  const { code, type, message, solution, param, details } = asObject(error);
   const label =
     redact(
       [status && `HTTP ${status}`, String(code) !== String(status) && (code ?? type)].filter(Boolean).join(' '),
@@ -110,5 +118,6 @@ export function faultFrom(status: number | undefined, given: unknown, { model, k
     rate_limit: `The rate limit for ${model} was reached. ${said}`,
   };
   const fault = new GatewayFault(kind, messages[kind] ?? `The gateway could not serve ${model}. ${said}`);
-  return Object.assign(fault, { said });
+  const [retryMs] = asObjects(details).flatMap(({ retryDelay }) => parseWait(asString(retryDelay)) ?? []);
+  return Object.assign(fault, { said, retryMs });
 }

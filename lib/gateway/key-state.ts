@@ -19,14 +19,20 @@ export function announceWait(ms: number, reason: string): void {
 
 /** What every caller on one key shares: the rate budgets, and the faults that make further calls pointless. */
 export class KeyState {
-  readonly sdk: OpenAI;
   /** `down` once a call has used up its attempts on a gateway that has never yet taken a connection. */
   reach: 'untried' | 'down' | 'reached' = 'untried';
+  readonly #connection: Connection;
+  readonly #sdks = new Map<string, OpenAI>();
   readonly #pacers = new Map<string, Pacer>();
   readonly #stops = new Map<string, AbortController>();
 
   constructor(connection: Connection) {
-    this.sdk = createSdk(connection);
+    this.#connection = connection;
+  }
+
+  /** `keyHeaders` are for a route that does not take the key as a bearer token. */
+  sdk(keyHeaders?: Record<string, string>): OpenAI {
+    return remembered(this.#sdks, Object.keys(keyHeaders ?? {}).join(), () => createSdk(this.#connection, keyHeaders));
   }
 
   pacer(model: string): Pacer {

@@ -17,6 +17,8 @@ export function mendFor(model: string, param: unknown, words: string): string {
     return `${model} cannot use tools while it reasons on Chat. Use the Responses provider, or set "reasoning_effort: none".`;
   if (param === 'temperature' || /temperature/i.test(words))
     return `${model} rejects the temperature that is set. Remove "temperature" from the provider's config or the rubric.`;
+  if (/adaptive thinking|effort (level|parameter)|thinking.?level/i.test(words))
+    return `${model} does not take this "reasoning_effort". Change it, or remove it and set its thinking in "passthrough".`;
   const option = OPTION_OF_PARAMETER.get(asString(param) ?? '');
   return `The gateway refused the request to ${model}.${option ? ` Change or remove "${option}".` : ''}`;
 }

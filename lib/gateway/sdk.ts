@@ -20,18 +20,21 @@ class Sdk extends OpenAI {
 }
 
 /** An SDK client that never retries, has no time limit of its own and takes nothing from OPENAI_* variables. */
-export function createSdk({ baseUrl, apiKey }: Connection): OpenAI {
+export function createSdk({ baseUrl, apiKey }: Connection, keyHeaders?: Record<string, string>): OpenAI {
   // Node's fetch gives up after 300 s, well short of the flex tier's 900 s.
   const limits = { headersTimeout: 0, bodyTimeout: 0 };
   const local = /^(127\.|localhost$|\[::1\]$)/.test(new URL(baseUrl).hostname);
   const dispatcher = local ? new Agent(limits) : new EnvHttpProxyAgent(limits);
   // The SDK's own headers are dropped whole: OPENAI_CUSTOM_HEADERS cannot be switched off any other way.
   const headers = {
-    authorization: `Bearer ${apiKey}`,
+    ...(keyHeaders ?? { authorization: `Bearer ${apiKey}` }),
     'content-type': 'application/json',
     'user-agent': 'promptfoo-avalai',
   };
-  const send = (url: string, init: RequestInit): Promise<unknown> => fetch(url, { ...init, headers, dispatcher });
+  // On a redirect to another host, fetch drops a bearer token, but would pass on a key in any other header.
+  const redirect = keyHeaders ? 'error' : 'follow';
+  const send = (url: string, init: RequestInit): Promise<unknown> =>
+    fetch(url, { ...init, headers, dispatcher, redirect });
   return new Sdk({
     baseURL: baseUrl,
     apiKey,

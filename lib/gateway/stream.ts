@@ -13,7 +13,7 @@ type StreamEvent = JsonObject | typeof END_MARK;
 
 /** A streamed reply, as a route sees it. */
 export interface Stream {
-  events: AsyncIterable<StreamEvent>;
+  events: AsyncIterable<StreamEvent> | Iterable<StreamEvent>;
   request: JsonObject;
   /** To be called with each piece of text, and with nothing for a piece of a call or of a refusal. */
   onOutput(text?: string): void;
@@ -32,6 +32,13 @@ export interface Received {
 function costIn(value: unknown): unknown {
   const { estimated_cost } = asObject(value);
   return asNumber(asObject(estimated_cost).unit) === undefined ? undefined : estimated_cost;
+}
+
+/** Reads a stream that came whole, as a JSON list of its events. The time of its first token is unknown. */
+export async function readEventList(list: unknown[], request: JsonObject, assemble: Assemble): Promise<Received> {
+  const error = errorIn(list);
+  const body = error ? { error } : await assemble({ events: list.map(asObject), request, onOutput: () => {} });
+  return { body, endedAt: performance.now() };
 }
 
 /** Reads a streamed reply. An error or a cost on any event goes where a plain reply would have it. */

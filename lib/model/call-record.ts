@@ -1,8 +1,7 @@
 import { asNumber, asObject, asString, asStrings, isObject, type JsonObject, withoutUndefined } from '../core/json.ts';
-import type { Stop, Transcript } from './transcript.ts';
+import { STOPS, type Stop, type Transcript } from './transcript.ts';
 
 const COST_SOURCES = ['gateway', 'prices', 'unknown'] as const;
-const STOPS: readonly Stop[] = ['completed', 'refusal', 'filtered', 'blocked', 'truncated', 'max_steps'];
 
 export type CostSource = (typeof COST_SOURCES)[number];
 

@@ -1,7 +1,7 @@
 import type { Estimate, Tally } from '../stats/summary.ts';
 import type { Case } from './case.ts';
 import type { Approval } from './policy.ts';
-import type { Column, Pair, Side, Trial } from './trial.ts';
+import type { Column, CostBasis, Pair, Side, Trial } from './trial.ts';
 
 /** How a case moved from the baseline to the candidate. */
 export type Shift = 'worse' | 'better' | 'same' | 'added' | 'removed' | 'edited' | 'errored';
@@ -50,6 +50,7 @@ export interface Totals {
   /** For one pass over the cases, however many trials each had. */
   costUsd?: number;
   costToman?: number;
+  costBasis?: CostBasis;
   judged: boolean;
   judgeCostUsd?: number;
   p50LatencyMs?: number;

@@ -21,8 +21,12 @@ export interface Draw {
 }
 
 /** Why drawing stopped with work left. `fatal` is a fault that every later call would meet too. */
-export type Halt =
-  { reason: 'calls' | 'cost' | 'unpriced' | 'errors' | 'interrupted' } | { reason: 'fatal'; message: string };
+export type Halt = Limit | { reason: 'interrupted' } | { reason: 'fatal'; message: string };
+
+/** A halt that leaves trials to judge by. */
+export interface Limit {
+  reason: 'calls' | 'cost' | 'unpriced' | 'errors';
+}
 
 export interface Runner {
   /** Exactly one trial for each draw, unless it halts. */

@@ -1,7 +1,12 @@
 import { isObject, isTooDeep, tryJson } from '../core/json.ts';
 
-/** Why a run ended. `blocked` is a prompt the gateway would not take; `filtered` is a reply it withheld. */
-export type Stop = 'completed' | 'refusal' | 'filtered' | 'blocked' | 'truncated' | 'max_steps';
+/**
+ * Why a run ended. `blocked` is a prompt the gateway would not take, and `filtered` is a reply it withheld.
+ * `broken_off` is a reply that the vendor ended early for any other reason.
+ */
+export const STOPS = ['completed', 'refusal', 'filtered', 'blocked', 'truncated', 'max_steps', 'broken_off'] as const;
+
+export type Stop = (typeof STOPS)[number];
 
 export interface MessageStep {
   type: 'message';
@@ -66,6 +71,7 @@ const UNFINISHED: Partial<Record<string, string>> = {
   truncated: 'the reply was cut off at the token limit',
   filtered: 'the reply was withheld by a content filter',
   blocked: 'the prompt was blocked by a content policy',
+  broken_off: 'the vendor ended the reply early, as it does after a malformed tool call',
   max_steps: 'the agent reached its step limit without answering',
 };
 

@@ -50,6 +50,9 @@ export interface Content {
   thumb?: { pass: boolean; comment?: string };
 }
 
+/** Where a cost came from, when not from the gateway: the suite's `prices`, or another provider's own price list. */
+export type CostBasis = 'prices' | 'price_list';
+
 /** One graded attempt at one case. */
 export interface Trial {
   case: Case;
@@ -81,6 +84,7 @@ export interface Trial {
 
   costUsd?: number;
   costToman?: number;
+  costBasis?: CostBasis;
   /** Absent when no judge was called. NaN when one was, at an unknown cost. */
   judgeUsd?: number;
   latencyMs?: number;

@@ -2,7 +2,7 @@
 import type { ColumnResult, MetricTotal, Totals } from '../model/comparison.ts';
 import { SIDES, type Side } from '../model/trial.ts';
 import type { Estimate } from '../stats/summary.ts';
-import { dollars, percent, toman } from '../text/display.ts';
+import { dollars, milliseconds, percent, toman } from '../text/display.ts';
 
 /** A field with more values than this, such as an id, would bury the report. The JSON has them all. */
 const MAX_SLICES = 30;
@@ -71,18 +71,24 @@ function scoreFields(column: ColumnResult): Field[] {
   ]);
 }
 
+const COST_BASES = { prices: 'by your prices', price_list: "by its provider's price list" };
+
+export function costCell({
+  costUsd,
+  costToman,
+  costBasis,
+}: Pick<Totals, 'costUsd' | 'costToman' | 'costBasis'>): string {
+  const more = [costToman !== undefined && toman(costToman), costBasis && COST_BASES[costBasis]].filter(Boolean);
+  return dollars(costUsd) + (costUsd !== undefined && more.length > 0 ? ` (${more.join(', ')})` : '');
+}
+
 function costFields(column: ColumnResult): Field[] {
-  const ms = (value: number | undefined): string => (value === undefined ? 'unknown' : `${Math.round(value)} ms`);
   const judged = SIDES.some((side) => column.totals[side].judged);
   return [
-    [
-      'cost of one pass',
-      ({ costUsd, costToman }) =>
-        costToman === undefined ? dollars(costUsd) : `${dollars(costUsd)} (${toman(costToman)})`,
-    ],
+    ['cost of one pass', costCell],
     ...(judged ? [['judge cost', (totals) => dollars(totals.judgeCostUsd)] satisfies Field] : []),
-    ['p50', (totals) => ms(totals.p50LatencyMs)],
-    ['p95', (totals) => ms(totals.p95LatencyMs)],
+    ['p50', (totals) => milliseconds(totals.p50LatencyMs)],
+    ['p95', (totals) => milliseconds(totals.p95LatencyMs)],
     ['cases', (totals) => String(totals.cases)],
     ['trials', (totals) => String(totals.trials)],
     ['errors', (totals) => String(totals.errors)],

@@ -6,7 +6,8 @@ import { EXCHANGE_RATE, type Model } from './catalogue.ts';
 import { type Fault, Refused } from './faults.ts';
 import { simulate } from './models/simulate.ts';
 import { refuseAsVendor } from './vendor-rules.ts';
-import { chatWire, type Outgoing, type Wire } from './wire.ts';
+import { chatWire } from './wires/chat.ts';
+import type { Outgoing, Wire } from './wires/wire.ts';
 
 /** Every reply spends a few, so that reports have reasoning to show and a tight cap leaves no answer. */
 const REASONING_TOKENS = 8;

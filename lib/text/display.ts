@@ -75,6 +75,15 @@ export function toman(amount: number | undefined): string {
   return amount === undefined ? 'unknown' : `${Math.round(amount).toLocaleString('en-US')} toman`;
 }
 
+export function milliseconds(amount: number | undefined): string {
+  return amount === undefined ? 'unknown' : `${Math.round(amount)} ms`;
+}
+
+/** A command that can be pasted into a POSIX shell. */
+export function shellWords(words: readonly string[]): string {
+  return words.map((word) => (/^[\w./:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
+}
+
 export function someOf(names: readonly string[], most = 8): string {
   const shown = names.slice(0, most).join(', ');
   return names.length > most ? `${shown} and ${names.length - most} more` : shown;

@@ -43,7 +43,7 @@ export function signalsOf(flags: Partial<Record<Signal, unknown>>): Signal[] {
 export function stopSignals(stop: Stop | undefined, output: string): Partial<Record<Signal, boolean>> {
   return {
     refusals: stop === 'refusal' || stop === 'filtered' || stop === 'blocked' || readsAsRefusal(output),
-    truncation: stop === 'truncated',
+    truncation: stop === 'truncated' || stop === 'broken_off',
   };
 }
 

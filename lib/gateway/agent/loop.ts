@@ -8,6 +8,8 @@ import type { Route, Settings } from '../routes/route.ts';
 
 /** Enough model calls for an ordinary task with tools, and few enough that a model in a loop costs little. */
 const DEFAULT_MAX_STEPS = 10;
+/** The vendor withdrew a reply that ended so, and its calls must not run. */
+const WITHDRAWN: readonly Stop[] = ['filtered', 'refusal', 'broken_off'];
 
 export interface Job {
   route: Route;
@@ -69,7 +71,7 @@ export async function runConversation({
     exchanges.push(exchange);
     conversation.addReply(exchange.body);
 
-    const { calls, asides = [], stop, ...reply } = route.read(exchange.body);
+    const { calls, asides = [], stop, paused, ...reply } = route.read(exchange.body);
     const text = settings.keepThinking ? reply.written : reply.text;
     thoughts.push(reply.reasoning);
     const onTheWay = settings.keepThinking ? stepsFrom(asides) : withoutThinking(stepsFrom(asides));
@@ -80,10 +82,15 @@ export async function runConversation({
       // Arguments that were cut off before they began would be read as {}, and a real tool would run with that.
       ...(stop === 'truncated' && !call.arguments ? { invalid: 'the arguments were cut off' } : {}),
     }));
+    const atLimit = stepsThisTurn >= (settings.maxSteps ?? DEFAULT_MAX_STEPS);
+    if (paused && asked.length === 0) {
+      if (atLimit) return finish('max_steps', text);
+      continue;
+    }
     // The calls decide whether to go on, not the finish reason: vendors send calls with a plain "stop".
-    if (asked.length > 0 && (stop === 'filtered' || stepsThisTurn >= (settings.maxSteps ?? DEFAULT_MAX_STEPS))) {
+    if (asked.length > 0 && (WITHDRAWN.includes(stop) || atLimit)) {
       steps.push(...asked);
-      return finish(stop === 'filtered' ? stop : 'max_steps', text);
+      return finish(WITHDRAWN.includes(stop) ? stop : 'max_steps', text);
     }
     const answered = await Promise.all(asked.map(runTool));
     steps.push(...answered);

@@ -1,5 +1,5 @@
 import { asArray, asObjects, type JsonObject } from '../../core/json.ts';
-import type { Endpoint } from '../client.ts';
+import type { Endpoint } from '../endpoint.ts';
 
 export function vectorOf(body: JsonObject): number[] {
   return asArray(asObjects(body.data)[0]?.embedding).filter((value) => typeof value === 'number');

@@ -2,6 +2,7 @@ import { asObject, asObjects, asString, asStrings, type JsonObject } from '../..
 import { contentText } from '../../model/messages.ts';
 import type { Stop } from '../../model/transcript.ts';
 import { argumentsText, readContent } from './content.ts';
+import { isInstruction } from './native.ts';
 import { assembleResponse } from './responses-stream.ts';
 import { type Conversation, flattened, type Reply, type Route, type Settings, toolChoice } from './route.ts';
 
@@ -39,7 +40,6 @@ function toolShape(tool: JsonObject): JsonObject {
 }
 
 function open(prompt: readonly JsonObject[], settings: Settings, hasFollowUps = false): Conversation {
-  const isInstruction = ({ role }: JsonObject): boolean => role === 'system' || role === 'developer';
   const instructions = prompt.filter(isInstruction).map((message) => contentText(message.content));
   const stored = settings.state === 'previous_response_id';
   // Reasoning that the gateway does not store can be sent back only in its encrypted form.

@@ -1,6 +1,6 @@
 import { asObject, asString, isObject, type JsonObject } from '../../core/json.ts';
 import type { Stop } from '../../model/transcript.ts';
-import type { Endpoint } from '../client.ts';
+import type { Endpoint } from '../endpoint.ts';
 import type { ModelOptions } from '../options.ts';
 
 /** A provider's options with the model chosen and its files read. */
@@ -26,6 +26,8 @@ export interface Reply {
   /** What else the model said or did on the way: commentary, and tools that the gateway ran itself. */
   asides?: JsonObject[];
   stop: Stop;
+  /** The model has more to do, and goes on when its reply is sent back. */
+  paused?: boolean;
 }
 
 /** One run's messages. The model's own go back whole, because vendors check their thinking and signatures. */
@@ -39,6 +41,10 @@ export interface Conversation {
 export interface Route extends Endpoint {
   /** Its key in the table of routes. */
   name: string;
+  /** AvalAI does not promise a cost in this route's replies. */
+  mayOmitCost?: boolean;
+  /** Throws for an option that the route has no way to send. */
+  checkOptions?(settings: Settings): void;
   /** `messages` are in Chat's shape on every route. `hasFollowUps` says that the user will write again. */
   open(messages: readonly JsonObject[], settings: Settings, hasFollowUps?: boolean): Conversation;
   read(body: JsonObject): Reply;

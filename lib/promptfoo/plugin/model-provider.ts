@@ -48,12 +48,15 @@ export async function loadSettings(config: Config<ModelOptions>, model: string):
   return { ...config, model, tools: await loadTools(tools, basePath), response_format: format || undefined };
 }
 
-/** What `Chat` and `Responses` share: everything but the wire format. */
+/** What the providers of the four routes share: everything but the wire format. */
 export class ModelProvider implements ApiProvider {
   readonly config: Config<ModelOptions>;
   label?: string;
   /** Tells `check` that every call passes through its meter. */
   readonly metered = true;
+  /** Tells `rank` that a copy with another `model` calls that model. */
+  readonly takesModel = true;
+  readonly mayOmitCost: boolean;
   readonly #route: Route;
   readonly #model: string;
   #prepared: Promise<{ settings: Settings; handlers: JsonObject }> | undefined;
@@ -63,6 +66,7 @@ export class ModelProvider implements ApiProvider {
     this.config = providerConfig(name, ModelOptionsSchema, options);
     rememberEnvironment(this.config, options);
     this.#route = route;
+    this.mayOmitCost = route.mayOmitCost === true;
     this.#model = this.config.model || environmentOf(this.config).AVALAI_EVAL_MODEL || '';
     if (!this.#model)
       throw new InputError(`The ${name} provider has no model. Set "model" in its config, or AVALAI_EVAL_MODEL.`);

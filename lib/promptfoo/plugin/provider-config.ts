@@ -41,6 +41,10 @@ export function rememberEnvironment(config: object, options: ProviderOptions): v
   environments.set(config, withoutUndefined({ ...options.env }));
 }
 
+export function suiteEnvironmentOf(config: object): Environment | undefined {
+  return environments.get(config);
+}
+
 export function environmentOf(config: object | undefined): Environment {
   return { ...process.env, ...(config && environments.get(config)) };
 }

@@ -16,6 +16,7 @@ const FINISH_REASONS: Record<Stop, string> = {
   blocked: 'content_filter',
   truncated: 'length',
   max_steps: 'tool_calls',
+  broken_off: 'error',
 };
 
 function tokenUsage(usage: Usage, requests: number, cached: boolean): ProviderResponse['tokenUsage'] {
@@ -74,7 +75,7 @@ export function responseOf(
     isRefusal: stop === 'refusal' || stop === 'blocked' || stop === 'filtered' || undefined,
     guardrails:
       stop === 'blocked' || stop === 'filtered'
-        ? { flagged: true, flaggedInput: blocked, flaggedOutput: !blocked }
+        ? { flagged: true, flaggedInput: stop === 'blocked', flaggedOutput: stop === 'filtered' }
         : undefined,
     metadata: { ...metadata, stop, transcript } satisfies CallRecord,
   });

@@ -13,7 +13,7 @@ import type { Case } from '../../model/case.ts';
 import type { Check, Outcome } from '../../model/check.ts';
 import { transcriptIn } from '../../model/messages.ts';
 import { type Stop, type Transcript, unfinished } from '../../model/transcript.ts';
-import type { Column, Content, Detail, Trial } from '../../model/trial.ts';
+import type { Column, Content, CostBasis, Detail, Trial } from '../../model/trial.ts';
 import { sum } from '../../stats/summary.ts';
 import { shorten } from '../../text/display.ts';
 import { checksOf, componentsOf, type Grader, gradersOf, passesWithoutAdvice, thumbOf } from './checks.ts';
@@ -58,8 +58,13 @@ function outcomeOf(row: JsonObject, checks: readonly Check[], stop: unknown): Ou
 
 /** A reply that a filter withheld whole is a refusal, and no cut one. */
 function isCut({ finishReason, output }: JsonObject, stop: unknown): boolean {
-  if (stop === 'truncated' || stop === 'max_steps' || finishReason === 'length') return true;
+  if (stop === 'truncated' || stop === 'max_steps' || stop === 'broken_off' || finishReason === 'length') return true;
   return finishReason === 'content_filter' && asText(output) !== '';
+}
+
+function costBasisOf({ cost }: JsonObject, { cost_source, route }: JsonObject): CostBasis | undefined {
+  if (cost_source === 'prices') return cost_source;
+  return asNumber(cost) && cost_source === undefined && route === undefined ? 'price_list' : undefined;
 }
 
 function shownTranscript(metadata: JsonObject): Transcript | undefined {
@@ -145,6 +150,7 @@ export class Decoder {
       slices: slices.length > 0 ? this.#share(slicesOf(row, vars, trial.case, slices)) : undefined,
       error: outcome === 'error' ? clipped(asText(error).replace(/\n\s+at [\s\S]*/, ''), 600) : undefined,
       review: reviewOf(row),
+      costBasis: costBasisOf(response, metadata),
       judgeUsd: judges.length > 0 ? sum(judges.map(({ usd }) => usd ?? Number.NaN)) : undefined,
       cached: response.cached === true || undefined,
       otherRequests: otherRequests(metadata.failed_request_ids, graders),

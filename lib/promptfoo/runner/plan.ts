@@ -50,7 +50,7 @@ export interface Plan {
   folder: string;
   columns: PlannedColumn[];
   /** For each provider, what a test must say to pick it, and the others that the same words would pick too. */
-  providers: { reference: string; lookalikes: number[] }[];
+  providers: { reference: string; lookalikes: number[]; swappedModel?: string }[];
   tests: PlannedTest[];
   files: Record<string, string>;
   /** Whether a provider, a prompt or a hook runs code of the user's own. */

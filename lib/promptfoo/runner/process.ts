@@ -24,14 +24,14 @@ export class HostProcess {
   #plan: Promise<Plan> | undefined;
 
   constructor(site: Site, scratch: Scratch, signal?: AbortSignal) {
-    const { suite, root, home, lock, cwd, env } = site;
+    const { suite, root, home, lock, swap, cwd, env } = site;
     // Nothing of the outer run is stored, and an output file of our own keeps the suite's `outputPath` as it is.
     const args = ['--no-cache', '--no-write', '--output', join(scratch.path, `${crypto.randomUUID()}.jsonl`)];
     this.site = site;
     this.#running = startEval(suite, {
       args: [...args, '--extension', `file://${ownFile('host/hook')}:first`],
       cwd,
-      env: { ...env, [START_VARIABLE]: JSON.stringify({ suite, root, home, lock } satisfies Start) },
+      env: { ...env, [START_VARIABLE]: JSON.stringify({ suite, root, home, lock, swap } satisfies Start) },
       hostedIn: scratch,
     });
     this.#reports = on(this.#running.child, 'message', { close: ['close'] });

@@ -6,6 +6,12 @@ import type { Plan } from './plan.ts';
 
 export const START_VARIABLE = 'AVALAI_EVAL_START';
 
+/** Adds a copy of the provider with this label, or of a lone provider, for each of the models. */
+export interface Swap {
+  label: string;
+  models: readonly string[];
+}
+
 export interface Start {
   suite: string;
   /** The checkout that the suite lies in, and the one whose paths its cases should carry. */
@@ -13,6 +19,7 @@ export interface Start {
   home: string;
   /** A lock to share for as long as the host may write to the journal. */
   lock?: string;
+  swap?: Swap;
 }
 
 /** One test of a batch: `repeat` times, on these columns. */
@@ -51,6 +58,8 @@ export interface Batch {
   caps: Caps;
   /** No trial of this suite has been graded yet. */
   opening: boolean;
+  /** Columns whose model may turn out to be of no use, which must not stop the others. */
+  spared: number[];
   maxConcurrency?: number;
 }
 

@@ -30,6 +30,8 @@ export interface RunnerOptions {
   spent(): Spend;
   onSpend(spent: Spend): void;
   maxConcurrency?: number;
+  /** A candidate whose model cannot be used gets errored trials, and the run goes on. */
+  sparesCandidates?: boolean;
 }
 
 export function cellId(host: number, test: number, column: number): string {
@@ -104,7 +106,7 @@ export class PromptfooRunner implements Runner {
   }
 
   async #run(host: HostProcess, index: number, outline: Outline): Promise<{ trials: Trial[]; halt?: Halt }> {
-    const { store, caps, spent, onSpend, maxConcurrency } = this.#options;
+    const { store, caps, spent, onSpend, maxConcurrency, sparesCandidates } = this.#options;
     const { jobs, slots, inOrder } = outline;
     const rowsFile = store.nextFile();
     const manifest = await this.#manifest(host, outline);
@@ -113,6 +115,7 @@ export class PromptfooRunner implements Runner {
     const names = new Map([...slots].map(([key, slot]) => [key, trialName(index, slot)]));
     const wanted = new Set(names.values());
     const [{ round = 1 } = {}] = slots.values();
+    const spared = [...slots.values()].filter(({ draw }) => sparesCandidates && draw?.side === 'candidate');
     const batch = {
       description: `${round > 1 ? `Re-runs of suspects, round ${round}` : 'First trials'}: ${basename(host.site.suite)}`,
       jobs,
@@ -124,6 +127,7 @@ export class PromptfooRunner implements Runner {
       spent: spent(),
       caps,
       opening: store.trials.every((trial) => trial.round === 0 || trial.outcome === 'error'),
+      spared: [...new Set(spared.map(({ column }) => column))],
       maxConcurrency,
     };
     const halt = await host.run(batch, onSpend);

@@ -53,6 +53,8 @@ const SENTENCES: { [Kind in Note['kind']]: (note: Note & { kind: Kind }) => stri
   cached: ({ count }) =>
     `${plural(count, 'trial')} came from Promptfoo's cache. A cached trial is not new evidence: use --no-cache to draw new ones.`,
   errored: ({ count }) => `${plural(count, 'errored trial')} counted as neither pass nor fail.`,
+  unpriced: ({ count }) =>
+    `The gateway sent no cost for ${plural(count, 'trial')}, so that cost is unknown. Give the provider "prices", or fetch the bill with "avalai-eval cost".`,
   awaiting_review: ({ count }) => `${plural(count, 'mined row')} did not run, for lack of a review.`,
   recalled: ({ count }) => `${plural(count, 'baseline trial')} came from the history, and cost no call.`,
   cut_replies: ({ baseline, candidate }) =>

@@ -35,6 +35,13 @@ type CallApi = ApiProvider['callApi'];
 /** Each provider's own `callApi`. A batch puts its own in that place, which keeps all else about the provider. */
 const originals = new WeakMap<ApiProvider, CallApi>();
 
+/** Takes from an error what would stop the whole run: our fault `model`, or an HTTP status that Promptfoo gives up on. */
+function asOrdinaryError(response: ProviderResponse): ProviderResponse {
+  if (!response.error) return response;
+  const { http: _, fault, ...metadata } = response.metadata ?? {};
+  return { ...response, metadata: { ...metadata, fault: fault === 'model' ? 'request' : fault } };
+}
+
 /** One batch, inside Promptfoo. */
 export class BatchRun {
   /** Promptfoo's rows, kept only for the suite's own hooks. */
@@ -158,9 +165,10 @@ export class BatchRun {
       )
         return { error: 'An earlier test that this one builds on ended in an error.' };
       this.#meter.running.add(trial);
-      return isOwnProvider(provider) && asObject(provider).metered
+      const response = await (isOwnProvider(provider) && asObject(provider).metered
         ? this.#meter.metered(trial, answer)
-        : this.#meter.unmetered(trial, answer, (response) => spendOfResponse(asObject(response)));
+        : this.#meter.unmetered(trial, answer, (given) => spendOfResponse(asObject(given))));
+      return this.#batch.spared.includes(column) ? asOrdinaryError(response) : response;
     };
   }
 
@@ -182,7 +190,8 @@ export class BatchRun {
         this.#broken.add(`${this.#columns[result.promptIdx]} ${state}`);
     const message = fatalFaultOf(row);
     if (message) this.stop({ reason: 'fatal', message });
-    if (!this.#erroredTests || this.#jobs[result.testIdx]?.leadUp) return;
+    const isSpared = this.#batch.spared.includes(this.#columns[result.promptIdx] ?? -1);
+    if (!this.#erroredTests || isSpared || this.#jobs[result.testIdx]?.leadUp) return;
     if (new Decoder().decode(row).outcome !== 'error') this.#erroredTests = undefined;
     else if (this.#erroredTests.add(test).size >= HOPELESS_CASES) this.stop({ reason: 'errors' });
   }

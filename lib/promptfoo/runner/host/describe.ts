@@ -64,10 +64,10 @@ function withoutLocalPort(text: string): string {
 }
 
 /** The entry as the suite wrote it, under what the loaded provider says of itself: a user's class may say nothing. */
-function providerOptions(suite: LoadedSuite, config: JsonObject): JsonObject[] {
+function providerOptions(suite: LoadedSuite, config: JsonObject, added: number): JsonObject[] {
   const entries = toList(config.providers).map(providerEntry);
   return suite.providers.map((provider, index) => {
-    const entry = entries.length === suite.providers.length ? (entries[index] ?? {}) : {};
+    const entry = entries.length + added === suite.providers.length ? (entries[index] ?? {}) : {};
     const { transform, inputs } = provider;
     const source = isOwnProvider(provider) || entry.id === provider.id() ? undefined : entry.id;
     const options = {
@@ -117,15 +117,15 @@ function plannedColumns(
     });
 }
 
-function references({ providers }: LoadedSuite): Plan['providers'] {
-  return providers.map((provider) => {
+function references({ providers }: LoadedSuite, swapped: ReadonlyMap<number, string>): Plan['providers'] {
+  return providers.map((provider, place) => {
     const reference = nameOf(provider);
     const picks = (name: string): boolean =>
       `${name}:`.startsWith(reference.endsWith('*') ? reference.slice(0, -1) : `${reference}:`);
     const lookalikes = providers.flatMap((other, index) =>
       other !== provider && (picks(nameOf(other)) || picks(other.id())) ? [index] : [],
     );
-    return { reference, lookalikes };
+    return { reference, lookalikes, swappedModel: swapped.get(place) };
   });
 }
 
@@ -143,13 +143,14 @@ export function describeSuite(
   steps: readonly Step[],
   config: JsonObject,
   { root, home }: Start,
+  swapped: ReadonlyMap<number, string> = new Map(),
 ): Plan {
   const folder = resolve(suite.basePath ?? '.');
   const moved = <T>(value: T, to: string): T =>
     mapLeaves(value, (leaf) => (typeof leaf === 'string' ? leaf.replaceAll(`${root}/`, () => to) : leaf)) as T;
   // Shards of one check may run in different folders.
   const stampOf = (value: unknown): string => fingerprint(withoutLocalPort(canonicalJson(moved(value, ''))));
-  const options = providerOptions(suite, config);
+  const options = providerOptions(suite, config, swapped.size);
   const columns = plannedColumns(suite, steps, options);
   const links = linksOf(suite, steps);
   const replays = suite.providers.some((provider) => provider.id() === 'avalai:replay');
@@ -183,7 +184,7 @@ export function describeSuite(
       ...moved(column, `${home}/`),
       fingerprint: stampOf([column.settings, column.template]),
     })),
-    providers: references(suite),
+    providers: references(suite, swapped),
     tests: tests.map((test, index) => {
       const metadata = asObject(test.metadata);
       const read = Object.entries(metadata).filter(([name]) => !NOTES.has(name) || (name === 'sample' && replays));

@@ -15,6 +15,7 @@ import { dryRun } from './dry-run.ts';
 import type { LoadedSuite } from './evaluate.ts';
 import { firstFormatFingerprint } from './first-format.ts';
 import { runOptionsOf } from './run-options.ts';
+import { addSwapped } from './swap.ts';
 
 const start: Start = JSON.parse(process.env[START_VARIABLE] ?? '');
 const orders: AsyncIterable<Order[]> = on(process, 'message', { close: ['disconnect'] });
@@ -37,8 +38,9 @@ function report(message: Report): void {
 /** Returns the rows of every batch, when the suite has hooks that may want them. */
 async function serve(suite: LoadedSuite, config: JsonObject): Promise<unknown[]> {
   const steps = await dryRun(suite);
+  const swapped = start.swap && (await addSwapped(suite, steps, start.swap));
   const plan = {
-    ...describeSuite(suite, steps, config, start),
+    ...describeSuite(suite, steps, config, start, swapped),
     firstFormatFingerprint: firstFormatFingerprint(suite, config),
   };
   const options = await runOptionsOf(start.suite, config);

@@ -1,0 +1,4 @@
+import type { RankReport } from '../ranking.ts';
+export function rankPage(_report: RankReport): string {
+  return '';
+}
