@@ -1,6 +1,20 @@
 import { cpus } from 'node:os';
 
-const PARTS = ['verdict', 'agreement', 'rounds', 'judge', 'trajectory', 'gateway', 'scale', 'datasets'];
+const PARTS = [
+  'verdict',
+  'agreement',
+  'rounds',
+  'rank',
+  'judge',
+  'trajectory',
+  'gateway',
+  'recorder',
+  'scale',
+  'datasets',
+  'traces',
+  'alarms',
+  'history',
+];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : PARTS;
 const unknown = chosen.find((part) => !PARTS.includes(part));
 if (unknown) {

@@ -16,6 +16,8 @@ const COMMANDS: Record<string, string> = {
   gate: 'Decide on a release from saved results',
   diff: 'Show what changed between two runs, case by case',
   rank: 'Find the cheapest model that is no worse than production',
+  history: 'Show trends over many runs, and which cases are flaky or broke',
+  monitor: 'Measure live traffic from its logs or traces, and raise alarms',
   run: "Run a suite once and print Promptfoo's JSON",
   calibrate: 'Measure a judge against human labels',
   pairwise: 'Have a judge compare baseline and candidate answers',
