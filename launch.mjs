@@ -8,7 +8,7 @@ import { fileURLToPath } from 'node:url';
 const root = dirname(fileURLToPath(import.meta.url));
 const at = (...parts) => join(root, ...parts);
 const windows = process.platform === 'win32';
-const SOURCES = ['index.ts', 'tsconfig.json', 'assertions', 'lib', 'providers', 'scripts'];
+const SOURCES = ['index.ts', 'bundle.mjs', 'tsconfig.json', 'assertions', 'lib', 'providers', 'scripts'];
 const TOOLS = {
   build: undefined,
   'avalai-eval': 'dist/scripts/main.js',
@@ -76,6 +76,7 @@ if (!installing && changedAt(at('node_modules/.package-lock.json')) < changedAt(
 }
 if (changedAt(at('dist/.built')) < Math.max(...SOURCES.map((source) => changedAt(at(source))))) {
   rmSync(at('dist'), { recursive: true, force: true });
+  step('Bundling the pages.', node, [at('bundle.mjs')]);
   step('Building.', node, [at(TOOLS.tsc)]);
   writeFileSync(at('dist/.built'), '');
 }

@@ -1,6 +1,13 @@
 import { InvalidArgumentError, Option } from '@commander-js/extra-typings';
 import { runCheck, UNFINISHED } from '../lib/check/check.ts';
-import { commandLine, count, parse, withRunOptions, withTermOptions } from '../lib/cli/arguments.ts';
+import {
+  commandLine,
+  count,
+  parse,
+  withLanguageOption,
+  withRunOptions,
+  withTermOptions,
+} from '../lib/cli/arguments.ts';
 import { printVerdict } from '../lib/cli/verdict.ts';
 import { terminalWatcher } from '../lib/cli/watcher.ts';
 import { EXIT_CODES } from '../lib/model/verdict.ts';
@@ -44,7 +51,7 @@ export async function main(args: string[]): Promise<number> {
     .option('--repeat <n>', 'first trials a side (default: 3 of the candidate and 1 of the baseline)', count)
     .option('--history <folder>', 'add this run to the folder, and save baseline calls with what is there')
     .option('--out <folder>', 'where the verdict, the reports and the results go', 'eval-results');
-  const { flags, operands } = parse(withTermOptions(withRunOptions(command)), args);
+  const { flags, operands } = parse(withTermOptions(withRunOptions(withLanguageOption(command))), args);
   const verdict = await runCheck(
     { ...flags, suites: [...(flags.config ?? []), ...operands] },
     terminalWatcher(UNFINISHED),

@@ -1,6 +1,13 @@
 import { decideSaved } from '../lib/check/decide.ts';
 import { gateInto } from '../lib/check/gate-into.ts';
-import { amount, commandLine, parse, withSideOptions, withTermOptions } from '../lib/cli/arguments.ts';
+import {
+  amount,
+  commandLine,
+  parse,
+  withLanguageOption,
+  withSideOptions,
+  withTermOptions,
+} from '../lib/cli/arguments.ts';
 import { printVerdict } from '../lib/cli/verdict.ts';
 import { EXIT_CODES } from '../lib/model/verdict.ts';
 
@@ -21,8 +28,10 @@ export async function main(args: string[]): Promise<number> {
     .option('--out <folder>', 'write the verdict, the reports and the results there')
     .option('--allow-partial', 'accept a run that has only the first cases of its suite')
     .option('--max-age <minutes>', 'refuse a candidate run older than this as stale', amount);
-  const { flags, operands } = parse(withTermOptions(withSideOptions(command)), args);
-  const verdict = await (flags.out ? gateInto(flags.out, operands, flags) : decideSaved(operands, flags));
+  const { flags, operands } = parse(withTermOptions(withSideOptions(withLanguageOption(command))), args);
+  const verdict = await (flags.out
+    ? gateInto({ out: flags.out, lang: flags.lang }, operands, flags)
+    : decideSaved(operands, flags));
   await printVerdict(verdict, flags);
   return EXIT_CODES[verdict.verdict];
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { InvalidArgumentError, Option } from '@commander-js/extra-typings';
 import { RANK_FILES, runRank } from '../lib/check/rank.ts';
-import { commandLine, list, parse, share, withRunOptions } from '../lib/cli/arguments.ts';
+import { commandLine, list, parse, share, withLanguageOption, withRunOptions } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { terminalWatcher } from '../lib/cli/watcher.ts';
 import { choiceOf, RANK_MEASURES } from '../lib/model/ranking.ts';
@@ -34,7 +34,7 @@ export async function main(args: string[]): Promise<number> {
     .option('--baseline <label>', 'the column to compare with (default: production)')
     .option('--out <folder>', 'where the table, the page and the trials go', join('eval-results', 'rank'))
     .option('--json', 'print the ranking as JSON');
-  const { flags, operands } = parse(withRunOptions(command), args);
+  const { flags, operands } = parse(withRunOptions(withLanguageOption(command)), args);
   const report = await runRank({ ...flags, suite: operands[0] }, terminalWatcher(UNFINISHED));
   progress(`Page: ${join(flags.out, RANK_FILES.page)}\n`);
   if (flags.json) printJson(rankJson(report));

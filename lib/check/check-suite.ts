@@ -12,7 +12,7 @@ import type { Pair, Trial } from '../model/trial.ts';
 import type { SuiteTrials } from '../model/verdict.ts';
 import { entriesIn } from '../promptfoo/results/read.ts';
 import { PromptfooRunner } from '../promptfoo/runner/runner.ts';
-import { describeRound } from '../report/sentences/progress.ts';
+import { describeRound } from '../report/progress.ts';
 import { type HistoryColumn, historyOf, recall, stillServed } from './history.ts';
 import type { Hosts } from './hosts.ts';
 import { cellFingerprint, firstFormatIdentity, identityOf, setupOf, surroundingsOf } from './identity.ts';

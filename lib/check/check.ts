@@ -114,7 +114,7 @@ export function runCheck(options: CheckOptions, watcher: Watcher): Promise<Verdi
       const results = join(options.out, RESULTS_FILE);
       // First of all, so that no kill can leave an earlier verdict looking current.
       await voidResults(results, UNFINISHED);
-      await writeArtifacts(invalid(UNFINISHED), options.out);
+      await writeArtifacts(invalid(UNFINISHED), options);
       const journals: Journal[] = [];
       const decided = await orInvalid(async () => conclude(await checkAll(options, watcher, journals), options));
       const verdict = {
@@ -126,7 +126,7 @@ export function runCheck(options: CheckOptions, watcher: Watcher): Promise<Verdi
       );
       if (faults.length === verdict.suites.length && !watcher.signal.aborted)
         await voidResults(results, `The last check in ${options.out} reached no verdict: ${faults.join('\n')}`);
-      await writeArtifacts(verdict, options.out);
+      await writeArtifacts(verdict, options);
       return verdict;
     });
   });

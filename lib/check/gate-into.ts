@@ -8,7 +8,7 @@ import { invalid, type Verdict } from '../model/verdict.ts';
 import { entriesIn } from '../promptfoo/results/read.ts';
 import { sum } from '../stats/summary.ts';
 import { type DecideFlags, decideSaved, orInvalid } from './decide.ts';
-import { withOutput, writeArtifacts } from './output.ts';
+import { type Destination, withOutput, writeArtifacts } from './output.ts';
 import { writeResults } from './record.ts';
 import { liesIn, RESULTS_FILE, readAllSaved, resultsPath } from './results.ts';
 
@@ -41,10 +41,11 @@ async function mergeChecks(paths: readonly string[], target: string): Promise<vo
   );
 }
 
-export function gateInto(out: string, paths: readonly string[], flags: DecideFlags): Promise<Verdict> {
+export function gateInto(destination: Destination, paths: readonly string[], flags: DecideFlags): Promise<Verdict> {
+  const { out } = destination;
   return orInvalid(() =>
     withOutput(out, async () => {
-      await writeArtifacts(invalid('The gate has not finished.'), out);
+      await writeArtifacts(invalid('The gate has not finished.'), destination);
       const results = join(out, RESULTS_FILE);
       const isInput = paths.some((path) => liesIn(out, path));
       // Results that an earlier run left in the folder would pass for this verdict's. They are moved aside, not lost.
@@ -53,7 +54,7 @@ export function gateInto(out: string, paths: readonly string[], flags: DecideFla
       await copyResults(paths, out);
       const ofChecks = verdict.suites.every(({ rule }) => rule !== undefined && rule !== 'fixed');
       if (paths.length > 1 && ofChecks && !isInput) await mergeChecks(paths, results);
-      await writeArtifacts(verdict, out);
+      await writeArtifacts(verdict, destination);
       return verdict;
     }),
   );

@@ -1,7 +1,8 @@
 import type { Caps, Spend } from '../model/spend.ts';
+import type { Destination } from './output.ts';
 import type { TermFlags } from './terms.ts';
 
-export interface CheckOptions extends TermFlags, Caps {
+export interface CheckOptions extends TermFlags, Caps, Destination {
   suites: readonly string[];
   /** A label in the suite, another suite, or stored results. */
   baseline?: string;
@@ -15,7 +16,6 @@ export interface CheckOptions extends TermFlags, Caps {
   maxConcurrency?: number;
   resume?: boolean;
   history?: string;
-  out: string;
 }
 
 /** How a check tells of its progress, and hears that it should stop. */

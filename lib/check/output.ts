@@ -6,8 +6,15 @@ import { batched, writeAtomic } from '../core/write.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { jsonReport } from '../report/json.ts';
 import { junitReport } from '../report/junit.ts';
+import { LANGUAGES, type LanguageCode } from '../report/languages/index.ts';
 import { markdownReport } from '../report/markdown.ts';
-import { htmlReport } from '../report/pages/page.ts';
+import { reportPage } from '../report/pages/report-page.ts';
+
+export interface Destination {
+  out: string;
+  /** Of the page and the summary. */
+  lang?: LanguageCode;
+}
 
 /** The Promptfoo of a killed check lets its calls in flight finish for five seconds, and then needs a moment to end. */
 const HOST_WAIT_MS = 30_000;
@@ -33,9 +40,9 @@ export async function withOutput<T>(out: string, use: () => Promise<T>): Promise
   }
 }
 
-export async function writeArtifacts(verdict: Verdict, out: string): Promise<void> {
+export async function writeArtifacts(verdict: Verdict, { out, lang = 'en' }: Destination): Promise<void> {
   await writeAtomic(join(out, 'verdict.json'), batched(jsonReport(verdict)));
-  await writeAtomic(join(out, 'summary.md'), markdownReport(verdict));
+  await writeAtomic(join(out, 'summary.md'), markdownReport(verdict, LANGUAGES[lang]));
   await writeAtomic(join(out, 'junit.xml'), batched(junitReport(verdict)));
-  await writeAtomic(join(out, 'report.html'), htmlReport(verdict));
+  await writeAtomic(join(out, 'report.html'), reportPage(verdict, LANGUAGES[lang]));
 }

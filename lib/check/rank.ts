@@ -11,9 +11,10 @@ import type { Contest } from '../model/ranking.ts';
 import type { Caps } from '../model/spend.ts';
 import type { Trial } from '../model/trial.ts';
 import { PromptfooRunner } from '../promptfoo/runner/runner.ts';
+import { LANGUAGES } from '../report/languages/index.ts';
 import { rankPage } from '../report/pages/rank-page.ts';
+import { describeRankRound } from '../report/progress.ts';
 import { type RankReport, rankJson } from '../report/ranking.ts';
-import { describeRankRound } from '../report/sentences/progress.ts';
 import { workingCheckout } from './checkout.ts';
 import { DEFAULT_LABELS } from './columns.ts';
 import { entrantOf, otherColumns, productionOf, withModel } from './entrants.ts';
@@ -21,21 +22,20 @@ import { Hosts, type Loaded } from './hosts.ts';
 import { setupOf, surroundingsOf } from './identity.ts';
 import { JOURNAL_FOLDER, Journal, retireJournals } from './journal.ts';
 import type { Watcher } from './options.ts';
-import { hostLockOf, withOutput } from './output.ts';
+import { type Destination, hostLockOf, withOutput } from './output.ts';
 import { refuseStop } from './rounds.ts';
 import { taggedIds } from './selection.ts';
 import { type NamedSuite, namedSuites } from './suites.ts';
 
 export const RANK_FILES = { json: 'rank.json', page: 'rank.html' };
 
-export interface RankOptions extends Caps, Pick<Contest, 'within' | 'by'> {
+export interface RankOptions extends Caps, Destination, Pick<Contest, 'within' | 'by'> {
   suite?: string;
   models?: string[];
   baseline?: string;
   tag?: string;
   maxConcurrency?: number;
   resume?: boolean;
-  out: string;
 }
 
 /** Draws until the ranking is final, or the runner halts. The benchmark calls this too. */
@@ -146,7 +146,7 @@ export function runRank(options: RankOptions, watcher: Watcher): Promise<RankRep
       });
     });
     await writeJson(join(out, RANK_FILES.json), rankJson(report));
-    await writeAtomic(join(out, RANK_FILES.page), rankPage(report));
+    await writeAtomic(join(out, RANK_FILES.page), rankPage(report, LANGUAGES[options.lang ?? 'en']));
     return report;
   });
 }

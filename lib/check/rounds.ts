@@ -1,6 +1,6 @@
 import { InputError } from '../core/errors.ts';
 import { nextDraws } from '../gate/allocate.ts';
-import type { Cell, Draw, Halt, Limit, Runner } from '../model/draw.ts';
+import type { Cell, Draw, EarlyStop, Halt, Runner } from '../model/draw.ts';
 import type { Terms } from '../model/policy.ts';
 import type { Trial } from '../model/trial.ts';
 import type { SuiteTrials } from '../model/verdict.ts';
@@ -33,7 +33,7 @@ export async function drawRounds(
   }
 }
 
-export function refuseStop(halt: Halt | undefined): asserts halt is Limit | undefined {
+export function refuseStop(halt: Halt | undefined): asserts halt is EarlyStop | undefined {
   if (halt?.reason === 'fatal') throw new InputError(`${halt.message} The trials so far are kept for --resume.`);
   if (halt?.reason === 'interrupted') throw new InputError('Promptfoo was stopped. Go on with --resume.');
 }

@@ -1,5 +1,6 @@
-import { Command, InvalidArgumentError, type OptionValues } from '@commander-js/extra-typings';
+import { Command, InvalidArgumentError, Option, type OptionValues } from '@commander-js/extra-typings';
 import { asNumber } from '../core/json.ts';
+import { LANGUAGES, type LanguageCode } from '../report/languages/index.ts';
 import { asciiDigits } from '../text/fold.ts';
 
 /** A subcommand's parser. It throws instead of exiting, and its help ends with the examples. */
@@ -70,6 +71,14 @@ export const withRunOptions = sharedOptions((command) =>
     .option('--max-cost <usd>', 'stop at this spend', amount)
     .option('-j, --max-concurrency <n>', "calls at a time (default: Promptfoo's)", count)
     .option('--resume', 'go on from the trials already in the output folder'),
+);
+
+export const withLanguageOption = sharedOptions((command) =>
+  command.addOption(
+    new Option('--lang <code>', 'the language of the page')
+      .choices(Object.keys(LANGUAGES) as LanguageCode[])
+      .default('en' as const),
+  ),
 );
 
 export const withSideOptions = sharedOptions((command) =>

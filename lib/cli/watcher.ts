@@ -1,6 +1,6 @@
 import type { Watcher } from '../check/options.ts';
 import { InputError } from '../core/errors.ts';
-import { describeSpend } from '../report/sentences/words.ts';
+import { describeSpend } from '../report/languages/en/format.ts';
 import { progress } from './output.ts';
 
 /** Often enough to show that a long round is alive, and seldom enough for a CI log. */

@@ -21,10 +21,10 @@ export interface Draw {
 }
 
 /** Why drawing stopped with work left. `fatal` is a fault that every later call would meet too. */
-export type Halt = Limit | { reason: 'interrupted' } | { reason: 'fatal'; message: string };
+export type Halt = EarlyStop | { reason: 'interrupted' } | { reason: 'fatal'; message: string };
 
 /** A halt that leaves trials to judge by. */
-export interface Limit {
+export interface EarlyStop {
   reason: 'calls' | 'cost' | 'unpriced' | 'errors';
 }
 

@@ -1,6 +1,7 @@
 import type { Estimate } from '../stats/summary.ts';
 import type { Change } from './change.ts';
 import type { CaseResult } from './comparison.ts';
+import type { EarlyStop } from './draw.ts';
 import type { Spend } from './spend.ts';
 import type { Side } from './trial.ts';
 
@@ -12,7 +13,7 @@ export type Remedy = 'run_check' | 'resume' | 'drawn_baseline' | 'read_trials';
 
 /** What is known to be missing from a run. It is plain data, so results can store it. */
 export type Gap =
-  | { kind: 'halted'; reason: 'calls' | 'cost' | 'unpriced' | 'errors'; cases: number; spend: Spend }
+  | { kind: 'halted'; reason: EarlyStop['reason']; cases: number; spend: Spend }
   | { kind: 'undrawn'; cases: number }
   | { kind: 'partial_baseline'; path: string; ids: string[] }
   | { kind: 'text'; text: string };
@@ -71,3 +72,8 @@ export type Finding = (Regression | Limit | MissingEvidence) & {
   /** Set when the suite has several columns. */
   column?: string;
 };
+
+/** A floor that a suite with this pass rate can hold: two points of room for its noise, rounded down to a twentieth. */
+export function floorBelow(rate: number): number {
+  return Math.max(0, Math.floor((rate - 0.02) * 20) / 20);
+}

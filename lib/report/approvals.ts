@@ -1,3 +1,4 @@
+import type { CaseResult } from '../model/comparison.ts';
 import type { Finding } from '../model/finding.ts';
 import { approvalKey } from '../model/policy.ts';
 import type { Verdict } from '../model/verdict.ts';
@@ -5,20 +6,29 @@ import type { Verdict } from '../model/verdict.ts';
 /** More than this is no longer a trade-off that someone weighed. */
 const MAX_ENTRIES = 10;
 
-function entriesFor(finding: Finding): object[] {
-  if ('changes' in finding) return finding.changes.map(approvalKey);
-  const cases = finding.rule === 'case' || finding.rule === 'removed_case' ? (finding.cases ?? []) : [];
-  return cases.map(({ id, version }) => ({ case_id: id, case_version: version }));
+function entryLine(entry: object): string {
+  const fields = Object.entries(entry).map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
+  return `  - { ${fields.join(', ')}, by: <who>, reason: <why> }`;
+}
+
+export function approvalEntry({ id, version }: CaseResult): string {
+  return entryLine({ case_id: id, case_version: version });
+}
+
+/** The cases of a finding that an approval of the case would accept. */
+export function approvableCases({ rule, cases = [] }: Finding): readonly CaseResult[] {
+  return rule === 'case' || rule === 'removed_case' ? cases : [];
+}
+
+function entriesFor(finding: Finding): string[] {
+  return 'changes' in finding
+    ? finding.changes.map(approvalKey).map(entryLine)
+    : approvableCases(finding).map(approvalEntry);
 }
 
 /** An approvals file that would accept what an approval can: a worse or removed case, or a weakened test. */
 export function approvalTemplate({ suites }: Verdict): string | undefined {
-  const lines = suites
-    .flatMap(({ findings }) => findings.flatMap(entriesFor))
-    .map((entry) => {
-      const fields = Object.entries(entry).map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
-      return `  - { ${fields.join(', ')}, by: <who>, reason: <why> }`;
-    });
+  const lines = suites.flatMap(({ findings }) => findings.flatMap(entriesFor));
   const entries = [...new Set(lines)];
   const more = entries.length - MAX_ENTRIES;
   const rest = more > 0 ? [`  # and ${more} more, which show when these are approved`] : [];

@@ -2,13 +2,13 @@ import type { Calibration } from '../judge/calibrate.ts';
 import type { Interval } from '../stats/summary.ts';
 import { dollars, percent } from '../text/display.ts';
 import { alignColumns } from './columns.ts';
-import { withInterval } from './totals.ts';
+import { format } from './languages/en/format.ts';
 
 export const SIMULATED_JUDGE = 'SIMULATED: the judge was the sandbox. This says nothing about any real model.';
 
 function figures(result: Calibration): string[][] {
   const ranged = (rate: number | undefined, interval: Interval | undefined): string =>
-    withInterval(rate === undefined || !interval ? undefined : { rate, interval });
+    format.estimate(rate === undefined || !interval ? undefined : { rate, interval });
   const pairs = result.kind === 'pairwise';
   const rows = [
     ['labels', `${result.n}, ${result.labelledBy === 'human' ? 'by people' : 'model-labelled'}`],

@@ -1,12 +1,11 @@
 // What every format shows of the cases, as plain text.
-import type { CaseResult, CaseSide, Evidence } from '../model/comparison.ts';
+import type { CaseResult, CaseSide, Shift } from '../model/comparison.ts';
 import type { Pair, Trial } from '../model/trial.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { mean } from '../stats/summary.ts';
+import { en } from './languages/en/index.ts';
 
-const CHANGE_ORDER = ['worse', 'removed', 'errored', 'edited', 'added', 'better', 'same'];
-/** A case that was let go may not be noise. All that is known is that no fall was confirmed. */
-const EVIDENCE_WORDS: Record<Evidence, string> = { confirmed: 'confirmed', suspect: 'suspect', noise: 'not confirmed' };
+const CHANGE_ORDER: Shift[] = ['worse', 'removed', 'errored', 'edited', 'added', 'better', 'same'];
 
 function severity({ effect, change, evidence, risk, candidate }: CaseResult): number {
   const ranks = [
@@ -39,22 +38,33 @@ export function placeIn({ suites }: Verdict, suite: string, column: string): str
   return [suites.length > 1 ? suite : [], columns.length > 1 ? column : []].flat().join(' / ');
 }
 
-export function changeCounts(cases: readonly CaseResult[]): [change: string, count: number][] {
-  const groups = Map.groupBy(cases, (result) => result.change as string);
+export function changeCounts(cases: readonly CaseResult[]): [change: Shift, count: number][] {
+  const groups = Map.groupBy(cases, (result) => result.change);
   return CHANGE_ORDER.flatMap((change) => (groups.has(change) ? [[change, groups.get(change)?.length ?? 0]] : []));
 }
 
-export function changeSummary(cases: readonly CaseResult[]): string {
-  return `Cases: ${changeCounts(cases)
-    .map(([change, count]) => `${count} ${change}`)
-    .join(', ')}`;
+export function changeSummary(cases: readonly CaseResult[], { verdict, format } = en): string {
+  const counts = changeCounts(cases).map(
+    ([change, count]) => `${format.number(count)} ${verdict.cases.shifts[change]}`,
+  );
+  return `${verdict.cases.heading}: ${format.list(counts)}`;
 }
 
-export function status({ change, evidence, risk, approval }: CaseResult): string {
+export function failsAdvisoryJudge({ candidate }: CaseResult): boolean {
+  return candidate.all.some(({ checks }) => checks.some(({ advisory, outcome }) => advisory && outcome === 'fail'));
+}
+
+export function status(result: CaseResult, { verdict: { cases: words }, format } = en): string {
+  const { change, evidence, risk, approval } = result;
   const weighed = change === 'worse' || (change === 'edited' && evidence !== 'noise');
-  return [change, weighed && EVIDENCE_WORDS[evidence], risk === 'high' && 'high risk', approval && 'accepted']
-    .filter(Boolean)
-    .join(', ');
+  const parts = [
+    words.shifts[change],
+    weighed && words.evidence[evidence],
+    risk === 'high' && words.highRisk,
+    approval && words.accepted,
+    failsAdvisoryJudge(result) && words.advisoryFailed,
+  ];
+  return format.list(parts.filter((part) => typeof part === 'string'));
 }
 
 /** Higher for a better trial: the pass counts most, then each check's pass and score. */
@@ -81,20 +91,21 @@ export function examples({ baseline, candidate, change }: CaseResult): Pair<Tria
 }
 
 /** Why a trial did not pass, a line for each check. */
-export function faultsOf(trial: Trial | undefined): string[] {
+export function faultsOf(trial: Trial | undefined, { verdict: words } = en): string[] {
   const checks = trial?.checks.filter((check) => check.outcome !== 'pass' && check.reason !== '') ?? [];
-  const lines = checks.map(({ metric, advisory, reason }) => `${metric}${advisory ? ' (advisory)' : ''}: ${reason}`);
+  const lines = checks.map(
+    ({ metric, advisory, reason }) => `${advisory ? words.totals.advisory(metric) : metric}: ${reason}`,
+  );
   if (lines.length > 0) return lines;
-  return trial?.error
-    ? [`error: ${trial.error}`]
-    : trial?.cut
-      ? ['finished: the reply was cut off before its end']
-      : [];
+  if (trial?.error) return [`${words.cases.error}: ${trial.error}`];
+  return trial?.cut ? [words.cases.cut] : [];
 }
 
 /** The scores of a trial that say more than pass or fail, as in "tone 0.50, similar 0.81". */
-export function scoresOf(trial: Trial | undefined): string {
-  return (trial?.checks ?? [])
-    .flatMap(({ metric, score }) => (score === undefined ? [] : `${metric} ${score.toFixed(2)}`))
-    .join(', ');
+export function scoresOf(trial: Trial | undefined, { format } = en): string {
+  return format.list(
+    (trial?.checks ?? []).flatMap(({ metric, score }) =>
+      score === undefined ? [] : `${format.name(metric)} ${format.number(score, 2)}`,
+    ),
+  );
 }

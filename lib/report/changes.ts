@@ -6,7 +6,8 @@ import { caseTitle } from '../model/comparison.ts';
 import { SIDES } from '../model/trial.ts';
 import type { SuiteVerdict } from '../model/verdict.ts';
 import { oneLine } from '../text/display.ts';
-import { names } from './sentences/words.ts';
+import { en } from './languages/en/index.ts';
+import type { Language } from './languages/index.ts';
 
 export interface DiffLine {
   sign: '+' | '-' | ' ';
@@ -33,7 +34,10 @@ function piecesOf(text: string | undefined): string[] {
     .filter((piece, _, all) => piece !== '' || all.length > 1);
 }
 
-function diffOf({ before, after }: Change): DiffLine[] {
+function diffOf(
+  { before, after }: Pick<Change, 'before' | 'after'>,
+  words: Language['verdict']['changes'],
+): DiffLine[] {
   const [old, now] = [piecesOf(before), piecesOf(after)];
   const whole = [
     { removed: true, added: false, value: old },
@@ -45,22 +49,30 @@ function diffOf({ before, after }: Change): DiffLine[] {
   const nearAChange = lines.filter((_, index) =>
     lines.slice(Math.max(0, index - 1), index + 2).some(({ sign }) => sign !== ' '),
   );
-  if (nearAChange.length === 0) return [{ sign: ' ', text: 'only in its spacing' }];
+  if (nearAChange.length === 0) return [{ sign: ' ', text: words.onlySpacing }];
   const more = nearAChange.length - MAX_LINES;
-  return more > 0 ? [...nearAChange.slice(0, MAX_LINES), { sign: ' ', text: `… and ${more} more lines` }] : nearAChange;
+  return more > 0 ? [...nearAChange.slice(0, MAX_LINES), { sign: ' ', text: words.moreLines(more) }] : nearAChange;
 }
 
-function shown(change: Omit<Change, 'kind'> & { kind: string }): ShownChange {
+function shown(
+  change: Omit<Change, 'kind'> & { kind: Change['kind'] | 'label' },
+  { verdict, format }: Language,
+): ShownChange {
   const { kind, name, before, after } = change;
-  const title = oneLine(name === kind ? kind : `${kind} ${name}`, 120);
+  const words = verdict.changes;
+  const title = words.kinds[kind] + (name === kind ? '' : ` ${format.name(name)}`);
   const isShort = [before, after].every((text = '') => text.length <= SHORT && !text.includes('\n'));
   if (isShort && kind !== 'prompt')
-    return {
-      title: `${title}: ${oneLine(before || 'not set', SHORT)} → ${oneLine(after || 'not set', SHORT)}`,
-      lines: [],
-    };
-  const state = before === undefined ? ' (added)' : after === undefined ? ' (removed)' : '';
-  return { title: title + state, lines: diffOf(change as Change) };
+    return { title: `${title}: ${words.move(oneLine(before ?? '', SHORT), oneLine(after ?? '', SHORT))}`, lines: [] };
+  const shift = shiftOf(change);
+  return {
+    title: title + (shift === 'edited' ? '' : ` (${verdict.cases.shifts[shift]})`),
+    lines: diffOf(change, words),
+  };
+}
+
+function shiftOf({ before, after }: Pick<Change, 'before' | 'after'>): 'added' | 'removed' | 'edited' {
+  return before === undefined ? 'added' : after === undefined ? 'removed' : 'edited';
 }
 
 /** The run labels that differ, such as the model that really served each side. */
@@ -74,18 +86,22 @@ function labelChanges({ totals, baseline, candidate }: ColumnResult, promptIsSho
 }
 
 /** Whole cases that were added, removed or edited take one line for each of the three. */
-function wholeCases({ columns }: SuiteVerdict, changes: readonly Change[]): ShownChange[] {
+function wholeCases(
+  { columns }: SuiteVerdict,
+  changes: readonly Change[],
+  { verdict, format }: Language,
+): ShownChange[] {
   const titles = new Map(columns.flatMap(({ cases }) => cases.map((result) => [result.id, caseTitle(result)])));
-  const groups = Map.groupBy(changes, ({ before, after }) =>
-    before === undefined ? 'added' : after === undefined ? 'removed' : 'edited',
-  );
-  return [...groups].map(([state, same]) => ({
-    title: `cases ${state}: ${names(same.map(({ name }) => titles.get(name) ?? name))}`,
+  return [...Map.groupBy(changes, shiftOf)].map(([shift, same]) => ({
+    title: verdict.changes.wholeCases(
+      verdict.cases.shifts[shift],
+      format.names(same.map(({ name }) => titles.get(name) ?? name)),
+    ),
     lines: [],
   }));
 }
 
-export function shownChanges(suite: SuiteVerdict): ShownChange[] {
+export function shownChanges(suite: SuiteVerdict, language = en): ShownChange[] {
   const { cases = [], others = [] } = Object.groupBy(suite.changes, ({ kind, name }) =>
     kind === 'case' && !/ (risk_level|tags)$/.test(name) ? 'cases' : 'others',
   );
@@ -97,16 +113,19 @@ export function shownChanges(suite: SuiteVerdict): ShownChange[] {
       ),
     )
     .filter((label) => !others.some(({ before, after }) => before === label.before && after === label.after))
-    .map((label) => ({ ...label, kind: label.name === 'prompt' ? 'prompt' : 'label' }));
-  const all = [...[...others, ...labels].map(shown), ...wholeCases(suite, cases)];
+    .map((label) => ({ ...label, kind: label.name === 'prompt' ? ('prompt' as const) : ('label' as const) }));
+  const all = [
+    ...[...others, ...labels].map((change) => shown(change, language)),
+    ...wholeCases(suite, cases, language),
+  ];
   return [...new Map(all.map((change) => [JSON.stringify(change), change])).values()];
 }
 
 /** Which commits were compared, when the two sides come from different checkouts. */
-export function commitsLine({
-  commits: { baseline, candidate } = {},
-  acrossCheckouts,
-}: SuiteVerdict): string | undefined {
+export function commitsLine(
+  { commits: { baseline, candidate } = {}, acrossCheckouts }: SuiteVerdict,
+  { verdict, page } = en,
+): string | undefined {
   if (!acrossCheckouts || !baseline || !candidate) return undefined;
-  return `Baseline: commit ${baseline.slice(0, 10)}. Candidate: the working tree on commit ${candidate.slice(0, 10)}.`;
+  return verdict.changes.commits(page.commit(baseline), page.commit(candidate));
 }

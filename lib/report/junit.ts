@@ -4,8 +4,9 @@ import { SIDES } from '../model/trial.ts';
 import type { SuiteVerdict, Verdict } from '../model/verdict.ts';
 import { printable, shorten } from '../text/display.ts';
 import { examples, faultsOf, scoresOf, status } from './cases.ts';
-import { tallies } from './sentences/words.ts';
-import { HEADLINES, notesOf, reasonsOf } from './statement.ts';
+import { tallies } from './languages/en/format.ts';
+import { en } from './languages/en/index.ts';
+import { notesOf, reasonsOf } from './statement.ts';
 
 interface Test {
   suite: string;
@@ -57,7 +58,7 @@ function testsOf(suite: SuiteVerdict, verdict: Verdict): Test[] {
   const body = reasonsOf({ ...verdict, suites: [suite] }).join('\n');
   return [
     ...tests,
-    { suite: `${prefix}release`, name: 'verdict', fault: { kind, message: HEADLINES[suite.verdict], body } },
+    { suite: `${prefix}release`, name: 'verdict', fault: { kind, message: en.verdict.headlines[suite.verdict], body } },
   ];
 }
 

@@ -6,8 +6,8 @@ import { isolate, oneLine, printable } from '../text/display.ts';
 import { approvalTemplate } from './approvals.ts';
 import { changeSummary, examples, faultsOf, notableCases, placeIn, scoresOf, status, worstFirst } from './cases.ts';
 import { commitsLine, shownChanges } from './changes.ts';
-import { tallies } from './sentences/words.ts';
-import { HEADLINES, notesOf, reasonsOf, suiteTable } from './statement.ts';
+import type { Language } from './languages/index.ts';
+import { isSimulated, notesOf, reasonsOf, suiteTable } from './statement.ts';
 import { totalTables } from './totals.ts';
 
 /** So many of each come before the notes and the totals, which must still fit. */
@@ -33,33 +33,34 @@ function table([header = [], ...rows]: readonly string[][]): string {
 }
 
 /** Lines as they stand, and fit to copy. GitHub makes no mention or link inside this element. */
-function preformatted(language: string, lines: readonly string[]): string {
-  return `<pre lang="${language}">\n${lines.join('\n').replace(/[&<>@[`]|:(?=\/\/)/g, entity)}\n</pre>`;
+function preformatted(syntax: string, lines: readonly string[]): string {
+  return `<pre lang="${syntax}" dir="ltr">\n${lines.join('\n').replace(/[&<>@[`]|:(?=\/\/)/g, entity)}\n</pre>`;
 }
 
-function caseItem(result: CaseResult, verdict: Verdict): string {
+function caseItem(result: CaseResult, verdict: Verdict, language: Language): string {
   const shown = examples(result);
   const sides = SIDES.flatMap((side) => {
     const trial = shown[side];
     if (!trial) return [];
-    const scores = scoresOf(trial);
+    const scores = scoresOf(trial, language);
     return [
-      `  - ${side}: <code>${isolate(text(trial.detail?.output ?? '', 300))}</code>${scores && ` (${text(scores, 200)})`}`,
-      ...faultsOf(trial).map((fault) => `    - ✗ ${text(fault)}`),
+      `  - ${language.verdict.sides[side]}: <code>${isolate(text(trial.detail?.output ?? '', 300))}</code>${scores && ` (${text(scores, 200)})`}`,
+      ...faultsOf(trial, language).map((fault) => `    - ✗ ${text(fault)}`),
     ];
   });
   const place = placeIn(verdict, result.suite, result.column);
   return [
-    `- <code>${text(caseTitle(result))}</code>${place && ` (${text(place)})`} ${tallies(result)}, **${status(result)}**`,
+    `- <code>${text(caseTitle(result))}</code>${place && ` (${text(place)})`} ${language.format.tallies(result)}, **${status(result, language)}**`,
     ...sides,
   ].join('\n');
 }
 
-function* changeSections({ suites }: Verdict): Generator<string> {
+function* changeSections({ suites }: Verdict, language: Language): Generator<string> {
+  const words = language.verdict;
   for (const suite of suites) {
-    const [changes, commits] = [shownChanges(suite), commitsLine(suite)];
+    const [changes, commits] = [shownChanges(suite, language), commitsLine(suite, language)];
     if (changes.length > 0 || commits)
-      yield `\n### What changed${suites.length > 1 ? ` in ${text(suite.name)}` : ''}\n`;
+      yield `\n### ${text(words.changes.heading(suites.length > 1 ? suite.name : undefined))}\n`;
     if (commits) yield `${commits}\n`;
     for (const { title, lines } of changes.slice(0, MAX_CHANGES)) {
       yield `- ${text(title)}`;
@@ -69,43 +70,41 @@ function* changeSections({ suites }: Verdict): Generator<string> {
           lines.map((line) => `${line.sign} ${isolate(line.text)}`),
         )}\n`;
     }
-    if (changes.length > MAX_CHANGES) yield `- … and ${changes.length - MAX_CHANGES} more, in report.html`;
+    if (changes.length > MAX_CHANGES) yield `- ${words.moreInPage(changes.length - MAX_CHANGES)}`;
   }
 }
 
-function* sections(verdict: Verdict): Generator<string> {
-  const [cases, notable, notes] = [worstFirst(verdict), notableCases(verdict), notesOf(verdict)];
-  const [suites, template] = [suiteTable(verdict), approvalTemplate(verdict)];
+function* sections(verdict: Verdict, language: Language): Generator<string> {
+  const words = language.verdict;
+  const [cases, notable, notes] = [worstFirst(verdict), notableCases(verdict), notesOf(verdict, language)];
+  const [suites, template] = [suiteTable(verdict, language), approvalTemplate(verdict)];
   const broken = notable.filter(({ effect }) => effect).slice(0, FIRST_CASES);
-  // A reader must know at once that a verdict is simulated, and that note is always the first.
-  const warnings = verdict.suites.some((suite) => suite.notes.some(({ kind }) => kind === 'simulated'))
-    ? notes.splice(0, 1)
-    : [];
-  yield `## ${HEADLINES[verdict.verdict]}\n`;
-  for (const reason of reasonsOf(verdict)) yield `- ${text(reason, 2500)}`;
+  // A reader must know at once that a verdict is simulated.
+  const warnings = isSimulated(verdict) ? notes.splice(0, 1) : [];
+  yield `## ${words.headlines[verdict.verdict]}\n`;
+  for (const reason of reasonsOf(verdict, language)) yield `- ${text(reason, 2500)}`;
   for (const warning of warnings) yield `\n> ${text(warning)}`;
   if (suites) yield `\n${table(suites)}`;
-  if (broken.length > 0) yield '\n### Cases that hold the release\n';
-  for (const result of broken) yield caseItem(result, verdict);
-  yield* changeSections(verdict);
-  if (notes.length > 0) yield '\n### Notes';
+  if (broken.length > 0) yield `\n### ${words.holding}\n`;
+  for (const result of broken) yield caseItem(result, verdict, language);
+  yield* changeSections(verdict, language);
+  if (notes.length > 0) yield `\n### ${language.page.notes}`;
   for (const note of notes.slice(0, MAX_NOTES)) yield `\n> ${text(note)}`;
-  if (template)
-    yield `\nTo accept a trade-off on purpose, add it to the approvals file:\n\n${preformatted('yaml', printable(template).split('\n'))}`;
+  if (template) yield `\n${words.toAccept}\n\n${preformatted('yaml', printable(template).split('\n'))}`;
   for (const column of verdict.suites.flatMap(({ columns }) => columns))
-    yield `\n### ${text(placeIn(verdict, column.suite, column.name) || 'Totals')}\n\n${totalTables(column).map(table).join('\n\n')}`;
-  if (cases.length > 0) yield `\n### ${changeSummary(cases)}\n`;
-  for (const result of notable) if (!broken.includes(result)) yield caseItem(result, verdict);
+    yield `\n### ${text(placeIn(verdict, column.suite, column.name) || words.totals.heading)}\n\n${totalTables(column, language).map(table).join('\n\n')}`;
+  if (cases.length > 0) yield `\n### ${changeSummary(cases, language)}\n`;
+  for (const result of notable) if (!broken.includes(result)) yield caseItem(result, verdict, language);
 }
 
 /** For a pull request or a job summary. The worst comes first, so what does not fit matters least. */
-export function markdownReport(verdict: Verdict): string {
+export function markdownReport(verdict: Verdict, language: Language): string {
   let page = '';
   let bytes = 0;
-  for (const section of sections(verdict)) {
+  for (const section of sections(verdict, language)) {
     bytes += Buffer.byteLength(section) + 1;
-    if (bytes > MAX_BYTES) return `${page}\n_Shortened to fit. The rest is in report.html._\n`;
-    page += `${section}\n`;
+    page += bytes > MAX_BYTES ? `\n_${language.verdict.shortened}_\n` : `${section}\n`;
+    if (bytes > MAX_BYTES) break;
   }
-  return page;
+  return language.direction === 'rtl' ? `<div dir="rtl">\n\n${page}\n</div>\n` : page;
 }

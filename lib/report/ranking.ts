@@ -1,11 +1,12 @@
 // A ranking in words, as a table and as JSON.
-import type { Limit } from '../model/draw.ts';
-import { choiceOf, type Figures, type NoYardstick, type Ranking, type Standing } from '../model/ranking.ts';
+import type { EarlyStop } from '../model/draw.ts';
+import { choiceOf, type Figures, type Ranking, type Standing } from '../model/ranking.ts';
 import type { Spend } from '../model/spend.ts';
-import { dollars, milliseconds, oneLine, percent, plural, shellWords, toman } from '../text/display.ts';
+import { shellWords } from '../text/display.ts';
 import { alignColumns } from './columns.ts';
-import { noteSentence } from './sentences/notes.ts';
-import { describeSpend, names } from './sentences/words.ts';
+import { en } from './languages/en/index.ts';
+import type { Language } from './languages/index.ts';
+import { noteSentence } from './statement.ts';
 import { costCell } from './totals.ts';
 
 export interface RankReport extends Ranking {
@@ -14,49 +15,45 @@ export interface RankReport extends Ranking {
   commit?: string;
   spend: Spend;
   /** Why it stopped with draws left. */
-  halted?: Limit['reason'];
+  halted?: EarlyStop['reason'];
   /** The words of the command that checks this entrant against production. */
   checkFor(name: string): string[];
 }
 
-const STATUSES = { adequate: 'adequate', worse: 'worse', undecided: 'undecided', not_needed: 'not needed' };
-
-function points(share: number): string {
-  const rounded = Number((share * 100).toFixed(1));
-  return `${rounded > 0 ? '+' : ''}${rounded.toFixed(1)}`;
-}
-
-function marginOf({ within }: Ranking): string {
-  return plural(Number((within * 100).toPrecision(3)), 'point');
-}
-
-function differenceCell({ difference, status }: Standing): string {
+function differenceCell({ difference, status }: Standing, { format, rank }: Language): string {
   if (!difference) return '';
   const [low, high] = difference.interval;
-  const isTie = status === 'adequate' && low <= 0 && high >= 0;
-  return `${points(difference.rate)} [${points(low)}, ${points(high)}]${isTie ? ' tie' : ''}`;
+  return format.difference(difference) + (status === 'adequate' && low <= 0 && high >= 0 ? ` ${rank.tie}` : '');
 }
 
-export function rankTable({ production, models, by }: Ranking): string[][] {
+export function rankTable({ production, models, by }: Ranking, language = en): string[][] {
+  const { format, page, rank: words } = language;
+  const times = by === 'latency' ? (['p50', 'p95'] as const) : (['p95'] as const);
   const figures = (row: Figures, difference: string): string[] =>
-    row.passRate === undefined
-      ? Array(by === 'latency' ? 5 : 4).fill('')
-      : [
-          ...[percent(row.passRate), difference, costCell(row)],
-          ...(by === 'latency' ? [milliseconds(row.p50LatencyMs)] : []),
-          milliseconds(row.p95LatencyMs),
-        ];
+    [
+      format.percent(row.passRate),
+      difference,
+      costCell(row, language),
+      ...times.map((time) => format.milliseconds(row[`${time}LatencyMs`])),
+    ].map((cell) => (row.passRate === undefined ? '' : cell));
   const title = ({ name, place }: Standing): string => {
     const isShared = models.filter((other) => other.place === place).length > 1;
-    return place === undefined ? name : `${isShared ? '=' : ''}${place}. ${name}`;
+    return (place === undefined ? '' : `${isShared ? '=' : ''}${format.number(place)}. `) + format.name(name);
   };
   return [
-    ['', 'status', 'pass rate', 'difference [95%]', 'cost of one pass', ...(by === 'latency' ? ['p50'] : []), 'p95'],
-    [production.name, 'baseline', ...figures(production, '')],
+    [
+      words.model,
+      words.status,
+      page.passRate,
+      words.difference,
+      page.costOfOnePass,
+      ...times.map((time) => page[time]),
+    ],
+    [production.name, words.statuses.baseline, ...figures(production, '')],
     ...models.map((model) => [
       title(model),
-      model.unusable ? 'cannot be used' : STATUSES[model.status],
-      ...figures(model, differenceCell(model)),
+      words.statuses[model.unusable ? 'unusable' : model.status],
+      ...figures(model, differenceCell(model, language)),
     ]),
   ];
 }
@@ -70,50 +67,34 @@ function savingOf(ranking: Ranking): { usd?: number; toman?: number } {
   return { usd: saved('costUsd'), toman: saved('costToman') };
 }
 
-function savingSentence(ranking: Ranking): string {
-  const { usd, toman: inToman } = savingOf(ranking);
-  if (usd === undefined) return 'What moving would save is unknown, because a cost is.';
-  const amount = dollars(Math.abs(usd)) + (inToman === undefined ? '' : ` (${toman(Math.abs(inToman))})`);
-  return `Moving would ${usd < 0 ? `cost ${amount} more` : `save ${amount}`} for each thousand requests like these cases.`;
+function savingSentence(ranking: Ranking, { format, rank: words }: Language): string {
+  const { usd, toman } = savingOf(ranking);
+  return usd === undefined
+    ? words.unknownSaving
+    : words.saving(format.money(Math.abs(usd), toman && Math.abs(toman)), usd < 0);
 }
 
-function noYardstickSentence(problem: NoYardstick, { production }: Ranking): string {
-  if (problem.kind === 'errors')
-    return `${production.name} could not be graded on every case, so nothing was compared with it. Fix this first: ${oneLine(problem.error, 400)}`;
-  return problem.kind === 'unchecked'
-    ? 'No case has a check that can fail it, so any model would look adequate. Add checks, or calibrate the judge.'
-    : `${production.name} fails almost every case, so any model would look adequate. Fix the suite first.`;
-}
-
-const HALTS: Record<Limit['reason'], string> = {
-  calls: 'It stopped at --max-calls. Raise that, and go on with --resume.',
-  cost: 'It stopped at --max-cost. Raise that, and go on with --resume.',
-  unpriced: 'It stopped because a call had no cost, so --max-cost cannot be held. Use --max-calls, with --resume.',
-  errors: 'It stopped because the first cases all ended in errors. Run "avalai-eval doctor" on the suite.',
-};
-
-export function rankHeadline(report: RankReport): string {
-  const choice = choiceOf(report);
-  const target = `within ${marginOf(report)} of ${report.production.name}`;
-  if (!choice) return `NO CHOICE: no model was shown to be ${target}`;
-  const best = choice.place === undefined ? 'first' : report.by === 'cost' ? 'cheapest' : 'fastest';
-  return `CHOICE: ${choice.name} is the ${best} that was shown to be ${target}`;
+export function rankHeadline(ranking: Ranking, { rank: words } = en): string {
+  const { within, by, production } = ranking;
+  const [choice, points] = [choiceOf(ranking), Number((within * 100).toPrecision(3))];
+  return choice
+    ? words.choice(choice.name, choice.place === undefined ? undefined : by, points, production.name)
+    : words.noChoice(points, production.name);
 }
 
 /** What follows from the choice, or why there is none. */
-export function rankReasons(report: RankReport): string[] {
-  const choice = choiceOf(report);
-  const { noYardstick, halted, models, by } = report;
-  const stop = noYardstick ? noYardstickSentence(noYardstick, report) : halted && HALTS[halted];
+export function rankReasons(report: RankReport, language = en): string[] {
+  const [words, choice] = [language.rank, choiceOf(report)];
+  const { noYardstick, halted, models, by, production } = report;
+  const stop = noYardstick ? words.noYardstick(noYardstick, production.name) : halted && words.halted(halted);
   if (!choice) return stop ? [stop] : [];
   const tied = models.filter((model) => model !== choice && model.status === 'adequate').map(({ name }) => name);
   return [
-    tied.length > 0 && `It ties on ${by} with ${names(tied)}, also adequate.`,
-    savingSentence(report),
-    choice.lost.length > 0 &&
-      `It failed every trial of cases that ${report.production.name} passes: ${names(choice.lost)}.`,
+    tied.length > 0 && words.ties(by, tied),
+    savingSentence(report, language),
+    choice.lost.length > 0 && words.lost(production.name, choice.lost),
     stop,
-    'Only the total was compared, and single cases, scores and languages were not. Check them before you move:',
+    words.checkNext,
   ].filter((sentence) => typeof sentence === 'string');
 }
 
@@ -122,26 +103,17 @@ export function nextCommand(report: RankReport): string | undefined {
   return choice && shellWords(report.checkFor(choice.name));
 }
 
-function unusableSentence({ name, unusable }: Standing, cases: number): string[] {
-  if (!unusable) return [];
-  const some = unusable.cases === cases ? 'any case' : `${unusable.cases} of the ${cases} cases`;
-  return unusable.error === undefined
-    ? [`${name} cannot be used: the suite does not run it on ${some}.`]
-    : [`${name} cannot be used: it could not answer ${some}. ${oneLine(unusable.error, 400)}`];
-}
-
-export function rankNotes(report: RankReport): string[] {
-  const { models, cases, by, spend, simulated, halted } = report;
+export function rankNotes({ models, cases, by, spend, simulated, halted }: RankReport, language = en): string[] {
+  const words = language.rank;
   const tried = models.filter(({ passRate }) => passRate !== undefined);
   const unplaced = tried.filter(({ place }) => place === undefined).map(({ name }) => name);
   const undecided = halted ? [] : tried.filter(({ status }) => status === 'undecided').map(({ name }) => name);
   return [
-    simulated && noteSentence({ kind: 'simulated' }),
-    ...models.flatMap((model) => unusableSentence(model, cases)),
-    unplaced.length > 0 &&
-      `The ${by} of ${names(unplaced)} is unknown, so the order may be wrong.${by === 'cost' ? ' Give the provider "prices".' : ''}`,
-    undecided.length > 0 && `${names(undecided)}: too near the margin to decide. A wider --within would settle it.`,
-    `A pass is one run over the ${plural(cases, 'case')}. This ranking made ${describeSpend(spend)}.`,
+    simulated && noteSentence({ kind: 'simulated' }, language),
+    ...models.map(({ name, unusable }) => unusable && words.unusable(name, unusable, cases)),
+    unplaced.length > 0 && words.unplaced(by, unplaced),
+    undecided.length > 0 && words.undecided(undecided),
+    words.made(cases, spend),
   ].filter((sentence) => typeof sentence === 'string');
 }
 
@@ -178,7 +150,7 @@ export function rankJson(report: RankReport): object {
       place: model.place ?? null,
       difference: model.difference ?? null,
       lostCases: model.lost,
-      error: unusableSentence(model, cases)[0],
+      error: model.unusable && en.rank.unusable(model.name, model.unusable, cases),
     })),
     savingPerThousand: { usd, toman: inToman },
     next: nextCommand(report) ?? null,

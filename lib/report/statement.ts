@@ -1,17 +1,11 @@
 // The verdict in words. Every format says the same, and does its own escaping.
+import { caseTitle } from '../model/comparison.ts';
 import type { Finding } from '../model/finding.ts';
-import type { Decision, SuiteVerdict, Verdict } from '../model/verdict.ts';
-import { oneLine, plural } from '../text/display.ts';
-import { findingSentence } from './sentences/findings.ts';
-import { noteSentence } from './sentences/notes.ts';
-import { describeSpend } from './sentences/words.ts';
-
-export const HEADLINES: Record<Decision, string> = {
-  pass: 'PASS: safe to ship, as far as this suite can tell',
-  block: 'BLOCK: do not ship',
-  inconclusive: 'INCONCLUSIVE: not shown to be safe',
-  invalid: 'INVALID: these results cannot support a verdict',
-};
+import type { Note } from '../model/note.ts';
+import type { SuiteVerdict, Verdict } from '../model/verdict.ts';
+import type { Mention } from './languages/en/format.ts';
+import { en } from './languages/en/index.ts';
+import type { Language } from './languages/index.ts';
 
 export interface StatedFinding {
   finding: Finding;
@@ -19,31 +13,26 @@ export interface StatedFinding {
   message: string;
 }
 
-function caseCount({ columns }: SuiteVerdict): string {
-  return plural(new Set(columns.flatMap(({ cases }) => cases.map(({ id }) => id))).size, 'case');
-}
-
-function passSentence(suite: SuiteVerdict): string {
-  const { accepted, notes } = suite;
-  const regressions = notes.some(({ kind }) => kind === 'no_baseline')
-    ? `There was no baseline for ${caseCount(suite)}`
-    : `${accepted > 0 ? 'No other' : 'No'} regression in ${caseCount(suite)}`;
-  const tradeOffs =
-    accepted > 0 ? `${plural(accepted, 'trade-off')} ${accepted === 1 ? 'was' : 'were'} accepted by an approval. ` : '';
-  return `${tradeOffs}${regressions}, and no policy limit is broken.`;
+function caseCount({ columns }: SuiteVerdict): number {
+  return new Set(columns.flatMap(({ cases }) => cases.map(({ id }) => id))).size;
 }
 
 /** Among several suites, a sentence starts with the name of its own. */
-function prefixOf({ suites }: Verdict, { name }: SuiteVerdict): string {
-  return suites.length > 1 ? `[${oneLine(name, 80)}] ` : '';
+function prefixOf({ suites }: Verdict, { name }: SuiteVerdict, { format }: Language): string {
+  return suites.length > 1 ? `[${format.name(name)}] ` : '';
 }
 
 /** The worst first, whichever suite it is in. */
-export function statedFindings(verdict: Verdict): StatedFinding[] {
+export function statedFindings(
+  verdict: Verdict,
+  language = en,
+  mention: Mention = (result) => language.format.name(caseTitle(result)),
+): StatedFinding[] {
   const all = verdict.suites.flatMap((suite) =>
     suite.findings.map((finding) => {
-      const column = finding.column ? `[${finding.column}] ` : '';
-      return { finding, suite: suite.name, message: prefixOf(verdict, suite) + column + findingSentence(finding) };
+      const place =
+        prefixOf(verdict, suite, language) + (finding.column ? `[${language.format.name(finding.column)}] ` : '');
+      return { finding, suite: suite.name, message: place + language.findingSentence(finding, mention) };
     }),
   );
   return ['invalid', 'block', 'inconclusive'].flatMap((effect) =>
@@ -51,32 +40,46 @@ export function statedFindings(verdict: Verdict): StatedFinding[] {
   );
 }
 
-export function reasonsOf(verdict: Verdict): string[] {
-  if (verdict.verdict !== 'pass') return statedFindings(verdict).map(({ message }) => message);
-  return verdict.suites.map((suite) => prefixOf(verdict, suite) + passSentence(suite));
+export function reasonsOf(verdict: Verdict, language = en, mention?: Mention): string[] {
+  if (verdict.verdict !== 'pass') return statedFindings(verdict, language, mention).map(({ message }) => message);
+  return verdict.suites.map((suite) => {
+    const hadBaseline = !suite.notes.some(({ kind }) => kind === 'no_baseline');
+    const sentence = language.verdict.passed({ cases: caseCount(suite), accepted: suite.accepted, hadBaseline });
+    return prefixOf(verdict, suite, language) + sentence;
+  });
 }
 
-export function notesOf(verdict: Verdict): string[] {
+export function noteSentence(note: Note, { notes }: Language): string {
+  // A later release may have stored a kind of note that this one does not know.
+  const sentence = notes[note.kind] as ((note: Note) => string) | undefined;
+  return sentence?.(note) ?? JSON.stringify(note);
+}
+
+export function isSimulated({ suites }: Verdict): boolean {
+  return suites.some(({ notes }) => notes.some(({ kind }) => kind === 'simulated'));
+}
+
+/** The note that says that a verdict is simulated is always the first. */
+export function notesOf(verdict: Verdict, language = en): string[] {
   const sentences = verdict.suites.flatMap((suite) =>
-    suite.notes.map((note) => ({
-      note,
-      text: (note.kind === 'simulated' ? '' : prefixOf(verdict, suite)) + noteSentence(note),
-    })),
+    suite.notes
+      .filter(({ kind }) => kind !== 'simulated')
+      .map((note) => prefixOf(verdict, suite, language) + noteSentence(note, language)),
   );
-  const simulatedFirst = sentences.toSorted(
-    (a, b) => Number(b.note.kind === 'simulated') - Number(a.note.kind === 'simulated'),
-  );
-  const total = verdict.suites.length > 1 ? [`All suites together made ${describeSpend(verdict.spend)}.`] : [];
-  return [...new Set(simulatedFirst.map(({ text }) => text)), ...total];
+  return [
+    ...(isSimulated(verdict) ? [noteSentence({ kind: 'simulated' }, language)] : []),
+    ...new Set(sentences),
+    ...(verdict.suites.length > 1 ? [language.verdict.allSuitesMade(verdict.spend)] : []),
+  ];
 }
 
 /** A row for each suite, when there are several. */
-export function suiteTable({ suites }: Verdict): string[][] | undefined {
+export function suiteTable({ suites }: Verdict, { verdict: words } = en): string[][] | undefined {
   const rows = suites.map((suite) => [
     suite.name,
-    suite.verdict,
-    caseCount(suite),
-    plural(suite.findings.length, 'finding'),
+    words.decisions[suite.verdict],
+    words.caseCount(caseCount(suite)),
+    words.findingCount(suite.findings.length),
   ]);
-  return suites.length > 1 ? [['suite', 'verdict', 'size', 'found'], ...rows] : undefined;
+  return suites.length > 1 ? [words.suiteTable, ...rows] : undefined;
 }

@@ -7,8 +7,9 @@ import { approvalTemplate } from './approvals.ts';
 import { changeSummary, examples, faultsOf, notableCases, placeIn, scoresOf, status, worstFirst } from './cases.ts';
 import { commitsLine, shownChanges } from './changes.ts';
 import { alignColumns } from './columns.ts';
-import { tallies } from './sentences/words.ts';
-import { HEADLINES, notesOf, reasonsOf, suiteTable } from './statement.ts';
+import { tallies } from './languages/en/format.ts';
+import { en } from './languages/en/index.ts';
+import { notesOf, reasonsOf, suiteTable } from './statement.ts';
 import { totalTables } from './totals.ts';
 
 /** The page shows them all. */
@@ -69,7 +70,7 @@ function decisionLines(verdict: Verdict): string[] {
       : []),
     ...(suites ? ['', ...alignColumns(suites)] : []),
     '',
-    HEADLINES[verdict.verdict],
+    en.verdict.headlines[verdict.verdict],
     ...reasonsOf(verdict).map((reason) => `  - ${reason}`),
   ];
 }

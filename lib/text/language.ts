@@ -16,3 +16,9 @@ export function languageOf(text: string): Language {
 export function isMixed(text: string): boolean {
   return /[A-Za-z]{2}/.test(text) && /[\u0621-\u064A]/.test(text);
 }
+
+/** By which script has more words. The first letter, which a browser goes by, is often that of a product's name. */
+export function directionOf(text: string): 'ltr' | 'rtl' {
+  const rightToLeft = count(text, /[\p{Script=Arabic}\p{Script=Hebrew}]+/gu);
+  return rightToLeft > 0 && rightToLeft >= count(text, /\p{Script=Latin}+/gu) ? 'rtl' : 'ltr';
+}

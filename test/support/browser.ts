@@ -1,25 +1,52 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
-import { onTestFinished } from 'vitest';
+import axe from 'axe-core';
+import { chromium, firefox } from 'playwright-core';
+import { afterAll } from 'vitest';
 
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
-
-export const executablePath =
-  process.env.CHROMIUM ??
+const onPath = (...names) =>
   process.env.PATH.split(delimiter)
-    .flatMap((folder) => NAMES.map((name) => join(folder, name)))
+    .flatMap((folder) => names.map((name) => join(folder, name)))
     .find(existsSync);
 
-/** A file in a browser that has no network. */
-export async function openPage(path) {
-  const browser = await chromium.launch({
-    executablePath,
-    args: ['--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND'],
-  });
-  onTestFinished(() => browser.close());
-  const page = await browser.newPage({ offline: true });
-  await page.goto(pathToFileURL(path).href);
+export const executablePath = process.env.CHROMIUM ?? onPath('chromium', 'chromium-browser', 'google-chrome');
+const firefoxPath = process.env.FIREFOX ?? onPath('firefox-esr', 'firefox');
+
+// Neither browser can look up a name, so neither can reach anything.
+const LAUNCHERS = {
+  Chromium: () =>
+    chromium.launch({ executablePath, args: ['--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND'] }),
+  Firefox: () =>
+    firefox.launch({
+      channel: 'moz-firefox',
+      executablePath: firefoxPath,
+      firefoxUserPrefs: { 'network.dns.disabled': true, 'network.trr.mode': 5 },
+    }),
+};
+
+/** For `describe.for(BROWSERS)`, with `describe.skipIf(!installed)` inside. */
+export const BROWSERS = [
+  { browser: 'Chromium', installed: Boolean(executablePath) },
+  { browser: 'Firefox', installed: Boolean(firefoxPath) },
+];
+
+const launched = new Map();
+afterAll(async () => {
+  for (const browser of launched.values()) await (await browser).close();
+});
+
+/** A file in a browser that has no network. `options` are those of a Playwright page. */
+export async function openPage(path, { browser = 'Chromium', hash = '', ...options } = {}) {
+  if (!launched.has(browser)) launched.set(browser, LAUNCHERS[browser]());
+  const page = await (await launched.get(browser)).newPage(options);
+  await page.goto(pathToFileURL(path).href + hash);
   return page;
+}
+
+/** What axe finds wrong with the page as it stands. */
+export async function accessibilityFaults(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate('axe.run()');
+  return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 200)}`));
 }

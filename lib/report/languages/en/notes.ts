@@ -1,7 +1,7 @@
-import type { Note } from '../../model/note.ts';
-import type { Approval } from '../../model/policy.ts';
-import { oneLine, percent, plural } from '../../text/display.ts';
-import { describeSpend, names } from './words.ts';
+import type { Note } from '../../../model/note.ts';
+import type { Approval } from '../../../model/policy.ts';
+import { oneLine, percent, plural } from '../../../text/display.ts';
+import { describeSpend, names } from './format.ts';
 
 function approved({ case_id, change }: Approval): string {
   return change === undefined ? oneLine(String(case_id), 80) : `The change to ${oneLine(change, 80)}`;
@@ -11,7 +11,7 @@ function which(ids: readonly string[]): string {
   return `${plural(ids.length, 'case')}: ${names(ids)}`;
 }
 
-const SENTENCES: { [Kind in Note['kind']]: (note: Note & { kind: Kind }) => string } = {
+export const notes: { [Kind in Note['kind']]: (note: Note & { kind: Kind }) => string } = {
   simulated: () => 'SIMULATED: these answers came from the sandbox. They say nothing about any real model.',
   stored_baseline: () =>
     'The baseline is stored and could not be re-run. Suspects were tested against the same few trials that raised the suspicion, so a smaller fall stays inconclusive, and drift in the gateway since then looks like your change.',
@@ -66,9 +66,3 @@ const SENTENCES: { [Kind in Note['kind']]: (note: Note & { kind: Kind }) => stri
     `This run could have missed a fall in the total of ${fall < 1 ? `under ${(fall * 100).toFixed(1)} points` : 'any size'}, or one case that still passes over ${percent(caseRate)} of the time.`,
   text: ({ text }) => text,
 };
-
-export function noteSentence(note: Note): string {
-  // A later release may have stored a kind of note that this one does not know.
-  const sentence = SENTENCES[note.kind] as ((note: Note) => string) | undefined;
-  return sentence?.(note) ?? JSON.stringify(note);
-}

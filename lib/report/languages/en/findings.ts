@@ -1,30 +1,26 @@
-import { suggest } from '../../core/nearest.ts';
-import type { Change } from '../../model/change.ts';
-import type { Finding, Gap } from '../../model/finding.ts';
-import { dollars, oneLine, percent, plural } from '../../text/display.ts';
+import { suggest } from '../../../core/nearest.ts';
+import type { Change } from '../../../model/change.ts';
+import type { EarlyStop } from '../../../model/draw.ts';
+import { type Finding, floorBelow, type Gap } from '../../../model/finding.ts';
+import { dollars, oneLine, percent, plural } from '../../../text/display.ts';
+import { describeSpend, list, type Mention, names } from './format.ts';
 import { caseSentence, groupSentence, REMEDIES } from './regressions.ts';
-import { caseNames, describeSpend, names } from './words.ts';
 
 type Of<Rule> = Finding & { rule: Rule };
 
-const HALTS: Record<Extract<Gap, { kind: 'halted' }>['reason'], string> = {
+export const HALTS: Record<EarlyStop['reason'], string> = {
   calls: 'The cap --max-calls was reached. Raise it',
   cost: 'The cap --max-cost was reached. Raise it',
   unpriced: '--max-cost cannot be held, because some calls have no known cost. Give the provider "prices"',
-  errors: 'The first cases gave nothing but errors. Mend the cause',
+  errors: 'The first cases gave nothing but errors. Fix the cause',
 };
-
-/** As in "2 cases: a, b". */
-function which({ cases = [] }: Finding): string {
-  return `${plural(cases.length, 'case')}: ${caseNames(cases)}`;
-}
 
 function gapSentence(gap: Gap): string {
   switch (gap.kind) {
     case 'halted':
       return `Stopped with ${plural(gap.cases, 'case')} unsettled, after ${describeSpend(gap.spend)}. ${HALTS[gap.reason]} and go on with --resume.`;
     case 'undrawn':
-      return `Trials that the verdict needs are missing for ${plural(gap.cases, 'case')}. Mend any errors, and run the check again.`;
+      return `Trials that the verdict needs are missing for ${plural(gap.cases, 'case')}. Fix any errors, and run the check again.`;
     case 'partial_baseline':
       return `${gap.path} covers only part of its suite, and is no baseline for ${names(gap.ids)}. Run the baseline on those too.`;
     case 'text':
@@ -36,8 +32,7 @@ function floorSentence({ rate, floor, baselineRate, remedy }: Of<'floor'>): stri
   const below = `The candidate's pass rate of ${percent(rate)} is below "minPassRate" (${percent(floor)})`;
   const doubt = remedy ? `, by too little to tell it from noise. ${REMEDIES[remedy]}` : '.';
   if (baselineRate === undefined) return below + doubt;
-  // Two points of room, rounded down to a twentieth, keep the baseline's own noise above it.
-  const lower = Math.max(0, Math.floor((baselineRate - 0.02) * 20) / 20);
+  const lower = floorBelow(baselineRate);
   return `${below}${doubt} The baseline is under it too, at ${percent(baselineRate)}. If that is this suite's usual rate, set "minPassRate: ${lower}" under metadata.gate, or pass --min-pass-rate ${lower}.`;
 }
 
@@ -66,15 +61,14 @@ function limitSentence({ option, limit, before = 0, value, effect }: Of<'limit'>
   }
 }
 
-function reviewSentence(finding: Of<'review'>): string {
+function reviewSentence(finding: Of<'review'>, which: string): string {
   if (finding.kind === 'not_run') return `"requireReview" names cases that did not run: ${names(finding.ids)}.`;
-  if (finding.kind === 'rejected') return `Rated "fail" in a required review, ${which(finding)}.`;
-  return `A required human review is missing for ${which(finding)}. A rating holds only for the answer that was rated. See "avalai-eval review --help".`;
+  if (finding.kind === 'rejected') return `Rated "fail" in a required review, ${which}.`;
+  return `A required human review is missing for ${which}. A rating holds only for the answer that was rated. See "avalai-eval review --help".`;
 }
 
-function errorSentence(finding: Of<'errors'>): string {
-  if (finding.kind === 'ungraded')
-    return `No graded trial on one side, ${which(finding)}. Mend any errors, and run again.`;
+function errorSentence(finding: Of<'errors'>, which: string): string {
+  if (finding.kind === 'ungraded') return `No graded trial on one side, ${which}. Fix any errors, and run again.`;
   const { errors, total, side, limit, commonest } = finding;
   return `${errors} of ${total} ${side} trials ended in an error (${percent(errors / total)}; the limit is ${percent(limit)}). Most often: ${oneLine(commonest, 500)}`;
 }
@@ -86,10 +80,10 @@ function inputSentence(finding: Of<'input'>): string {
     case 'no_common_case':
       return 'The two sides have no case in common. Cases pair by case_id or by their variables, and columns by provider label and prompt.';
     case 'unknown_metric': {
-      const mend = finding.known.includes(finding.metric)
+      const fix = finding.known.includes(finding.metric)
         ? 'Its judge is advisory: calibrate it.'
         : suggest(finding.metric, finding.known);
-      return `"neverFail" names the metric "${finding.metric}", which no deciding check in these results has. ${mend}`.trim();
+      return `"neverFail" names the metric "${finding.metric}", which no deciding check in these results has. ${fix}`.trim();
     }
     case 'unknown_slice':
       return `"slices" names the field "${finding.field}", which no case in these results has. Use language, tags, risk_level, item.FIELD or a variable of the tests.`;
@@ -100,29 +94,31 @@ function moves(changes: readonly Change[]): string {
   return names(changes.map(({ name, before, after }) => `${name} (${before || 'not set'} → ${after || 'not set'})`));
 }
 
-export function findingSentence(finding: Finding): string {
+export function findingSentence(finding: Finding, mention: Mention): string {
+  const { cases = [] } = finding;
+  const which = `${plural(cases.length, 'case')}: ${list(cases.map(mention))}`;
   switch (finding.rule) {
     case 'case':
-      return caseSentence(finding);
+      return caseSentence(finding, mention);
     case 'suite':
     case 'slice':
-      return groupSentence(finding);
+      return groupSentence(finding, mention);
     case 'floor':
       return floorSentence(finding);
     case 'limit':
       return limitSentence(finding);
     case 'never_fail':
-      return `"${finding.metric}" must never fail, and ${finding.effect === 'block' ? 'failed' : 'could not be graded'} in ${which(finding)}.`;
+      return `"${finding.metric}" must never fail, and ${finding.effect === 'block' ? 'failed' : 'could not be graded'} in ${which}.`;
     case 'review':
-      return reviewSentence(finding);
+      return reviewSentence(finding, which);
     case 'errors':
-      return errorSentence(finding);
+      return errorSentence(finding, which);
     case 'incomplete':
       return gapSentence(finding.gap);
     case 'removed_case':
-      return `Removed, ${which(finding)}. Restore or approve each.`;
+      return `Removed, ${which}. Restore or approve each.`;
     case 'removed_check':
-      return `A check was loosened, removed or no longer decides: ${names(finding.changes.map(({ name }) => `"${name}"`))}, in ${which(finding)}. Restore or approve it.`;
+      return `A check was loosened, removed or no longer decides: ${names(finding.changes.map(({ name }) => `"${name}"`))}, in ${which}. Restore or approve it.`;
     case 'weakened_case':
       return `A case is guarded less than before: ${moves(finding.changes)}. Restore or approve it.`;
     case 'loosened_policy':

@@ -1,5 +1,5 @@
-import type { Draw } from '../../model/draw.ts';
-import { oneLine, plural } from '../../text/display.ts';
+import type { Draw } from '../model/draw.ts';
+import { oneLine, plural } from '../text/display.ts';
 
 export function describeRound(draws: readonly Draw[], caseCount: number): string {
   const [cases, trials] = [plural(caseCount, 'case'), plural(draws.length, 'trial')];

@@ -1,0 +1,123 @@
+// The words of a verdict, apart from its findings and notes.
+import type { Change } from '../../../model/change.ts';
+import type { Evidence, Shift } from '../../../model/comparison.ts';
+import type { Spend } from '../../../model/spend.ts';
+import type { Decision } from '../../../model/verdict.ts';
+import { plural } from '../../../text/display.ts';
+import { describeSpend } from './format.ts';
+
+const headlines: Record<Decision, string> = {
+  pass: 'PASS: safe to ship, as far as this suite can tell',
+  block: 'BLOCK: do not ship',
+  inconclusive: 'INCONCLUSIVE: not shown to be safe',
+  invalid: 'INVALID: these results cannot support a verdict',
+};
+
+function asWritten<Word extends string>(...words: Word[]): Record<Word, string> {
+  return Object.fromEntries(words.map((word) => [word, word as string])) as Record<Word, string>;
+}
+
+/** A case that was let go may not be noise. All that is known is that no fall was confirmed. */
+const evidence: Record<Evidence, string> = { confirmed: 'confirmed', suspect: 'suspect', noise: 'not confirmed' };
+
+function passed({ cases, accepted, hadBaseline }: { cases: number; accepted: number; hadBaseline: boolean }): string {
+  const regressions = hadBaseline
+    ? `${accepted > 0 ? 'No other' : 'No'} regression in ${plural(cases, 'case')}`
+    : `There was no baseline for ${plural(cases, 'case')}`;
+  const tradeOffs =
+    accepted > 0 ? `${plural(accepted, 'trade-off')} ${accepted === 1 ? 'was' : 'were'} accepted by an approval. ` : '';
+  return `${tradeOffs}${regressions}, and no policy limit is broken.`;
+}
+
+export const verdict = {
+  headlines,
+  passed,
+  decisions: asWritten<Decision>('pass', 'block', 'inconclusive', 'invalid'),
+  sides: asWritten('baseline', 'candidate'),
+  allSuitesMade: (spend: Spend): string => `All suites together made ${describeSpend(spend)}.`,
+  suiteTable: ['suite', 'verdict', 'size', 'found'],
+  caseCount: (count: number): string => plural(count, 'case'),
+  findingCount: (count: number): string => plural(count, 'finding'),
+  holding: 'Cases that hold the release',
+  howToAccept: 'How to accept a trade-off',
+  toAccept: 'To accept a trade-off on purpose, add it to the approvals file:',
+  shortened: 'Shortened to fit. The rest is in report.html.',
+  moreInPage: (count: number): string => `… and ${count} more, in report.html`,
+
+  changes: {
+    heading: (suite: string | undefined): string => `What changed${suite ? ` in ${suite}` : ''}`,
+    kinds: asWritten<Change['kind'] | 'label'>('prompt', 'provider', 'check', 'case', 'policy', 'file', 'label'),
+    move: (before: string | undefined, after: string | undefined): string =>
+      `${before || 'not set'} → ${after || 'not set'}`,
+    onlySpacing: 'only in its spacing',
+    moreLines: (count: number): string => `… and ${count} more lines`,
+    wholeCases: (shift: string, names: string): string => `cases ${shift}: ${names}`,
+    commits: (baseline: string, candidate: string): string =>
+      `Baseline: ${baseline}. Candidate: the working tree on ${candidate}.`,
+  },
+
+  totals: {
+    heading: 'Totals',
+    none: 'none',
+    passRate: 'pass rate [95%]',
+    passPower: (power: number): string => `pass^${power}`,
+    advisory: (metric: string): string => `${metric} (advisory)`,
+    corrected: (metric: string): string => `${metric}, corrected for judge error`,
+    meanScore: (metric: string): string => `mean score of ${metric}`,
+    judgeCost: 'judge cost',
+    cases: 'cases',
+    trials: 'trials',
+    errors: 'errors',
+    allChecks: 'all checks',
+    differences: 'The candidate less the baseline, case by case, with 95% intervals. Rates are in points.',
+    tested: 'as tested',
+    changeIn: (title: string, percent: string): string => `Change in ${title}: ${percent}%`,
+    worse: 'worse',
+    better: 'better',
+    latency: 'p95 latency',
+  },
+
+  cases: {
+    heading: 'Cases',
+    shifts: asWritten<Shift>('worse', 'better', 'same', 'added', 'removed', 'edited', 'errored'),
+    evidence,
+    highRisk: 'high risk',
+    accepted: 'accepted',
+    advisoryFailed: 'failed an advisory judge',
+    all: 'all',
+    holding: 'holding the release',
+    failing: 'failing on the candidate',
+    filter: 'Filter the cases',
+    search: 'Search ids, inputs and answers',
+    /** The page puts the two numbers in place of the braces. */
+    shown: '{shown} of {found} shown',
+    more: 'Show more',
+    noMatch: 'No case matches this search and filter.',
+    clear: 'Show all cases',
+    omitted: (count: number): string => `The ${count} least severe cases are only in verdict.json.`,
+    legend: 'Trials: ✓ pass, ✗ fail, ! error. Underlined ones are re-runs, which stay out of the totals.',
+    input: 'Input',
+    image: 'an image from the input',
+    acceptedBy: (by: string, reason: string): string => `Accepted by ${by}: ${reason}`,
+    howToAccept:
+      'To accept this on purpose, add this entry under "approvals:" in the approvals file, and say who and why. It holds only for this version of the case.',
+    id: 'case id',
+    notRun: 'Not run.',
+    fromHistory: 'From the history, which keeps no answers.',
+    emptyAnswer: 'The answer is empty.',
+    scores: 'scores',
+    error: 'error',
+    cut: 'finished: the reply was cut off before its end',
+    requestIds: 'request ids',
+  },
+
+  timeline: {
+    heading: 'Steps',
+    roles: asWritten('system', 'user', 'assistant'),
+    simulatedUser: 'simulated user',
+    firstDifference: 'first difference',
+    noCall: 'no such call',
+    notRun: 'not run',
+    more: (count: number): string => `${count} more steps are in the results file.`,
+  },
+};
