@@ -3,9 +3,9 @@ import { checked, findingsOf, isCandidate } from './support/check.ts';
 import { suite } from './support/project.ts';
 
 const twoSuites = () =>
-  checked((request) => (isCandidate(request) && request.prompt === 'Bad: b' ? 'no' : 'yes'), {
+  checked((request) => (isCandidate(request) && request.prompt === 'Bad: b ?' ? 'no' : 'yes'), {
     'good.yaml': suite(),
-    'bad.yaml': suite({ prompts: ['Bad: {{item.q}}'] }),
+    'bad.yaml': suite({ prompts: ['Bad: {{item.q}} ?'] }),
   });
 const outline = ({ suites }) => suites.map(({ name, verdict }) => `${name} ${verdict}`);
 

@@ -15,6 +15,8 @@ const MODEL = `model instructions temperature max_output_tokens reasoning_effort
 const OPTIONS = {
   Chat: MODEL,
   Responses: MODEL,
+  Messages: MODEL,
+  Gemini: MODEL,
   Embedding: `model dimensions ${CONNECTION}`,
   Replay: 'labels tools keepThinking',
   casesFrom: 'file schema idField tags images',
@@ -31,9 +33,11 @@ const OPTIONS = {
 const SIDES = '--baseline --candidate';
 const RULES = `${SIDES} --policy --approvals --min-pass-rate --strict --json`;
 const CALLS = '-j --max-concurrency';
+const RUN = `--tag --max-calls --max-cost --resume --out --lang ${CALLS}`;
 const FLAGS = {
-  check: `-c --config --against --history --tag --shard --repeat --max-calls --max-cost --resume --out ${CALLS} ${RULES}`,
-  gate: `--all --out --allow-partial --max-age ${RULES}`,
+  check: `-c --config --against --model --history --shard --repeat ${RUN} ${RULES}`,
+  rank: `--models --within --by --baseline --json ${RUN}`,
+  gate: `--all --out --lang --allow-partial --max-age ${RULES}`,
   diff: `--allow-partial ${RULES}`,
   run: `--suite --tag --repeat --cache --no-cache ${CALLS}`,
   calibrate: `--rubric --model --bar --pass-mark --tune --id-field --out --no-cache --json ${CALLS}`,

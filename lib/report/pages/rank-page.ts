@@ -26,7 +26,16 @@ function qualityPlot({ production, models, by, within }: RankReport, { format, r
       difference && ([onScale(difference.interval[0]), onScale(difference.interval[1])] as Point['interval']);
     return x === undefined
       ? []
-      : [{ x, y: onScale(difference?.rate ?? 0), interval, title, label: name, tone: status && TONES[status] }];
+      : [
+          {
+            x,
+            y: onScale(difference?.rate ?? 0),
+            interval,
+            title,
+            label: row.place === undefined ? name : format.number(row.place),
+            tone: status && TONES[status],
+          },
+        ];
   };
   const points = [production, ...models].flatMap(pointOf);
   const x = {

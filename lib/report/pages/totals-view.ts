@@ -4,7 +4,7 @@ import type { ColumnResult, Totals } from '../../model/comparison.ts';
 import type { Finding, Measure } from '../../model/finding.ts';
 import type { Estimate } from '../../stats/summary.ts';
 import type { Language } from '../languages/index.ts';
-import { metricNames, metricTitle, scoredMetrics, sliceNames, totalTables } from '../totals.ts';
+import { costCell, metricNames, metricTitle, scoredMetrics, sliceNames, totalTables } from '../totals.ts';
 import { type Content, html } from './html.ts';
 import { bullets, table } from './parts.ts';
 import { type Difference, differencePlot } from './plots.ts';
@@ -68,20 +68,18 @@ function differencesOf(column: ColumnResult, findings: readonly Finding[], langu
   });
 }
 
-/** As in "cost of one pass: +12.5%". */
-function costAndLatency(
-  { totals: { baseline, candidate } }: ColumnResult,
-  { page, verdict, format }: Language,
-): string[] {
-  const change = (title: string, pick: (totals: Totals) => number | undefined): string[] => {
-    const [before, after] = [pick(baseline), pick(candidate)];
-    return before && after !== undefined
-      ? [verdict.totals.changeIn(title, format.signed((after / before - 1) * 100, 1))]
-      : [];
+/** The pass rate, the cost and the latency, each from the baseline to the candidate. */
+function mainFigures({ totals: { baseline, candidate } }: ColumnResult, language: Language): string[] {
+  const { page, verdict, format } = language;
+  const move = (title: string, write: (totals: Totals) => string, amount?: 'costUsd' | 'p95LatencyMs'): string => {
+    const [before, after] = [amount && baseline[amount], amount && candidate[amount]];
+    const change = before && after !== undefined ? format.signed((after / before - 1) * 100, 1) : undefined;
+    return verdict.totals.move(title, write(baseline), write(candidate), change);
   };
   return [
-    ...change(page.costOfOnePass, ({ costUsd }) => costUsd),
-    ...change(verdict.totals.latency, ({ p95LatencyMs }) => p95LatencyMs),
+    move(page.passRate, ({ passRate }) => format.percent(passRate?.rate)),
+    move(page.costOfOnePass, (totals) => costCell(totals, language), 'costUsd'),
+    move(verdict.totals.latency, ({ p95LatencyMs }) => format.milliseconds(p95LatencyMs), 'p95LatencyMs'),
   ];
 }
 
@@ -94,9 +92,9 @@ export function totalsView(column: ColumnResult, findings: readonly Finding[], l
     (each[0] ?? []).map((_, field) => each.map((row) => row[field] ?? '')).slice(index === 0 ? 0 : 1),
   );
   return [
+    bullets(mainFigures(column, language)),
     differences.length > 0 &&
       html`<p class="soft">${words.differences}</p>${differencePlot(differences, [words.worse, words.better])}`,
-    bullets(costAndLatency(column, language)),
-    table(header, rows),
+    html`<details><summary>${words.allFigures}</summary>${table(header, rows)}</details>`,
   ];
 }

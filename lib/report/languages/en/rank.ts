@@ -28,7 +28,8 @@ export const rank = {
   tie: 'tie',
   table: 'The models',
   plot: (by: By): string => `Pass rate against ${by}`,
-  plotKey: 'Each bar is the 95% interval of the difference from production. The dashed line is the margin.',
+  plotKey:
+    'The numbers are those of the table. Each bar is the 95% interval of the difference from production. The dashed line is the margin.',
   /** `by` is undefined when the choice's cost or latency is unknown. */
   choice: (name: string, by: By | undefined, points: number, production: string): string =>
     `CHOICE: ${name} is the ${by ? { cost: 'cheapest', latency: 'fastest' }[by] : 'first'} that was shown to be ${target(points, production)}`,

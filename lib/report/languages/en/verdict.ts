@@ -71,7 +71,10 @@ export const verdict = {
     allChecks: 'all checks',
     differences: 'The candidate less the baseline, case by case, with 95% intervals. Rates are in points.',
     tested: 'as tested',
-    changeIn: (title: string, percent: string): string => `Change in ${title}: ${percent}%`,
+    allFigures: 'All figures, side by side',
+    /** `change` is in percent. */
+    move: (title: string, before: string, after: string, change: string | undefined): string =>
+      `${title}: ${before} → ${after}${change ? `, a change of ${change}%` : ''}`,
     worse: 'worse',
     better: 'better',
     latency: 'p95 latency',

@@ -53,7 +53,7 @@ export function dollars(amount: number | undefined): string {
 }
 
 function between({ interval }: Estimate, write: (end: number) => string): string {
-  return `[${interval.map(write).join(' تا ')}]`;
+  return `[${interval.map(write).join('\u00A0تا\u00A0')}]`;
 }
 
 export const format: typeof english = {

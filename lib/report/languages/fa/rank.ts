@@ -23,7 +23,7 @@ export const rank: typeof english = {
   tie: 'برابر',
   table: 'مدل‌ها',
   plot: (by) => `نرخ قبولی در برابر ${MEASURES[by]}`,
-  plotKey: 'هر میله بازهٔ ۹۵٪ اختلاف با مدل فعلی است. خط‌چین حاشیهٔ مجاز است.',
+  plotKey: 'شماره‌ها همان شماره‌های جدول‌اند. هر میله بازهٔ ۹۵٪ اختلاف با مدل فعلی است. خط‌چین حاشیهٔ مجاز است.',
   choice: (model, by, points, production) =>
     `انتخاب: ${name(model)} ${by ? { cost: 'ارزان‌ترین', latency: 'سریع‌ترین' }[by] : 'نخستین'} مدلی است که ثابت شد ${target(points, production)}`,
   noChoice: (points, production) => `بدون انتخاب: برای هیچ مدلی ثابت نشد که ${target(points, production)}`,

@@ -62,7 +62,9 @@ export const verdict: typeof english = {
     allChecks: 'همهٔ سنجه‌ها',
     differences: 'نسخهٔ تازه منهای نسخهٔ مبنا، مورد به مورد، با بازهٔ ۹۵٪. نرخ‌ها به واحد درصد است.',
     tested: 'طبق آزمون',
-    changeIn: (title, percent) => `تغییر در ${title}: ${percent}٪`,
+    allFigures: 'همهٔ عددها، کنار هم',
+    move: (title, before, after, change) =>
+      `${title}: از ${before} به ${after}${change ? `، یعنی ${change}٪ تغییر` : ''}`,
     worse: 'بدتر',
     better: 'بهتر',
     latency: 'صدک ۹۵ تأخیر',

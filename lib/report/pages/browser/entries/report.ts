@@ -5,4 +5,7 @@ import { pageData } from '../dom.ts';
 
 const data = pageData<ReportData>();
 enableCopying();
+addEventListener('beforeprint', () => {
+  for (const element of document.querySelectorAll<HTMLDetailsElement>('section details')) element.open = true;
+});
 if (data.cases.length > 0) showCases(data);
