@@ -6,7 +6,7 @@ const times = (count, make) => Array.from({ length: count }, (_, index) => make(
 export const referenceRates = (random, size = 50) =>
   times(size, (index) => (index < size * 0.8 ? 1 : 0.7 + 0.25 * random()));
 // Of τ-bench's 50 airline tasks, gpt-4o passes 10, 4, 10, 12 and 14 in four, three, two, one and none of four trials.
-const AIRLINE = [10, 4, 10, 12, 14].flatMap((tasks, misses) => Array(tasks).fill(1 - misses / 4));
+export const AIRLINE = [10, 4, 10, 12, 14].flatMap((tasks, misses) => Array(tasks).fill(1 - misses / 4));
 
 function ofRates(random, baseline, candidate = baseline, describe = () => ({})) {
   const rates = { baseline, candidate };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Chat, Responses } from '../index.ts';
+import { Chat, Gemini, Messages, Responses } from '../index.ts';
 import { chatBody, connect, gateway, sandbox } from './support/gateway.ts';
 import { assertion, jsonl, project, provider, ROOT, readJsonl, suite } from './support/project.ts';
 
@@ -56,13 +56,17 @@ test('scripted entries are used in order, and every bad call goes back to the mo
   expect(server.requests.map(({ body }) => body.tool_choice)).toEqual(['required', 'auto']);
 });
 
-test('both routes and both state modes give one transcript over two user turns', async () => {
+test('all four routes, streamed or not, and both state modes give one transcript over two user turns', async () => {
   const server = await sandbox();
   const row = readJsonl(`${ROOT}/datasets/booking-agent.jsonl`).find(({ case_id }) => case_id === 'book-two-turns');
   const config = { instructions: 'Book flights.', tools: `${ROOT}/configs/booking-agent.tools.json` };
   const transcripts = [];
   for (const [Provider, more] of [
     [Chat, { stream: true }],
+    ...[false, true].flatMap((stream) => [
+      [Messages, { model: 'claude-sonnet-4-6', reasoning_effort: 'low', stream }],
+      [Gemini, { model: 'gemini-3.8-flash', stream }],
+    ]),
     [Responses, {}],
     [Responses, { state: 'previous_response_id' }],
   ]) {
@@ -81,7 +85,7 @@ test('both routes and both state modes give one transcript over two user turns',
     'book_flight',
     'assistant',
   ]);
-  expect(transcripts).toEqual(Array(3).fill(transcripts[0]));
+  expect(transcripts).toEqual(Array(7).fill(transcripts[0]));
   expect(server.requests.at(-1).body).toMatchObject({
     instructions: 'Book flights.',
     store: true,

@@ -217,7 +217,7 @@ test("Promptfoo's own graders are counted, and their outage is no regression, ev
     assert: [{ type: 'assert-set', assert: [{ type: 'llm-rubric', value: 'Kind' }] }],
   };
   const user = project({ 'suite.yaml': suite({ defaultTest }), 'rows.jsonl': jsonl([{ q: 'a' }]) }, server);
-  expect((await check(user, '--out', 'up')).json().notes.join('\n')).toContain('This check made 8 calls, $0.0080.');
+  expect((await check(user, '--out', 'up')).json().notes.join('\n')).toContain('This check made 8 calls, $0.008000.');
   down = true;
   await user.evaluate();
   expect((await user.cli(['gate', 'up', 'run.json', '--candidate', 'candidate', '--json'])).json()).toMatchObject({

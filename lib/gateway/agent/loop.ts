@@ -87,10 +87,13 @@ export async function runConversation({
       if (atLimit) return finish('max_steps', text);
       continue;
     }
+    const before = exchanges.at(-2);
+    // A model whose call was cut off gets one more try, since the same cap will most likely cut it again.
+    const cutTwice = stop === 'truncated' && before !== undefined && route.read(before.body).stop === 'truncated';
     // The calls decide whether to go on, not the finish reason: vendors send calls with a plain "stop".
-    if (asked.length > 0 && (WITHDRAWN.includes(stop) || atLimit)) {
+    if (asked.length > 0 && (WITHDRAWN.includes(stop) || atLimit || cutTwice)) {
       steps.push(...asked);
-      return finish(WITHDRAWN.includes(stop) ? stop : 'max_steps', text);
+      return finish(stop === 'completed' ? 'max_steps' : stop, text);
     }
     const answered = await Promise.all(asked.map(runTool));
     steps.push(...answered);

@@ -21,6 +21,18 @@ function fieldsOf(turn: JsonObject | undefined, field: string): JsonObject[] {
   return asObjects(asObjects(turn?.parts).map((part) => part[field]));
 }
 
+/** Google's SDK sends a streamed reply back as one turn for each of its events. */
+function joined(given: readonly JsonObject[]): JsonObject[] {
+  const turns: JsonObject[] = [];
+  for (const turn of given) {
+    const last = turns.at(-1);
+    if (turn.role === 'model' && last?.role === 'model')
+      last.parts = [...asObjects(last.parts), ...asObjects(turn.parts)];
+    else turns.push({ ...turn });
+  }
+  return turns;
+}
+
 function checkTurn(turn: JsonObject, before: JsonObject | undefined): void {
   const parts = asObjects(turn.parts);
   need([undefined, 'user', 'model'].includes(turn.role as string), 'A role must be "user" or "model".');
@@ -66,7 +78,7 @@ export const geminiWire: Wire = {
     if (!String(model).startsWith('gemini'))
       throw new Refused(404, 'model_not_found', 'This route serves only Gemini models.');
     needOnly(request, FIELDS, 'A request');
-    const turns = asObjects(request.contents);
+    const turns = joined(asObjects(request.contents));
     for (const [index, turn] of turns.entries()) checkTurn(turn, turns[index - 1]);
     const config = asObject(request.generationConfig);
     const system = { ...asObject(request.systemInstruction ?? request.system_instruction), role: 'system' };

@@ -1,0 +1,19 @@
+// A ranking with no Promptfoo: the product's own sweeps and decisions, on trials that functions make up.
+import { drawSweeps } from '../dist/lib/check/rank.js';
+
+const CHECKS = [{ metric: 'answer' }];
+
+/** `production` and each of `entrants` is a function from a case's index and the draw to that trial's fields. */
+export async function simulateRank(production, entrants, { cases = 50, within = 0.05, by = 'cost' } = {}) {
+  const makers = { production, ...entrants };
+  const entrantOf = (name) => ({ name, cells: Array.from({ length: cases }, (_, index) => `${index} ${name}`) });
+  const contest = { production: entrantOf('production'), entrants: Object.keys(entrants).map(entrantOf), within, by };
+  let calls = 0;
+  const trialOf = (draw) => {
+    const [index, name] = draw.cell.split(' ');
+    calls++;
+    return { case: { id: `c${index}` }, checks: CHECKS, ...draw, ...makers[name](Number(index), draw) };
+  };
+  const { ranking } = await drawSweeps({ draw: async (draws) => ({ trials: draws.map(trialOf) }) }, contest, []);
+  return { ...ranking(), calls };
+}
