@@ -10,32 +10,44 @@ import { suggest } from '../lib/core/nearest.ts';
 
 const BAD_USAGE = 2;
 
-// Only the command that was asked for is loaded.
-const COMMANDS: Record<string, string> = {
-  check: 'Run a suite, re-run what looks worse, and say whether it is safe to ship',
-  gate: 'Decide on a release from saved results',
-  diff: 'Show what changed between two runs, case by case',
-  rank: 'Find the cheapest model that is no worse than production',
-  history: 'Show trends over many runs, and which cases are flaky or broke',
-  monitor: 'Measure live traffic from its logs or traces, and raise alarms',
-  run: "Run a suite once and print Promptfoo's JSON",
-  calibrate: 'Measure a judge against human labels',
-  pairwise: 'Have a judge compare baseline and candidate answers',
-  mine: 'Turn production failures into dataset rows',
-  lint: 'Find faults and gaps in a dataset',
-  review: 'Export rows for people to rate, and import their ratings',
-  init: 'Put a suite and a CI workflow into your project',
-  doctor: 'Probe your AvalAI account with a few tiny calls',
-  cost: 'Fetch what a run was really billed',
-  sandbox: 'Start a simulated AvalAI gateway on loopback',
+/** The commands, by job. Only the one that was asked for is loaded. */
+const JOBS: Record<string, Record<string, string>> = {
+  Start: {
+    init: 'Put a suite and a CI workflow into your project',
+    doctor: 'Probe your AvalAI account with a few tiny calls',
+    sandbox: 'Start a simulated AvalAI gateway on loopback',
+  },
+  'Decide on a change': {
+    check: 'Run a suite, re-run what looks worse, and say whether it is safe to ship',
+    rank: 'Find the cheapest model that is no worse than production',
+    gate: 'Decide on a release from saved results',
+    diff: 'Show what changed between two runs, case by case',
+    run: "Run a suite once and print Promptfoo's JSON",
+    cost: 'Fetch what a run was really billed',
+  },
+  'Watch over time': {
+    history: 'Show trends over many runs, and which cases are flaky or broke',
+    monitor: 'Measure live traffic from its logs or traces, and raise alarms',
+  },
+  'Improve cases and judges': {
+    mine: 'Turn production failures into dataset rows',
+    lint: 'Find faults and gaps in a dataset',
+    review: 'Let people rate answers, and import their ratings',
+    calibrate: 'Measure a judge against human labels',
+    pairwise: 'Have a judge compare baseline and candidate answers',
+  },
 };
+const COMMANDS = Object.values(JOBS).flatMap(Object.keys);
+
+const JOB_LINES = Object.entries(JOBS).flatMap(([job, commands]) => [
+  `${job}:`,
+  ...Object.entries(commands).map(([name, summary]) => `  ${name.padEnd(11)}${summary}`),
+  '',
+]);
 
 const HELP = `Usage: avalai-eval <command> [options]
 
-${Object.entries(COMMANDS)
-  .map(([name, summary]) => `  ${name.padEnd(11)}${summary}`)
-  .join('\n')}
-
+${JOB_LINES.join('\n')}
 Exit codes: 0 pass, 1 block, 2 invalid results or bad usage, 3 inconclusive.
 
 Example:
@@ -52,10 +64,8 @@ async function dispatch([name, ...args]: string[]): Promise<number> {
     process.stdout.write(`${JSON.parse(readFileSync(findPackageJSON(import.meta.url) ?? '', 'utf8')).version}\n`);
     return 0;
   }
-  if (!Object.hasOwn(COMMANDS, name))
-    throw new InputError(
-      `"${name}" is not a command. ${suggest(name, Object.keys(COMMANDS))} See "avalai-eval --help".`,
-    );
+  if (!COMMANDS.includes(name))
+    throw new InputError(`"${name}" is not a command. ${suggest(name, COMMANDS)} See "avalai-eval --help".`);
   loadDotEnv();
   const command: { main(args: string[]): Promise<number> } = await import(`./${name}.js`);
   return command.main(args);

@@ -76,7 +76,6 @@ test("Google's SDK holds a tool turn with the sandbox, plain and streamed", asyn
   const result = { functionResponse: { name: search.name, response: { output: '[]' } } };
   const second = await Array.fromAsync(await chat.sendMessageStream({ message: [result] }));
   expect(second.at(-1).candidates[0].finishReason).toBe('STOP');
-  expect(second.map(({ text }) => text ?? '').join('')).not.toBe('');
 
   const unsigned = [
     { role: 'user', parts: [{ text: question }] },

@@ -24,10 +24,17 @@ export interface Column {
  */
 export type Purpose = 'screen' | 'top_up' | 'confirm' | 'floor';
 
+export interface InputField {
+  name: string;
+  text: string;
+  /** The `data:` URLs that stood in the text. One that was too large to keep is empty. */
+  pictures?: string[];
+}
+
 /** What a report shows of a trial. In a very large file it is cut down to an excerpt. */
 export interface Detail {
   description?: string;
-  input?: [name: string, value: string][];
+  input?: InputField[];
   output: string;
   transcript?: Transcript;
 }

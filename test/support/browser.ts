@@ -13,6 +13,7 @@ const onPath = (...names) =>
 export const executablePath = process.env.CHROMIUM ?? onPath('chromium', 'chromium-browser', 'google-chrome');
 const firefoxPath = process.env.FIREFOX ?? onPath('firefox-esr', 'firefox');
 
+// Playwright is held at 1.64, because later ones send a command that Debian's Firefox does not know.
 // Neither browser can look up a name, so neither can reach anything.
 const LAUNCHERS = {
   Chromium: () =>

@@ -13,9 +13,10 @@ import type { Case } from '../../model/case.ts';
 import type { Check, Outcome } from '../../model/check.ts';
 import { transcriptIn } from '../../model/messages.ts';
 import { type Stop, type Transcript, unfinished } from '../../model/transcript.ts';
-import type { Column, Content, CostBasis, Detail, Trial } from '../../model/trial.ts';
+import type { Column, Content, CostBasis, Detail, InputField, Trial } from '../../model/trial.ts';
 import { sum } from '../../stats/summary.ts';
 import { shorten } from '../../text/display.ts';
+import { Album } from './album.ts';
 import { checksOf, componentsOf, type Grader, gradersOf, passesWithoutAdvice, thumbOf } from './checks.ts';
 import { caseOf, declaredAssertions, ownVars } from './identity.ts';
 import { reviewOf } from './review.ts';
@@ -103,6 +104,7 @@ export class Decoder {
   readonly #options: DecodeOptions;
   readonly #columns = new Map<string, { column: Column; index: number; side?: string }>();
   readonly #shared = new Map<string, unknown>();
+  readonly #album = new Album();
   #room = DETAIL_BUDGET;
   #position = 0;
 
@@ -140,7 +142,7 @@ export class Decoder {
         { model, served_model, route, service_tier, temperature, reasoning_effort, simulated, ...asObject(labels) },
         withoutUndefined,
       ),
-      detail: this.#detail(test, vars, response),
+      detail: this.#detail(test, vars, response, outcome),
     };
     const { slices = [], content } = this.#options;
     const error = checks.find((check) => check.outcome === 'error')?.reason ?? row.error ?? response.error;
@@ -205,15 +207,15 @@ export class Decoder {
     return kept.every((check) => check.outcome === 'pass') ? this.#share(kept) : kept;
   }
 
-  #detail(test: JsonObject, vars: JsonObject, response: JsonObject): Detail {
+  #detail(test: JsonObject, vars: JsonObject, response: JsonObject, outcome: Outcome): Detail {
     const output = asText(response.output);
     if (this.#room <= 0) return { output: clipped(output, EXCERPT) };
     const input = Object.entries(isObject(vars.item) ? vars.item : vars)
       .slice(0, 20)
-      .map(([name, value]): [string, string] => [
-        name,
-        clipped(asText(value).replace(/^data:image\/.*/s, '(an image)'), FULL_TEXT / 2),
-      ]);
+      .map(([name, value]): InputField => {
+        const { text, pictures } = this.#album.take(asText(value), outcome === 'pass');
+        return { name, text: clipped(text, FULL_TEXT / 2), pictures: pictures.length > 0 ? pictures : undefined };
+      });
     const { expected_behavior, case_id, case_version } = asObject(test.metadata);
     // With no id the description is the case's title, and that of a dataset's row only repeats its id.
     const description = asString(
@@ -225,7 +227,8 @@ export class Decoder {
       output: clipped(output, FULL_TEXT),
       transcript: shownTranscript(asObject(response.metadata)),
     };
-    this.#room -= JSON.stringify(detail).length + 2 * EXCERPT;
+    this.#room -=
+      JSON.stringify({ ...detail, input: input.map(({ name, text }) => [name, text]) }).length + 2 * EXCERPT;
     return detail;
   }
 }

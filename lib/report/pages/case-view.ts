@@ -1,7 +1,7 @@
 import { asText } from '../../core/json.ts';
 import { type CaseResult, caseTitle } from '../../model/comparison.ts';
 import type { CallStep, MessageStep } from '../../model/transcript.ts';
-import { type Pair, SIDES, type Side, type Trial } from '../../model/trial.ts';
+import { type InputField, type Pair, SIDES, type Side, type Trial } from '../../model/trial.ts';
 import { shorten } from '../../text/display.ts';
 import { approvalEntry } from '../approvals.ts';
 import { examples, faultsOf, scoresOf, status } from '../cases.ts';
@@ -24,8 +24,8 @@ export interface CaseSetting {
   place: string;
   /** An approval would accept it. */
   approvable: boolean;
-  /** Keeps a picture once for the whole page, and gives its number. */
-  pictureNumber(url: string): number;
+  /** Keeps a picture once for the whole page, and gives its number while the page has room. */
+  pictureNumber(url: string): number | undefined;
 }
 
 function toneOf({ change, effect }: CaseResult): Tone {
@@ -58,13 +58,18 @@ export class CaseView {
     return html`<div class="own">${valueView(text, other)}</div>`;
   }
 
-  #input(input: readonly [string, string][]): Content {
-    const { pictureNumber } = this.#setting;
-    const shown = (value: string): Html =>
-      isPicture(value)
-        ? html`<img data-picture="${pictureNumber(value)}" alt="${this.#words.cases.image}">`
-        : this.#value(value);
-    const fields = input.map(([name, value]) => html`<dt><bdi>${name}</bdi></dt><dd>${shown(value)}</dd>`);
+  #picture(url: string): Html {
+    const number = isPicture(url) ? this.#setting.pictureNumber(url) : undefined;
+    return number === undefined
+      ? html`<p class="soft">${this.#words.cases.imageLeftOut}</p>`
+      : html`<img data-picture="${number}" alt="${this.#words.cases.image}">`;
+  }
+
+  #input(input: readonly InputField[]): Content {
+    const fields = input.map(
+      ({ name, text, pictures = [] }) =>
+        html`<dt><bdi>${name}</bdi></dt><dd>${text && this.#value(text)}${pictures.map((url) => this.#picture(url))}</dd>`,
+    );
     return input.length > 0 && html`<h3>${this.#words.cases.input}</h3><dl>${fields}</dl>`;
   }
 

@@ -14,6 +14,8 @@ import type { CaseEntry, ReportData } from './report-data.ts';
 import { totalsView } from './totals-view.ts';
 
 const MAX_CASES = 10_000;
+/** In characters. The worst cases come first, so theirs are the pictures that are kept. */
+const PICTURE_BUDGET = 12_000_000;
 const OPEN_CASES = 3;
 const TONES: Record<Decision, Tone> = { pass: 'good', block: 'bad', inconclusive: 'warn', invalid: 'warn' };
 const SIGNS = { '+': 'plus', '-': 'minus', ' ': 'soft' };
@@ -63,7 +65,14 @@ function changesView(suite: SuiteVerdict, { suites }: Verdict, language: Languag
 function reportData(verdict: Verdict, anchors: ReadonlyMap<CaseResult, string>, language: Language): ReportData {
   const approvable = new Set(verdict.suites.flatMap(({ findings }) => findings.flatMap(approvableCases)));
   const pictures = new Map<string, number>();
-  const pictureNumber = (url: string): number => pictures.get(url) ?? pictures.set(url, pictures.size).size - 1;
+  let room = PICTURE_BUDGET;
+  const pictureNumber = (url: string): number | undefined => {
+    if (!pictures.has(url) && url.length <= room) {
+      room -= url.length;
+      pictures.set(url, pictures.size);
+    }
+    return pictures.get(url);
+  };
   const cases = [...anchors].map(([result, anchor], index): CaseEntry => {
     const place = placeIn(verdict, result.suite, result.column);
     const view = new CaseView(result, { language, place, approvable: approvable.has(result), pictureNumber });

@@ -101,6 +101,7 @@ export const verdict = {
     legend: 'Trials: ✓ pass, ✗ fail, ! error. Underlined ones are re-runs, which stay out of the totals.',
     input: 'Input',
     image: 'an image from the input',
+    imageLeftOut: 'An image is not shown here, because of its size or its type.',
     acceptedBy: (by: string, reason: string): string => `Accepted by ${by}: ${reason}`,
     howToAccept:
       'To accept this on purpose, add this entry under "approvals:" in the approvals file, and say who and why. It holds only for this version of the case.',
