@@ -10,24 +10,27 @@ import { jsonl, project, ROOT, suite } from './support/project.ts';
 const inBrowser = test.skipIf(!executablePath);
 const PNG = readFileSync(`${ROOT}/datasets/receipts/plain.png`);
 
+const pictureWidthIn = (entry) =>
+  entry.locator('img').evaluate((image) => image.decode().then(() => image.naturalWidth));
+
 async function reportOf(...suites) {
   const user = project({}, await sandbox());
-  await user.cli(['init', ...suites]);
+  for (const name of suites) await user.cli(['init', name]);
   await user.cli(['check', ...suites.map((name) => `configs/${name}.yaml`), '--out', 'out']);
   return (hash) => openPage(user.path('out/report.html'), { hash });
 }
 
 inBrowser('one page shows receipts, wrong arguments and the failures of an advisory judge', async () => {
   const open = await reportOf('receipts', 'booking-agent', 'support-replies');
-  const page = await open('#faded');
+  const page = await open('#unreadable');
   expect(await page.locator('header tbody th').allTextContents()).toEqual([
     'receipts',
     'booking-agent',
     'support-replies',
   ]);
-  const receipt = page.locator('.case', { has: page.locator('summary:focus') });
-  await expect.poll(() => receipt.locator('img').evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
-  expect(await receipt.locator('.candidate mark').allTextContents()).toEqual([expect.stringMatching(/^"total": \d+$/)]);
+  const receipt = page.locator('.case', { hasText: 'An unreadable receipt' });
+  expect(await pictureWidthIn(receipt)).toBe(480);
+  expect(await receipt.locator('.candidate mark').allTextContents()).toEqual(['"readable": true', '"total": 100000']);
 
   const agent = (await open('#book-fails?search=book-fails')).locator('.case');
   expect(new Set(await agent.locator('.code').evaluateAll((all) => all.map((each) => each.dir)))).toEqual(
@@ -55,15 +58,7 @@ inBrowser(
     );
     await check('--out', 'out', '--strict', '--repeat', '1');
     const page = await openPage(user.path('out/report.html'));
-    await expect
-      .poll(() =>
-        page
-          .locator('.case')
-          .first()
-          .locator('img')
-          .evaluate((image) => image.naturalWidth),
-      )
-      .toBeGreaterThan(0);
+    expect(await pictureWidthIn(page.locator('.case').first())).toBe(480);
     expect([await page.locator('img').count(), await page.getByText('An image is not shown here').count()]).toEqual([
       2, 1,
     ]);
