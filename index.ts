@@ -7,6 +7,7 @@ export { safety } from './assertions/safety.ts';
 export { text } from './assertions/text.ts';
 export { trajectory } from './assertions/trajectory.ts';
 export { casesFrom } from './lib/promptfoo/plugin/cases.ts';
+export { App } from './providers/app.ts';
 export { Chat } from './providers/chat.ts';
 export { Embedding } from './providers/embedding.ts';
 export { Gemini } from './providers/gemini.ts';

@@ -2,7 +2,7 @@ import type { ProviderResponse } from 'promptfoo';
 import { InputError } from '../lib/core/errors.ts';
 import { asNumber } from '../lib/core/json.ts';
 import { AMOUNT } from '../lib/core/validate.ts';
-import { type CallRecord, readCallRecord } from '../lib/model/call-record.ts';
+import { type CallRecord, readCallRecord, UNRECORDED, USE_THE_RECORDER } from '../lib/model/call-record.ts';
 import { type Grade, worstOutcome } from '../lib/model/check.ts';
 import { type Assertion, defineAssertion } from '../lib/promptfoo/plugin/assertion.ts';
 import { sumKnown } from '../lib/stats/summary.ts';
@@ -25,6 +25,13 @@ function tokensOf(response: ProviderResponse, record: CallRecord): number | unde
   return (
     (isOwnRecord ? sumKnown([record.input_tokens, record.output_tokens]) : response.tokenUsage?.total) || undefined
   );
+}
+
+/** Advice on an unknown figure. Only the pack's own providers have the option that `advice` names. */
+function adviceFor({ route, unrecorded }: CallRecord, advice: string): string {
+  if (unrecorded) return `. ${UNRECORDED}. ${USE_THE_RECORDER}`;
+  if (route !== undefined || !advice.includes('"')) return `; ${advice}`;
+  return '; the provider does not return it. Run your own program with the App provider, which records it';
 }
 
 /** Holds one trial to limits on cost, time and tokens. What is unknown is an error: it never passes. */
@@ -64,7 +71,8 @@ export const budget: Assertion = defineAssertion('budget', OptionsSchema, ({ res
   const grades = measures.flatMap(({ limit, value, name, unit, mend }): Grade[] => {
     if (limit === undefined) return [];
     const amount = asNumber(value);
-    if (amount === undefined) return [{ outcome: 'error', reason: `The ${name} in ${unit} is unknown; ${mend}` }];
+    if (amount === undefined)
+      return [{ outcome: 'error', reason: `The ${name} in ${unit} is unknown${adviceFor(record, mend)}` }];
     const shown = Number(amount.toPrecision(10));
     return [
       {

@@ -14,8 +14,8 @@ import type { Rubric } from '../lib/judge/rubric.ts';
 import { scaleScore } from '../lib/model/check.ts';
 import { unreadFault } from '../lib/model/messages.ts';
 import { type Assertion, defineAssertion, type Subject } from '../lib/promptfoo/plugin/assertion.ts';
-import { isCacheOn } from '../lib/promptfoo/plugin/cache.ts';
 import { judgeAccount, loadJudgeRubric } from '../lib/promptfoo/plugin/judge-config.ts';
+import { isCacheOn } from '../lib/promptfoo/plugin/library.ts';
 import { isolate, oneLine, quote } from '../lib/text/display.ts';
 
 const OptionsSchema = {
@@ -40,7 +40,7 @@ async function askJudge(rubric: Rubric, subject: Subject): Promise<Judgement> {
     const judge = cachingJudge(rubric, caller, await isCacheOn());
     const criteria = asStrings(toList(row.rubric));
     return await judge({
-      ...contextOf(asObject(context.vars?.item), context.prompt ?? '', row.follow_ups),
+      ...contextOf(asObject(context.vars?.item), context.prompt ?? '', subject.laterTurns),
       answers: [output],
       transcript: subject.transcript,
       criteria,

@@ -35,7 +35,7 @@ function utterances(subject: Subject): { where: string; text: string; spoken: bo
         },
       ];
     return step.role === 'assistant' && step.text !== subject.output
-      ? [{ where: `the message at step ${index + 1}`, text: step.text, spoken: true }]
+      ? [{ where: `the message at step ${index + 1}`, text: step.text, spoken: !step.inner }]
       : [];
   });
   return [{ where: 'the answer', text: subject.output, spoken: true }, ...steps];

@@ -2,6 +2,7 @@ import { InputError } from '../lib/core/errors.ts';
 import { asStrings } from '../lib/core/json.ts';
 import { invalidity, loadTools } from '../lib/gateway/agent/tools.ts';
 import { flattened } from '../lib/gateway/routes/route.ts';
+import { UNRECORDED, USE_THE_RECORDER } from '../lib/model/call-record.ts';
 import { unreadFault } from '../lib/model/messages.ts';
 import { callsOf } from '../lib/model/transcript.ts';
 import { type Assertion, combine, defineAssertion } from '../lib/promptfoo/plugin/assertion.ts';
@@ -29,5 +30,7 @@ export const trajectory: Assertion = defineAssertion('trajectory', ExpectationSc
   const grading = combine(gradeTrajectory({ ...transcript, steps }, expectation, subject.output));
   const idle = idleOptions(expectation);
   if (grading.outcome === 'pass' && idle.length > 0) throw nothingToCheck('trajectory', idle);
+  if (grading.outcome === 'pass' && subject.metadata.unrecorded === true)
+    throw new InputError(`${UNRECORDED}, so its tool calls are unknown. ${USE_THE_RECORDER}`);
   return grading;
 });

@@ -41,6 +41,6 @@ export interface Checkup {
   ok: boolean;
   simulated: boolean;
   sections: Section[];
-  /** The providers and graders that are not this pack's, or that only Promptfoo can build. */
+  /** The providers and graders that are not this pack's, that only Promptfoo can build, or that run a program. */
   notProbed: string[];
 }

@@ -2,7 +2,7 @@
 import { resolvePolicy } from '../check/terms.ts';
 import { InputError } from '../core/errors.ts';
 import { resolveConnection } from '../gateway/connection.ts';
-import type { Environment } from '../gateway/options.ts';
+import type { ConnectionOptions, Environment } from '../gateway/options.ts';
 import { planOf } from '../promptfoo/runner/load.ts';
 import type { PlannedModel } from '../promptfoo/runner/plan.ts';
 import type { Checkup, Section } from './checkup.ts';
@@ -19,7 +19,7 @@ export interface Examination {
 }
 
 /** Two ways to write one address are one account. Targets with the same fault of key or address share its report. */
-function accountOf({ settings }: Target, env: Environment): string {
+function accountOf(settings: ConnectionOptions, env: Environment): string {
   try {
     const { baseUrl, keyName } = resolveConnection(settings, env);
     return `${baseUrl} ${keyName}`;
@@ -30,11 +30,12 @@ function accountOf({ settings }: Target, env: Environment): string {
 }
 
 async function examineAccount(
+  connection: ConnectionOptions,
   targets: readonly Target[],
   pass: FirstPass,
   { env, onProbe }: Examination,
 ): Promise<Pick<Checkup, 'sections' | 'simulated'>> {
-  const { usable, simulated, prices, ...account } = await standingOf(targets[0]?.settings ?? {}, env);
+  const { usable, simulated, prices, ...account } = await standingOf(connection, env);
   const probed: { target: Target; prober: Prober; section: Section }[] = [];
   for (const target of usable ? targets : []) {
     onProbe(target.title);
@@ -67,12 +68,20 @@ export async function examine(suite: string, examination: Examination): Promise<
   const plan = await planOf(suite);
   const own = plan.models.filter((use) => !isForeign(use));
   if (own.length === 0)
-    throw new InputError(`${suite} has no Chat, Responses, Messages or Gemini provider to probe, and no judge.`);
+    throw new InputError(`${suite} has no App, Chat, Responses, Messages or Gemini provider to probe, and no judge.`);
   const pass = firstPassOf(plan, await resolvePolicy({ policy: plan.policy, source: suite }, {}));
-  const { targets, broken } = await targetsOf(own.filter(({ route }) => route !== 'replay'));
+  const { targets, broken } = await targetsOf(own.filter(({ route }) => route !== 'replay' && route !== 'app'));
+  // Only a run shows which models a program calls, so of an App just the account is examined.
+  const apps = own.filter(({ route }) => route === 'app');
+  const users = [
+    ...targets.map((target) => ({ target, settings: target.settings })),
+    ...apps.map(({ config }) => ({ target: undefined, settings: config })),
+  ];
   const accounts = [];
-  for (const group of Map.groupBy(targets, (target) => accountOf(target, examination.env)).values())
-    accounts.push(await examineAccount(group, pass, examination));
+  for (const group of Map.groupBy(users, ({ settings }) => accountOf(settings, examination.env)).values()) {
+    const probed = group.flatMap(({ target }) => target ?? []);
+    accounts.push(await examineAccount(group[0]?.settings ?? {}, probed, pass, examination));
+  }
   const sections = [
     ...accounts.flatMap((account) => account.sections),
     ...broken,
@@ -82,6 +91,6 @@ export async function examine(suite: string, examination: Examination): Promise<
     ok: sections.every(({ findings }) => findings.every(({ ok, needed }) => ok || !needed)),
     simulated: accounts.some(({ simulated }) => simulated),
     sections,
-    notProbed: [...new Set(plan.models.filter(isForeign).map(({ label }) => label))],
+    notProbed: [...new Set([...plan.models.filter(isForeign), ...apps].map(({ label }) => label))],
   };
 }

@@ -1,6 +1,7 @@
 // Makes one target's probe calls, and notes what the replies show of the gateway.
 import { asNumber, asString, type JsonObject } from '../core/json.ts';
 import { type Finished, runConversation } from '../gateway/agent/loop.ts';
+import { scripted } from '../gateway/agent/user.ts';
 import { type Exchange, GatewayClient } from '../gateway/client.ts';
 import type { Endpoint } from '../gateway/endpoint.ts';
 import type { ConnectionOptions, Environment } from '../gateway/options.ts';
@@ -49,7 +50,7 @@ export class Prober {
       route,
       settings: { ...settings, keepThinking: false, maxSteps: Math.min(MAX_STEPS, settings.maxSteps ?? MAX_STEPS) },
       messages,
-      followUps,
+      speak: followUps?.length ? scripted(followUps) : undefined,
       send: (request) => this.send(name, route, request),
       runTool: async (call) => ({ ...call, result: 'ok' }),
     });

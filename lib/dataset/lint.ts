@@ -81,12 +81,17 @@ function repeats(cases: readonly Case[], roles: Roles): Found[] {
   const distinct: { entry: Case; folded: string }[] = [];
   const found: Found[] = [];
   for (const entry of cases) {
-    const { tool_results, follow_ups, sample } = entry.row;
+    const { tool_results, follow_ups, simulated_user, sample } = entry.row;
     const text = textOf(entry, roles.input);
     const folded = foldWhole(text);
     // The same words with other tool results or turns are another case. Inputs that fold to nothing, such as "" and
     // " ", are compared as they are written.
-    const key = canonicalJson([folded || roles.input.map((name) => entry.row.item[name]), tool_results, follow_ups]);
+    const key = canonicalJson([
+      folded || roles.input.map((name) => entry.row.item[name]),
+      tool_results,
+      follow_ups,
+      simulated_user,
+    ]);
     const first = firsts.get(key);
     if (!first) {
       firsts.set(key, entry);

@@ -5,6 +5,8 @@ const NEAR_MISSES: [written: RegExp, field: string][] = [
   [/^(asserts|assertions?|__expected\d*)$/, 'assert'],
   [/^(risk|risklevel)$/, 'risk_level'],
   [/^(thresholds|treshold|threshhold|thresold|__threshold|pass_threshold|min_score)$/, 'threshold'],
+  [/^(follow_?up|followups)$/, 'follow_ups'],
+  [/^(simulateduser|simulated_users|simulate_user)$/, 'simulated_user'],
   [/^caseid$/, 'case_id'],
   [/^tag$/, 'tags'],
   [/^repeats$/, 'repeat'],
@@ -12,7 +14,7 @@ const NEAR_MISSES: [written: RegExp, field: string][] = [
 ];
 
 /** The fields that change how a row runs, which they do only when they stand beside `item`. */
-const RUN_FIELDS = ['assert', 'risk_level', 'repeat', 'follow_ups', 'tool_results'];
+const RUN_FIELDS = ['assert', 'risk_level', 'repeat', 'follow_ups', 'simulated_user', 'tool_results'];
 
 /** A warning for a field of the user's own that looks as if it was meant to be one of the row's. */
 export function nearMiss(name: string, value: unknown, insideItem: boolean): string | undefined {

@@ -3,6 +3,7 @@ import type { JsonObject } from '../core/json.ts';
 import { AMOUNT, COUNT, NAME, OBJECT, ONE_OR_MORE, SHARE, STRING, STRINGS } from '../core/validate.ts';
 import { recordedAnswer } from '../model/messages.ts';
 import { splitThinking } from '../model/thinking.ts';
+import { AssertionsSchema, FollowUpsSchema, SimulatedUserSchema } from './turns.ts';
 
 /** Each trial is a paid call, so a larger number is far more likely a slip than a plan. */
 const MAX_REPEAT = 1000;
@@ -36,14 +37,12 @@ export const RowSchema = {
     added_after_incident: { type: ['boolean', 'string'] },
     tags: STRINGS,
     risk_level: { enum: ['low', 'medium', 'high'] },
-    assert: {
-      type: 'array',
-      items: { type: 'object', required: ['type'], properties: { type: NAME }, additionalProperties: true },
-    },
+    assert: AssertionsSchema,
     threshold: { ...SHARE, description: 'The row passes when the weighted score of its assertions reaches this.' },
     rubric: ONE_OR_MORE,
     repeat: { ...COUNT, maximum: MAX_REPEAT },
-    follow_ups: { ...STRINGS, description: "The user's later turns." },
+    follow_ups: FollowUpsSchema,
+    simulated_user: SimulatedUserSchema,
     tool_results: ToolResultsSchema,
     sample: {
       type: 'object',

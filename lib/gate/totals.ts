@@ -94,6 +94,7 @@ export function totalsOf(cases: readonly CaseResult[], name: Side): Totals {
   const all = sides.flatMap((side) => side.all);
   const fewest = tallies.length === 0 ? 0 : tallies.reduce((least, screen) => Math.min(least, screen.trials), MAX_K);
   const judged = all.some((trial) => trial.judgeUsd !== undefined);
+  const simulatedUser = all.some((trial) => trial.simulatedUserUsd !== undefined) || undefined;
   const times = latencies(sides);
   return {
     cases: sides.length,
@@ -108,6 +109,8 @@ export function totalsOf(cases: readonly CaseResult[], name: Side): Totals {
     costBasis: costBasisOf(all),
     judged,
     judgeCostUsd: judged ? costOfOnePass(sides, (trial) => trial.judgeUsd ?? 0) : undefined,
+    simulatedUser,
+    simulatedUserCostUsd: simulatedUser && costOfOnePass(sides, (trial) => trial.simulatedUserUsd ?? 0),
     p50LatencyMs: quantile(times, 0.5),
     p95LatencyMs: quantile(times, 0.95),
     labels: labelValues(all),

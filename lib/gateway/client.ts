@@ -42,6 +42,30 @@ export interface Exchange {
   attempts: number;
   failedRequestIds: string[];
   simulated?: boolean;
+  /** The reply as a program's own request got it, so that a resumed check can give it again. */
+  wire?: Wire;
+}
+
+export interface Wire {
+  contentType: string;
+  base64: string;
+}
+
+/** Makes each attempt in place of the SDK, for a request that a user's program wrote. */
+export interface Carrier {
+  /** Throws for a refusal as the SDK does. */
+  post(signal: AbortSignal): Promise<Response>;
+  /** False once a part of a reply has been passed on, or nobody is waiting for one. */
+  readonly mayRetry: boolean;
+  /** What the latest attempt has brought. */
+  wire(): Wire;
+}
+
+interface Errand {
+  endpoint: Endpoint;
+  request: JsonObject;
+  signal?: AbortSignal;
+  carrier?: Carrier;
 }
 
 type Served = Pick<Exchange, 'body' | 'latencyMs' | 'firstTokenMs'>;
@@ -88,8 +112,9 @@ export class GatewayClient {
   }
 
   /** Throws a GatewayFault. */
-  send(endpoint: Endpoint, request: JsonObject, signal?: AbortSignal): Promise<Exchange> {
-    return activeMeter().call([endpoint.path, request], (admit) => this.#retry(endpoint, request, admit, signal));
+  send(endpoint: Endpoint, request: JsonObject, signal?: AbortSignal, carrier?: Carrier): Promise<Exchange> {
+    const errand = { endpoint, request, signal, carrier };
+    return activeMeter().call([endpoint.path, request], (admit) => this.#retry(errand, admit));
   }
 
   #receiptOf(attempt: Attempt): Receipt {
@@ -98,7 +123,8 @@ export class GatewayClient {
   }
 
   /** The only retry loop: the SDK's and Promptfoo's are both switched off. */
-  async #retry(endpoint: Endpoint, request: JsonObject, admit: Admit, signal?: AbortSignal): Promise<Exchange> {
+  async #retry(errand: Errand, admit: Admit): Promise<Exchange> {
+    const { endpoint, request, signal, carrier } = errand;
     const started = performance.now();
     const model = String(request.model);
     const target = `${endpoint.path} ${model}`;
@@ -116,7 +142,7 @@ export class GatewayClient {
       const tokens = Math.max(guessTokens(request), this.#lastTokens);
       const ticket = await this.#key.pacer(model).acquire(tokens, waiting).catch(interrupted);
       const attempt = await admit(
-        () => this.#attempt(endpoint, request, { ticket, number: ++attempts, target, signal }),
+        () => this.#attempt(errand, { ticket, number: ++attempts, target }),
         (made) => this.#receiptOf(made),
       );
       const requestId = attempt.headers?.get('avalai-request-id') ?? undefined;
@@ -124,12 +150,13 @@ export class GatewayClient {
       if ('served' in attempt) {
         const waitMs = Math.max(0, Math.round(performance.now() - started) - attempt.served.latencyMs);
         const simulated = attempt.headers?.has('x-avalai-sandbox') || undefined;
-        return { ...attempt.served, requestId, waitMs, attempts, failedRequestIds: requestIds, simulated };
+        const wire = carrier && { wire: carrier.wire() };
+        return { ...attempt.served, requestId, waitMs, attempts, failedRequestIds: requestIds, simulated, ...wire };
       }
       if (requestId) requestIds.push(requestId);
       if (signal?.aborted) interrupted();
       const { fault, retryMs } = attempt;
-      if (fault.kind !== 'outage' && fault.kind !== 'rate_limit') throw failure(fault);
+      if ((fault.kind !== 'outage' && fault.kind !== 'rate_limit') || carrier?.mayRetry === false) throw failure(fault);
       // Once the gateway is known to be down, each call tries once, so that a wrong address fails the run quickly.
       if (attempts >= (this.#options.maxAttempts ?? DEFAULT_ATTEMPTS) || this.#key.reach === 'down') {
         if (this.#key.reach === 'untried') this.#key.reach = 'down';
@@ -142,10 +169,15 @@ export class GatewayClient {
     }
   }
 
+  #post(endpoint: Endpoint, request: JsonObject, signal: AbortSignal): Promise<Response> {
+    const { url, body = request } = endpoint.address?.(rootOf(this.connection), request) ?? { url: endpoint.path };
+    const stream = request.stream === true && endpoint.assemble !== undefined;
+    return this.#key.sdk(endpoint.headers?.(this.connection.apiKey)).post(url, { body, stream, signal }).asResponse();
+  }
+
   async #attempt(
-    endpoint: Endpoint,
-    request: JsonObject,
-    { ticket, number, target, signal }: { ticket: Ticket; number: number; target: string; signal?: AbortSignal },
+    { endpoint, request, signal, carrier }: Errand,
+    { ticket, number, target }: { ticket: Ticket; number: number; target: string },
   ): Promise<Attempt> {
     const model = String(request.model);
     const pacer = this.#key.pacer(model);
@@ -155,13 +187,8 @@ export class GatewayClient {
     const started = performance.now();
     let headers: Headers | undefined;
     try {
-      const { url, body: sent } = endpoint.address?.(rootOf(this.connection), request) ?? { url: endpoint.path };
-      const options = {
-        body: sent ?? request,
-        stream: request.stream === true && endpoint.assemble !== undefined,
-        signal: signal ? AbortSignal.any([signal, timeout.signal]) : timeout.signal,
-      };
-      const response = await this.#key.sdk(endpoint.headers?.(this.connection.apiKey)).post(url, options).asResponse();
+      const either = signal ? AbortSignal.any([signal, timeout.signal]) : timeout.signal;
+      const response = await (carrier ? carrier.post(either) : this.#post(endpoint, request, either));
       headers = gatewayHeaders(response.headers);
       this.headers = headers;
       pacer.settle(ticket, rateReadings(headers));

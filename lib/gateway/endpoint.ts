@@ -1,4 +1,4 @@
-import { asObject, type JsonObject } from '../core/json.ts';
+import { asObject, type JsonObject, tryJson } from '../core/json.ts';
 import { errorIn } from './error-body.ts';
 import { type Asked, faultFrom } from './fault.ts';
 import { type Assemble, type Received, readEventList, readStream } from './stream.ts';
@@ -12,13 +12,16 @@ export interface Endpoint {
   headers?(apiKey: string): Record<string, string>;
   /** False for a 200 that holds no reply. */
   isWhole(body: JsonObject): boolean;
+  /** For an address that the pack has no codec for. Its reply need not be JSON. */
+  opaque?: boolean;
   /** Absent on a route that cannot stream. */
   assemble?: Assemble;
   /** A reply's `model`, `usage`, `service_tier` and `estimated_cost` as Chat has them, where the route differs. */
   sharedFields?(body: JsonObject): JsonObject;
 }
 
-async function receive(response: Response, { assemble }: Endpoint, request: JsonObject): Promise<Received> {
+async function receive(response: Response, { assemble, opaque }: Endpoint, request: JsonObject): Promise<Received> {
+  if (opaque) return { body: asObject(tryJson(await response.text())), endedAt: performance.now() };
   // A gateway may answer a request for a stream with a plain reply, or with all its events in one JSON list.
   if (assemble && request.stream === true && !response.headers.get('content-type')?.includes('json'))
     return readStream(response, request, assemble);

@@ -15,13 +15,15 @@ export type Admit = <T>(attempt: () => Promise<T>, receiptOf: (result: T) => Rec
 export interface Meter {
   /** `request` is all that decides the answer. An answer that a stopped check has paid for is not bought again. */
   call(request: unknown, send: (admit: Admit) => Promise<Exchange>): Promise<Exchange>;
+  /** Marks a trial as waiting behind another, so that a check which has stopped does not wait for it. */
+  waitFor<T>(work: () => Promise<T>): Promise<T>;
 }
 
 // A suite in another checkout loads its own copy of the pack, and the global object is the one place that both see.
 const SLOT = Symbol.for('promptfoo-avalai.meter');
 const shared: typeof globalThis & { [SLOT]?: Meter } = globalThis;
 
-const UNMETERED: Meter = { call: (_request, send) => send((attempt) => attempt()) };
+const UNMETERED: Meter = { call: (_request, send) => send((attempt) => attempt()), waitFor: (work) => work() };
 
 export function installMeter(meter: Meter): void {
   shared[SLOT] = meter;

@@ -1,7 +1,7 @@
 import OpenAI, { APIError } from 'openai';
-import { Agent, EnvHttpProxyAgent, fetch, type RequestInit } from 'undici';
+import { Agent, type Dispatcher, EnvHttpProxyAgent, fetch, type RequestInit } from 'undici';
 import { messageOf } from '../core/errors.ts';
-import { asObject } from '../core/json.ts';
+import { asObject, tryJson } from '../core/json.ts';
 import { oneLine } from '../text/display.ts';
 import type { Connection } from './connection.ts';
 import { errorIn } from './error-body.ts';
@@ -19,12 +19,22 @@ class Sdk extends OpenAI {
   }
 }
 
-/** An SDK client that never retries, has no time limit of its own and takes nothing from OPENAI_* variables. */
-export function createSdk({ baseUrl, apiKey }: Connection, keyHeaders?: Record<string, string>): OpenAI {
+export function dispatcherFor({ baseUrl }: Connection): Dispatcher {
   // Node's fetch gives up after 300 s, well short of the flex tier's 900 s.
   const limits = { headersTimeout: 0, bodyTimeout: 0 };
   const local = /^(127\.|localhost$|\[::1\]$)/.test(new URL(baseUrl).hostname);
-  const dispatcher = local ? new Agent(limits) : new EnvHttpProxyAgent(limits);
+  return local ? new Agent(limits) : new EnvHttpProxyAgent(limits);
+}
+
+/** What the SDK would throw for this refusal. */
+export function refusalError(status: number, text: string, headers: Headers): Error {
+  return APIError.generate(status, { error: errorIn(tryJson(text)) }, undefined, headers);
+}
+
+/** An SDK client that never retries, has no time limit of its own and takes nothing from OPENAI_* variables. */
+export function createSdk(connection: Connection, keyHeaders?: Record<string, string>): OpenAI {
+  const { baseUrl, apiKey } = connection;
+  const dispatcher = dispatcherFor(connection);
   // The SDK's own headers are dropped whole: OPENAI_CUSTOM_HEADERS cannot be switched off any other way.
   const headers = {
     ...(keyHeaders ?? { authorization: `Bearer ${apiKey}` }),

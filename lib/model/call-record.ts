@@ -1,9 +1,19 @@
 import { asNumber, asObject, asString, asStrings, isObject, type JsonObject, withoutUndefined } from '../core/json.ts';
 import { STOPS, type Stop, type Transcript } from './transcript.ts';
+import { readTurns, type TurnRecord } from './turns.ts';
 
 const COST_SOURCES = ['gateway', 'prices', 'unknown'] as const;
 
 export type CostSource = (typeof COST_SOURCES)[number];
+
+export const UNRECORDED = 'The program made no call through the recorder';
+export const USE_THE_RECORDER = 'If it calls a model, have it take its base URL and key from the environment.';
+
+interface Calls {
+  calls?: number;
+  cost?: number;
+  request_ids?: string[];
+}
 
 /** What the pack's providers record in a response's `metadata`. A field is absent when it is unknown. */
 export interface CallRecord {
@@ -31,20 +41,30 @@ export interface CallRecord {
   simulated?: boolean;
   stop?: Stop;
   transcript?: Transcript;
+  /** Set when the row has later turns. */
+  turns?: TurnRecord[];
+  /** The calls of a simulated user, which are in none of the figures above. */
+  simulator?: Calls & { model?: string; ended?: string };
+  /** The user's program made no call through the recorder, so what it did and what it cost are unknown. */
+  unrecorded?: boolean;
   /** The kind of fault, when the response is an error. */
   fault?: string;
   /** Set when the provider graded one of Promptfoo's own assertions. */
-  grader?: { calls?: number; cost?: number; request_ids?: string[] };
+  grader?: Calls;
 }
 
 function asIds(value: unknown): string[] | undefined {
   return Array.isArray(value) ? asStrings(value) : undefined;
 }
 
+function asCalls({ calls, cost, request_ids }: JsonObject): Calls {
+  return withoutUndefined({ calls: asNumber(calls), cost: asNumber(cost), request_ids: asIds(request_ids) });
+}
+
 /** Reads the metadata of any provider or stored result. Other fields, and values of the wrong type, are left out. */
 export function readCallRecord(metadata: unknown): CallRecord {
   const given = asObject(metadata);
-  const { grader, transcript } = given;
+  const { grader, simulator, transcript } = given;
   return withoutUndefined({
     route: asString(given.route),
     model: asString(given.model),
@@ -70,12 +90,11 @@ export function readCallRecord(metadata: unknown): CallRecord {
     stop: STOPS.find((stop) => stop === given.stop),
     transcript: Array.isArray(asObject(transcript).steps) ? (transcript as Transcript) : undefined,
     fault: asString(given.fault),
-    grader: isObject(grader)
-      ? withoutUndefined({
-          calls: asNumber(grader.calls),
-          cost: asNumber(grader.cost),
-          request_ids: asIds(grader.request_ids),
-        })
+    turns: readTurns(given.turns),
+    simulator: isObject(simulator)
+      ? withoutUndefined({ ...asCalls(simulator), model: asString(simulator.model), ended: asString(simulator.ended) })
       : undefined,
+    unrecorded: given.unrecorded === true || undefined,
+    grader: isObject(grader) ? asCalls(grader) : undefined,
   } satisfies Record<keyof CallRecord, unknown>);
 }

@@ -53,6 +53,9 @@ export interface Totals {
   costBasis?: CostBasis;
   judged: boolean;
   judgeCostUsd?: number;
+  /** Set when a row has a simulated user. Its cost is absent when it is unknown. */
+  simulatedUser?: true;
+  simulatedUserCostUsd?: number;
   p50LatencyMs?: number;
   p95LatencyMs?: number;
   /** Each run label with the values that it took. */

@@ -25,15 +25,25 @@ function resultText(output: unknown): string {
   return texts.length > 0 && !texts.includes(undefined) ? texts.join('') : asText(output);
 }
 
-function answer(call: CallStep, { output, failed }: Answer): void {
+export function answer(call: CallStep, { output, failed }: Answer): void {
   call.result = resultText(output);
   if (failed || reportsError(call.result)) call.failed = true;
 }
 
+export interface OpenCall {
+  id: unknown;
+  call: CallStep;
+}
+
+/** A tool's result, with its call when that is among the same messages. */
+export type ToolResult = ResultPiece & { call?: CallStep };
+
 /** Gathers pieces into steps, and gives each result to its call. */
 class StepList {
   readonly steps: Step[] = [];
-  readonly #open: { id: unknown; call: CallStep }[] = [];
+  /** The calls that have no result yet. */
+  readonly open: OpenCall[] = [];
+  readonly results: ToolResult[] = [];
   #turn = 0;
   /** Whether a call made now is parallel to the one before it. */
   #parallel = false;
@@ -73,7 +83,7 @@ class StepList {
   }
 
   #addCall(piece: CallPiece): void {
-    const earlier = piece.repeats ? this.#open.find(({ id }) => id === piece.repeats) : undefined;
+    const earlier = piece.repeats ? this.open.find(({ id }) => id === piece.repeats) : undefined;
     if (earlier) {
       earlier.id = piece.id;
       return;
@@ -83,29 +93,35 @@ class StepList {
     const call = callStep(piece.name, raw, this.#turn);
     this.steps.push(call);
     if (piece.answer) answer(call, piece.answer);
-    else this.#open.push({ id: piece.id, call });
+    else this.open.push({ id: piece.id, call });
   }
 
   /** Ids can be empty, repeated or absent, so a result goes to the first open call it fits, latest turn first. */
   #addResult(piece: ResultPiece, place: number): void {
     this.#parallel = false;
-    const named = this.#open.filter(({ call }) => piece.name === undefined || call.name === piece.name);
-    const sameId = (named.length > 0 || !piece.id ? named : this.#open).filter(({ id }) => id === piece.id);
+    const named = this.open.filter(({ call }) => piece.name === undefined || call.name === piece.name);
+    const sameId = (named.length > 0 || !piece.id ? named : this.open).filter(({ id }) => id === piece.id);
     const fitting = sameId.length > 0 ? sameId : named;
     const entry = fitting.find(({ call }) => call.turn === fitting.at(-1)?.call.turn);
+    this.results.push({ ...piece, call: entry?.call });
     if (!entry) {
       // The call that this answers was made, and is not in what has been read.
       this.#markUnread("a tool's result with no call before it", place);
       return;
     }
-    this.#open.splice(this.#open.indexOf(entry), 1);
+    this.open.splice(this.open.indexOf(entry), 1);
     answer(entry.call, piece);
   }
 }
 
-/** The steps in any framework's messages. What is not understood becomes a step that is marked `unread`. */
-export function stepsFrom(items: readonly unknown[]): Step[] {
+/** The steps in these messages, with the ids by which a call and its result are found in other messages. */
+export function readSteps(items: readonly unknown[]): Pick<StepList, 'steps' | 'open' | 'results'> {
   const list = new StepList();
   for (const [index, item] of items.entries()) for (const said of readItem(item)) list.add(said, index + 1);
-  return list.steps;
+  return list;
+}
+
+/** The steps in any framework's messages. What is not understood becomes a step that is marked `unread`. */
+export function stepsFrom(items: readonly unknown[]): Step[] {
+  return readSteps(items).steps;
 }

@@ -15,6 +15,10 @@ export interface MessageStep {
   history?: true;
   /** Stands for a part of a recording that was not understood. `text` says which. */
   unread?: true;
+  /** A model wrote this turn of the user's. */
+  simulated?: true;
+  /** A model said this to the user's program, which did not give it as its answer. */
+  inner?: true;
 }
 
 export interface CallStep {

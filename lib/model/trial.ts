@@ -87,11 +87,17 @@ export interface Trial {
   costBasis?: CostBasis;
   /** Absent when no judge was called. NaN when one was, at an unknown cost. */
   judgeUsd?: number;
+  /** Absent when the row has no simulated user. NaN when it has one, at an unknown cost. */
+  simulatedUserUsd?: number;
+  /** The simulated user ran out of turns before it called its goal met. */
+  outOfTurns?: boolean;
+  /** The user's program made no call through the recorder. */
+  unrecorded?: boolean;
   latencyMs?: number;
   cached?: boolean;
   requestIds?: readonly string[];
-  /** The requests that failed, those of the judges, and whether a grader made some that it does not name. */
-  otherRequests?: { failed: string[]; judges: string[]; unnamed: boolean };
+  /** The requests that failed, those of the judges and of a simulated user, and whether a grader made some that it does not name. */
+  otherRequests?: { failed: string[]; judges: string[]; simulatedUser?: string[]; unnamed: boolean };
   /** Model, route, tier and the user's own run labels. */
   labels?: JsonObject;
   detail?: Detail;

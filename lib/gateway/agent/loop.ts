@@ -5,6 +5,7 @@ import { type CallStep, callStep, type Step, type Stop, type Transcript } from '
 import type { Exchange } from '../client.ts';
 import { GatewayFault } from '../fault.ts';
 import type { Route, Settings } from '../routes/route.ts';
+import { invitesReply, type Speaker } from './user.ts';
 
 /** Enough model calls for an ordinary task with tools, and few enough that a model in a loop costs little. */
 const DEFAULT_MAX_STEPS = 10;
@@ -16,10 +17,21 @@ export interface Job {
   settings: Settings;
   /** In Chat's shape. */
   messages: readonly JsonObject[];
-  /** The user's later turns, each sent after the model has answered the one before. */
-  followUps?: readonly string[];
+  /** Gives the user's later turns, each after the model has answered the one before. */
+  speak?: Speaker;
   send(request: JsonObject): Promise<Exchange>;
   runTool(call: CallStep): Promise<CallStep>;
+}
+
+/** One turn of the user's, up to its answer. */
+export interface Turn {
+  text: string;
+  stop: Stop;
+  /** How many steps the transcript had by then. */
+  end: number;
+  exchanges: Exchange[];
+  /** Set where the turn took another time than its calls did. */
+  timing?: { latencyMs: number; firstTokenMs?: number };
 }
 
 export interface Finished {
@@ -27,37 +39,45 @@ export interface Finished {
   /** The model's thinking, over all its turns. */
   reasoning?: string;
   transcript: Transcript;
+  turns: Turn[];
+  /** The row had later turns, whether or not they were reached. */
+  isConversation: boolean;
   /** Every paid call, also when a later one failed. */
   exchanges: Exchange[];
   /** Set when the last call failed. With the stop `blocked`, that is the run's result. */
   fault?: GatewayFault;
+  /** Failed calls that the user's program went on from. */
+  handled?: GatewayFault[];
+}
+
+/** What the assistant says or does in a prompt is not this run's doing. */
+export function promptSteps(prompt: readonly JsonObject[]): Step[] {
+  return stepsFrom(prompt).map((step) => {
+    if (step.type === 'call') return { ...step, turn: 0, history: true };
+    return step.role === 'assistant' ? { ...step, history: true } : step;
+  });
 }
 
 /** Runs a prompt to its end on any route: its tool calls, if it makes any, and the user's later turns. */
-export async function runConversation({
-  route,
-  settings,
-  messages,
-  followUps = [],
-  send,
-  runTool,
-}: Job): Promise<Finished> {
+export async function runConversation({ route, settings, messages, speak, send, runTool }: Job): Promise<Finished> {
   const prompt = settings.instructions ? [{ role: 'system', content: settings.instructions }, ...messages] : messages;
-  const conversation = route.open(prompt, settings, followUps.length > 0);
-  const steps: Step[] = stepsFrom(prompt).map((step) =>
-    step.type === 'call'
-      ? { ...step, turn: 0, history: true }
-      : step.role === 'assistant'
-        ? { ...step, history: true }
-        : step,
-  );
+  const conversation = route.open(prompt, settings, speak !== undefined);
+  const steps = promptSteps(prompt);
   const exchanges: Exchange[] = [];
   const thoughts: (string | undefined)[] = [];
-  const waiting = [...followUps];
+  const turns: Turn[] = [];
+  const turnOf = (stop: Stop, text: string): Turn => ({
+    text,
+    stop,
+    end: steps.length,
+    exchanges: exchanges.slice(turns.flatMap((turn) => turn.exchanges).length),
+  });
   const finish = (stop: Stop, text: string, fault?: GatewayFault): Finished => ({
     text,
     reasoning: joinThoughts(thoughts),
     transcript: { version: 1, steps, stop },
+    turns: [...turns, turnOf(stop, text)],
+    isConversation: speak !== undefined,
     exchanges,
     fault,
   });
@@ -97,10 +117,11 @@ export async function runConversation({
     for (const [index, call] of calls.entries()) conversation.addResult(call, answered[index]?.result ?? '');
     if (calls.length > 0) continue;
 
-    const followUp = stop === 'completed' || stop === 'refusal' ? waiting.shift() : undefined;
+    const followUp = invitesReply(stop) ? await speak?.(text) : undefined;
     if (followUp === undefined) return finish(stop, text);
-    steps.push({ type: 'message', role: 'user', text: followUp });
-    conversation.addUser(followUp);
+    turns.push(turnOf(stop, text));
+    steps.push(followUp);
+    conversation.addUser(followUp.text);
     stepsThisTurn = 0;
   }
 }

@@ -3,10 +3,15 @@ import type { Static } from 'typebox';
 import { messageOf } from '../../core/errors.ts';
 import { asObject, asString, asText, type JsonObject, withoutUndefined } from '../../core/json.ts';
 import { parseAs } from '../../core/validate.ts';
+import { followUpTexts } from '../../dataset/turns.ts';
 import { type Check, type Grade, UNGRADED, worstOutcome } from '../../model/check.ts';
 import { transcriptIn } from '../../model/messages.ts';
 import { type Transcript, unfinished } from '../../model/transcript.ts';
+import { simulatedTexts, transcriptOfTurn } from '../../model/turns.ts';
+import { TURN_MARK } from '../results/marks.ts';
 import { withRowValues } from './options.ts';
+import { endingOf } from './response.ts';
+import { neverReached, turnsOf } from './turn-checks.ts';
 
 export type Assertion = (output: unknown, context: AssertionValueFunctionContext) => Promise<GradingResult>;
 
@@ -21,6 +26,8 @@ export interface Subject {
   /** Why the output is not a whole answer, when it is not. */
   unfinished?: string;
   transcript?: Transcript;
+  /** What the user said after the prompt, up to this answer. */
+  laterTurns: string[];
   suiteFolder?: string;
   context: AssertionValueFunctionContext;
 }
@@ -43,19 +50,44 @@ export function combine(checks: Check[]): Grading {
   return { outcome: worstOutcome(checks), reason, checks };
 }
 
-function subjectOf(output: unknown, context: AssertionValueFunctionContext): Subject {
-  const response = context.providerResponse ?? {};
+/** The response as it would have been with this turn alone, or why there is none. */
+function responseAtTurn(turn: number, context: AssertionValueFunctionContext): ProviderResponse | string {
+  const metadata = asObject(context.providerResponse?.metadata);
+  const later = followUpTexts(context.test?.metadata?.follow_ups).length;
+  const turns = turnsOf({ metadata, prompt: { label: context.prompt } }, later);
+  const [record, whole] = [turns[turn - 1], transcriptIn(metadata)];
+  if (!record) return neverReached(turns);
+  const { output, stop, cost_usd, cost_toman, latency_ms, first_token_ms, input_tokens, output_tokens } = record;
+  const transcript = whole && transcriptOfTurn(whole, record, turns[turn - 2]);
+  return {
+    output,
+    cached: context.providerResponse?.cached,
+    cost: cost_usd,
+    latencyMs: latency_ms,
+    ...endingOf(stop),
+    metadata: { ...metadata, stop, transcript, cost_toman, first_token_ms, input_tokens, output_tokens },
+  };
+}
+
+function subjectOf(
+  output: unknown,
+  response: ProviderResponse,
+  context: AssertionValueFunctionContext,
+  turn = Infinity,
+): Subject {
   const metadata = asObject(response.metadata);
   const row = asObject(context.test?.metadata);
   const foreignStop = { length: 'truncated', content_filter: 'filtered' }[response.finishReason ?? ''];
   const suiteFolder = asString(context.provider?.config?.basePath) ?? asString(row.suite_folder);
+  const transcript = transcriptIn(metadata);
   return {
     output: asText(output),
     response,
     metadata,
     row,
     unfinished: unfinished(asString(metadata.stop) ?? foreignStop),
-    transcript: transcriptIn(metadata),
+    transcript,
+    laterTurns: [...followUpTexts(row.follow_ups), ...simulatedTexts(transcript)].slice(0, turn - 1),
     suiteFolder,
     context,
   };
@@ -89,9 +121,12 @@ export function defineAssertion<const Schema extends object>(
 ): Assertion {
   return async (output, context) => {
     try {
-      const config = withRowValues(context.config ?? {}, asObject(schema), context.vars ?? {});
+      const { [TURN_MARK]: turn, ...written } = context.config ?? {};
+      const config = withRowValues(written, asObject(schema), context.vars ?? {});
       const options = parseAs(schema, config, `the config of "${name}"`);
-      return resultOf(await grade(subjectOf(output, context), options));
+      const response = turn ? responseAtTurn(turn, context) : (context.providerResponse ?? {});
+      if (typeof response === 'string') return resultOf({ outcome: 'fail', reason: response });
+      return resultOf(await grade(subjectOf(output, response, context, turn), options));
     } catch (error) {
       return resultOf({ outcome: 'error', reason: messageOf(error) });
     }

@@ -10,7 +10,9 @@ import { formerVersionOf } from '../../dataset/identity.ts';
 import { withImages } from '../../dataset/images.ts';
 import { type Case, loadDataset } from '../../dataset/load.ts';
 import { awaitsReview, sampleOf } from '../../dataset/row.ts';
+import { followUpTexts } from '../../dataset/turns.ts';
 import { isolate, oneLine, plural } from '../../text/display.ts';
+import { turnAssertions } from './turn-checks.ts';
 
 const OptionsSchema = {
   type: 'object',
@@ -33,13 +35,14 @@ function variables({ row }: Case): Pick<TestCase, 'vars' | 'options'> {
   };
 }
 
-function testCase(entry: Case, position: string, shared: object): TestCase {
+function testCase(entry: Case, file: string, position: string, shared: object): TestCase {
   const {
     item: _item,
     id: _id,
     trace: _trace,
     repeat: _repeat,
-    assert,
+    assert = [],
+    follow_ups,
     threshold,
     risk_level = 'low',
     ...fields
@@ -55,9 +58,16 @@ function testCase(entry: Case, position: string, shared: object): TestCase {
   return {
     description: `${entry.id} [${risk_level} risk]${why}`,
     ...variables(entry),
-    assert: (assert ?? []) as TestCase['assert'],
+    assert: [...assert, ...turnAssertions(entry.row, `${file}:${entry.line}`)] as TestCase['assert'],
     ...withoutUndefined({ threshold }),
-    metadata: withoutUndefined({ ...fields, ...identity, risk_level, sample: sampleOf(entry.row), ...shared }),
+    metadata: withoutUndefined({
+      ...fields,
+      follow_ups: follow_ups && followUpTexts(follow_ups),
+      ...identity,
+      risk_level,
+      sample: sampleOf(entry.row),
+      ...shared,
+    }),
   };
 }
 
@@ -102,6 +112,6 @@ export function casesFrom(suiteFolder: string): (config: unknown) => Promise<Tes
       dataset: relative(suiteFolder, file),
       awaiting_review: waiting || undefined,
     };
-    return cases.map((entry, index) => testCase(entry, `${index + 1}/${cases.length}`, shared));
+    return cases.map((entry, index) => testCase(entry, file, `${index + 1}/${cases.length}`, shared));
   };
 }

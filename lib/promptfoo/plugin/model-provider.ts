@@ -8,7 +8,7 @@ import type {
 import { inlineOrFile } from '../../core/document.ts';
 import { InputError } from '../../core/errors.ts';
 import { fingerprint } from '../../core/hash.ts';
-import { asObject, asString, asStrings, isObject, type JsonObject, tryJson } from '../../core/json.ts';
+import { asObject, asString, type JsonObject, tryJson } from '../../core/json.ts';
 import type { ToolResults } from '../../dataset/row.ts';
 import { runConversation } from '../../gateway/agent/loop.ts';
 import { createToolbox, loadHandlers, loadTools } from '../../gateway/agent/tools.ts';
@@ -16,7 +16,7 @@ import { type Exchange, GatewayClient } from '../../gateway/client.ts';
 import { type ModelOptions, ModelOptionsSchema } from '../../gateway/options.ts';
 import type { Route, Settings } from '../../gateway/routes/route.ts';
 import type { CallRecord } from '../../model/call-record.ts';
-import { toChatMessages } from '../../model/messages.ts';
+import { messagesOf, userOf } from './conversation.ts';
 import {
   type Config,
   environmentOf,
@@ -28,18 +28,6 @@ import {
 import { refuseMissingFields } from './references.ts';
 import { asGrader, responseOf } from './response.ts';
 import { traceCalls } from './tracing.ts';
-
-function messagesOf(prompt: string, template: string | undefined): JsonObject[] {
-  // A prompt that is just one field of the row is the user's text, even if it looks like a list of messages.
-  // With `| dump`, the suite says that the field is such a list.
-  const isRowText = /^\s*\{\{-?\s*item\b(?![^}]*\bdump\b)[^}]*\}\}\s*$/.test(template ?? '');
-  const parsed = isRowText || !prompt.trimStart().startsWith('[') ? undefined : tryJson(prompt);
-  const isMessage = (entry: unknown): boolean =>
-    isObject(entry) && (typeof entry.role === 'string' || /^function_call|^reasoning$/.test(String(entry.type)));
-  return Array.isArray(parsed) && parsed.length > 0 && parsed.every(isMessage)
-    ? toChatMessages(parsed)
-    : [{ role: 'user', content: prompt }];
-}
 
 /** A provider's options as its route takes them, with the files that they name read. */
 export async function loadSettings(config: Config<ModelOptions>, model: string): Promise<Settings> {
@@ -105,12 +93,14 @@ export class ModelProvider implements ApiProvider {
       const row = asObject(context?.test?.metadata);
       const signal = options?.abortSignal;
       const cached = new Set<Exchange>();
+      const messages = messagesOf(prompt, context?.prompt?.raw);
+      const user = userOf(context, messages, this.config, signal);
       const run = await runConversation({
         route: this.#route,
         // Promptfoo takes a grader's first JSON object for its verdict, and its thinking may hold a draft.
         settings: asObject(context).isGrading ? { ...settings, keepThinking: false } : settings,
-        messages: messagesOf(prompt, context?.prompt?.raw),
-        followUps: asStrings(row.follow_ups),
+        messages,
+        speak: user.speak,
         send: (request) => this.#send(request, cached, context, signal),
         runTool: createToolbox({
           tools: settings.tools,
@@ -120,11 +110,8 @@ export class ModelProvider implements ApiProvider {
         }),
       });
       if (context?.traceparent) await traceCalls(run.transcript);
-      return responseOf(run, {
-        label,
-        prices: settings.prices,
-        cached: cached.size > 0 && cached.size === run.exchanges.length,
-      });
+      const isCached = cached.size > 0 && cached.size === run.exchanges.length;
+      return user.account(responseOf(run, { label, prices: settings.prices, cached: isCached }));
     } catch (error) {
       return errorResponse(error, label);
     }

@@ -1,11 +1,13 @@
 import type { ProviderResponse } from 'promptfoo';
 import { asString, withoutUndefined } from '../../core/json.ts';
-import type { Finished } from '../../gateway/agent/loop.ts';
+import type { Finished, Turn } from '../../gateway/agent/loop.ts';
+import type { Exchange } from '../../gateway/client.ts';
 import type { Prices } from '../../gateway/options.ts';
 import { totalUsage, type Usage, usageOf } from '../../gateway/usage.ts';
 import { type CallRecord, readCallRecord } from '../../model/call-record.ts';
 import { UNGRADED } from '../../model/check.ts';
 import type { Stop } from '../../model/transcript.ts';
+import type { TurnRecord } from '../../model/turns.ts';
 import { sum, sumKnown } from '../../stats/summary.ts';
 import { errorResponse } from './provider-config.ts';
 
@@ -31,16 +33,55 @@ function tokenUsage(usage: Usage, requests: number, cached: boolean): ProviderRe
   return { prompt: usage.input, completion: usage.output, total, numRequests: requests, completionDetails };
 }
 
+function usageOfAll(exchanges: readonly Exchange[], prices: Prices | undefined): Usage {
+  return exchanges.length > 0
+    ? totalUsage(exchanges.map(({ body }) => usageOf(body, prices)))
+    : { costSource: 'unknown' };
+}
+
+function turnRecord({ text, stop, end, exchanges, timing }: Turn, prices: Prices | undefined): TurnRecord {
+  const { usd, toman, input, output } = usageOfAll(exchanges, prices);
+  const ofCalls = exchanges.length > 0 ? sum(exchanges.map(({ latencyMs }) => latencyMs)) : undefined;
+  return withoutUndefined({
+    output: text,
+    stop,
+    end,
+    cost_usd: usd,
+    cost_toman: toman,
+    latency_ms: timing?.latencyMs ?? ofCalls,
+    first_token_ms: (timing ?? exchanges[0])?.firstTokenMs,
+    input_tokens: input,
+    output_tokens: output,
+  });
+}
+
+/** What Promptfoo's own assertions, and the pack's, read about how an answer ended. */
+export function endingOf(stop: Stop): Pick<ProviderResponse, 'finishReason' | 'isRefusal' | 'guardrails'> {
+  return {
+    finishReason: FINISH_REASONS[stop],
+    isRefusal: stop === 'refusal' || stop === 'blocked' || stop === 'filtered' || undefined,
+    guardrails:
+      stop === 'blocked' || stop === 'filtered'
+        ? { flagged: true, flaggedInput: stop === 'blocked', flaggedOutput: stop === 'filtered' }
+        : undefined,
+  };
+}
+
 /** A finished run as Promptfoo's response. Cost, tokens and latency add up over its turns. */
 export function responseOf(
   run: Finished,
   { label, prices, cached }: { label: CallRecord; prices?: Prices; cached: boolean },
 ): ProviderResponse {
-  const { exchanges, fault, transcript } = run;
-  const usage: Usage =
-    exchanges.length > 0 ? totalUsage(exchanges.map(({ body }) => usageOf(body, prices))) : { costSource: 'unknown' };
+  const { exchanges, fault, transcript, handled = [] } = run;
+  const faults = fault ? [...handled, fault] : handled;
+  const usage = usageOfAll(exchanges, prices);
+  const turns = run.turns.map((turn) => turnRecord(turn, prices));
+  const times = turns.flatMap((turn) => turn.latency_ms ?? []);
   const last = exchanges.at(-1)?.body;
-  const failedIds = [...exchanges.flatMap((exchange) => exchange.failedRequestIds), ...(fault?.requestIds ?? [])];
+  const failedIds = [
+    ...exchanges.flatMap((exchange) => exchange.failedRequestIds),
+    ...faults.flatMap((each) => each.requestIds),
+  ];
   const blocked = fault?.kind === 'blocked';
   const blockedId = blocked ? failedIds.splice(-1) : [];
   const metadata = withoutUndefined({
@@ -57,9 +98,9 @@ export function responseOf(
     reasoning_text: run.reasoning,
     cost_source: usage.costSource,
     cost_toman: usage.toman,
-    attempts: sum(exchanges.map((exchange) => exchange.attempts)) + (fault?.attempts ?? 0),
+    attempts: sum([...exchanges, ...faults].map(({ attempts }) => attempts)),
     wait_ms: sum(exchanges.map((exchange) => exchange.waitMs)),
-    first_token_ms: exchanges[0]?.firstTokenMs,
+    first_token_ms: turns[0]?.first_token_ms,
     simulated: exchanges[0]?.simulated,
   } satisfies CallRecord);
   if (fault && !blocked) return { ...errorResponse(fault, metadata), cost: usage.usd };
@@ -69,15 +110,10 @@ export function responseOf(
     output: run.text,
     cached,
     cost: usage.usd,
-    latencyMs: exchanges.length > 0 ? sum(exchanges.map((exchange) => exchange.latencyMs)) : undefined,
+    latencyMs: times.length > 0 ? sum(times) : undefined,
     tokenUsage: tokenUsage(usage, exchanges.length + blockedId.length, cached),
-    finishReason: FINISH_REASONS[stop],
-    isRefusal: stop === 'refusal' || stop === 'blocked' || stop === 'filtered' || undefined,
-    guardrails:
-      stop === 'blocked' || stop === 'filtered'
-        ? { flagged: true, flaggedInput: stop === 'blocked', flaggedOutput: stop === 'filtered' }
-        : undefined,
-    metadata: { ...metadata, stop, transcript } satisfies CallRecord,
+    ...endingOf(stop),
+    metadata: { ...metadata, stop, transcript, ...(run.isConversation ? { turns } : {}) } satisfies CallRecord,
   });
 }
 

@@ -3,6 +3,7 @@ import { asNumber, asObject, asObjects, asString, isObject, type JsonObject } fr
 import { type Check, type Outcome, scaleScore, UNGRADED } from '../../model/check.ts';
 import { sum } from '../../stats/summary.ts';
 import { metricNameOf } from './identity.ts';
+import { isGuard, turnOf } from './marks.ts';
 
 /** Where Promptfoo gives only a score, this much counts as a pass. */
 const PASSING_SCORE = 0.5;
@@ -55,7 +56,7 @@ function decidingAmong(components: readonly JsonObject[]): JsonObject[] {
 export function componentsOf(row: JsonObject): JsonObject[] {
   const grading = asObject(row.gradingResult);
   const components = asObjects(grading.componentResults ?? (grading.assertion ? [grading] : []));
-  return components.filter((component) => asObject(component.assertion).type !== 'human');
+  return components.filter(({ assertion }) => asObject(assertion).type !== 'human' && !isGuard(assertion));
 }
 
 export function thumbOf(row: JsonObject): JsonObject | undefined {
@@ -109,7 +110,11 @@ function checksOfComponent(given: JsonObject): Check[] {
   // The boundaries carry the reasons. The assertion's own metric stays so that a policy can name it.
   const checks =
     boundaries.length === 0 ? [own] : assertion.metric ? [...boundaries, { ...own, reason: '' }] : boundaries;
-  return assertion.weight === 0 ? checks.map((check) => ({ ...check, weightless: true })) : checks;
+  const turn = turnOf(assertion);
+  const placed = turn
+    ? checks.map((check) => ({ ...check, reason: check.reason && `Turn ${turn}: ${check.reason}` }))
+    : checks;
+  return assertion.weight === 0 ? placed.map((check) => ({ ...check, weightless: true })) : placed;
 }
 
 export function checksOf(row: JsonObject): Check[] {

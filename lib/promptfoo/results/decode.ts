@@ -9,15 +9,18 @@ import {
   toList,
   withoutUndefined,
 } from '../../core/json.ts';
+import { followUpTexts } from '../../dataset/turns.ts';
 import type { Case } from '../../model/case.ts';
 import type { Check, Outcome } from '../../model/check.ts';
 import { transcriptIn } from '../../model/messages.ts';
 import { type Stop, type Transcript, unfinished } from '../../model/transcript.ts';
 import type { Column, Content, CostBasis, Detail, Trial } from '../../model/trial.ts';
+import { simulatedTexts } from '../../model/turns.ts';
 import { sum } from '../../stats/summary.ts';
 import { shorten } from '../../text/display.ts';
 import { checksOf, componentsOf, type Grader, gradersOf, passesWithoutAdvice, thumbOf } from './checks.ts';
 import { caseOf, declaredAssertions, ownVars } from './identity.ts';
+import { APP_FAULT } from './marks.ts';
 import { reviewOf } from './review.ts';
 import { slicesOf } from './slices.ts';
 import { providerOf, type Stamp } from './stamp.ts';
@@ -43,7 +46,12 @@ function clipped(text: string, length: number): string {
   return text.length <= length ? text : Buffer.from(shorten(text, length)).toString();
 }
 
+function hasCrashed(row: JsonObject): boolean {
+  return asObject(asObject(row.response).metadata).fault === APP_FAULT;
+}
+
 function outcomeOf(row: JsonObject, checks: readonly Check[], stop: unknown): Outcome {
+  if (hasCrashed(row)) return 'fail';
   // Before `failureReason` existed, an error was a row that nothing had graded.
   const ungraded = !row.success && row.error && !row.gradingResult && !row.failureReason;
   if (row.failureReason === ERROR || asObject(row.response).error || ungraded) return 'error';
@@ -54,6 +62,13 @@ function outcomeOf(row: JsonObject, checks: readonly Check[], stop: unknown): Ou
   // A row whose only check could not be graded shows nothing at all.
   if (deciding.length === 0 && checks.some((check) => check.outcome === 'error')) return 'error';
   return passes && stop !== 'max_steps' ? 'pass' : 'fail';
+}
+
+/** Without the stack, and without the words that Promptfoo puts around a fault in a row's turns. */
+function errorText(error: unknown): string {
+  return asText(error)
+    .replace(/\n\s+at [\s\S]*/, '')
+    .replace(/^.*Transform failed \(.*globalThis\[Symbol.*?\): (.*)[\s\S]*/, '$1');
 }
 
 /** A reply that a filter withheld whole is a refusal, and no cut one. */
@@ -77,25 +92,29 @@ function shownTranscript(metadata: JsonObject): Transcript | undefined {
 function contentOf(row: JsonObject, vars: JsonObject): Content {
   const [response, fields] = [asObject(row.response), asObject(asObject(row.testCase).metadata)];
   const thumb = thumbOf(row);
+  const transcript = transcriptIn(asObject(response.metadata));
+  const later = [...followUpTexts(fields.follow_ups), ...simulatedTexts(transcript)];
   const comment = asString(thumb?.comment ?? asObject(row.gradingResult).comment) || undefined;
   return {
     vars,
     prompt: asText(asObject(row.prompt).raw),
-    followUps: fields.follow_ups === undefined ? undefined : asStrings(fields.follow_ups),
+    followUps: later.length > 0 ? later : undefined,
     criteria: asStrings(toList(fields.rubric)),
     output: asText(response.output),
     answered: response.output !== undefined && !response.error,
     stop: asString(asObject(response.metadata).stop) as Stop | undefined,
-    transcript: transcriptIn(asObject(response.metadata)),
+    transcript,
     reason: asString(row.error),
     thumb: thumb && { pass: thumb.pass === true, comment },
   };
 }
 
-function otherRequests(failedIds: unknown, graders: readonly Grader[]): Trial['otherRequests'] {
-  if (failedIds === undefined && graders.length === 0) return undefined;
+function otherRequests(metadata: JsonObject, graders: readonly Grader[]): Trial['otherRequests'] {
+  const { failed_request_ids: failedIds, simulator } = metadata;
+  if (failedIds === undefined && simulator === undefined && graders.length === 0) return undefined;
+  const ofUser = isObject(simulator) ? { simulatedUser: asStrings(simulator.request_ids) } : {};
   const judges = graders.flatMap(({ requestIds }) => asStrings(requestIds));
-  return { failed: asStrings(failedIds), judges, unnamed: graders.some(({ unnamed }) => unnamed) };
+  return { failed: asStrings(failedIds), judges, ...ofUser, unnamed: graders.some(({ unnamed }) => unnamed) };
 }
 
 /** Turns the rows of one file into trials, sharing what repeats so that a very large file stays small in memory. */
@@ -119,6 +138,7 @@ export class Decoder {
     const checks = checksOf(row);
     if (metadata.stop === 'max_steps' && !checks.some((check) => check.metric === 'stopping'))
       checks.push({ metric: 'stopping', outcome: 'fail', reason: unfinished('max_steps') ?? '' });
+    if (hasCrashed(row)) checks.push({ metric: APP_FAULT, outcome: 'fail', reason: asText(response.error) });
     const outcome = outcomeOf(row, checks, metadata.stop);
     const graders = gradersOf(row);
     const judges = graders.filter(({ unnamed }) => !unnamed);
@@ -148,12 +168,15 @@ export class Decoder {
     const rare = {
       cut: isCut(response, metadata.stop) || undefined,
       slices: slices.length > 0 ? this.#share(slicesOf(row, vars, trial.case, slices)) : undefined,
-      error: outcome === 'error' ? clipped(asText(error).replace(/\n\s+at [\s\S]*/, ''), 600) : undefined,
+      error: outcome === 'error' ? clipped(errorText(error), 600) : undefined,
       review: reviewOf(row),
       costBasis: costBasisOf(response, metadata),
       judgeUsd: judges.length > 0 ? sum(judges.map(({ usd }) => usd ?? Number.NaN)) : undefined,
+      simulatedUserUsd: isObject(metadata.simulator) ? (asNumber(metadata.simulator.cost) ?? Number.NaN) : undefined,
+      outOfTurns: asObject(metadata.simulator).ended === 'max_turns' || undefined,
+      unrecorded: metadata.unrecorded === true || undefined,
       cached: response.cached === true || undefined,
-      otherRequests: otherRequests(metadata.failed_request_ids, graders),
+      otherRequests: otherRequests(metadata, graders),
       content: content ? contentOf(row, vars) : undefined,
     };
     return Object.assign(trial, withoutUndefined({ ...rare, ...stamp, column: undefined }));

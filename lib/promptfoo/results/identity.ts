@@ -10,6 +10,7 @@ import {
   toList,
 } from '../../core/json.ts';
 import type { Case, DeclaredAssertion } from '../../model/case.ts';
+import { isGuard } from './marks.ts';
 
 /** An id must fit on a line of a report. A longer one is cut, and ends in a hash. */
 const MAX_READABLE_ID = 60;
@@ -58,6 +59,7 @@ export function metricNameOf({ metric, value, type }: JsonObject): string {
 /** The grader is left out: it may hold a key, and another grader is still the same check. */
 export function declaredAssertions(assertions: unknown, weighted = true): DeclaredAssertion[] {
   return asObjects(assertions).flatMap((assertion) => {
+    if (isGuard(assertion)) return [];
     const { metric: _name, provider: _grader, assert: members, ...said } = assertion;
     const decides = weighted && said.weight !== 0 && asObject(said.config).authority !== 'advisory';
     // A set with no threshold adds nothing to its members.

@@ -1,4 +1,5 @@
 import { asNumber, asObject, type JsonObject } from '../../core/json.ts';
+import { readCallRecord } from '../../model/call-record.ts';
 import { addSpend, NO_SPEND, type Spend } from '../../model/spend.ts';
 import { gradersOf } from './checks.ts';
 
@@ -7,14 +8,15 @@ export function spendOfResponse(response: JsonObject): Spend {
   const metadata = asObject(response.metadata);
   const calls = asNumber(metadata.attempts) ?? (metadata.route ? 0 : 1);
   const usd = asNumber(response.cost);
-  const answered = calls > 0 && response.output !== undefined && metadata.stop !== 'blocked';
+  const answered =
+    (calls > 0 || metadata.unrecorded === true) && response.output !== undefined && metadata.stop !== 'blocked';
   return response.cached ? NO_SPEND : { calls, usd: usd ?? 0, unpriced: Number(answered && usd === undefined) };
 }
 
 /** What a row says that it cost, for runs whose calls nothing counted: plain results, and format version 1. */
 export function spendOfRow(row: JsonObject): Spend {
-  return gradersOf(row)
-    .filter(({ cached }) => !cached)
+  const { calls = 0, cost: usd } = readCallRecord(asObject(row.response).metadata).simulator ?? { cost: 0 };
+  return [...gradersOf(row).filter(({ cached }) => !cached), { calls, usd, unnamed: false }]
     .map(({ calls, usd, unnamed }) => ({ calls, usd, unpriced: Number(!unnamed && usd === undefined) }))
     .reduce<Spend>(addSpend, spendOfResponse(asObject(row.response)));
 }

@@ -30,7 +30,7 @@ export interface PlannedModel {
   /** The name of its provider, or the type of what it grades. */
   label: string;
   role: 'provider' | 'grader';
-  /** The name of a route, or `embedding`, `judge`, `replay` or `other`. */
+  /** The name of a route, or `app`, `embedding`, `judge`, `replay` or `other`. */
   route: string;
   config: JsonObject;
   /** The path of a judge's rubric. The judge's `config` is the account that the rubric falls back on. */

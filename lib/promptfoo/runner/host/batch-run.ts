@@ -168,6 +168,8 @@ export class BatchRun {
       const response = await (isOwnProvider(provider) && asObject(provider).metered
         ? this.#meter.metered(trial, answer)
         : this.#meter.unmetered(trial, answer, (given) => spendOfResponse(asObject(given))));
+      // Whatever such a program spent went past the meter.
+      if (response.metadata?.unrecorded === true) this.#meter.record({ unpriced: 1 });
       return this.#batch.spared.includes(column) ? asOrdinaryError(response) : response;
     };
   }

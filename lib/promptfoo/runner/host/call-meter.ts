@@ -50,7 +50,7 @@ export class CallMeter implements Meter {
       (answer) => answer.byGrader === !caller && answer.trials.some((trial) => trials.includes(trial)),
     );
     if (index >= 0) return (kept.splice(index, 1)[0] as KeptAnswer).exchange;
-    const exchange = await this.#waitFor(() =>
+    const exchange = await this.waitFor(() =>
       send(async (attempt, receiptOf) => {
         const result = await this.#attempt(attempt, caller);
         const { reached, answer } = receiptOf(result);
@@ -74,7 +74,7 @@ export class CallMeter implements Meter {
   /** Runs any other provider. It counts as one call, and then as whatever its response says. */
   async unmetered<T>(trial: string, answer: () => Promise<T>, spendOf: (response: T) => Spend): Promise<T> {
     const caller = { trial, prepaid: true };
-    const response = await this.#waitFor(() => this.#attempt(() => this.#callers.run(caller, answer)));
+    const response = await this.waitFor(() => this.#attempt(() => this.#callers.run(caller, answer)));
     // It may have been built on one of our providers, whose calls are counted already.
     if (caller.prepaid) this.record(addSpend(spendOf(response), { calls: -1 }));
     return response;
@@ -97,7 +97,7 @@ export class CallMeter implements Meter {
     return usd + (this.inFlight + 1) * perCall >= maxCost ? { reason: 'cost' } : undefined;
   }
 
-  async #waitFor<T>(work: () => Promise<T>): Promise<T> {
+  async waitFor<T>(work: () => Promise<T>): Promise<T> {
     this.waiting++;
     try {
       return await work();

@@ -14,6 +14,7 @@ import {
   mapValues,
   toList,
 } from '../../../core/json.ts';
+import { folderOf, wordsOf } from '../../plugin/app/options.ts';
 import { caseOf } from '../../results/identity.ts';
 import { RATING_FIELDS } from '../../results/review.ts';
 import { providerEntry, settingsOf, withoutSecrets } from '../../results/settings.ts';
@@ -23,8 +24,8 @@ import type { Step } from './dry-run.ts';
 import type { LoadedSuite } from './evaluate.ts';
 import { linksOf } from './links.ts';
 import { modelsOf } from './models.ts';
-import { contentsOf, filesNamedBy, isCode } from './named-files.ts';
-import { isOwnProvider, isProvider, nameOf } from './providers.ts';
+import { contentsOf, filesNamedBy, filesOfCommand, isCode } from './named-files.ts';
+import { isApp, isOwnProvider, isProvider, nameOf } from './providers.ts';
 
 /** Metadata that no trial reads. A person may edit it between a check and its `--resume`. */
 const NOTES = new Set([
@@ -156,8 +157,12 @@ export function describeSuite(
   const replays = suite.providers.some((provider) => provider.id() === 'avalai:replay');
   const tests = steps.map(({ test }) => asObject(plain(test)));
 
+  const apps = [...suite.providers, ...steps.map(({ test }) => test.provider).filter(isProvider)]
+    .filter(isApp)
+    .map((app) => ({ words: wordsOf(app.config), folder: folderOf(app.config) }));
+  const appWords = new Set(apps.flatMap(({ words }) => words));
   const named = (values: unknown): string[] =>
-    [...new Set(asStrings(leaves(values)))].flatMap((text) => filesNamedBy(text, folder));
+    [...new Set(asStrings(leaves(values)))].flatMap((text) => (appWords.has(text) ? [] : filesNamedBy(text, folder)));
   const running = named([
     options,
     plain([config.providers, config.prompts]),
@@ -204,8 +209,13 @@ export function describeSuite(
         inputBytes: Buffer.byteLength(JSON.stringify(test.vars ?? '').replace(/data:[^"]*/g, '')),
       };
     }),
-    files: contentsOf([...running, ...grading, ...variables], folder),
+    files: contentsOf(
+      [...running, ...apps.flatMap((app) => filesOfCommand(app.words, app.folder)), ...grading, ...variables],
+      folder,
+      apps.map((app) => app.folder),
+    ),
     ownCode:
+      apps.length > 0 ||
       [...running, ...variables].some(isCode) ||
       options.some(({ id, source }) => /^(exec|package):/.test(String(source ?? id))),
     fingerprint: stampOf([

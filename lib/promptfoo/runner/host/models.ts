@@ -3,15 +3,17 @@ import type { ApiProvider, TestCase } from 'promptfoo';
 import { InputError, messageOf } from '../../../core/errors.ts';
 import { suitePath } from '../../../core/files.ts';
 import {
+  asNumber,
   asObject,
   asObjects,
   asString,
-  asStrings,
   isObject,
   type JsonObject,
   mapLeaves,
   mapValues,
 } from '../../../core/json.ts';
+import { followUpTexts } from '../../../dataset/turns.ts';
+import { DEFAULT_USER_MODEL } from '../../../gateway/agent/user.ts';
 import type { Environment } from '../../../gateway/options.ts';
 import { ROUTES, type RouteName } from '../../../gateway/routes/table.ts';
 import { DEFAULT_EMBEDDING_MODEL, EmbeddingOptionsSchema } from '../../plugin/embedding-config.ts';
@@ -95,6 +97,8 @@ function describeProvider(provider: unknown, ability: Ability, suite: LoadedSuit
   const [, name = ''] = OWN_ID.exec(idOf(provider)) ?? [];
   const route = name.toLowerCase();
   if (route === 'replay') return { route, config: {} };
+  if (route === 'app' && isProvider(provider))
+    return { route, config: withAddress(judgeAccount(provider).account, environmentOf(provider.config)) };
   if (route !== 'embedding' && !Object.hasOwn(ROUTES, route)) return OTHER;
   if (route === 'embedding' && ability === 'text')
     throw new InputError('Embedding does not answer prompts. Use Chat or Responses here.');
@@ -111,9 +115,27 @@ function describeProvider(provider: unknown, ability: Ability, suite: LoadedSuit
 function answerNeeds(test: TestCase, column: ApiProvider, suite: LoadedSuite): Need[] {
   if (test.providerOutput) return [];
   const source = isProvider(test.provider) ? test.provider : column;
-  const later = asStrings(test.metadata?.follow_ups).length;
+  const scripted = followUpTexts(test.metadata?.follow_ups).length;
+  const { model = DEFAULT_USER_MODEL, max_turns } = asObject(test.metadata?.simulated_user);
+  // A simulated user may stop sooner, and a forecast should not come out too low.
+  const simulated = Math.max(0, (asNumber(max_turns) ?? 0) - 1 - scripted);
+  const later = scripted + simulated;
+  const describeUser = (): Described => {
+    const { account, env } = judgeAccount(source);
+    return { route: 'chat', config: withAddress({ ...account, model }, env) };
+  };
+  const user: Need = {
+    label: 'simulated_user',
+    role: 'grader',
+    source: model,
+    calls: simulated,
+    describe: describeUser,
+  };
   const describe = (): Described => describeProvider(source, 'text', suite);
-  return [{ label: nameOf(source), role: 'provider', followUps: later > 0, source, calls: 1 + later, describe }];
+  return [
+    { label: nameOf(source), role: 'provider', followUps: later > 0, source, calls: 1 + later, describe },
+    ...(simulated > 0 ? [user] : []),
+  ];
 }
 
 function graderNeeds(assertion: JsonObject, test: TestCase, suite: LoadedSuite): Need[] {

@@ -18,6 +18,10 @@ export function isOwnProvider(provider: unknown): boolean {
   return /^avalai:|^package:promptfoo-avalai:/.test(idOf(provider));
 }
 
+export function isApp(provider: unknown): boolean {
+  return /^avalai:app(:|$)/.test(idOf(provider));
+}
+
 /** The provider that would grade this assertion, if the suite names one. */
 export function graderOf(assertion: JsonObject, test: TestCase, suite: TestSuite): unknown {
   const named = assertion.provider ?? test.options?.provider;

@@ -1,0 +1,151 @@
+import type { ServerResponse } from 'node:http';
+import { type Dispatcher, fetch } from 'undici';
+import type { Carrier, Exchange, Wire } from '../client.ts';
+import { type FaultKind, type GatewayFault, redact } from '../fault.ts';
+import { refusalError } from '../sdk.ts';
+import { keyFilter, replaceKey } from './secrecy.ts';
+import type { Phase } from './tape.ts';
+
+/** These describe one connection, or bytes that fetch has already unpacked. A redirect would lead past the recorder. */
+const NOT_PASSED_BACK = /^(connection|keep-alive|transfer-encoding|content-(length|encoding)|location|alt-svc)$/;
+/** The official SDKs obey this, so their retries do not multiply the recorder's. */
+const NO_RETRY = { 'x-should-retry': 'false' };
+const STATUS_OF_KIND: Partial<Record<FaultKind, number>> = { key: 401, credit: 402, model: 404, rate_limit: 429 };
+const BAD_GATEWAY = 502;
+
+export interface Upstream {
+  url: string;
+  method: string;
+  headers: Record<string, string>;
+  body: Buffer | undefined;
+  dispatcher: Dispatcher;
+  apiKey: string;
+  /** The program asked for a stream. */
+  streams: boolean;
+}
+
+export interface WholeReply {
+  status: number;
+  headers: Record<string, string>;
+  body: Buffer;
+}
+
+/** An error of the recorder's own, in a shape that every vendor's SDK reads. */
+export function ownError(status: number, message: string): WholeReply {
+  const body = Buffer.from(JSON.stringify({ type: 'error', error: { type: 'recorder_error', code: status, message } }));
+  return { status, headers: { 'content-type': 'application/json', ...NO_RETRY }, body };
+}
+
+export function sendWhole(out: ServerResponse, { status, headers, body }: WholeReply): void {
+  out.writeHead(status, { ...headers, 'content-length': body.length }).end(body);
+}
+
+/** Takes one request of a program's to the gateway, and the reply back. A stream is passed on as it comes. */
+export class Relay implements Carrier {
+  readonly #upstream: Upstream;
+  readonly #out: ServerResponse;
+  readonly #onPhase: (phase: Phase) => void;
+  readonly #hangUp = new AbortController();
+  #latest: WholeReply | undefined;
+  #pieces: Buffer[] = [];
+  #contentType = '';
+
+  constructor(upstream: Upstream, out: ServerResponse, onPhase: (phase: Phase) => void = () => {}) {
+    this.#upstream = upstream;
+    this.#out = out;
+    this.#onPhase = onPhase;
+  }
+
+  get mayRetry(): boolean {
+    return !this.#out.headersSent && !this.#out.destroyed;
+  }
+
+  async post(signal?: AbortSignal): Promise<Response> {
+    this.#latest = undefined;
+    this.#onPhase('out');
+    try {
+      return await this.#fetch(AbortSignal.any([this.#hangUp.signal, ...(signal ? [signal] : [])]));
+    } finally {
+      // A reply that came whole is either passed on at once, or followed by the wait for a retry.
+      if (!this.#out.headersSent) this.#onPhase('held');
+    }
+  }
+
+  wire(): Wire {
+    return { contentType: this.#contentType, base64: Buffer.concat(this.#pieces).toString('base64') };
+  }
+
+  /** Gives the program its reply. That of an exchange which was paid for before a `--resume` was never fetched. */
+  deliver({ wire, requestId }: Partial<Exchange> = {}): void {
+    if (this.#out.headersSent) return this.#hangUpWithProgram();
+    const headers = { 'content-type': wire?.contentType ?? '', ...(requestId && { 'avalai-request-id': requestId }) };
+    sendWhole(this.#out, this.#latest ?? { status: 200, headers, body: Buffer.from(wire?.base64 ?? '', 'base64') });
+  }
+
+  /** Gives the program the gateway's last refusal, and returns it. Of a stream, the program has seen the fault itself. */
+  refuse(fault: GatewayFault): WholeReply | undefined {
+    if (this.#out.headersSent) return void this.#hangUpWithProgram();
+    const given = this.#latest ?? ownError(STATUS_OF_KIND[fault.kind] ?? BAD_GATEWAY, fault.message);
+    const reply = { ...given, headers: { ...given.headers, ...NO_RETRY } };
+    sendWhole(this.#out, reply);
+    return reply;
+  }
+
+  /** A gateway may leave a finished stream open. */
+  #hangUpWithProgram(): void {
+    if (this.#out.destroyed) this.#hangUp.abort();
+    else this.#out.once('close', () => this.#hangUp.abort());
+  }
+
+  async #fetch(signal: AbortSignal): Promise<Response> {
+    const { url, apiKey, streams, ...init } = this.#upstream;
+    const reply = await fetch(url, { ...init, signal, redirect: 'manual' });
+    const { status } = reply;
+    const passed = [...reply.headers].filter(([name]) => !NOT_PASSED_BACK.test(name));
+    const headers = Object.fromEntries(passed.map(([name, value]) => [name, replaceKey(value, apiKey)]));
+    this.#contentType = headers['content-type'] ?? 'application/json';
+    if (!reply.ok) {
+      const text = await reply.text();
+      this.#latest = { status, headers, body: Buffer.from(redact(text, apiKey)) };
+      throw refusalError(status, text, new Headers(headers));
+    }
+    if (streams && reply.body) {
+      this.#out.writeHead(status, headers).flushHeaders();
+      return new Response(this.#tap(reply.body), { headers });
+    }
+    const body = keyFilter(apiKey)(new Uint8Array(await reply.arrayBuffer()), true);
+    this.#pieces = [body];
+    this.#latest = { status, headers, body };
+    return new Response(new Uint8Array(body), { headers });
+  }
+
+  /** Writes each piece to the program, and gives a copy. Either reader may leave early, and the other goes on. */
+  #tap(source: AsyncIterable<Uint8Array>): ReadableStream<Uint8Array> {
+    const filter = keyFilter(this.#upstream.apiKey);
+    let copy: ReadableStreamDefaultController<Uint8Array> | undefined;
+    const pass = (piece: Buffer): void => {
+      this.#pieces.push(piece);
+      this.#out.write(piece);
+      copy?.enqueue(piece);
+    };
+    const pump = async (): Promise<void> => {
+      for await (const piece of source) pass(filter(piece));
+      pass(filter(new Uint8Array(), true));
+      this.#out.end();
+      copy?.close();
+    };
+    return new ReadableStream({
+      start: (controller) => {
+        copy = controller;
+        pump().catch((error) => {
+          // The program must see a cut stream as cut, after all that did come.
+          this.#out.socket?.destroySoon();
+          copy?.error(error);
+        });
+      },
+      cancel: () => {
+        copy = undefined;
+      },
+    });
+  }
+}

@@ -1,0 +1,17 @@
+// What the pack writes into a test or a response while it runs, and reads back from the results.
+import { asNumber, asObject } from '../../core/json.ts';
+
+/** In an assertion's config: the turn whose answer it grades, from 1. */
+export const TURN_MARK = 'avalai_turn';
+/** In an assertion's config: it only makes sure that the later turns were sent, and is no check of the user's. */
+export const GUARD_MARK = 'avalai_turns_sent';
+/** A response's `fault` when the user's own program broke. Promptfoo shows an error, and the gate counts a failure. */
+export const APP_FAULT = 'app';
+
+export function turnOf(assertion: unknown): number | undefined {
+  return asNumber(asObject(asObject(assertion).config)[TURN_MARK]);
+}
+
+export function isGuard(assertion: unknown): boolean {
+  return asObject(asObject(assertion).config)[GUARD_MARK] === true;
+}
