@@ -17,6 +17,7 @@ const OPTIONS = {
   Responses: MODEL,
   Messages: MODEL,
   Gemini: MODEL,
+  App: `command input serve http cwd env model labels ${CONNECTION}`,
   Embedding: `model dimensions ${CONNECTION}`,
   Replay: 'labels tools keepThinking',
   casesFrom: 'file schema idField tags images',
@@ -84,7 +85,7 @@ test.each([
     'a row',
     ROW_FIELDS,
     `case_id id item source owner expected_behavior added_after_incident tags risk_level assert rubric
-    repeat threshold follow_ups tool_results sample trace human_rating output_feedback labelled_by grader_score grader_reason
+    repeat threshold follow_ups simulated_user tool_results sample trace human_rating output_feedback labelled_by grader_score grader_reason
     earlier_reviews grader_choice grader_choice_swapped`,
   ],
 ])('the keys of %s', (_, keys, pinned) => {

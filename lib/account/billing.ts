@@ -20,13 +20,14 @@ export interface Patience {
 
 async function fetchCharges(
   api: UserApi,
-  { served, failed, judges }: Ids,
+  { served, failed, judges, simulatedUser }: Ids,
   deadline: number,
   onWait: Patience['onWait'],
 ): Promise<Map<string, Charge>> {
-  const charges = await api.charges([...served, ...judges, ...failed]);
+  const paid = [...served, ...judges, ...simulatedUser];
+  const charges = await api.charges([...paid, ...failed]);
   for (let pause = FIRST_PAUSE_MS; ; pause *= 2) {
-    const pending = [...served, ...judges].filter((id) => !charges.has(id));
+    const pending = paid.filter((id) => !charges.has(id));
     if (pending.length === 0 || Date.now() >= deadline) return charges;
     onWait(pending.length);
     await sleep(Math.min(pause, deadline - Date.now()));
@@ -67,7 +68,7 @@ export async function billsOf(
   { waitSeconds, onWait }: Patience,
 ): Promise<{ bills: ColumnBill[]; notes: string[] }> {
   const ids = requestIdsOf(trials);
-  if (ids.served.length + ids.failed.length + ids.judges.length === 0)
+  if (Object.values(ids).flat().length === 0)
     throw new InputError(`${path} has no AvalAI request ids. Only this pack's providers record them.`);
   const api = connect();
   const credit = await api.credit();

@@ -14,6 +14,8 @@ export interface ColumnBill {
   /** Of the requests that are on record so far, failed attempts included. */
   billed: Money;
   judgesBilled: Money;
+  /** Absent when no row has a simulated user. */
+  simulatedUserBilled?: Money;
   passingCases: number;
   /** What one pass over the suite was billed, over the cases that pass. Unknown while anything is pending. */
   billedPerPassingCase: Money;
@@ -26,6 +28,7 @@ export interface Ids {
   /** Whether a failed call is charged is not documented, so its absence from the record is not waited for. */
   failed: string[];
   judges: string[];
+  simulatedUser: string[];
 }
 
 /** `check` ran it again only because a later test builds on it, so it was paid for and not graded. */
@@ -39,6 +42,7 @@ export function requestIdsOf(trials: readonly Trial[]): Ids {
     served: unique((trial) => trial.requestIds ?? []),
     failed: unique((trial) => trial.otherRequests?.failed ?? []),
     judges: unique((trial) => trial.otherRequests?.judges ?? []),
+    simulatedUser: unique((trial) => trial.otherRequests?.simulatedUser ?? []),
   };
 }
 
@@ -60,7 +64,7 @@ export function billOf(
       sumKnown(found.map(({ usd, toman }) => toman ?? (tomanPerUsd && usd * tomanPerUsd))),
     );
   };
-  const { served, failed, judges } = requestIdsOf(trials);
+  const { served, failed, judges, simulatedUser } = requestIdsOf(trials);
   const paid = [
     ...new Map(
       trials.filter((trial) => trial.requestIds?.length).map((trial) => [trial.requestIds?.[0], trial]),
@@ -70,7 +74,7 @@ export function billOf(
     money(sumKnown(some.map((trial) => trial.costUsd)), sumKnown(some.map((trial) => trial.costToman)));
   const graded = paid.filter((trial) => !isLeadUp(trial));
   const gradedIds = requestIdsOf(trials.filter((trial) => !isLeadUp(trial)));
-  const pending = [...served, ...judges].filter((id) => !charges.has(id));
+  const pending = [...served, ...judges, ...simulatedUser].filter((id) => !charges.has(id));
   const passes = graded.filter((trial) => trial.outcome === 'pass');
   const perPass = ({ usd, toman }: Money, known = true): Money => {
     const share = (amount: number | null): number | undefined =>
@@ -83,6 +87,7 @@ export function billOf(
     estimated: estimate(paid),
     billed: billed([...served, ...failed]),
     judgesBilled: billed(judges),
+    ...(simulatedUser.length > 0 && { simulatedUserBilled: billed(simulatedUser) }),
     passingCases: new Set(passes.map((trial) => `${trial.suite} ${trial.case.id}`)).size,
     billedPerPassingCase: perPass(
       billed([...gradedIds.served, ...gradedIds.failed]),

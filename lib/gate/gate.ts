@@ -2,6 +2,7 @@ import type { CaseResult, ColumnPair, ColumnResult } from '../model/comparison.t
 import type { Finding } from '../model/finding.ts';
 import type { Note } from '../model/note.ts';
 import type { Policy, Terms } from '../model/policy.ts';
+import { crashOf } from '../model/trial.ts';
 import { type SuiteTrials, type SuiteVerdict, worstDecision } from '../model/verdict.ts';
 import { weighChanges } from './changes/index.ts';
 import { casesNotRun, compare } from './compare.ts';
@@ -9,6 +10,7 @@ import { weigh } from './drawing/index.ts';
 import type { Weighing } from './drawing/rule.ts';
 import { notesOn } from './notes.ts';
 import { about, addedCaseFindings, neverFailFindings, reviewFindings, sliceFindings } from './policy/cases.ts';
+import { crashFindings } from './policy/crashes.ts';
 import { errorFindings } from './policy/errors.ts';
 import { limitFindings } from './policy/limits.ts';
 import { strictly } from './policy/strict.ts';
@@ -58,7 +60,8 @@ function policyFindings(columns: readonly ColumnResult[], trials: SuiteTrials, p
   const partial = oneShard || sampling?.tag !== undefined || gaps.length > 0;
   return [
     ...(oneShard || gaps.length > 0 ? [] : columns.flatMap((column) => limitFindings(column, policy))),
-    ...neverFailFindings(cases, policy, partial),
+    // A program that crashed was not graded, so a metric may be absent with no mistake in the policy.
+    ...neverFailFindings(cases, policy, partial || cases.some(({ candidate }) => candidate.all.some(crashOf))),
     ...reviewFindings(cases, policy, partial),
     ...sliceFindings(cases, policy, partial),
     // Results of format version 1 keep their verdict, in which a new case played no part.
@@ -104,6 +107,7 @@ export function gate(trials: SuiteTrials, terms: Terms): SuiteVerdict {
     ...emptiness(cases, trials),
     ...regressions,
     ...policyFindings(columns, trials, policy),
+    ...columns.flatMap((column) => crashFindings(column, regressions, trials.oneShard)),
     ...changes.findings,
     ...missingEvidence(columns, cases, trials, policy),
   ];

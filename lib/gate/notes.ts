@@ -2,9 +2,9 @@ import type { Check } from '../model/check.ts';
 import { type CaseResult, type CaseSide, type ColumnResult, caseTitle } from '../model/comparison.ts';
 import type { Note } from '../model/note.ts';
 import type { Approval } from '../model/policy.ts';
-import { SIDES, type Trial } from '../model/trial.ts';
+import { crashOf, SIDES, type Trial } from '../model/trial.ts';
 import type { SuiteTrials } from '../model/verdict.ts';
-import { mean, SLACK } from '../stats/summary.ts';
+import { mean, SLACK, sum } from '../stats/summary.ts';
 import { byText } from './compare.ts';
 import { openingTrials, scoreOf, unboundedScores } from './measures.ts';
 
@@ -70,29 +70,29 @@ function caseNotes(cases: readonly CaseResult[], { sampling }: SuiteTrials): Not
 }
 
 function trialNotes(trials: SuiteTrials): Note[] {
-  const count = (test: (trial: Trial) => unknown): number[] => SIDES.map((side) => trials[side].filter(test).length);
-  const counted = (kind: 'recalled' | 'cached' | 'errored' | 'unpriced', [before = 0, after = 0]: number[]): Note[] =>
-    before + after > 0 ? [{ kind, count: before + after }] : [];
-  const [baseline = 0, candidate = 0] = count((trial) => trial.cut);
+  type Test = (trial: Trial) => unknown;
+  const tally = (test: Test): number[] => SIDES.map((side) => trials[side].filter(test).length);
+  const counted = (kind: Extract<Note, { count: number }>['kind'], test: Test): Note[] => {
+    const count = sum(tally(test));
+    return count > 0 ? [{ kind, count }] : [];
+  };
+  const bySide = (kind: Extract<Note, { baseline: number }>['kind'], test: Test): Note[] => {
+    const [baseline = 0, candidate = 0] = tally(test);
+    return baseline + candidate > 0 ? [{ kind, baseline, candidate }] : [];
+  };
   const unbounded = new Set(SIDES.flatMap((side) => [...unboundedScores(trials[side])]));
   return [
-    ...(baseline + candidate > 0 ? [{ kind: 'cut_replies', baseline, candidate } as const] : []),
+    ...bySide('crashes', crashOf),
+    ...bySide('cut_replies', (trial) => trial.cut),
+    ...bySide('out_of_turns', (trial) => trial.outOfTurns),
     ...[...unbounded].sort().map((metric): Note => ({ kind: 'unbounded_score', metric })),
-    ...counted(
-      'recalled',
-      count((trial) => trial.recalled),
-    ),
-    ...counted(
-      'cached',
-      count((trial) => trial.cached),
-    ),
-    ...counted(
-      'errored',
-      count((trial) => trial.outcome === 'error'),
-    ),
+    ...counted('recalled', (trial) => trial.recalled),
+    ...counted('cached', (trial) => trial.cached),
+    ...counted('errored', (trial) => trial.outcome === 'error'),
+    ...counted('unrecorded', (trial) => trial.unrecorded),
     ...counted(
       'unpriced',
-      count(({ costUsd, requestIds, detail }) => costUsd === undefined && requestIds?.length && detail?.output),
+      ({ costUsd, requestIds, detail }) => costUsd === undefined && requestIds?.length && detail?.output,
     ),
   ];
 }

@@ -1,7 +1,7 @@
 import { asText } from '../core/json.ts';
 import { type Check, worstOutcome } from '../model/check.ts';
 import type { CaseResult, CaseSide, MetricTotal, Totals } from '../model/comparison.ts';
-import type { CostBasis, Side, Trial } from '../model/trial.ts';
+import { type CostBasis, crashOf, type Side, type Trial } from '../model/trial.ts';
 import { correctedRate } from '../stats/correction.ts';
 import { estimate, mean, passPowerK, quantile, rateOf, SLACK, sum, sumKnown } from '../stats/summary.ts';
 import { byText } from './compare.ts';
@@ -39,7 +39,7 @@ function metricTotals(sides: readonly CaseSide[]): Record<string, MetricTotal> {
   const found = new Map<string, { passes: number; scores: number; cases: number; sample: Check }>();
   for (const side of sides) {
     const perTrial = side.all
-      .filter((trial) => trial.purpose === 'screen')
+      .filter((trial) => trial.purpose === 'screen' && !crashOf(trial))
       .flatMap((trial) => [...Map.groupBy(trial.checks, (check) => check.metric).values()]);
     for (const [metric, groups] of Map.groupBy(perTrial, ([check]) => check?.metric ?? '')) {
       const graded = groups.filter((checks) => worstOutcome(checks) !== 'error');

@@ -45,7 +45,7 @@ function gitlabPath(suite: string): string {
 
 export function workflowOf({ suite, ci, sharded }: Choice): NewFile {
   const template = `${ci === 'github' ? 'workflow' : 'gitlab'}${sharded ? '-sharded' : ''}.yml`;
-  const needsKey = /^\s+model:/m.test(read('configs', `${suite}.yaml`).toString());
+  const needsKey = /^\s+model:|:App$/m.test(read('configs', `${suite}.yaml`).toString());
   return {
     path: ci === 'github' ? join('.github', 'workflows', `eval-${suite}.yml`) : gitlabPath(suite),
     content: read('configs', 'templates', template)

@@ -54,6 +54,7 @@ type Limit =
 type MissingEvidence =
   | { rule: 'errors'; kind: 'rate'; side: Side; errors: number; total: number; limit: number; commonest: string }
   | { rule: 'errors'; kind: 'ungraded' }
+  | { rule: 'errors'; kind: 'crash'; side: Side; example: string }
   | { rule: 'incomplete'; gap: Gap }
   | { rule: 'removed_case' }
   | {

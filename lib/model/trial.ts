@@ -103,3 +103,11 @@ export interface Trial {
   detail?: Detail;
   content?: Content;
 }
+
+/** The failed check of a trial in which the user's program crashed, hung or flooded its output. */
+export const CRASH_METRIC = 'app_crash';
+
+/** How the program broke, when it did. */
+export function crashOf({ checks }: Trial): string | undefined {
+  return checks.find(({ metric }) => metric === CRASH_METRIC)?.reason;
+}

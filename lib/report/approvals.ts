@@ -16,8 +16,9 @@ export function approvalEntry({ id, version }: CaseResult): string {
 }
 
 /** The cases of a finding that an approval of the case would accept. */
-export function approvableCases({ rule, cases = [] }: Finding): readonly CaseResult[] {
-  return rule === 'case' || rule === 'removed_case' ? cases : [];
+export function approvableCases(finding: Finding): readonly CaseResult[] {
+  const { rule, cases = [] } = finding;
+  return rule === 'case' || rule === 'removed_case' || (rule === 'errors' && finding.kind === 'crash') ? cases : [];
 }
 
 function entriesFor(finding: Finding): string[] {

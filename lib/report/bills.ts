@@ -12,6 +12,7 @@ export function billLines(bills: readonly ColumnBill[]): string[] {
       ['total', both(bill.billed), both(bill.estimated)],
       ['per passing case', both(bill.billedPerPassingCase), both(bill.estimatedPerPassingCase)],
       ...(bill.judgesBilled.usd === 0 ? [] : [['judges', both(bill.judgesBilled), '']]),
+      ...(bill.simulatedUserBilled ? [['simulated user', both(bill.simulatedUserBilled), '']] : []),
     ]),
     ...(bill.pending.length > 0
       ? [

@@ -29,7 +29,7 @@ function caseJson(result: CaseResult): object {
   };
 }
 
-function totalsJson(provider: string | undefined, { judged: _, ...totals }: Totals): object {
+function totalsJson(provider: string | undefined, { judged: _, simulatedUser: __, ...totals }: Totals): object {
   return { provider, ...totals };
 }
 

@@ -75,10 +75,16 @@ function scoreFields(column: ColumnResult, language: Language): Field[] {
 
 function costFields(column: ColumnResult, language: Language): Field[] {
   const { verdict, page, format } = language;
-  const judged = SIDES.some((side) => column.totals[side].judged);
+  const apart = (
+    used: 'judged' | 'simulatedUser',
+    title: string,
+    cost: 'judgeCostUsd' | 'simulatedUserCostUsd',
+  ): Field[] =>
+    SIDES.some((side) => column.totals[side][used]) ? [[title, (totals) => format.dollars(totals[cost])]] : [];
   return [
     [page.costOfOnePass, (totals) => costCell(totals, language)],
-    ...(judged ? [[verdict.totals.judgeCost, (totals) => format.dollars(totals.judgeCostUsd)] satisfies Field] : []),
+    ...apart('judged', verdict.totals.judgeCost, 'judgeCostUsd'),
+    ...apart('simulatedUser', verdict.totals.simulatedUserCost, 'simulatedUserCostUsd'),
     [page.p50, (totals) => format.milliseconds(totals.p50LatencyMs)],
     [page.p95, (totals) => format.milliseconds(totals.p95LatencyMs)],
     ...(['cases', 'trials', 'errors'] as const).map(

@@ -77,9 +77,10 @@ export class Relay implements Carrier {
 
   /** Gives the program its reply. That of an exchange which was paid for before a `--resume` was never fetched. */
   deliver({ wire, requestId }: Partial<Exchange> = {}): void {
-    if (this.#out.headersSent) return this.#hangUpWithProgram();
     const headers = { 'content-type': wire?.contentType ?? '', ...(requestId && { 'avalai-request-id': requestId }) };
-    sendWhole(this.#out, this.#latest ?? { status: 200, headers, body: Buffer.from(wire?.base64 ?? '', 'base64') });
+    if (this.#out.headersSent) this.#hangUpWithProgram();
+    else
+      sendWhole(this.#out, this.#latest ?? { status: 200, headers, body: Buffer.from(wire?.base64 ?? '', 'base64') });
   }
 
   /** Gives the program the gateway's last refusal, and returns it. Of a stream, the program has seen the fault itself. */

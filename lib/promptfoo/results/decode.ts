@@ -14,7 +14,7 @@ import type { Case } from '../../model/case.ts';
 import type { Check, Outcome } from '../../model/check.ts';
 import { transcriptIn } from '../../model/messages.ts';
 import { type Stop, type Transcript, unfinished } from '../../model/transcript.ts';
-import type { Column, Content, CostBasis, Detail, Trial } from '../../model/trial.ts';
+import { type Column, type Content, type CostBasis, CRASH_METRIC, type Detail, type Trial } from '../../model/trial.ts';
 import { simulatedTexts } from '../../model/turns.ts';
 import { sum } from '../../stats/summary.ts';
 import { shorten } from '../../text/display.ts';
@@ -138,7 +138,7 @@ export class Decoder {
     const checks = checksOf(row);
     if (metadata.stop === 'max_steps' && !checks.some((check) => check.metric === 'stopping'))
       checks.push({ metric: 'stopping', outcome: 'fail', reason: unfinished('max_steps') ?? '' });
-    if (hasCrashed(row)) checks.push({ metric: APP_FAULT, outcome: 'fail', reason: asText(response.error) });
+    if (hasCrashed(row)) checks.push({ metric: CRASH_METRIC, outcome: 'fail', reason: asText(response.error) });
     const outcome = outcomeOf(row, checks, metadata.stop);
     const graders = gradersOf(row);
     const judges = graders.filter(({ unnamed }) => !unnamed);

@@ -88,8 +88,10 @@ export class CaseView {
       ${ids && html`<small>${words.requestIds}: <bdi>${ids}</bdi></small>`}</div>`;
   }
 
-  #message({ role, text }: MessageStep): Html {
-    return html`<small>${this.#words.timeline.roles[role]}</small>${this.#value(shorten(text, STEP_LENGTH))}`;
+  #message({ role, text, simulated, inner }: MessageStep): Html {
+    const words = this.#words.timeline;
+    const speaker = simulated ? words.simulatedUser : inner ? words.inner : words.roles[role];
+    return html`<small>${speaker}</small>${this.#value(shorten(text, STEP_LENGTH))}`;
   }
 
   #call(call: CallStep | undefined, other: CallStep | undefined): Html {

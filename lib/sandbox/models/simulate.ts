@@ -1,6 +1,7 @@
 import { asArray, asObject, mapValues, toList } from '../../core/json.ts';
 import { type Answer, type Ask, lastUser, type Skill } from './ask.ts';
 import { bookingAgent } from './booking.ts';
+import { customer } from './customer.ts';
 import { builtInGrader, judge } from './judge.ts';
 import { readReceipt } from './receipts.ts';
 import { answerFromDocuments, guardedAssistant, supportReply } from './support.ts';
@@ -9,6 +10,7 @@ import { classifyTicket } from './tickets.ts';
 const SKILLS: Skill[] = [
   judge,
   builtInGrader,
+  customer,
   bookingAgent,
   readReceipt,
   answerFromDocuments,

@@ -11,7 +11,7 @@ import { asObject, mapValues } from '../../../core/json.ts';
 import { behindRecorder } from '../../../gateway/recorder/environment.ts';
 import type { Pass, Recorder } from '../../../gateway/recorder/recorder.ts';
 import { replaceKey } from '../../../gateway/recorder/secrecy.ts';
-import { printable } from '../../../text/display.ts';
+import { oneLine, printable } from '../../../text/display.ts';
 import { withoutSecrets } from '../../results/settings.ts';
 import { environmentOf } from '../provider-config.ts';
 import { killGroup, killTree } from './kill-tree.ts';
@@ -19,8 +19,9 @@ import { type AppConfig, folderOf, wordsOf } from './options.ts';
 
 /** Room for a long stack trace, of which only the end is shown. */
 const KEPT_OF_STDERR = 20_000;
-/** With the sentence before it, this fits in the reason that a report keeps. */
-const SHOWN_OF_STDERR = 750;
+/** With the sentence before them, these fit in the reason that a report keeps. */
+const [SHOWN_OF_CAUSE, SHOWN_OF_STDERR] = [160, 600];
+const NAMES_A_FAULT = /^\S*(error|exception|panic|fatal)/i;
 /** A process that left the program's group may hold its pipes open for ever. */
 const PIPES_GRACE_MS = 1000;
 /** Without this, Python on some systems cannot read or print Persian through a pipe. */
@@ -108,6 +109,9 @@ export class Child {
     const plain = stripVTControlCharacters(this.#stderr).replace(/^\s+at .*\n/gm, '');
     const safe = (text: string): string => printable(withoutSecrets(replaceKey(text, this.#apiKey)));
     const end = safe(plain).trim().slice(-SHOWN_OF_STDERR).toWellFormed();
-    return safe(sentence) + (end ? ` The end of its standard error:\n${end}` : ' Its standard error is empty.');
+    if (!end) return `${safe(sentence)} Its standard error is empty.`;
+    // A terminal shows only the start of a reason, and a traceback names its cause at the end.
+    const cause = end.includes('\n') && end.split('\n').findLast((line) => NAMES_A_FAULT.test(line));
+    return `${safe(sentence)} ${cause ? `${oneLine(cause, SHOWN_OF_CAUSE)}\n` : ''}The end of its standard error: ${end}`;
   }
 }

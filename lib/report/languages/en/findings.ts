@@ -69,6 +69,10 @@ function reviewSentence(finding: Of<'review'>, which: string): string {
 
 function errorSentence(finding: Of<'errors'>, which: string): string {
   if (finding.kind === 'ungraded') return `No graded trial on one side, ${which}. Fix any errors, and run again.`;
+  if (finding.kind === 'crash')
+    return finding.side === 'candidate'
+      ? `The candidate's program broke where the baseline's did not, ${which}. Fix or approve each. ${oneLine(finding.example, 500)}`
+      : `The baseline's program broke in every trial, so there is nothing to compare with. If it needs a build or a file that git ignores, have "command" make it. ${oneLine(finding.example, 500)}`;
   const { errors, total, side, limit, commonest } = finding;
   return `${errors} of ${total} ${side} trials ended in an error (${percent(errors / total)}; the limit is ${percent(limit)}). Most often: ${oneLine(commonest, 500)}`;
 }

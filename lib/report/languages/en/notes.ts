@@ -59,6 +59,12 @@ export const notes: { [Kind in Note['kind']]: (note: Note & { kind: Kind }) => s
   recalled: ({ count }) => `${plural(count, 'baseline trial')} came from the history, and cost no call.`,
   cut_replies: ({ baseline, candidate }) =>
     `Replies that were cut off before their end: ${baseline} on the baseline, ${candidate} on the candidate.`,
+  crashes: ({ baseline, candidate }) =>
+    `Trials in which the program crashed, hung or flooded its output: ${baseline} on the baseline, ${candidate} on the candidate. Each counts as a failure.`,
+  out_of_turns: ({ baseline, candidate }) =>
+    `Conversations that reached "max_turns" with the simulated user's goal not met: ${baseline} on the baseline, ${candidate} on the candidate. Only their checks decide.`,
+  unrecorded: ({ count }) =>
+    `In ${plural(count, 'trial')} the program made no call through the recorder, so that cost is unknown. If it calls a model, have it take its base URL and key from the environment.`,
   coverage: ({ path, ran, total }) => `${path} covers only ${ran} of its suite's ${total} cases.`,
   tag: ({ tag }) => `Only the cases tagged "${tag}" ran. With --against, added cases run too.`,
   spend: ({ spend, shard }) => `${shard ? `Shard ${shard}` : 'This check'} made ${describeSpend(spend)}.`,

@@ -107,6 +107,10 @@ export function findingSentence(finding: Finding, mention: Mention): string {
     case 'errors':
       if (finding.kind === 'ungraded')
         return `در یک طرف هیچ آزمایشی نمره نگرفت، ${which}. خطاها را برطرف و دوباره اجرا کنید.`;
+      if (finding.kind === 'crash')
+        return finding.side === 'candidate'
+          ? `برنامهٔ نسخهٔ تازه جایی از کار افتاد که نسخهٔ مبنا کار می‌کرد، ${which}. هر یک را درست یا تأیید کنید. ${name(finding.example, 500)}`
+          : `برنامهٔ نسخهٔ مبنا در همهٔ آزمایش‌ها از کار افتاد، پس مبنایی برای مقایسه نیست. اگر به ساخت یا به فایلی بیرون از git نیاز دارد، ${code('command')} باید آن را بسازد. ${name(finding.example, 500)}`;
       return `${number(finding.errors)} از ${number(finding.total)} آزمایشِ ${verdict.sides[finding.side]} به خطا انجامید (${percent(finding.errors / finding.total)}؛ حد آن ${percent(finding.limit)} است). رایج‌ترین خطا: ${name(finding.commonest, 500)}`;
     case 'incomplete':
       return gapSentence(finding.gap);

@@ -53,6 +53,12 @@ export const notes: typeof english = {
   recalled: ({ count }) => `${number(count)} آزمایشِ نسخهٔ مبنا از تاریخچه آمد و هزینه‌ای نداشت.`,
   cut_replies: ({ baseline, candidate }) =>
     `پاسخ‌هایی که پیش از پایان قطع شدند: ${number(baseline)} در نسخهٔ مبنا و ${number(candidate)} در نسخهٔ تازه.`,
+  crashes: ({ baseline, candidate }) =>
+    `آزمایش‌هایی که در آن‌ها برنامه از کار افتاد، گیر کرد یا خروجیِ بیش از حد داد: ${number(baseline)} در نسخهٔ مبنا و ${number(candidate)} در نسخهٔ تازه. هر یک رد شمرده می‌شود.`,
+  out_of_turns: ({ baseline, candidate }) =>
+    `گفت‌وگوهایی که به ${code('max_turns')} رسیدند و هدفِ کاربر شبیه‌سازی‌شده برآورده نشد: ${number(baseline)} در نسخهٔ مبنا و ${number(candidate)} در نسخهٔ تازه. فقط سنجه‌هایشان تعیین‌کننده است.`,
+  unrecorded: ({ count }) =>
+    `در ${number(count)} آزمایش هیچ فراخوانیِ برنامه از ضبط‌کننده نگذشت، پس آن هزینه نامعلوم است. اگر برنامه مدلی را فرا می‌خواند، نشانی پایه و کلید را از متغیرهای محیطی بگیرد.`,
   coverage: ({ path, ran, total }) =>
     `فایل ${name(path)} از ${number(total)} موردِ مجموعه‌اش فقط ${number(ran)} مورد را دارد.`,
   tag: ({ tag }) =>
