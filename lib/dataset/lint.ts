@@ -133,6 +133,7 @@ function rowFindings(entry: Case, roles: Roles): Found[] {
   if (awaitsReview(row)) found.push({ kind: 'nothing_to_check', line, message: 'awaits review, so it does not run' });
   else if (
     !row.assert?.length &&
+    !row.follow_ups?.some((turn) => typeof turn !== 'string' && turn.assert?.length) &&
     !row.rubric &&
     !row.human_rating &&
     roles.label.every((name) => (row.item[name] ?? '') === '')

@@ -11,6 +11,7 @@ import { GatewayClient } from '../../../gateway/client.ts';
 import { GatewayFault } from '../../../gateway/fault.ts';
 import { Recorder } from '../../../gateway/recorder/recorder.ts';
 import { type CallRecord, UNRECORDED, USE_THE_RECORDER } from '../../../model/call-record.ts';
+import { oneLine } from '../../../text/display.ts';
 import { APP_FAULT } from '../../results/marks.ts';
 import { messagesOf, userOf } from '../conversation.ts';
 import { environmentOf, errorResponse, runLabels } from '../provider-config.ts';
@@ -88,7 +89,7 @@ export class AppProvider implements ApiProvider {
     const unrecorded = (calls.length === 0 && !broke) || undefined;
     if (unrecorded)
       announceOnce(
-        `${UNRECORDED} in a trial of "${wordsOf(this.config).join(' ')}", so its cost is unknown. ${USE_THE_RECORDER}`,
+        `${UNRECORDED} in a trial of "${oneLine(wordsOf(this.config).join(' '), 80)}", so its cost is unknown. ${USE_THE_RECORDER}`,
       );
     const model = this.config.model || [...new Set(models)].sort().join(', ') || undefined;
     const label = withoutUndefined({ ...shared, model, unrecorded });

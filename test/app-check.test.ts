@@ -1,0 +1,48 @@
+// The App provider under `check` and `rank`.
+import { expect, test } from 'vitest';
+import { PRELUDE } from './support/app.ts';
+import { checked, findingsOf } from './support/check.ts';
+import { jsonl, provider, suite } from './support/project.ts';
+import { repository } from './support/repository.ts';
+
+const SOURCE = `${PRELUDE}await ask('Route ' + input);\nconsole.log((await ask('Be kind. ' + input)).content);\n`;
+const desk = (label?, more = {}) => provider('App', label, { command: [process.execPath, 'src/app.mjs'], ...more });
+const files = (more = {}) => ({ 'src/app.mjs': SOURCE, 'suite.yaml': suite({ providers: [desk()] }), ...more });
+
+test('each side runs its own code, and every call is counted', async () => {
+  const { user, against, requests } = await repository(files());
+  user.write('src/app.mjs', SOURCE.replace('kind', 'rude'));
+  const { found, spend, changes } = await against();
+  expect(found).toEqual(['block case refund']);
+  expect(changes).toMatchObject([{ kind: 'file', name: 'src/app.mjs' }]);
+  expect(spend).toEqual({ calls: requests.length, usd: expect.closeTo(requests.length / 1000) });
+  expect(user.read('eval-results/report.html')).not.toContain('sandbox-key');
+});
+
+test('a candidate that crashes does not pass, even on a case that the baseline fails', async () => {
+  const rows = jsonl([
+    { case_id: 'hours', q: 'hours' },
+    { case_id: 'hard', q: 'hard' },
+  ]);
+  const { user, against } = await repository(files({ 'rows.jsonl': rows }));
+  user.write('src/app.mjs', `${SOURCE}if (/hard/.test(input)) throw new TypeError('no such shelf');`);
+  const { found, why } = await against();
+  expect([found, why]).toEqual([['inconclusive errors hard'], expect.stringContaining('TypeError: no such shelf')]);
+});
+
+test('the cap holds inside a turn, and --resume gives the program the replies that are paid for', async () => {
+  const providers = [desk('production'), desk('candidate', { model: 'new' })];
+  const { check, requests } = await checked(() => 'yes', files({ 'suite.yaml': suite({ providers }) }));
+  const capped = await check('--max-calls', '3', '--repeat', '1', '-j', '1');
+  expect([findingsOf(capped), requests.length]).toEqual([expect.arrayContaining(['inconclusive incomplete']), 3]);
+  const resumed = await check('--resume', '--repeat', '1');
+  expect([resumed.verdict, resumed.spend.calls, requests.length]).toEqual(['pass', 8, 8]);
+});
+
+test('rank swaps the model with no change of code', async () => {
+  const { user, requests } = await checked(({ body }) => (body.model === 'bad' ? 'no' : 'yes'), files());
+  const ranked = await user.cli(['rank', 'suite.yaml', '--models', 'bad,good', '--within', '0.5', '--json']);
+  const statuses = Object.fromEntries(ranked.json().models.map(({ name, status }) => [name, status]));
+  expect(statuses).toMatchObject({ bad: 'worse', good: 'adequate' });
+  expect(new Set(requests.flatMap(({ body }) => body.model ?? []))).toEqual(new Set(['old', 'bad', 'good']));
+});
