@@ -6,24 +6,28 @@ import { document, row } from './support/results.ts';
 
 const error = 'The program exited with code 1. KeyError: 7\nThe end of its standard error: …';
 const crash = (id) => ({ ...row(id, 'e'), response: { error, metadata: { route: 'app', fault: 'app' } } });
+const declared = (each) => ({
+  ...each,
+  testCase: { ...each.testCase, assert: [{ type: 'equals', metric: 'answer' }] },
+});
 /** `c` is a crash. */
 const run = (cases, policy = {}) =>
   document(
     Object.entries(cases).flatMap(([id, trials]) =>
-      [...trials].map((each) => (each === 'c' ? crash(id) : row(id, each))),
+      [...trials].map((each) => declared(each === 'c' ? crash(id) : row(id, each))),
     ),
     { minPassRate: 0, ...policy },
   );
 
 test.each([
-  ['always, where the baseline passes', { a: 'pppppppppp' }, { a: 'cccccccccc' }, 'block case a'],
+  ['always, where the baseline passes', { a: 'pppppppppp' }, { a: 'cccccccccc' }, 'block case a, block suite a'],
   ['once in ten trials', { a: 'pppppppppp' }, { a: 'pppppppppc' }, 'inconclusive errors a'],
   ['where the baseline fails', { a: 'f', b: 'p' }, { a: 'c', b: 'p' }, 'inconclusive errors a'],
   ['on a new case', { b: 'p' }, { a: 'c', b: 'p' }, 'inconclusive errors a'],
   ['on every trial of the baseline', { a: 'c', b: 'c' }, { a: 'p', b: 'f' }, 'inconclusive errors a b'],
   ['on every trial of both sides', { a: 'c' }, { a: 'c' }, 'inconclusive errors a'],
 ])('a program that crashes %s does not pass', async (_, baseline, candidate, finding) => {
-  expect(findingsOf(await gate(run(baseline), run(candidate)))).toEqual([finding]);
+  expect(findingsOf(await gate(run(baseline), run(candidate))).join(', ')).toBe(finding);
 });
 
 test('a fix of a crash passes', async () => {

@@ -72,3 +72,9 @@ test('a service that breaks fails that trial alone, and is started again', async
     questions.map(() => expect.stringMatching(/before it listened.*Cannot find module/)),
   );
 });
+
+test('a crash that no trial repeats alone is not forgotten', async () => {
+  const questions = ['a', 'crowd 1', 'crowd 2', 'crowd 3'].map((q) => ({ q }));
+  const { rows } = await served([service('always')], questions, async () => sleep(300, 'yes'));
+  expect(rows.flatMap(({ response }) => response.error ?? [])).toEqual([expect.stringContaining('Too many at once')]);
+});

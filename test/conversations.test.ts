@@ -149,7 +149,7 @@ test('the example app: the report and the bill show the simulated user apart', a
   if (!executablePath) skip();
   for (const [lang, [speaker]] of Object.entries(words)) {
     const page = await openPage(user.path(lang, 'report.html'));
-    await page.getByText('vague-customer').click();
+    await page.getByText('vague-customer').first().click();
     const marked = page.locator('.timeline .candidate small', { hasText: speaker });
     await expect.poll(() => marked.locator('+ div').allTextContents()).toEqual(['لغو رزرو BK-1002']);
   }

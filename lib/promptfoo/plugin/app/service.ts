@@ -26,12 +26,22 @@ const LAST_WORDS_MS = 200;
 /** Enough of an error page to recognise it. */
 const SHOWN_OF_ERROR = 160;
 
+/** The death of a service. Each trial that it was answering is a suspect, and is run again alone. */
+interface Crash {
+  suspects: number;
+  isExplained: boolean;
+}
+
 /** One run of one trial. */
 interface Visit extends Occasion {
   traceparent: string;
   sessionId: string;
   /** Through no fault of its own, its calls may have mixed with another's, or its service was stopped. */
   disturbed: boolean;
+  /** The process that took its turns. */
+  listener?: Listener;
+  /** Set when that process died while it had one of them. */
+  crash?: Crash;
 }
 
 function traceOf(traceparent: string | undefined): string {
@@ -49,6 +59,7 @@ export class Service implements Program {
   readonly #turnstile = new Turnstile();
   /** The turns that the service is answering, by trace. */
   readonly #open = new Map<string, { visit: Visit; tape: Tape }>();
+  readonly #crashes = new WeakMap<Listener, Crash>();
   readonly #pastTraces = new Set<string>();
   /** Trials run together only once the service has been seen to pass the header on, and never again after it has not. */
   #passesTrace: boolean | undefined;
@@ -61,17 +72,27 @@ export class Service implements Program {
   }
 
   async trial<T>(occasion: Occasion, converse: (ask: Ask) => Promise<T>): Promise<T> {
-    const run = async (needsToBeAlone: () => boolean): Promise<{ result: T; visit: Visit }> => {
+    const run = async (): Promise<{ result: T; visit: Visit }> => {
       const given = occasion.context?.traceparent;
       // With tracing on, the service's own spans belong under Promptfoo's trace.
       const traceparent = given && !this.#pastTraces.has(traceOf(given)) ? given : newTraceparent();
-      const visit = { ...occasion, traceparent, sessionId: randomUUID(), disturbed: false };
+      const visit: Visit = { ...occasion, traceparent, sessionId: randomUUID(), disturbed: false };
       this.#pastTraces.add(traceOf(traceparent));
-      const result = await this.#turnstile.pass(needsToBeAlone, () => converse((turn) => this.#ask(turn, visit)));
-      return { result, visit };
+      return { result: await converse((turn) => this.#ask(turn, visit)), visit };
     };
-    const first = await run(() => !this.#passesTrace);
-    return (first.visit.disturbed ? await run(() => true) : first).result;
+    const first = await this.#turnstile.pass(() => !this.#passesTrace, run);
+    const { disturbed, crash } = first.visit;
+    if (!disturbed && !crash) return first.result;
+    return this.#turnstile.pass(
+      () => true,
+      async () => {
+        // A crash that does not come again still happened, so the last of its suspects answers for it.
+        if (crash && --crash.suspects === 0 && !crash.isExplained) return first.result;
+        const again = await run();
+        if (crash && again.visit.crash) crash.isExplained = true;
+        return again.result;
+      },
+    );
   }
 
   async stop(): Promise<void> {
@@ -126,6 +147,9 @@ export class Service implements Program {
     const listener = await this.#ready();
     const tape = new Tape();
     if (typeof listener === 'string') return { tape, latencyMs: 0, broke: listener };
+    // A service that was started again has forgotten the earlier turns.
+    if ((visit.listener ?? listener) !== listener) visit.disturbed = true;
+    visit.listener = listener;
     const { timeoutMs = DEFAULT_TIMEOUT_MS } = this.#config;
     const [trace, floods, late] = [traceOf(visit.traceparent), listener.floods, new AbortController()];
     this.#open.set(trace, { visit, tape });
@@ -141,18 +165,22 @@ export class Service implements Program {
 
     const { child } = listener;
     if (late.signal.aborted) {
-      for (const other of this.#open.values()) other.visit.disturbed = true;
+      // This trial answers for the end of the service, and the others are run again.
+      this.#crashes.set(listener, { suspects: 0, isExplained: true });
       tape.dropHeld();
       child.kill();
       await sleep(LAST_WORDS_MS);
       return { ...taken, broke: child.report(`The service ${tooSlow(timeoutMs)}.`) };
     }
     await sleep(LAST_WORDS_MS);
-    const how = listener.floods > floods ? TOO_LONG : `failed: ${oneLine(error, SHOWN_OF_ERROR)}`;
-    return {
-      ...taken,
-      broke: child.report(`The service ${child.hasExited ? ((await child.ended) ?? 'exited') : how}.`),
-    };
+    if (!child.hasExited) {
+      const how = listener.floods > floods ? TOO_LONG : `failed: ${oneLine(error, SHOWN_OF_ERROR)}`;
+      return { ...taken, broke: child.report(`The service ${how}.`) };
+    }
+    visit.crash = this.#crashes.get(listener) ?? { suspects: 0, isExplained: false };
+    visit.crash.suspects++;
+    this.#crashes.set(listener, visit.crash);
+    return { ...taken, broke: child.report(`The service ${(await child.ended) ?? 'exited'}.`) };
   }
 
   async #call(
