@@ -24,6 +24,7 @@ const STREAM = [
 
 let timings = {};
 const server = createServer(async (request, response) => {
+  if (request.method === 'GET') return void response.writeHead(404).end();
   const body = await json(request);
   if (request.url.endsWith('/timings')) timings = body;
   response.writeHead(200, { 'content-type': body.stream ? 'text/event-stream' : 'application/json' });

@@ -128,7 +128,12 @@ export class Recorder {
     return {
       url: path.startsWith('/v1/') ? baseUrl + path.slice('/v1'.length) : rootOf(this.connection) + path,
       method,
-      headers: { ...keyHeaders, ...Object.fromEntries(own.map(([name, value]) => [name, String(value)])) },
+      headers: {
+        ...keyHeaders,
+        ...Object.fromEntries(own.map(([name, value]) => [name, String(value)])),
+        // The reply is read on its way, so it must not be compressed.
+        'accept-encoding': 'identity',
+      },
       body: bytes.length > 0 && method !== 'GET' ? bytes : undefined,
       dispatcher: this.#dispatcher,
       apiKey,

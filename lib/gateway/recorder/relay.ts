@@ -1,13 +1,13 @@
 import type { ServerResponse } from 'node:http';
-import { type Dispatcher, fetch } from 'undici';
+import { type Dispatcher, request } from 'undici';
 import type { Carrier, Exchange, Wire } from '../client.ts';
 import { type FaultKind, type GatewayFault, redact } from '../fault.ts';
 import { refusalError } from '../sdk.ts';
 import { keyFilter, replaceKey } from './secrecy.ts';
 import type { Phase } from './tape.ts';
 
-/** These describe one connection, or bytes that fetch has already unpacked. A redirect would lead past the recorder. */
-const NOT_PASSED_BACK = /^(connection|keep-alive|transfer-encoding|content-(length|encoding)|location|alt-svc)$/;
+/** These describe one connection. A redirect would lead past the recorder. */
+const NOT_PASSED_BACK = /^(connection|keep-alive|transfer-encoding|content-length|location|alt-svc)$/;
 /** The official SDKs obey this, so their retries do not multiply the recorder's. */
 const NO_RETRY = { 'x-should-retry': 'false' };
 const STATUS_OF_KIND: Partial<Record<FaultKind, number>> = { key: 401, credit: 402, model: 404, rate_limit: 429 };
@@ -100,21 +100,22 @@ export class Relay implements Carrier {
 
   async #fetch(signal: AbortSignal): Promise<Response> {
     const { url, apiKey, streams, ...init } = this.#upstream;
-    const reply = await fetch(url, { ...init, signal, redirect: 'manual' });
-    const { status } = reply;
-    const passed = [...reply.headers].filter(([name]) => !NOT_PASSED_BACK.test(name));
-    const headers = Object.fromEntries(passed.map(([name, value]) => [name, replaceKey(value, apiKey)]));
+    // Unlike fetch, this follows no redirect, and it takes much less time for each call.
+    const reply = await request(url, { ...init, signal });
+    const status = reply.statusCode;
+    const passed = Object.entries(reply.headers).filter(([name]) => !NOT_PASSED_BACK.test(name));
+    const headers = Object.fromEntries(passed.map(([name, value]) => [name, replaceKey(String(value), apiKey)]));
     this.#contentType = headers['content-type'] ?? 'application/json';
-    if (!reply.ok) {
-      const text = await reply.text();
+    if (status >= 300) {
+      const text = await reply.body.text();
       this.#latest = { status, headers, body: Buffer.from(redact(text, apiKey)) };
       throw refusalError(status, text, new Headers(headers));
     }
-    if (streams && reply.body) {
+    if (streams) {
       this.#out.writeHead(status, headers).flushHeaders();
       return new Response(this.#tap(reply.body), { headers });
     }
-    const body = keyFilter(apiKey)(new Uint8Array(await reply.arrayBuffer()), true);
+    const body = keyFilter(apiKey)(await reply.body.bytes(), true);
     this.#pieces = [body];
     this.#latest = { status, headers, body };
     return new Response(new Uint8Array(body), { headers });
