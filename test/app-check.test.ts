@@ -1,8 +1,9 @@
 // The App provider under `check` and `rank`.
 import { expect, test } from 'vitest';
 import { PRELUDE } from './support/app.ts';
-import { checked, findingsOf } from './support/check.ts';
-import { jsonl, provider, suite } from './support/project.ts';
+import { checked, findingsOf, rowsOf } from './support/check.ts';
+import { sandbox } from './support/gateway.ts';
+import { jsonl, project, provider, suite } from './support/project.ts';
 import { repository } from './support/repository.ts';
 
 const SOURCE = `${PRELUDE}await ask('Route ' + input);\nconsole.log((await ask('Be kind. ' + input)).content);\n`;
@@ -37,6 +38,17 @@ test('the cap holds inside a turn, and --resume gives the program the replies th
   expect([findingsOf(capped), requests.length]).toEqual([expect.arrayContaining(['inconclusive incomplete']), 3]);
   const resumed = await check('--resume', '--repeat', '1');
   expect([resumed.verdict, resumed.spend.calls, requests.length]).toEqual(['pass', 8, 8]);
+});
+
+test("doctor examines an App's account, and does not run the program", async () => {
+  const server = await sandbox();
+  const { code, stdout } = await project(files({ 'rows.jsonl': rowsOf('a') }), server).cli([
+    'doctor',
+    '-c',
+    'suite.yaml',
+  ]);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/key +accepted.*Not probed: avalai:app/s)]);
+  expect(server.requests.filter(({ body }) => body.messages)).toEqual([]);
 });
 
 test('rank swaps the model with no change of code', async () => {

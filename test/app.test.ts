@@ -143,6 +143,11 @@ test('with no call through the recorder, the cost and the tool calls are unknown
     expect(result).toMatchObject({ pass: false, reason: expect.stringContaining('no call through the recorder') });
 });
 
+test('budget advises App, and no option that it lacks, to a provider of another kind', async () => {
+  const { reason } = await grade(budget, { maxCostUsd: 1 }, { output: 'yes' });
+  expect([reason.includes('App provider'), reason.includes('prices')]).toEqual([true, false]);
+});
+
 test('a reply that cannot be read, or has no cost, proves nothing', async () => {
   const server = await gateway(({ body }) => (body.background ? { body: { status: 'queued' } } : 'yes'));
   const command = script(`await ask(input);

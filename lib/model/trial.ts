@@ -109,5 +109,7 @@ export const CRASH_METRIC = 'app_crash';
 
 /** How the program broke, when it did. */
 export function crashOf({ checks }: Trial): string | undefined {
-  return checks.find(({ metric }) => metric === CRASH_METRIC)?.reason;
+  const crash = checks.find(({ metric }) => metric === CRASH_METRIC);
+  // A trial from the history keeps no reasons.
+  return crash && (crash.reason || CRASH_METRIC);
 }

@@ -23,8 +23,9 @@ import { Turnstile } from './turnstile.ts';
 
 /** A dying service drops its connections a moment before its exit and its last words are heard of. */
 const LAST_WORDS_MS = 200;
-/** Enough of an error page to recognise it. */
+/** Enough of an error reply to recognise it. The start of an HTML page says nothing. */
 const SHOWN_OF_ERROR = 160;
+const HTML_PAGE = /:?\s*<(!doctype|html).*/is;
 
 /** The death of a service. Each trial that it was answering is a suspect, and is run again alone. */
 interface Crash {
@@ -174,7 +175,8 @@ export class Service implements Program {
     }
     await sleep(LAST_WORDS_MS);
     if (!child.hasExited) {
-      const how = listener.floods > floods ? TOO_LONG : `failed: ${oneLine(error, SHOWN_OF_ERROR)}`;
+      const how =
+        listener.floods > floods ? TOO_LONG : `failed: ${oneLine(error.replace(HTML_PAGE, ''), SHOWN_OF_ERROR)}`;
       return { ...taken, broke: child.report(`The service ${how}.`) };
     }
     visit.crash = this.#crashes.get(listener) ?? { suspects: 0, isExplained: false };
