@@ -14,10 +14,19 @@ import type { Case } from '../../model/case.ts';
 import type { Check, Outcome } from '../../model/check.ts';
 import { transcriptIn } from '../../model/messages.ts';
 import { type Stop, type Transcript, unfinished } from '../../model/transcript.ts';
-import { type Column, type Content, type CostBasis, CRASH_METRIC, type Detail, type Trial } from '../../model/trial.ts';
+import {
+  type Column,
+  type Content,
+  type CostBasis,
+  CRASH_METRIC,
+  type Detail,
+  type InputField,
+  type Trial,
+} from '../../model/trial.ts';
 import { simulatedTexts } from '../../model/turns.ts';
 import { sum } from '../../stats/summary.ts';
 import { shorten } from '../../text/display.ts';
+import { Album } from './album.ts';
 import { checksOf, componentsOf, type Grader, gradersOf, passesWithoutAdvice, thumbOf } from './checks.ts';
 import { caseOf, declaredAssertions, ownVars } from './identity.ts';
 import { APP_FAULT } from './marks.ts';
@@ -122,6 +131,7 @@ export class Decoder {
   readonly #options: DecodeOptions;
   readonly #columns = new Map<string, { column: Column; index: number; side?: string }>();
   readonly #shared = new Map<string, unknown>();
+  readonly #album = new Album();
   #room = DETAIL_BUDGET;
   #position = 0;
 
@@ -160,7 +170,7 @@ export class Decoder {
         { model, served_model, route, service_tier, temperature, reasoning_effort, simulated, ...asObject(labels) },
         withoutUndefined,
       ),
-      detail: this.#detail(test, vars, response),
+      detail: this.#detail(test, vars, response, outcome),
     };
     const { slices = [], content } = this.#options;
     const error = checks.find((check) => check.outcome === 'error')?.reason ?? row.error ?? response.error;
@@ -228,15 +238,15 @@ export class Decoder {
     return kept.every((check) => check.outcome === 'pass') ? this.#share(kept) : kept;
   }
 
-  #detail(test: JsonObject, vars: JsonObject, response: JsonObject): Detail {
+  #detail(test: JsonObject, vars: JsonObject, response: JsonObject, outcome: Outcome): Detail {
     const output = asText(response.output);
     if (this.#room <= 0) return { output: clipped(output, EXCERPT) };
     const input = Object.entries(isObject(vars.item) ? vars.item : vars)
       .slice(0, 20)
-      .map(([name, value]): [string, string] => [
-        name,
-        clipped(asText(value).replace(/^data:image\/.*/s, '(an image)'), FULL_TEXT / 2),
-      ]);
+      .map(([name, value]): InputField => {
+        const { text, pictures } = this.#album.take(asText(value), outcome === 'pass');
+        return { name, text: clipped(text, FULL_TEXT / 2), pictures: pictures.length > 0 ? pictures : undefined };
+      });
     const { expected_behavior, case_id, case_version } = asObject(test.metadata);
     // With no id the description is the case's title, and that of a dataset's row only repeats its id.
     const description = asString(
@@ -248,7 +258,8 @@ export class Decoder {
       output: clipped(output, FULL_TEXT),
       transcript: shownTranscript(asObject(response.metadata)),
     };
-    this.#room -= JSON.stringify(detail).length + 2 * EXCERPT;
+    this.#room -=
+      JSON.stringify({ ...detail, input: input.map(({ name, text }) => [name, text]) }).length + 2 * EXCERPT;
     return detail;
   }
 }
