@@ -1,13 +1,9 @@
 import { appendFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { MAIN, measure, scratch, seeded, table } from './tools.mjs';
+import { sentences } from './sentences.mjs';
+import { MAIN, measure, scratch, table } from './tools.mjs';
 
-const random = seeded(20_261_225);
-const pick = (from) => from[Math.floor(random() * from.length)];
-const WORDS = Array.from({ length: 3000 }, () =>
-  Array.from({ length: 5 }, () => pick('ابپتجچدرزسشفکگلمنوهی')).join(''),
-);
-const sentence = (words) => Array.from({ length: words }, () => pick(WORDS)).join(' ');
+const sentence = sentences(20_261_225);
 const rows = [];
 
 const [dataset, log] = [join(scratch, 'rows.jsonl'), join(scratch, 'log.jsonl')];

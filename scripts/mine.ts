@@ -1,10 +1,9 @@
-import { InvalidArgumentError } from '@commander-js/extra-typings';
 import { commandLine, list, parse } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
+import { known, MAP_OPTION, pair } from '../lib/cli/traffic.ts';
 import { asObject, asText } from '../lib/core/json.ts';
-import { suggest } from '../lib/core/nearest.ts';
+import { skipSentences } from '../lib/report/monitoring.ts';
 import { plural, quote } from '../lib/text/display.ts';
-import { LOG_FIELDS } from '../lib/traffic/formats/call-log.ts';
 import { SIGNALS } from '../lib/traffic/incident.ts';
 import { mine } from '../lib/traffic/mine.ts';
 
@@ -12,20 +11,10 @@ import { mine } from '../lib/traffic/mine.ts';
 const MAX_SHOWN = 100;
 const SELECTIONS = [...SIGNALS, 'failed', 'all'];
 
-function known(name: string, names: readonly string[]): string {
-  if (!names.includes(name)) throw new InvalidArgumentError(`"${name}" is unknown. ${suggest(name, names)}`);
-  return name;
-}
-
-function pair(text: string): [string, string] {
-  const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
-  if (name === undefined || value === undefined) throw new InvalidArgumentError('Write it as name=value.');
-  return [name, value];
-}
-
 export async function main(args: string[]): Promise<number> {
   const examples = [
     'calls.jsonl --into datasets/support-tickets.jsonl --field ticket_text --owner support',
+    'traces/ --into datasets/mined.jsonl --select errors,feedback',
     'app.jsonl --into datasets/mined.jsonl --map input=q,output=a.text,feedback=vote --dry-run',
   ];
   const command = commandLine(
@@ -33,7 +22,7 @@ export async function main(args: string[]): Promise<number> {
     'Turn production failures into dataset rows, with personal data replaced. They do not run until reviewed.',
     examples,
   )
-    .argument('<logs>', "a JSONL log, or Promptfoo's results")
+    .argument('<logs...>', "logs or traces, as files or folders, or Promptfoo's results")
     .requiredOption('--into <dataset>', 'the JSONL dataset to add to')
     .option(
       '--select <kinds>',
@@ -49,29 +38,20 @@ export async function main(args: string[]): Promise<number> {
         ...Object.fromEntries([pair(text)]),
       }),
     )
-    .option(
-      '--map <field=path>',
-      `where another log shape keeps ${LOG_FIELDS.join(', ')}`,
-      (text, earlier?: Record<string, string>) => ({
-        ...earlier,
-        ...Object.fromEntries(
-          list(text)
-            .map(pair)
-            .map(([field, path]) => [known(field, LOG_FIELDS), path]),
-        ),
-      }),
-    )
+    .option(...MAP_OPTION)
     .option('--field <name>', "the field of item for the user's text (default: input, beside messages)")
     .option('--owner <name>', 'who answers for the new rows', 'unassigned')
     .option('--incident <name>', 'what to record as added_after_incident')
     .option('--dry-run', 'show what would be added, and write nothing')
     .option('--json', 'print the counts as JSON');
   const { flags, operands } = parse(command, args);
-  const [log = ''] = operands;
+  let problems = 0;
   const shown: string[] = [];
-  const mined = await mine(log, {
+  const mined = await mine(operands, {
     ...flags,
-    onProblem: (line, problem) => progress(`${log}:${line}: ${problem}.`),
+    onProblem: (place, problem) => {
+      if (problems++ < MAX_SHOWN) progress(`${place}: ${problem}.`);
+    },
     onRow: ({ case_id, tags, item }) => {
       if (shown.length < MAX_SHOWN)
         shown.push(`  ${case_id}  ${asText(tags)}  ${quote(Object.values(asObject(item))[0], 80)}`);
@@ -83,6 +63,7 @@ export async function main(args: string[]): Promise<number> {
     print(
       ...shown,
       `Read ${plural(mined.read, 'record')} (${mined.unreadable} unreadable) and selected ${mined.selected}. ${added}; ${mined.selected - mined.added} were there already.`,
+      ...skipSentences(mined.skipped),
     );
   if (mined.added > 0 && !flags.dryRun)
     progress(

@@ -8,7 +8,7 @@ const SQLITE_BUSY = 5;
 /** A database that is garbage-collected closes, and would drop its lock. */
 const held = new Set<DatabaseSync>();
 
-function open(path: string): DatabaseSync {
+export function open(path: string): DatabaseSync {
   // Node 22 warns that this module is experimental, which would only puzzle the user.
   const { emitWarning } = process;
   process.emitWarning = () => {};

@@ -16,7 +16,7 @@ function partText(part: unknown): string | undefined {
   return type.endsWith('text') || Object.keys(part).length === 1 ? asString(part.text) : undefined;
 }
 
-function resultText(output: unknown): string {
+export function resultText(output: unknown): string {
   if (output === undefined) return '';
   if (output instanceof Error) return output.message;
   if (!Array.isArray(output))

@@ -1,7 +1,7 @@
 import { type Estimate, mean } from './summary.ts';
 
 /** 0.9 suits a steady case and 0.2 a noisy suite. Averaging the three costs at most a factor of three. */
-const STAKES = [0.2, 0.5, 0.9];
+export const STAKES = [0.2, 0.5, 0.9];
 /** An interval must also be narrow on hundreds of pairs, which takes smaller stakes. */
 const INTERVAL_STAKES = [0.03, 0.08, ...STAKES];
 /** Each end of a 95% interval may be wrong one time in forty. */

@@ -1,5 +1,5 @@
 import { fingerprint } from '../core/hash.ts';
-import { asObject, asObjects, asText, type JsonObject, tryJson, withoutUndefined } from '../core/json.ts';
+import { asObject, asObjects, asText, type JsonObject, leaves, tryJson, withoutUndefined } from '../core/json.ts';
 import type { ToolResults } from '../dataset/row.ts';
 import { contentText, stepsFrom } from '../model/messages.ts';
 import type { Step, Stop } from '../model/transcript.ts';
@@ -10,17 +10,21 @@ export const SIGNALS = ['errors', 'refusals', 'truncation', 'feedback'] as const
 
 export type Signal = (typeof SIGNALS)[number] | 'failed';
 
-/** One production call, whatever the shape of its log. */
+/** One production request, whatever the shape of its log. */
 export interface Incident {
   /** What was sent and what came back, in Chat's shape. */
   sent: JsonObject[];
   reply: JsonObject[];
+  /** The user's own words, when a template put them into a longer message. */
+  question?: string;
   /** The variables, when the record is one of Promptfoo's rows. */
   item?: JsonObject;
   followUps?: string[];
   /** The request goes on from a stored response, so its earlier turns are not in the log. */
   continues?: boolean;
   output: string;
+  /** False when the text of the answer was not recorded. */
+  answered?: boolean;
   stop?: Stop;
   error?: string;
   feedback?: string;
@@ -53,6 +57,19 @@ export function hasQuestion(sent: readonly JsonObject[]): boolean {
   return contentText(content).trim() !== '' || asObjects(content).some(({ type }) => /audio|file/.test(String(type)));
 }
 
+/** What tracing tools write in place of text that they hide, or of a part that they cut out. */
+const REDACTED =
+  /redacted-by-litellm|litellm_truncated|__REDACTED__|^\s*[<[]?(redacted|masked|fully masked[\w ]*)[>\]]?\s*$/i;
+
+export function isRedacted(value: unknown): boolean {
+  return leaves(value).some((leaf) => typeof leaf === 'string' && REDACTED.test(leaf));
+}
+
+/** The user's last message, or the words in it that are the user's own. */
+export function questionIn({ question, sent }: Incident): string {
+  return question ?? contentText(sent.findLast((message) => message.role === 'user')?.content);
+}
+
 /** The tools' answers as a script, so that the run can be played again against a new model. */
 function scriptOf(steps: readonly Step[]): ToolResults | undefined {
   const answered = steps
@@ -75,14 +92,14 @@ export function rowOf(
 ): JsonObject & { case_id: string } {
   const { sent, reply, output, stop, error, model, requestId, feedback, signals } = incident;
   const prompt = sent.slice(0, sent.findLastIndex((message) => message.role === 'user') + 1 || undefined);
-  const text = contentText(prompt.findLast((message) => message.role === 'user')?.content);
+  const text = questionIn(incident);
   const history = prompt.slice(0, -1).filter(({ role }) => role === 'user' || role === 'assistant');
   const messages = [...sent, ...reply];
   const { item, tool_results, follow_ups, sample, output_feedback, earlier } = scrub({
     item: incident.item ?? (field ? { [field]: text } : { input: text, messages: prompt }),
     tool_results: scriptOf(stepsFrom(messages)),
     sample: withoutUndefined({
-      output_text: output,
+      output_text: incident.answered === false && !error ? undefined : output,
       messages: messages.length > 0 ? messages : undefined,
       stop,
       error,

@@ -1,16 +1,19 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { resultsPath } from '../check/results.ts';
 import { InputError } from '../core/errors.ts';
-import { encodingOf, readChunks, readLines } from '../core/files.ts';
-import { asText, type JsonObject, valueAt } from '../core/json.ts';
+import { encodingOf, readChunks } from '../core/files.ts';
+import { asText, type JsonObject, toList } from '../core/json.ts';
 import { writeAtomic } from '../core/write.ts';
 import { formatOf } from '../dataset/format.ts';
-import { type Located, opensArray, parseLine, readJsonLines } from '../dataset/records.ts';
+import { readJsonLines } from '../dataset/records.ts';
 import { shapeRow } from '../dataset/shape.ts';
-import { recordsIn, trialIn } from '../promptfoo/results/read.ts';
-import { loggedIncident, type Mapping } from './formats/call-log.ts';
-import { evalIncident } from './formats/results.ts';
-import { hasQuestion, type Incident, type Provenance, rowOf } from './incident.ts';
+import type { Skipped } from '../model/monitoring.ts';
+import { NOT_UNICODE } from './files.ts';
+import type { Mapping } from './formats/call-log.ts';
+import { evalResults } from './formats/results.ts';
+import { hasQuestion, isRedacted, type Provenance, rowOf } from './incident.ts';
+import { countSkip, requestsIn, type Skip } from './read.ts';
+import { labelOf, type Request } from './request.ts';
 
 export interface MineOptions extends Provenance {
   into: string;
@@ -19,7 +22,7 @@ export interface MineOptions extends Provenance {
   requestId?: string[];
   where?: Record<string, string>;
   dryRun?: boolean;
-  onProblem(line: number, problem: string): void;
+  onProblem(place: string, problem: string): void;
   onRow(row: JsonObject): void;
 }
 
@@ -28,41 +31,35 @@ export interface Mined {
   unreadable: number;
   selected: number;
   added: number;
+  skipped: Skipped;
 }
 
-const NO_QUESTION = `not added: it has no message from the user. Say where the question is with --map input=PATH`;
+const NO_QUESTION =
+  'not added: it has no message from the user. Record the text of messages, or say where the question is with --map input=PATH';
 const QUESTION_NOT_LOGGED =
   'not added: its question is in an earlier call, which previous_response_id keeps out of this record. Log the question too, and give --map input=PATH';
+const REDACTED = 'not added: its text is redacted. Turn on the logging of messages in the tool that wrote it';
+const WITHOUT_HISTORY =
+  'added without its earlier turns, which previous_response_id keeps out of the log. Write them into the row';
 
-/** Promptfoo's JSON is one document. Its JSONL, like a log, is a record a line. */
-async function* recordsOf(path: string): AsyncGenerator<Located> {
-  let first = true;
-  // One damaged line must not stop a long log, so its bad bytes are let through to be reported.
-  for await (const line of readLines(path, readChunks(path, { fatal: false }))) {
-    if (first && (/^\{(\s*"(evalId|results)"|$)/.test(line.text) || line.text.startsWith('> '))) {
-      for await (const record of recordsIn(path)) yield { line: 0, record };
-      return;
-    }
-    if (first && opensArray(line))
-      throw new InputError(
-        `${path} is one JSON array, and a log has one record on each line. Convert it, as "jq -c '.[]'" does.`,
-      );
-    first = false;
-    yield line.text.includes('\uFFFD')
-      ? { line: line.number, problem: 'not UTF-8 or UTF-16 text: damaged, or in a legacy code page' }
-      : parseLine(line);
-  }
+function isWanted(request: Request, { select, requestId: ids, where }: MineOptions): boolean {
+  const holds = ([field, value]: [string, string]): boolean => {
+    const label = labelOf(request, field);
+    return [label, ...toList(label)].some((each) => asText(each) === value);
+  };
+  if (!Object.entries(where ?? {}).every(holds)) return false;
+  if (request.ids.some((id) => ids?.includes(id))) return true;
+  if (select) return select.includes('all') || request.signals.some((signal) => select.includes(signal));
+  return !ids && (where !== undefined || request.signals.length > 0);
 }
 
-function isWanted(
-  record: JsonObject,
-  { signals, requestId = '' }: Incident,
-  { select, requestId: ids, where }: MineOptions,
-): boolean {
-  if (!Object.entries(where ?? {}).every(([path, value]) => asText(valueAt(record, path)) === value)) return false;
-  if (ids?.includes(requestId)) return true;
-  if (select) return select.includes('all') || signals.some((signal) => select.includes(signal));
-  return !ids && (where !== undefined || signals.length > 0);
+/** Why no case can be made of a request, when none can. */
+function obstacleOf({ item, sent, reply, followUps, continues, place }: Request): Skip | undefined {
+  if (item) return undefined;
+  if (isRedacted([sent, reply, followUps])) return { reason: 'redacted', place, problem: REDACTED };
+  if (asText(sent).includes('\uFFFD')) return { reason: 'damaged', place, problem: NOT_UNICODE };
+  if (hasQuestion(sent)) return undefined;
+  return { reason: 'no_question', place, problem: continues ? QUESTION_NOT_LOGGED : NO_QUESTION };
 }
 
 async function knownIds(path: string): Promise<Set<unknown>> {
@@ -92,44 +89,39 @@ async function* appended(path: string, first: string, rest: AsyncIterable<string
   for await (const line of rest) yield encode(line + newline);
 }
 
-/** Streams the log, and adds each selected record that the dataset does not have yet. */
-export async function mine(log: string, options: MineOptions): Promise<Mined> {
+/** Streams the logs, and adds each selected request that the dataset does not have yet. */
+export async function mine(logs: readonly string[], options: MineOptions): Promise<Mined> {
   if (formatOf(options.into) !== 'jsonl')
     throw new InputError(`${options.into}: mined rows are nested, so --into must be a .jsonl file.`);
   const known = await knownIds(options.into);
-  const counts: Mined = { read: 0, unreadable: 0, selected: 0, added: 0 };
+  const counts: Mined = { read: 0, unreadable: 0, selected: 0, added: 0, skipped: {} };
+  const onSkip = (skip: Skip): void => {
+    countSkip(counts.skipped, skip);
+    if (skip.problem && skip.reason !== 'redacted') counts.unreadable++;
+    if (skip.problem) options.onProblem(skip.place, skip.problem);
+  };
+  const reading = { fields: Object.keys(options.where ?? {}) };
+  // The folder of a check stands for its results.
+  const paths = logs.map((log) => (existsSync(resultsPath(log)) ? resultsPath(log) : log));
 
   async function* newRows(): AsyncGenerator<string> {
-    for await (const entry of recordsOf(resultsPath(log))) {
-      const record = 'record' in entry ? entry.record : {};
-      const trial = trialIn(record);
-      const incident = trial ? evalIncident(trial) : loggedIncident(record, options.map ?? {});
-      if (!incident) {
-        counts.unreadable++;
-        options.onProblem(
-          entry.line,
-          'problem' in entry ? entry.problem : 'no request in it. For a log of another shape, give --map',
-        );
-        continue;
-      }
-      const wanted = isWanted(record, incident, options);
-      if (wanted && !incident.item && !hasQuestion(incident.sent)) {
-        counts.unreadable++;
-        options.onProblem(entry.line, incident.continues ? QUESTION_NOT_LOGGED : NO_QUESTION);
-        continue;
-      }
-      counts.read++;
-      if (!wanted) continue;
+    for await (const request of requestsIn(paths, {
+      ...reading,
+      map: options.map,
+      onSkip,
+      extra: evalResults(reading),
+    })) {
+      const wanted = isWanted(request, options);
+      const obstacle = wanted ? obstacleOf(request) : undefined;
+      if (obstacle) onSkip(obstacle);
+      if (!obstacle || obstacle.reason === 'redacted') counts.read++;
+      if (!wanted || obstacle) continue;
       counts.selected++;
-      const row = rowOf(incident, options);
+      const row = rowOf(request, options);
       if (known.has(row.case_id)) continue;
       known.add(row.case_id);
       counts.added++;
-      if (incident.continues)
-        options.onProblem(
-          entry.line,
-          'added without its earlier turns, which previous_response_id keeps out of the log. Write them into the row',
-        );
+      if (request.continues) options.onProblem(request.place, WITHOUT_HISTORY);
       options.onRow(row);
       if (!options.dryRun) yield JSON.stringify(row);
     }
@@ -139,8 +131,6 @@ export async function mine(log: string, options: MineOptions): Promise<Mined> {
   const first = await rows.next();
   if (!first.done) await writeAtomic(options.into, appended(options.into, first.value, rows));
   if (counts.read === 0)
-    throw new InputError(
-      `${log} has no record that could be read. Each line needs "request" and "response", or give --map.`,
-    );
+    throw new InputError(`${logs.join(', ')} has no request with a message from the user, so no case can be made.`);
   return counts;
 }

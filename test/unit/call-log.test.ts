@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
-import { loggedIncident } from '../../lib/traffic/formats/call-log.ts';
+import { loggedSpan } from '../../lib/traffic/formats/call-log.ts';
 import { hasQuestion } from '../../lib/traffic/incident.ts';
+import { requestOf } from '../../lib/traffic/request.ts';
 
 const request = { messages: [{ role: 'user', content: 'سلام' }] };
+const read = (record) => requestOf([loggedSpan(record, { fields: [] })], '');
 
 test.each([
   [{ status_code: 500 }, ['errors']],
@@ -15,9 +17,7 @@ test.each([
   [{ userFeedback: [{ score: 1 }, { thumbs: 'down' }] }, ['feedback']],
   [{ status_code: 200, status: 'completed', error: null, feedback: { score: 1 } }, []],
   [{ feedback: { score: null, comment: 'hm' } }, []],
-])('a record with %j signals %j', (fields, signals) =>
-  expect(loggedIncident({ request, ...fields }, {}).signals).toEqual(signals),
-);
+])('a record with %j signals %j', (fields, signals) => expect(read({ request, ...fields }).signals).toEqual(signals));
 
 test.each([
   [{ request: { body: JSON.stringify(request) } }, true],
@@ -26,4 +26,31 @@ test.each([
   [{ request: { messages: [{ role: 'user', parts: [{ text: 'elsewhere' }] }] } }, false],
   [{ request: { instructions: 'Be kind.' } }, false],
   [{ input: ' ' }, false],
-])('%j has a question: %s', (record, found) => expect(hasQuestion(loggedIncident(record, {}).sent)).toBe(found));
+])('%j has a question: %s', (record, found) => expect(hasQuestion(read(record).sent)).toBe(found));
+
+test('a record with neither an answer nor an error is no success', () => {
+  expect([read({ request }).failed, read({ request, status: 200 }).failed]).toEqual([true, false]);
+});
+
+test.each([
+  [
+    { system: 'Be kind.', ...request },
+    {
+      role: 'assistant',
+      content: [{ type: 'text', text: 'درو' }],
+      stop_reason: 'max_tokens',
+      usage: { input_tokens: 7, output_tokens: 3 },
+    },
+  ],
+  [
+    { contents: [{ role: 'user', parts: [{ text: 'سلام' }] }] },
+    {
+      candidates: [{ content: { role: 'model', parts: [{ text: 'درو' }] }, finishReason: 'MAX_TOKENS' }],
+      usageMetadata: { promptTokenCount: 7, totalTokenCount: 10 },
+    },
+  ],
+])('the bodies of the Messages and Gemini routes are read: %#', (body, response) => {
+  const found = read({ request: body, response });
+  expect(found).toMatchObject({ output: 'درو', signals: ['truncation'], inputTokens: 7, outputTokens: 3 });
+  expect(found.sent.at(-1)).toEqual({ role: 'user', content: 'سلام' });
+});

@@ -11,6 +11,8 @@ import { setupOf } from './settings.ts';
 import { spendOfRow } from './spend.ts';
 import { markOf, type Stamp, stamped, stampOf } from './stamp.ts';
 
+export { ListCutter } from './list-cutter.ts';
+
 /** A results file, decoded. */
 export interface Results {
   path: string;

@@ -1,3 +1,4 @@
+// The log that an application writes itself: one call a line.
 import {
   asNumber,
   asObject,
@@ -12,8 +13,12 @@ import {
 } from '../../core/json.ts';
 import { chatRoute } from '../../gateway/routes/chat.ts';
 import { responsesRoute } from '../../gateway/routes/responses.ts';
+import { usageOf } from '../../gateway/usage.ts';
 import { toChatMessages } from '../../model/messages.ts';
-import { hasQuestion, type Incident, signalsOf, stopSignals } from '../incident.ts';
+import { hasQuestion } from '../incident.ts';
+import { type Answer, amountOf, bare, labelsIn, nameOf, type Reading, type Span, timeOf } from '../span.ts';
+import { sentFrom, structuredAnswer } from './bodies.ts';
+import { BAD_FEEDBACK } from './scores.ts';
 
 export const LOG_FIELDS = [
   'request',
@@ -25,6 +30,10 @@ export const LOG_FIELDS = [
   'error',
   'feedback',
   'finish_reason',
+  'time',
+  'latency_ms',
+  'cost',
+  'trace_id',
 ] as const;
 
 export type LogField = (typeof LOG_FIELDS)[number];
@@ -36,17 +45,15 @@ const OTHER_NAMES: Partial<Record<LogField, string[]>> = {
   status: ['status_code', 'http_status', 'http_status_code'],
   error: ['error_message', 'exception'],
   feedback: ['user_feedback'],
+  time: ['timestamp', '@timestamp', 'ts', 'started_at', 'start_time', 'created_at', 'created', 'datetime', 'date'],
+  latency_ms: ['duration_ms', 'elapsed_ms', 'response_time_ms'],
+  cost: ['cost_usd'],
 };
 
-const BAD_FEEDBACK = /^(bad|down|negative|fail|dislike|unhelpful|thumbs?[ _-]?down|false|-1|0|👎)$/i;
 /** The keys under which a feedback object keeps its verdict. */
 const VERDICT_KEYS = ['rating', 'value', 'score', 'vote', 'thumbs', 'helpful'];
 /** HTTP's codes for a failure start here. */
 const FIRST_ERROR_STATUS = 400;
-
-function bare(name: string): string {
-  return name.toLowerCase().replace(/[\s_-]/g, '');
-}
 
 /** Looks a field up by the mapping, or else by its names. It gives every value found, in the order of the names. */
 function fieldsIn(record: JsonObject, mapping: Mapping): (name: LogField) => unknown[] {
@@ -83,7 +90,8 @@ function withQuestion(own: readonly JsonObject[], question: readonly JsonObject[
 
 /** The request's messages. The record's own `input` stands in when they hold no question. */
 function sentMessages(request: JsonObject, input: unknown): JsonObject[] {
-  const own = messagesFrom(request.messages ?? request.input ?? undefined);
+  const isNative = request.contents !== undefined || request.system !== undefined;
+  const own = (isNative && sentFrom(request)) || messagesFrom(request.messages ?? request.input ?? undefined);
   const messages = hasQuestion(own) || input === undefined ? own : withQuestion(own, messagesFrom(input));
   return request.instructions ? [{ role: 'system', content: request.instructions }, ...messages] : messages;
 }
@@ -102,7 +110,7 @@ function isComplaint(feedback: unknown): boolean {
   return BAD_FEEDBACK.test(asText(verdict).trim());
 }
 
-function replyOf(response: JsonObject, output: unknown, finish: unknown): Pick<Incident, 'reply' | 'output' | 'stop'> {
+function replyOf(response: JsonObject, output: unknown, finish: unknown): Answer {
   if (Array.isArray(response.output)) {
     const { text, stop } = responsesRoute.read(response);
     return { reply: toChatMessages(asObjects(response.output)), output: text, stop };
@@ -110,43 +118,44 @@ function replyOf(response: JsonObject, output: unknown, finish: unknown): Pick<I
   const choices =
     response.choices ??
     (output === undefined ? [] : [{ message: { role: 'assistant', content: asText(output) }, finish_reason: finish }]);
+  const [choice] = asObjects(choices);
+  if (!choice) return structuredAnswer(response) ?? {};
   const { text, stop } = chatRoute.read({ choices });
-  const reply = asObjects(choices)
-    .slice(0, 1)
-    .map((choice) => asObject(choice.message));
-  return { reply, output: text, stop: reply.length > 0 ? stop : undefined };
+  return { reply: [asObject(choice.message)], output: text, stop };
 }
 
 /** Undefined when the record holds no request. */
-export function loggedIncident(record: JsonObject, mapping: Mapping): Incident | undefined {
+export function loggedSpan(record: JsonObject, reading: Reading, mapping: Mapping = {}): Span | undefined {
   const fields = fieldsIn(record, mapping);
   const field = (name: LogField): unknown => fields(name)[0];
   const [request, response] = [bodyOf(field('request')), bodyOf(field('response'))];
   const sent = sentMessages(request, field('input'));
-  if (sent.length === 0) return undefined;
+  if (sent.length === 0 && request.model === undefined) return undefined;
   const answer = replyOf(response, field('output'), field('finish_reason'));
   const wrapper = parsed(field('response'));
   const statuses = [...fields('status'), wrapper.status_code, wrapper.statusCode, wrapper.status, response.status];
   const error = fields('error').find(Boolean) || response.error || statuses.map(statusFault).find(Boolean);
   const feedback = toList(field('feedback'));
+  const usage = usageOf(response, undefined);
+  const { promptTokenCount, totalTokenCount } = asObject(response.usageMetadata);
+  const requestId = field('request_id') ?? record['avalai-request-id'] ?? asObject(record.headers)['avalai-request-id'];
   return {
+    kind: 'call',
+    trace: nameOf(field('trace_id')),
+    start: [...fields('time'), response.created, response.created_at].map(timeOf).find(Boolean),
+    latencyMs: amountOf(field('latency_ms')),
     sent,
     ...answer,
     error: error ? asText(error) : undefined,
+    unanswered: !error && !answer.reply && !statuses.some(Boolean),
+    complaint: feedback.some(isComplaint),
     feedback: feedback.map((entry) => asString(asObject(entry).comment)).find(Boolean),
     model: asString(request.model),
-    requestId:
-      asText(
-        field('request_id') ??
-          record['avalai-request-id'] ??
-          asObject(record.headers)['avalai-request-id'] ??
-          undefined,
-      ) || undefined,
+    requestId: asText(requestId ?? undefined) || undefined,
     continues: Boolean(request.previous_response_id),
-    signals: signalsOf({
-      errors: error,
-      ...stopSignals(answer.stop, answer.output),
-      feedback: feedback.some(isComplaint),
-    }),
+    inputTokens: usage.input ?? amountOf(promptTokenCount),
+    outputTokens: usage.output ?? amountOf(Number(totalTokenCount) - Number(promptTokenCount)),
+    costUsd: amountOf(field('cost')) ?? usage.usd,
+    labels: labelsIn([record, request.metadata], reading),
   };
 }

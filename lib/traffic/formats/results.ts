@@ -1,10 +1,17 @@
 // A failed trial of an eval, as an incident.
-import { isObject } from '../../core/json.ts';
+import { isObject, type JsonObject } from '../../core/json.ts';
 import { toMessages } from '../../model/messages.ts';
 import type { Content, Trial } from '../../model/trial.ts';
+import { recordsIn, trialIn } from '../../promptfoo/results/read.ts';
+import type { Entry } from '../files.ts';
 import { type Incident, signalsOf, stopSignals } from '../incident.ts';
+import type { ReadOptions } from '../read.ts';
+import { labelsIn, type Reading } from '../span.ts';
 
-export function evalIncident({ outcome, error, labels, requestIds, content }: Trial): Incident {
+/** Promptfoo's JSON is one document, with one of these keys first, and npm may have put its banner above. */
+const RESULTS_HEAD = /^(> |\{\s*"(evalId|results)"|\{\s*\n\s*"(config|avalai_check)")/;
+
+function evalIncident({ outcome, error, labels, requestIds, content }: Trial): Incident {
   const { vars, followUps, output, stop, transcript, reason, answered } = content as Content;
   // A grader that was down says nothing against the answer, and a refusal that its test wanted is no failure.
   const signals =
@@ -25,5 +32,24 @@ export function evalIncident({ outcome, error, labels, requestIds, content }: Tr
     model: typeof labels?.model === 'string' ? labels.model : undefined,
     requestId: requestIds?.at(-1),
     signals: signalsOf(signals),
+  };
+}
+
+async function* resultEntries(path: string): AsyncGenerator<Entry> {
+  for await (const record of recordsIn(path)) yield { place: path, record };
+}
+
+/** Promptfoo's results, read as if they were a log. */
+export function evalResults(reading: Reading): ReadOptions['extra'] {
+  return {
+    entries: (path, head) => (RESULTS_HEAD.test(head) ? resultEntries(path) : undefined),
+    request(record: JsonObject, place) {
+      const trial = trialIn(record);
+      if (!trial) return undefined;
+      const incident = evalIncident(trial);
+      const id = incident.requestId ?? '';
+      const labels = labelsIn([record], reading) ?? {};
+      return { ...incident, id, ids: [id], place, failed: trial.outcome === 'error', calls: 0, labels };
+    },
   };
 }

@@ -1,0 +1,125 @@
+// What `monitor` found in live traffic, as data.
+import type { Outcome } from './check.ts';
+import type { Limit } from './draw.ts';
+import type { Spend } from './spend.ts';
+import type { Stop, Transcript } from './transcript.ts';
+
+/** Each is a share of the requests of which it is known. `judgedRate` is that of the sample which a judge read. */
+export const RATES = ['successRate', 'validRate', 'judgedRate', 'refusalRate', 'cutRate'] as const;
+
+export type Rate = (typeof RATES)[number];
+export type TrafficMeasure = Rate | 'costPerRequest';
+
+/** For these two, less is better. */
+export function countsFaults(measure: TrafficMeasure): boolean {
+  return measure === 'refusalRate' || measure === 'cutRate';
+}
+
+/** A figure is absent when it is unknown. */
+export interface Figures extends Partial<Record<TrafficMeasure, number>> {
+  requests: number;
+  calls: number;
+  inputTokens?: number;
+  outputTokens?: number;
+  costUsd?: number;
+  p50LatencyMs?: number;
+  p95LatencyMs?: number;
+  /** Of how many requests each measure is known. */
+  counted: Record<TrafficMeasure, number>;
+}
+
+export interface Series {
+  totals: Figures;
+  /** Each starts at a time in milliseconds since 1970. */
+  windows: (Figures & { start: number })[];
+}
+
+/** A request that shows a fault. In a report its texts are scrubbed and short. */
+export interface Example {
+  id: string;
+  place: string;
+  question: string;
+  /** Its error, the check that it failed, or else its answer. */
+  detail: string;
+  costUsd?: number;
+}
+
+export interface Alarm {
+  rule: 'drift' | 'outage' | 'cost';
+  measure: TrafficMeasure;
+  /** As `FIELD=VALUE`. */
+  slice?: string;
+  /** The first and last window of the trouble, and the one that proved it. Requests with no time have none. */
+  start?: number;
+  raisedAt?: number;
+  end?: number;
+  /** It lasts into the last window that has such requests. */
+  ongoing: boolean;
+  value: number;
+  reference?: number;
+  requests: number;
+  examples: Example[];
+}
+
+/** `no_call` counts traces, the two `_file` reasons count files, and the others count records. */
+export type SkipReason = 'damaged' | 'unknown' | 'no_call' | 'empty_file' | 'other_file' | 'redacted' | 'no_question';
+
+/** How often each thing was left out, and where first. */
+export type Skipped = Partial<Record<SkipReason, { count: number; first: string }>>;
+
+export type LeftOutReason = 'expected' | 'one_case' | 'not_recorded' | 'no_sample' | 'other_grader';
+
+/** What a suite can say about answers that it has no case for. */
+export interface LiveChecks {
+  /** Those that call no model, and the judges. */
+  free: string[];
+  judges: string[];
+  leftOut: { name: string; reason: LeftOutReason; needs?: string }[];
+}
+
+/** An answer from production, for a suite's checks to grade. */
+export interface RecordedAnswer {
+  question: string;
+  output: string;
+  stop?: Stop;
+  transcript: Transcript;
+  costUsd?: number;
+  latencyMs?: number;
+  tokens?: number;
+}
+
+export interface AnswerGrade {
+  outcome: Outcome;
+  reason: string;
+  failed: string[];
+  /** Only judges that may block nothing graded it. */
+  advisory?: boolean;
+}
+
+export type TrafficNote =
+  | { kind: 'empty_windows' | 'untimed' | 'unpriced' | 'no_text'; count: number }
+  | { kind: 'ungraded'; count: number; reason: string }
+  | { kind: 'unwatched' | 'poor_reference'; measures: TrafficMeasure[] }
+  | { kind: 'thin_slices' | 'new_slices'; slices: string[] }
+  | { kind: 'judge_stopped'; reason: Limit['reason']; count: number }
+  | { kind: 'advisory_judge' | 'overlap' };
+
+/** Only `no_alarm` says that the traffic was compared with its reference, and is no worse. */
+export type TrafficStatus = 'alarm' | 'no_alarm' | 'no_reference' | 'too_little_traffic' | 'incomplete';
+
+export interface Monitoring extends Series {
+  status: TrafficStatus;
+  windowMs: number;
+  /** The times of the first and the last request. */
+  period?: [first: number, last: number];
+  slices: (Series & { slice: string })[];
+  reference?: Figures;
+  /** The least fall of the success rate and of validity that would have raised an alarm, had it lasted throughout. */
+  detectableFall?: number;
+  /** Each with the words of the command that makes cases of its examples. */
+  alarms: (Alarm & { mine: string[] })[];
+  checks?: LiveChecks & { failures: Record<string, number>; spend: Spend };
+  skipped: Skipped;
+  skippedInReference: Skipped;
+  notes: TrafficNote[];
+}

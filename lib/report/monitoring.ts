@@ -1,0 +1,3 @@
+export function skipSentences(s: object): string[] {
+  return [JSON.stringify(s)];
+}

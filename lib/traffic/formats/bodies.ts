@@ -1,0 +1,157 @@
+// What a call was sent and what it answered, from the shape of any framework into Chat's.
+import { asArray, asObject, asObjects, asString, asText, isObject, type JsonObject, toList } from '../../core/json.ts';
+import { chatRoute } from '../../gateway/routes/chat.ts';
+import { responsesRoute } from '../../gateway/routes/responses.ts';
+import { contentText, toChatMessages } from '../../model/messages.ts';
+import { readItem, type Said } from '../../model/shapes/read.ts';
+import { resultText } from '../../model/steps.ts';
+import type { Stop } from '../../model/transcript.ts';
+import { type Answer, decoded } from '../span.ts';
+
+const STOPS: [RegExp, Stop][] = [
+  [/^(length|max_?(output_)?tokens|model_context_window_exceeded)$/i, 'truncated'],
+  [/^(content[_-]filter(ed)?|safety|guardrail_intervened|prohibited_content|blocklist|spii)$/i, 'filtered'],
+  [/^refusal$/i, 'refusal'],
+  [/^(error|recitation|malformed_function_call)$/i, 'broken_off'],
+];
+const ROLE = /^(system|developer|user|human|assistant|ai|model|tool|function)$/i;
+/** The types of the items and parts that stand alone in a list. Any other list is data that the model read or wrote. */
+const ITEM_TYPE =
+  /^(message|reasoning|thinking|((in|out)put_)?text|tool[_-](use|call)|\w+_call(_output)?|human|ai|system|constructor)$/;
+/** Where a chain keeps its user's words. */
+const QUESTION_KEYS = ['input', 'question', 'query', 'prompt', 'message', 'text'];
+
+export function stopFrom(reason: unknown): Stop | undefined {
+  const word = asString(toList(decoded(reason))[0]);
+  return word ? (STOPS.find(([pattern]) => pattern.test(word))?.[1] ?? 'completed') : undefined;
+}
+
+function isItem(value: unknown): value is JsonObject {
+  const { role, type, parts } = asObject(value);
+  return ROLE.test(asText(role)) || ITEM_TYPE.test(asText(type)) || Array.isArray(parts);
+}
+
+export function toolCall(id: unknown, name: string, args: unknown): JsonObject {
+  return { id, type: 'function', function: { name, arguments: asText(args ?? {}) } };
+}
+
+export function toolMessage(id: unknown, name: unknown, output: unknown, failed: boolean): JsonObject {
+  return { role: 'tool', tool_call_id: id, name, content: resultText(output), is_error: failed || undefined };
+}
+
+function messagesOf({ role, pieces }: Said): JsonObject[] {
+  const texts = pieces.flatMap((piece) => (piece.kind === 'text' ? piece.text : []));
+  const unread = pieces.flatMap((piece) => (piece.kind === 'unread' ? { type: 'unread', was: piece.what } : []));
+  const calls = pieces.flatMap((piece) =>
+    piece.kind === 'call' ? [toolCall(piece.id, piece.name, piece.arguments)] : [],
+  );
+  const results = pieces.flatMap((piece): JsonObject[] => {
+    if (piece.kind === 'result') return [toolMessage(piece.id, piece.name, piece.output, piece.failed)];
+    const answer = piece.kind === 'call' && piece.answer;
+    return answer ? [toolMessage(piece.id, piece.name, answer.output, answer.failed)] : [];
+  });
+  // In an answer, a part that was not understood may hide a tool call, so its mark is kept.
+  const content =
+    unread.length > 0 && role === 'assistant' ? [{ type: 'text', text: texts.join('') }, ...unread] : texts.join('');
+  if (calls.length > 0) return [{ role: 'assistant', content: content || null, tool_calls: calls }, ...results];
+  return texts.length > 0 || content !== '' ? [...results, { role, content }] : results;
+}
+
+/** Only Chat and Responses parts can be sent again with their pictures and files. */
+function hasAttachment({ role, content }: JsonObject): boolean {
+  return role === 'user' && asObjects(content).some((part) => part.image_url ?? part.input_audio ?? part.file);
+}
+
+export function chatMessages(items: readonly unknown[]): JsonObject[] {
+  return asObjects(items).flatMap((item) => {
+    // Langfuse's LangChain handler lists the tools' definitions as messages.
+    if (item.role === 'tool' && asObject(item.content).type === 'function') return [];
+    return hasAttachment(item) ? toChatMessages([item]) : readItem(item).flatMap(messagesOf);
+  });
+}
+
+export function instructionsFrom(given: unknown): JsonObject[] {
+  const value = decoded(given);
+  const content = Array.isArray(value) || asObject(value).parts ? value : given;
+  return content ? chatMessages([{ role: 'system', content }]) : [];
+}
+
+function listedIn(value: unknown): JsonObject[] | undefined {
+  const items = toList(value).flat();
+  return items.some(isItem) ? chatMessages(items) : undefined;
+}
+
+/** The messages in a call's input: a list of them, a request's body, or plain text. */
+export function sentFrom(given: unknown): JsonObject[] | undefined {
+  const value = decoded(given);
+  if (value === undefined || value === null || /^(|\{\}|\[\])$/.test(asText(value))) return undefined;
+  const body = isObject(value) ? { ...asObject(value.kwargs), ...value } : {};
+  const inner = body.messages ?? body.contents ?? body.input ?? body.prompt;
+  const system = body.system ?? body.instructions ?? body.systemInstruction ?? asObject(body.config).system_instruction;
+  const isRequest = typeof inner === 'string' && (body.model ?? system) !== undefined;
+  const messages = listedIn(value) ?? listedIn(inner) ?? [{ role: 'user', content: isRequest ? inner : asText(value) }];
+  return [...instructionsFrom(system), ...messages];
+}
+
+export function lastQuestion(messages: readonly JsonObject[] | undefined): string {
+  return contentText(messages?.findLast(({ role }) => role === 'user')?.content);
+}
+
+/** The user's words in the input of a chain or an agent. */
+export function questionFrom(given: unknown): string | undefined {
+  const value = decoded(given);
+  const fields = asObject(value);
+  const named = asString(value) ?? QUESTION_KEYS.map((key) => asString(fields[key])).find(Boolean);
+  return (named ?? lastQuestion(listedIn(fields.messages ?? value))) || undefined;
+}
+
+/** `messages` are all that the model put out. The answer is what it said after its last tool call. */
+export function answerOf(reply: JsonObject[], reason?: unknown): Answer {
+  const said = reply.slice(reply.findLastIndex(({ role }) => role !== 'assistant') + 1);
+  const content = said.map((message) => contentText(message.content)).join('');
+  const output = reply.length > 0 ? chatRoute.read({ choices: [{ message: { content } }] }).text : undefined;
+  return { reply, output, stop: stopFrom(reason) };
+}
+
+function reasonIn(message: JsonObject): unknown {
+  const { finish_reason, finishReason, stop_reason, stopReason, response_metadata, kwargs, generation_info } = message;
+  const inner = response_metadata ?? generation_info ?? kwargs;
+  return finish_reason ?? finishReason ?? stop_reason ?? stopReason ?? (isObject(inner) ? reasonIn(inner) : undefined);
+}
+
+/** The reply in a vendor's response, or in a framework's messages. Undefined when the value is neither. */
+export function structuredAnswer(value: unknown): Answer | undefined {
+  const body = asObject(value);
+  const choice = asObjects(toList(body.choices ?? body.candidates ?? body.generations).flat())[0] ?? {};
+  const message = choice.message ?? choice.content;
+  if (isObject(message)) {
+    const answer = answerOf(chatMessages([{ role: 'assistant', ...message }]), reasonIn(choice) ?? reasonIn(message));
+    return { ...answer, output: answer.output ?? '', stop: message.refusal ? 'refusal' : answer.stop };
+  }
+  if (reasonIn(choice))
+    return answerOf([{ role: 'assistant', content: asString(choice.text) ?? '' }], reasonIn(choice));
+  if (
+    Array.isArray(body.output) &&
+    (body.object === 'response' || body.output.some(isItem) || body.incomplete_details)
+  ) {
+    const { text, stop } = responsesRoute.read(body);
+    return { reply: chatMessages(body.output), output: text, stop };
+  }
+  const items = toList(value);
+  const isReply = Array.isArray(value) || /^(assistant|model|ai|constructor)$/.test(asText(body.role ?? body.type));
+  if (isReply && items.length > 0 && items.every(isItem))
+    return answerOf(chatMessages(items), reasonIn(asObject(items.at(-1))));
+  const calls = asArray(body.tool_calls ?? body.toolCalls ?? value).filter(
+    (call) => asObject(call).toolName ?? asObject(call).function,
+  );
+  if (calls.length === 0) return undefined;
+  return answerOf(chatMessages([{ role: 'assistant', content: body.content ?? body.text, tool_calls: calls }]));
+}
+
+/** A call's output. JSON of no known shape is what the model wrote. */
+export function answerFrom(given: unknown): Answer {
+  const value = decoded(given);
+  if (value === undefined || value === null) return {};
+  const written = typeof value === 'string' || typeof given !== 'string' || given.startsWith('"') ? value : given;
+  return structuredAnswer(value) ?? answerOf([{ role: 'assistant', content: asText(written) }]);
+}

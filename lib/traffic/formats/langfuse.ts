@@ -1,0 +1,121 @@
+// Langfuse: a downloaded trace, one from the API or an SDK, and the rows of a batch export.
+import { asNumber, asObject, asObjects, asString, asText, isObject, type JsonObject } from '../../core/json.ts';
+import { sum } from '../../stats/summary.ts';
+import { amountOf, decoded, type Format, labelsIn, nameOf, type Reading, type Span, timeOf } from '../span.ts';
+import { answerFrom, questionFrom, sentFrom, stopFrom } from './bodies.ts';
+import { scoreSpan } from './scores.ts';
+
+const TYPES = /^(GENERATION|SPAN|EVENT|AGENT|TOOL|CHAIN|RETRIEVER|EVALUATOR|EMBEDDING|GUARDRAIL)$/i;
+
+/** The Python SDK and the newer exports write every field in snake_case. */
+function camelCased(row: JsonObject): JsonObject {
+  return Object.fromEntries(
+    Object.entries(row).map(([key, value]) => [key.replace(/_([a-z])/g, (_, letter) => letter.toUpperCase()), value]),
+  );
+}
+
+/** `input` can leave out cached tokens, and `output` reasoning. They are then in keys such as `input_cached_tokens`. */
+function tokensOf(row: JsonObject): Pick<Span, 'inputTokens' | 'outputTokens'> {
+  const given = [row.usageDetails, row.usage].map((each) => asObject(decoded(each)));
+  const usage = given.find((each) => Object.keys(each).length > 0) ?? {};
+  const count = (keys: RegExp): number | undefined => {
+    const found = Object.entries(usage).flatMap(([key, value]) => (keys.test(key) ? (amountOf(value) ?? []) : []));
+    return found.length > 0 ? sum(found) : undefined;
+  };
+  const plain = {
+    inputTokens: count(/^(input|input_tokens|prompt_?tokens)$/i) ?? amountOf(row.inputUsage ?? row.promptTokens),
+    outputTokens:
+      count(/^(output|output_tokens|completion_?tokens)$/i) ?? amountOf(row.outputUsage ?? row.completionTokens),
+  };
+  const [cached = 0, reasoning = 0] = [
+    count(/^(input_(?!tokens$|cost)|cache_\w+_tokens$)/),
+    count(/^output_(?!tokens$|cost)/),
+  ];
+  const { inputTokens = 0, outputTokens = 0 } = plain;
+  // Langfuse writes zeros when it was given no usage.
+  if (inputTokens + outputTokens + cached === 0) return {};
+  // A total that the two plain counts reach shows that the details are inside them.
+  if (asNumber(usage.total) === inputTokens + outputTokens) return plain;
+  return { inputTokens: inputTokens + cached, outputTokens: outputTokens + reasoning };
+}
+
+/** A cost of 0 is what Langfuse writes for a model whose price it does not know. */
+function costOf(row: JsonObject): number | undefined {
+  const detailed = amountOf(asObject(decoded(row.costDetails)).total);
+  return amountOf(row.totalCost) || amountOf(row.calculatedTotalCost) || detailed;
+}
+
+function contentOf(row: JsonObject): Partial<Span> {
+  const type = asText(row.type).toUpperCase();
+  const attributes = asObject(asObject(decoded(row.metadata)).attributes);
+  if (type === 'TOOL') {
+    const result = row.output ?? undefined;
+    const [id, name] = [nameOf(attributes['gen_ai.tool.call.id']), asText(attributes['gen_ai.tool.name'] ?? row.name)];
+    return { kind: 'tool', tool: { id, name, arguments: row.input, result: asString(decoded(result)) ?? result } };
+  }
+  if (type !== 'GENERATION')
+    return { kind: 'step', question: questionFrom(row.input), output: asString(decoded(row.output)) };
+  const answer = answerFrom(row.output);
+  return {
+    kind: 'call',
+    sent: sentFrom(row.input),
+    ...answer,
+    stop:
+      answer.stop ?? stopFrom(attributes['gen_ai.response.finish_reasons'] ?? attributes['ai.response.finishReason']),
+    model: nameOf(row.model) ?? nameOf(row.providedModelName),
+    askedModel: nameOf(attributes['gen_ai.request.model'] ?? asObject(decoded(row.modelParameters)).model),
+    ...tokensOf(row),
+    costUsd: costOf(row),
+  };
+}
+
+function observationSpan(row: JsonObject, trace: unknown, reading: Reading): Span {
+  return {
+    kind: 'step',
+    trace: nameOf(row.traceId ?? trace),
+    id: nameOf(row.id),
+    parent: nameOf(row.parentObservationId),
+    name: asString(row.name),
+    start: timeOf(row.startTime),
+    end: timeOf(row.endTime),
+    error: /error$/i.test(asText(row.level)) ? asText(row.statusMessage || 'error') : undefined,
+    labels: labelsIn([row, asObject(decoded(row.metadata)).attributes], reading),
+    ...contentOf(row),
+  };
+}
+
+function scoreOf(row: JsonObject, trace: unknown, reading: Reading): Span {
+  const { name, value, stringValue, comment, source } = row;
+  const score = { name, value, label: stringValue || undefined, comment, byModel: source === 'EVAL' };
+  return scoreSpan(nameOf(row.traceId ?? trace), score, reading);
+}
+
+function traceSpans(trace: JsonObject, observations: unknown, reading: Reading): Span[] {
+  const own: Span = {
+    kind: 'score',
+    trace: nameOf(trace.id),
+    question: questionFrom(trace.input),
+    output: asString(decoded(trace.output)),
+    labels: labelsIn([trace], reading),
+  };
+  return [
+    own,
+    ...asObjects(observations).map((row) => observationSpan(camelCased(row), trace.id, reading)),
+    ...asObjects(trace.scores).map((row) => scoreOf(camelCased(row), trace.id, reading)),
+  ];
+}
+
+export const langfuse: Format = (record, reading) => {
+  const { trace, observations } = record;
+  // A download lists the observations twice, and those in the trace may lack their text.
+  if (isObject(trace) && Array.isArray(observations ?? trace.observations))
+    return traceSpans(camelCased(trace), observations ?? trace.observations, reading);
+  const isTraceRow = 'bookmarked' in record || 'htmlPath' in record || 'html_path' in record;
+  if (Array.isArray(observations) || isTraceRow) return traceSpans(camelCased(record), observations, reading);
+  if ((record.traceId ?? record.trace_id) === undefined || record.request !== undefined) return undefined;
+  const row = camelCased(record);
+  if (TYPES.test(asText(row.type)) && row.startTime) return [observationSpan(row, undefined, reading)];
+  return /^(EVAL|ANNOTATION|API)$/.test(asText(row.source)) && 'value' in row
+    ? [scoreOf(row, undefined, reading)]
+    : undefined;
+};

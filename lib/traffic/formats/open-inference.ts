@@ -1,0 +1,78 @@
+// OpenInference, the conventions of Arize Phoenix.
+import { asObject, asString, asText, type JsonObject } from '../../core/json.ts';
+import { amountOf, decoded, nameOf, type Span } from '../span.ts';
+import { type Attributes, type Convention, indexed } from './attributes.ts';
+import {
+  answerFrom,
+  answerOf,
+  chatMessages,
+  questionFrom,
+  sentFrom,
+  stopFrom,
+  structuredAnswer,
+  toolCall,
+} from './bodies.ts';
+
+function partOf(part: Attributes): JsonObject {
+  const url = part['message_content.image.image.url'];
+  if (url !== undefined) return { type: 'image_url', image_url: { url } };
+  return {
+    type: part['message_content.type'] === 'reasoning' ? 'reasoning' : 'text',
+    text: part['message_content.text'] ?? '',
+  };
+}
+
+function messagesIn(attributes: Attributes, prefix: string, role: string): JsonObject[] | undefined {
+  const messages = indexed(attributes, prefix).map((message) => {
+    const parts = indexed(message, 'message.contents').map(partOf);
+    return {
+      role: message['message.role'] ?? role,
+      content: message['message.content'] ?? (parts.length > 0 ? parts : undefined),
+      name: message['message.name'],
+      tool_call_id: message['message.tool_call_id'],
+      tool_calls: indexed(message, 'message.tool_calls').map((call) =>
+        toolCall(call['tool_call.id'], asText(call['tool_call.function.name']), call['tool_call.function.arguments']),
+      ),
+    };
+  });
+  return messages.length > 0 ? chatMessages(messages) : undefined;
+}
+
+function callOf(attributes: Attributes): Partial<Span> {
+  const reply = messagesIn(attributes, 'llm.output_messages', 'assistant');
+  // The messages do not say why the reply ended, and the vendor's own response does.
+  const response = decoded(attributes['output.value']);
+  const stop = stopFrom(attributes['llm.finish_reason']) ?? structuredAnswer(response)?.stop;
+  const parameters = asObject(decoded(attributes['llm.invocation_parameters']));
+  return {
+    kind: 'call',
+    sent: messagesIn(attributes, 'llm.input_messages', 'user') ?? sentFrom(attributes['input.value']),
+    ...(reply ? answerOf(reply) : answerFrom(attributes['output.value'])),
+    stop,
+    model: nameOf(attributes['llm.model_name']),
+    askedModel: nameOf(parameters.model ?? parameters.model_name ?? asObject(decoded(attributes['input.value'])).model),
+    inputTokens: amountOf(attributes['llm.token_count.prompt']),
+    outputTokens: amountOf(attributes['llm.token_count.completion']),
+    costUsd: amountOf(attributes['llm.cost.total']),
+  };
+}
+
+function kindOf(attributes: Attributes): string {
+  return asText(attributes['openinference.span.kind']).toUpperCase();
+}
+
+export const openInference: Convention = {
+  knows: (attributes) =>
+    /^(LLM|TOOL|CHAIN|AGENT|RETRIEVER|RERANKER|EMBEDDING|GUARDRAIL|EVALUATOR)$/.test(kindOf(attributes)),
+
+  read(attributes, _events, name = '') {
+    const [input, output] = [attributes['input.value'], attributes['output.value']];
+    if (kindOf(attributes) === 'LLM') return callOf(attributes);
+    if (kindOf(attributes) !== 'TOOL') return { kind: 'step', question: questionFrom(input), output: asString(output) };
+    const id = nameOf(attributes['tool.id'] ?? attributes['tool_call.id']);
+    return {
+      kind: 'tool',
+      tool: { id, name: nameOf(attributes['tool.name']) ?? name, arguments: input, result: output },
+    };
+  },
+};

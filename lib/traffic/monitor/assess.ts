@@ -1,0 +1,99 @@
+// What the traffic allows to be said: its alarms, and why there may be none to see. Pure.
+import {
+  type Alarm,
+  type Monitoring,
+  RATES,
+  type Rate,
+  type Skipped,
+  type TrafficNote,
+  type TrafficStatus,
+} from '../../model/monitoring.ts';
+import { rateOf } from '../../stats/summary.ts';
+import { alarmsOf, detectableFall, LEAST_REQUESTS, OUTAGE_RATE, type Watch, watchesOf } from './alarms.ts';
+import type { Traffic } from './cells.ts';
+
+/** With more than this share of the traffic unread or ungraded, the rest may not stand for it. */
+const MOST_UNSEEN = 0.1;
+
+export interface Observed {
+  traffic: Traffic;
+  skipped: Skipped;
+  /** Requests that succeeded, and whose answer was not recorded. */
+  textless: number;
+}
+
+/** The rates that the user asked checks for, and that may raise an alarm. */
+export interface Asked {
+  rates: readonly Rate[];
+  /** Those that are measured on a sample. */
+  sampled: readonly Rate[];
+}
+
+function hasGaps({ traffic, skipped }: Observed, { rates, sampled }: Asked): boolean {
+  const { requests, tallies } = traffic.all.total;
+  const unread = (skipped.damaged?.count ?? 0) + (skipped.unknown?.count ?? 0);
+  const untimed = traffic.all.windows.get(undefined)?.requests ?? 0;
+  const answers = tallies.successRate.passes;
+  const lacksGrades = (rate: Rate): boolean =>
+    sampled.includes(rate) ? tallies[rate].trials === 0 : tallies[rate].trials < answers * (1 - MOST_UNSEEN);
+  return unread + untimed > MOST_UNSEEN * (requests + unread) || (answers > 0 && rates.some(lacksGrades));
+}
+
+function gapNotes({ traffic, textless }: Observed, windowMs: number): TrafficNote[] {
+  const { total, windows } = traffic.all;
+  const timeline = traffic.all.timeline();
+  const spanned = ((timeline.at(-1)?.start ?? 0) - (timeline[0]?.start ?? windowMs)) / windowMs + 1;
+  const unpriced = total.cost.count > 0 ? total.tallies.successRate.passes - total.cost.count : 0;
+  const counts = {
+    empty_windows: spanned - timeline.length,
+    untimed: windows.get(undefined)?.requests ?? 0,
+    unpriced,
+    no_text: textless,
+  };
+  return Object.entries(counts).flatMap(([kind, count]) => (count > 0 ? ({ kind, count } as TrafficNote) : []));
+}
+
+function comparisonNotes([whole, ...parts]: Watch[], reference: Traffic, rates: readonly Rate[]): TrafficNote[] {
+  if (!whole?.usual) return [];
+  const { usual, track } = whole;
+  const isUnwatched = (rate: Rate): boolean =>
+    rate === 'judgedRate' ? detectableFall(whole, rate) === undefined : !whole.rates.includes(rate);
+  const isPriced = Math.min(usual.cost.count, track.total.cost.count) >= LEAST_REQUESTS;
+  const unwatched = [...rates.filter(isUnwatched), ...(isPriced ? [] : ['costPerRequest' as const])];
+  const poor = whole.rates.filter((rate) => rateOf(usual.tallies[rate]) <= OUTAGE_RATE);
+  const named = (holds: (watch: Watch) => boolean): string[] => parts.filter(holds).map(({ slice = '' }) => slice);
+  const notes: TrafficNote[] = [
+    { kind: 'unwatched', measures: unwatched },
+    { kind: 'poor_reference', measures: poor },
+    { kind: 'thin_slices', slices: named((watch) => detectableFall(watch, 'successRate') === undefined) },
+    { kind: 'new_slices', slices: named((watch) => watch.usual === reference.all.total) },
+  ];
+  return notes.filter((note) => ('measures' in note ? note.measures : 'slices' in note ? note.slices : []).length > 0);
+}
+
+export function assess(
+  current: Observed,
+  reference: Observed | undefined,
+  asked: Asked,
+  windowMs: number,
+): Pick<Monitoring, 'status' | 'detectableFall' | 'notes'> & { alarms: Alarm[] } {
+  const rates = RATES.filter((rate) => asked.rates.includes(rate) || (rate !== 'validRate' && rate !== 'judgedRate'));
+  const watches = watchesOf(current.traffic, reference?.traffic, rates);
+  const alarms = watches.flatMap(alarmsOf);
+  const main = rates.filter((rate) => rate === 'successRate' || rate === 'validRate');
+  const falls = main.map((rate) => detectableFall(watches[0] as Watch, rate));
+  const fall = falls.includes(undefined) ? undefined : Math.max(...(falls as number[]));
+  const holds: [TrafficStatus, boolean][] = [
+    ['alarm', alarms.length > 0],
+    ['too_little_traffic', current.traffic.all.total.requests < LEAST_REQUESTS],
+    ['incomplete', hasGaps(current, asked) || (reference !== undefined && hasGaps(reference, asked))],
+    ['no_reference', !reference],
+    ['too_little_traffic', fall === undefined],
+  ];
+  return {
+    status: holds.find(([, isSo]) => isSo)?.[0] ?? 'no_alarm',
+    detectableFall: fall,
+    alarms,
+    notes: [...gapNotes(current, windowMs), ...(reference ? comparisonNotes(watches, reference.traffic, rates) : [])],
+  };
+}

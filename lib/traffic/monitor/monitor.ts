@@ -1,0 +1,167 @@
+import { resolve } from 'node:path';
+import { InputError } from '../../core/errors.ts';
+import { asText, toList } from '../../core/json.ts';
+import type { Alarm, Example, Monitoring } from '../../model/monitoring.ts';
+import { withGrader } from '../../promptfoo/runner/grader.ts';
+import { oneLine } from '../../text/display.ts';
+import { scrub } from '../../text/scrub.ts';
+import { logFiles } from '../files.ts';
+import type { Mapping } from '../formats/call-log.ts';
+import { questionIn } from '../incident.ts';
+import { countSkip, requestsIn } from '../read.ts';
+import { labelOf, type Request } from '../request.ts';
+import { assess, type Observed } from './assess.ts';
+import { Traffic } from './cells.ts';
+import { type Judging, type Period, Validity } from './validity.ts';
+
+/** In characters. More is kept than is shown, so that the cut cannot hide a phone number from the scrubber. */
+const EXCERPT = { kept: 400, shown: 200 };
+const NO_VALUE = '(none)';
+const MINED = 'datasets/mined.jsonl';
+
+export interface MonitorOptions extends Judging {
+  logs: string[];
+  against?: string[];
+  checks?: string;
+  /** In milliseconds. */
+  window: number;
+  since?: number;
+  by?: string[];
+  map?: Mapping;
+  onStep(step: string): void;
+}
+
+/** A slice of a string keeps its whole parent alive, and a copy does not. */
+function excerpt(text: string): string {
+  return structuredClone(text.slice(0, EXCERPT.kept));
+}
+
+function shown(text: string): string {
+  const clean = scrub(text).replace(/\s+/g, ' ').trim();
+  return clean.length > EXCERPT.shown ? `${clean.slice(0, EXCERPT.shown).toWellFormed()}…` : clean;
+}
+
+function slicesOf(request: Request, fields: readonly string[], names: Map<string, string>): string[] {
+  const slices = fields.flatMap((field) => {
+    const values = toList(labelOf(request, field) ?? [])
+      .map(asText)
+      .filter(Boolean);
+    return (values.length > 0 ? values : [NO_VALUE]).map((value) => {
+      const written = `${field}=${value}`;
+      // Scrubbing is slow, and most requests repeat a few values.
+      if (!names.has(written)) names.set(written, `${field}=${oneLine(scrub(value), EXCERPT.shown)}`);
+      return names.get(written) as string;
+    });
+  });
+  return [...new Set(slices)];
+}
+
+async function observe(period: Period, options: MonitorOptions, validity: Validity | undefined): Promise<Observed> {
+  const { by: fields = [], map } = options;
+  const [paths = [], since] = period === 'current' ? [options.logs, options.since] : [options.against];
+  const observed: Observed = { traffic: new Traffic(options.window), skipped: {}, textless: 0 };
+  const names = new Map<string, string>();
+  for await (const request of requestsIn(paths, { fields, map, onSkip: (skip) => countSkip(observed.skipped, skip) })) {
+    const { id, place, time, error, output, costUsd, failed, answered, stop, signals } = request;
+    if (since !== undefined && !(Number(time) >= since)) continue;
+    let kept: Example | undefined;
+    const example = (): Example =>
+      (kept ??= {
+        id,
+        place,
+        question: excerpt(questionIn(request)),
+        detail: excerpt((failed && error) || output),
+        costUsd,
+      });
+    const cells = observed.traffic.cellsFor(time, slicesOf(request, fields, names));
+    for (const cell of cells) {
+      cell.add(request, example);
+      const refused = signals.includes('refusals');
+      if (refused || (answered && !failed)) cell.count('refusalRate', !refused, example);
+      if (stop !== undefined && !failed) cell.count('cutRate', !signals.includes('truncation'), example);
+    }
+    if (!failed && answered) await validity?.add(request, period, cells, example());
+    else if (!failed) observed.textless++;
+  }
+  if (observed.traffic.all.total.requests === 0)
+    throw new InputError(
+      `${paths.join(', ')} has no request since ${new Date(since ?? 0).toISOString()}. Check that the application is up, and that it logs the time.`,
+    );
+  return observed;
+}
+
+function refuseUnknownFields({ slices }: Traffic, fields: readonly string[]): void {
+  const names = [...slices.keys()];
+  const unknown = fields.find(
+    (field) => !names.some((name) => name.startsWith(`${field}=`) && name !== `${field}=${NO_VALUE}`),
+  );
+  if (unknown !== undefined)
+    throw new InputError(
+      `--by ${unknown}: no request has this field. Give model, language, or the name of a label or attribute in the logs.`,
+    );
+}
+
+function mineWords({ examples }: Alarm, { logs, map = {} }: MonitorOptions): string[] {
+  const mapping = Object.entries(map).flatMap(([field, path]) => ['--map', `${field}=${path}`]);
+  const paths = logs.map((path) => (path.startsWith('-') ? `./${path}` : path));
+  return [
+    'avalai-eval',
+    'mine',
+    ...paths,
+    ...mapping,
+    '--into',
+    MINED,
+    '--request-id',
+    examples.map(({ id }) => id).join(','),
+  ];
+}
+
+function overlaps({ logs, against = [] }: MonitorOptions): boolean {
+  const [current, reference] = [logs, against].map(
+    (paths) => new Set(logFiles(paths).files.map((file) => resolve(file))),
+  );
+  return [...(reference ?? [])].some((file) => current?.has(file));
+}
+
+async function measure(options: MonitorOptions, validity?: Validity): Promise<Monitoring> {
+  const { window: windowMs, by = [], against } = options;
+  const current = await observe('current', options, validity);
+  const { traffic, skipped } = current;
+  refuseUnknownFields(traffic, by);
+  const reference = against && (await observe('reference', options, validity));
+  await validity?.finish();
+  const asked = { rates: [...(validity?.watched ?? [])], sampled: validity ? [validity.judgedRate] : [] };
+  const { alarms, notes, ...verdict } = assess(current, reference, asked, windowMs);
+  const gradingNotes = (validity?.notes ?? []).map((note) =>
+    note.kind === 'ungraded' ? { ...note, reason: shown(note.reason) } : note,
+  );
+  return {
+    ...verdict,
+    windowMs,
+    period: traffic.period,
+    ...traffic.all.series(windowMs),
+    slices: [...traffic.slices.keys()]
+      .sort()
+      .map((slice) => ({ slice, ...(traffic.slices.get(slice) ?? traffic.all).series() })),
+    reference: reference?.traffic.all.total.figures(),
+    alarms: alarms.map((alarm) => ({
+      ...alarm,
+      examples: alarm.examples.map((each) => ({ ...each, question: shown(each.question), detail: shown(each.detail) })),
+      mine: mineWords(alarm, options),
+    })),
+    checks: validity?.checks,
+    skipped,
+    skippedInReference: reference?.skipped ?? {},
+    notes: [...notes, ...gradingNotes, ...(overlaps(options) ? [{ kind: 'overlap' as const }] : [])],
+  };
+}
+
+/** Measures live traffic and compares it with a reference. Only a judge of the suite calls a model. */
+export async function monitor(options: MonitorOptions): Promise<Monitoring> {
+  const { checks: suite, sample, maxCost } = options;
+  if (suite === undefined && (sample ?? maxCost) !== undefined)
+    throw new InputError("--sample and --max-cost are for a suite's judge. Name the suite with --checks.");
+  if (suite === undefined) return measure(options);
+  options.onStep(`Grading the answers with the checks of ${suite}`);
+  return withGrader(suite, (grader) => measure(options, new Validity(grader, suite, options)));
+}

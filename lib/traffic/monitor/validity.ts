@@ -1,0 +1,192 @@
+// Recorded answers go to a suite's checks: all of them to the free checks, and a seeded sample to the judges.
+import { InputError } from '../../core/errors.ts';
+import { unitHash } from '../../core/hash.ts';
+import type {
+  AnswerGrade,
+  Example,
+  LiveChecks,
+  Monitoring,
+  Rate,
+  RecordedAnswer,
+  TrafficNote,
+} from '../../model/monitoring.ts';
+import { NO_SPEND } from '../../model/spend.ts';
+import { stepsFrom } from '../../model/steps.ts';
+import { withoutThinking } from '../../model/thinking.ts';
+import type { Grader } from '../../promptfoo/runner/grader.ts';
+import { sumKnown } from '../../stats/summary.ts';
+import { questionIn } from '../incident.ts';
+import type { Request } from '../request.ts';
+import type { Cell } from './cells.ts';
+
+/** Promptfoo keeps the rows of a batch in memory, and each batch costs it a start. */
+const BATCH = { answers: 500, characters: 8_000_000 };
+/** As many as Promptfoo runs by default. */
+const CONCURRENCY = 4;
+/** With one of `--sample` and `--max-cost`, the other has a small default. */
+const JUDGING = { sample: 100, maxCost: 1 };
+
+export interface Judging {
+  sample?: number;
+  maxCost?: number;
+}
+
+export type Period = 'current' | 'reference';
+
+interface Pending {
+  period: Period;
+  answer: RecordedAnswer;
+  cells: readonly Cell[];
+  example: Example;
+}
+
+function recorded(request: Request): RecordedAnswer {
+  const { sent, reply, output, stop, costUsd, latencyMs, inputTokens, outputTokens } = request;
+  const prompt = stepsFrom(sent.slice(0, sent.findLastIndex(({ role }) => role === 'user') + 1));
+  // What was said and done in earlier turns is not this request's doing.
+  const steps = stepsFrom([...sent, ...reply]).map((step, index) =>
+    index < prompt.length ? { ...step, history: true as const } : step,
+  );
+  const transcript = { version: 1 as const, steps: withoutThinking(steps), stop: stop ?? 'completed' };
+  return {
+    question: questionIn(request),
+    output,
+    stop,
+    transcript,
+    costUsd,
+    latencyMs,
+    tokens: sumKnown([inputTokens, outputTokens]),
+  };
+}
+
+function describeLeftOut({ leftOut }: LiveChecks): string {
+  return leftOut.map(({ name, needs }) => (needs ? `${name} (it needs ${needs})` : name)).join(', ');
+}
+
+export class Validity {
+  readonly checks: NonNullable<Monitoring['checks']>;
+  readonly notes: TrafficNote[] = [];
+  /** The rates that may raise an alarm. An uncalibrated judge's is only shown. */
+  readonly watched = new Set<Rate>(['validRate']);
+  /** The rate that the judges' grades go into. With no other check, they are the validity. */
+  readonly judgedRate: Rate;
+  readonly #grader: Grader;
+  readonly #judging: Required<Judging> | undefined;
+  readonly #samples: Record<Period, (Pending & { rank: number })[]> = { current: [], reference: [] };
+  readonly #ungraded = { kind: 'ungraded' as const, count: 0, reason: '' };
+  #batch: Pending[] = [];
+  #characters = 0;
+
+  constructor(grader: Grader, suite: string, { sample, maxCost }: Judging) {
+    const { free, judges, leftOut } = grader.checks;
+    const judged = judges.length > 0 && (sample ?? maxCost) !== undefined;
+    const unpaid = judged ? [] : judges.map((name) => ({ name, reason: 'no_sample' as const }));
+    this.checks = {
+      free,
+      judges: judged ? judges : [],
+      leftOut: [...leftOut, ...unpaid],
+      failures: Object.create(null),
+      spend: NO_SPEND,
+    };
+    if (free.length === 0 && !judged)
+      throw new InputError(
+        `${suite} has no check that can grade live answers. Left out: ${describeLeftOut(this.checks) || 'nothing'}. ` +
+          (judges.length > 0
+            ? 'Give --sample to run its judge.'
+            : 'Add one that needs no expected answer to its defaultTest.'),
+      );
+    this.#grader = grader;
+    this.#judging = judged ? { sample: sample ?? JUDGING.sample, maxCost: maxCost ?? JUDGING.maxCost } : undefined;
+    this.judgedRate = free.length > 0 ? 'judgedRate' : 'validRate';
+    if (judged) this.watched.add(this.judgedRate);
+  }
+
+  async add(request: Request, period: Period, cells: readonly Cell[], example: Example): Promise<void> {
+    const pending = { period, answer: recorded(request), cells, example };
+    if (this.#judging) {
+      const sample = this.#samples[period];
+      // The same logs give the same sample, in whatever order they are read.
+      sample.push({ ...pending, rank: unitHash([request.id, request.time, pending.answer.question]) });
+      if (sample.length >= 2 * this.#judging.sample) this.#samples[period] = this.#drawn(period);
+    }
+    if (this.checks.free.length === 0) return;
+    this.#batch.push(pending);
+    this.#characters += JSON.stringify(pending.answer).length;
+    if (this.#batch.length >= BATCH.answers || this.#characters >= BATCH.characters) await this.#flush();
+  }
+
+  async finish(): Promise<void> {
+    await this.#flush();
+    await this.#judge();
+    if (this.#ungraded.count > 0) this.notes.push(this.#ungraded);
+  }
+
+  #drawn(period: Period): (Pending & { rank: number })[] {
+    return this.#samples[period].sort((a, b) => a.rank - b.rank).slice(0, this.#judging?.sample);
+  }
+
+  #take({ period, cells, example }: Pending, { outcome, reason, failed }: AnswerGrade, rate: Rate): void {
+    if (outcome === 'error') {
+      this.#ungraded.count++;
+      this.#ungraded.reason ||= reason;
+      return;
+    }
+    for (const cell of cells) cell.count(rate, outcome === 'pass', () => ({ ...example, detail: reason }));
+    const { failures } = this.checks;
+    if (period === 'current') for (const name of new Set(failed)) failures[name] = (failures[name] ?? 0) + 1;
+  }
+
+  async #flush(): Promise<void> {
+    const batch = this.#batch;
+    [this.#batch, this.#characters] = [[], 0];
+    if (batch.length === 0) return;
+    const answers = batch.map(({ answer }) => answer);
+    const { grades, halt } = await this.#grader.grade({
+      kind: 'free',
+      answers,
+      caps: { maxCalls: 0 },
+      spent: NO_SPEND,
+      maxConcurrency: CONCURRENCY,
+    });
+    if (halt || grades.includes(null))
+      throw new InputError(
+        `One of the checks ${this.checks.free.join(', ')} calls a model or does not end, and would do so for every answer. Give --checks a suite without it.`,
+      );
+    for (const [index, pending] of batch.entries()) this.#take(pending, grades[index] as AnswerGrade, 'validRate');
+  }
+
+  async #judge(): Promise<void> {
+    if (!this.#judging) return;
+    // The two periods take turns, so that a cap leaves a fair part of each.
+    const sample = (['current', 'reference'] as const)
+      .flatMap((period) => this.#drawn(period).map((pending, turn) => ({ ...pending, turn })))
+      .sort((a, b) => a.turn - b.turn);
+    const caps = { maxCost: this.#judging.maxCost };
+    let [done, advisory] = [0, false];
+    while (done < sample.length) {
+      // The cap can foresee the cost of calls that are out only once one has been priced.
+      const batch = sample.slice(done, done + (this.checks.spend.usd > 0 ? BATCH.answers : 1));
+      const answers = batch.map(({ answer }) => answer);
+      const { grades, spent, halt } = await this.#grader.grade({
+        kind: 'judges',
+        answers,
+        caps,
+        spent: this.checks.spend,
+        maxConcurrency: CONCURRENCY,
+      });
+      this.checks.spend = spent;
+      for (const [index, grade] of grades.entries())
+        if (grade) this.#take(batch[index] as Pending, grade, this.judgedRate);
+      advisory ||= grades.some((grade) => grade?.advisory);
+      done += grades.filter(Boolean).length;
+      const isHopeless = done >= CONCURRENCY && spent.usd === 0 && grades.every((grade) => grade?.outcome === 'error');
+      if (!halt && !isHopeless && !grades.includes(null)) continue;
+      const reason = halt?.reason === 'cost' || halt?.reason === 'unpriced' ? halt.reason : 'errors';
+      this.notes.push({ kind: 'judge_stopped', reason, count: sample.length - done });
+      break;
+    }
+    if (!advisory) return;
+    this.notes.push({ kind: 'advisory_judge' });
+    this.watched.delete(this.judgedRate);
+  }
+}
