@@ -1,14 +1,18 @@
 // What `monitor` found in live traffic, as data.
 import type { Outcome } from './check.ts';
-import type { Limit } from './draw.ts';
+import type { EarlyStop } from './draw.ts';
 import type { Spend } from './spend.ts';
 import type { Stop, Transcript } from './transcript.ts';
+import { EXIT_CODES } from './verdict.ts';
 
 /** Each is a share of the requests of which it is known. `judgedRate` is that of the sample which a judge read. */
 export const RATES = ['successRate', 'validRate', 'judgedRate', 'refusalRate', 'cutRate'] as const;
 
 export type Rate = (typeof RATES)[number];
 export type TrafficMeasure = Rate | 'costPerRequest';
+
+/** Fewer requests than this say too little to compare with. */
+export const LEAST_REQUESTS = 20;
 
 /** For these two, less is better. */
 export function countsFaults(measure: TrafficMeasure): boolean {
@@ -101,7 +105,7 @@ export type TrafficNote =
   | { kind: 'ungraded'; count: number; reason: string }
   | { kind: 'unwatched' | 'poor_reference'; measures: TrafficMeasure[] }
   | { kind: 'thin_slices' | 'new_slices'; slices: string[] }
-  | { kind: 'judge_stopped'; reason: Limit['reason']; count: number }
+  | { kind: 'judge_stopped'; reason: EarlyStop['reason']; count: number }
   | { kind: 'advisory_judge' | 'overlap' };
 
 /** Only `no_alarm` says that the traffic was compared with its reference, and is no worse. */
@@ -122,4 +126,10 @@ export interface Monitoring extends Series {
   skipped: Skipped;
   skippedInReference: Skipped;
   notes: TrafficNote[];
+}
+
+/** A comparison that was asked for and could not be made must not look like a quiet day to cron. */
+export function monitorExitCode({ status, reference }: Monitoring): number {
+  if (status === 'alarm') return EXIT_CODES.block;
+  return reference && status !== 'no_alarm' ? EXIT_CODES.invalid : EXIT_CODES.pass;
 }

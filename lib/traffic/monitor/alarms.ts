@@ -1,5 +1,12 @@
 // The rules that raise an alarm. They are pure, so the benchmark runs this very code.
-import { type Alarm, countsFaults, type Example, type Rate, type TrafficMeasure } from '../../model/monitoring.ts';
+import {
+  type Alarm,
+  countsFaults,
+  type Example,
+  LEAST_REQUESTS,
+  type Rate,
+  type TrafficMeasure,
+} from '../../model/monitoring.ts';
 import { betaQuantile, binomialCdf } from '../../stats/distributions.ts';
 import { driftAt, likeliestRun } from '../../stats/drift.ts';
 import { rateOf, SLACK, sum, type Tally } from '../../stats/summary.ts';
@@ -14,8 +21,6 @@ const OUTAGE_SHARE = 0.1;
 const TOLERANCE = 0.02;
 /** The low end of a 95% interval. */
 const LUCK = 0.025;
-/** Fewer requests than this say too little to compare with. */
-export const LEAST_REQUESTS = 20;
 /** In an outage at most this share of the requests succeeds. */
 export const OUTAGE_RATE = 0.5;
 /** An outage must be beyond chance for a service that succeeds this often, so one failure in two is none. */

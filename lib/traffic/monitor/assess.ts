@@ -1,6 +1,7 @@
 // What the traffic allows to be said: its alarms, and why there may be none to see. Pure.
 import {
   type Alarm,
+  LEAST_REQUESTS,
   type Monitoring,
   RATES,
   type Rate,
@@ -9,7 +10,7 @@ import {
   type TrafficStatus,
 } from '../../model/monitoring.ts';
 import { rateOf } from '../../stats/summary.ts';
-import { alarmsOf, detectableFall, LEAST_REQUESTS, OUTAGE_RATE, type Watch, watchesOf } from './alarms.ts';
+import { alarmsOf, detectableFall, OUTAGE_RATE, type Watch, watchesOf } from './alarms.ts';
 import type { Traffic } from './cells.ts';
 
 /** With more than this share of the traffic unread or ungraded, the rest may not stand for it. */
