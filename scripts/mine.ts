@@ -3,7 +3,7 @@ import { print, printJson, progress } from '../lib/cli/output.ts';
 import { known, MAP_OPTION, pair } from '../lib/cli/traffic.ts';
 import { asObject, asText } from '../lib/core/json.ts';
 import { skipSentences } from '../lib/report/monitoring.ts';
-import { plural, quote } from '../lib/text/display.ts';
+import { plural, quote, someOf } from '../lib/text/display.ts';
 import { SIGNALS } from '../lib/traffic/incident.ts';
 import { mine } from '../lib/traffic/mine.ts';
 
@@ -64,6 +64,7 @@ export async function main(args: string[]): Promise<number> {
       ...shown,
       `Read ${plural(mined.read, 'record')} (${mined.unreadable} unreadable) and selected ${mined.selected}. ${added}; ${mined.selected - mined.added} were there already.`,
       ...skipSentences(mined.skipped),
+      ...(mined.notFound.length > 0 ? [`No request has the id ${someOf(mined.notFound)}.`] : []),
     );
   if (mined.added > 0 && !flags.dryRun)
     progress(

@@ -2,9 +2,10 @@ import { join } from 'node:path';
 import { Option } from '@commander-js/extra-typings';
 import { amount, commandLine, count, list, parse, withLanguageOption } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
-import { duration, MAP_OPTION, moment } from '../lib/cli/traffic.ts';
+import { duration, MAP_OPTION, since } from '../lib/cli/traffic.ts';
 import { monitorExitCode } from '../lib/model/monitoring.ts';
-import { monitorJson, monitorLines } from '../lib/report/monitoring.ts';
+import { monitorJson } from '../lib/report/monitor-json.ts';
+import { monitorLines } from '../lib/report/monitoring.ts';
 import { MONITOR_FILES, runMonitor } from '../lib/traffic/monitor/run.ts';
 
 export async function main(args: string[]): Promise<number> {
@@ -22,7 +23,7 @@ export async function main(args: string[]): Promise<number> {
     .addOption(
       new Option('--window <length>', 'such as 15m, 1h or 1d').argParser(duration).default(duration('1h'), '1h'),
     )
-    .option('--since <time>', 'leave out earlier traffic: a time, or a length such as 24h', moment)
+    .option('--since <time>', 'leave out earlier traffic: a time, or a length such as 24h', since)
     .option('--by <fields>', 'split by model, prompt_version, language or any label', list)
     .option(
       '--sample <n>',

@@ -1,6 +1,7 @@
 // The options of the commands that read logs.
 import { InvalidArgumentError } from '@commander-js/extra-typings';
 import { suggest } from '../core/nearest.ts';
+import type { Since } from '../model/monitoring.ts';
 import { asciiDigits } from '../text/fold.ts';
 import { LOG_FIELDS, type Mapping } from '../traffic/formats/call-log.ts';
 import { timeOf } from '../traffic/span.ts';
@@ -37,10 +38,12 @@ export function duration(text: string): number {
   return Number(amount) * (UNIT_MS[unit] ?? 0);
 }
 
-/** A time, or a length of time before now. */
-export function moment(text: string): number {
-  const time = /[smhdw]$/.test(text) ? Date.now() - duration(text) : timeOf(text);
-  if (time === undefined)
+/** From a time, or the last length of time up to now. */
+export function since(text: string): Since {
+  const now = Date.now();
+  if (/[smhdw]$/.test(text)) return { from: now - duration(text), now };
+  const from = timeOf(text);
+  if (from === undefined)
     throw new InvalidArgumentError('Give a length of time such as 24h, or a time such as 2026-03-21T08:00Z.');
-  return time;
+  return { from };
 }

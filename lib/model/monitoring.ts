@@ -19,6 +19,12 @@ export function countsFaults(measure: TrafficMeasure): boolean {
   return measure === 'refusalRate' || measure === 'cutRate';
 }
 
+/** With `now`, the traffic should reach to the present, and a log that ends earlier has gone quiet. */
+export interface Since {
+  from: number;
+  now?: number;
+}
+
 /** A figure is absent when it is unknown. */
 export interface Figures extends Partial<Record<TrafficMeasure, number>> {
   requests: number;
@@ -66,7 +72,8 @@ export interface Alarm {
 }
 
 /** `no_call` counts traces, the two `_file` reasons count files, and the others count records. */
-export type SkipReason = 'damaged' | 'unknown' | 'no_call' | 'empty_file' | 'other_file' | 'redacted' | 'no_question';
+export type SkipReason =
+  'damaged' | 'unknown' | 'no_call' | 'empty_file' | 'other_file' | 'redacted' | 'no_question' | 'ungraded';
 
 /** How often each thing was left out, and where first. */
 export type Skipped = Partial<Record<SkipReason, { count: number; first: string }>>;
@@ -109,7 +116,7 @@ export type TrafficNote =
   | { kind: 'advisory_judge' | 'overlap' };
 
 /** Only `no_alarm` says that the traffic was compared with its reference, and is no worse. */
-export type TrafficStatus = 'alarm' | 'no_alarm' | 'no_reference' | 'too_little_traffic' | 'incomplete';
+export type TrafficStatus = 'alarm' | 'no_alarm' | 'no_reference' | 'too_little_traffic' | 'incomplete' | 'silent';
 
 export interface Monitoring extends Series {
   status: TrafficStatus;
@@ -120,6 +127,8 @@ export interface Monitoring extends Series {
   reference?: Figures;
   /** The least fall of the success rate and of validity that would have raised an alarm, had it lasted throughout. */
   detectableFall?: number;
+  /** A time with no request, in which the reference would have had many. */
+  silence?: [from: number, to: number];
   /** Each with the words of the command that makes cases of its examples. */
   alarms: (Alarm & { mine: string[] })[];
   checks?: LiveChecks & { failures: Record<string, number>; spend: Spend };

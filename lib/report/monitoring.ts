@@ -1,5 +1,4 @@
-// Live traffic in words, as a table and as JSON.
-import { mapValues } from '../core/json.ts';
+// Live traffic in words, and as a table.
 import {
   type Alarm,
   type Figures,
@@ -16,18 +15,10 @@ import { quote, shellWords } from '../text/display.ts';
 import { alignColumns } from './columns.ts';
 import { en } from './languages/en/index.ts';
 import type { Language } from './languages/index.ts';
+import { type Problem, problemsIn } from './problems.ts';
 
 /** What fits a terminal's screen or a mail from cron. The page and the JSON have more. */
 const PRINTED = { windows: 24, alarms: 10, examples: 3 };
-const FIGURES = [
-  'inputTokens',
-  'outputTokens',
-  'costUsd',
-  ...RATES,
-  'costPerRequest',
-  'p50LatencyMs',
-  'p95LatencyMs',
-] as const;
 
 export function measureText(measure: TrafficMeasure, value: number | undefined, { format }: Language): string {
   return measure === 'costPerRequest' ? format.dollars(value) : format.percent(value);
@@ -74,26 +65,31 @@ export function totalRows(
   ];
 }
 
-export function monitorHeadline({ status, alarms }: Monitoring, { monitor: words }: Language): string {
-  return status === 'alarm' ? words.alarms(alarms.length) : words.headlines[status];
+export function monitorHeadline(report: Monitoring, { monitor: words }: Language): string {
+  return report.status === 'alarm' ? words.alarms(problemsIn(report).length) : words.headlines[report.status];
 }
 
 /** What the headline is worth, or how to get a better one. */
-export function monitorReasons({ status, detectableFall = 0 }: Monitoring, { monitor: words }: Language): string[] {
+export function monitorReasons(
+  { status, silence, detectableFall = 0 }: Monitoring,
+  { format, monitor: words }: Language,
+): string[] {
+  if (silence) return [words.silence(format.dateTime(silence[0]), format.dateTime(silence[1]))];
   if (status === 'no_alarm') return [words.wouldSee(Math.round(detectableFall * 100))];
   if (status === 'no_reference') return [words.onlyOutage];
   return status === 'too_little_traffic' ? [words.needsMore(LEAST_REQUESTS)] : [];
 }
 
-export function alarmSentences(alarm: Alarm, language: Language): [what: string, when: string] {
+export function alarmSentences(alarm: Alarm & Partial<Problem>, language: Language): [what: string, ...more: string[]] {
   const { format, monitor: words } = language;
-  const { measure, value, reference, start, end, ongoing } = alarm;
+  const { measure, value, reference, start, end, ongoing, alsoIn = [] } = alarm;
   const write = (figure: number): string => measureText(measure, figure, language);
   return [
     words.alarm({ ...alarm, value: write(value), reference: reference === undefined ? undefined : write(reference) }),
     start === undefined
       ? words.undated
       : words.began(format.dateTime(start), ongoing ? undefined : format.dateTime(end ?? start)),
+    ...(alsoIn.length > 0 ? [words.alsoIn(alsoIn.map((other) => [other.slice ?? '', write(other.value)]))] : []),
   ];
 }
 
@@ -126,13 +122,14 @@ function noteSentence(note: TrafficNote, { monitor: words }: Language): string {
   }
 }
 
-function checkSentences({ checks, totals }: Monitoring, { monitor: words }: Language): string[] {
+function checkSentences({ checks, totals, reference }: Monitoring, { monitor: words }: Language): string[] {
   if (!checks) return [];
   const { free, judges, leftOut, failures, spend } = checks;
+  const rate = free.length > 0 ? 'judgedRate' : 'validRate';
   const failed = Object.entries(failures).sort(([, a], [, b]) => b - a);
   return [
     free.length > 0 && words.checked(free),
-    judges.length > 0 && words.judged(judges, totals.counted[free.length > 0 ? 'judgedRate' : 'validRate'], spend),
+    judges.length > 0 && words.judged(judges, totals.counted[rate], reference?.counted[rate], spend),
     failed.length > 0 && words.failures(failed),
     ...leftOut.map(({ name, reason, needs }) => words.leftOut(name, reason, needs)),
   ].filter((sentence) => typeof sentence === 'string');
@@ -147,11 +144,12 @@ export function monitorNotes(report: Monitoring, language: Language): string[] {
   ];
 }
 
-function alarmLines(alarm: Monitoring['alarms'][number]): string[] {
-  const [what, when] = alarmSentences(alarm, en);
+function alarmLines(alarm: Problem): string[] {
+  const [what, ...more] = alarmSentences(alarm, en);
   const examples = alarm.examples.slice(0, PRINTED.examples);
   return [
-    `  - ${what}. ${when}`,
+    `  - ${what}.`,
+    ...more.map((sentence) => `    ${sentence}`),
     ...examples.map(({ id, question, detail }) => `      ${id}  ${quote(question, 60)} → ${quote(detail, 100)}`),
     `    ${en.monitor.makeCases}`,
     `      ${shellWords(alarm.mine)}`,
@@ -161,7 +159,8 @@ function alarmLines(alarm: Monitoring['alarms'][number]): string[] {
 export function monitorLines(report: Monitoring): string[] {
   const { monitor: words } = en;
   const rows = [...windowRows(report, PRINTED.windows, en), ...totalRows(report, en)];
-  const [windowsLeft, alarmsLeft] = [report.windows.length - PRINTED.windows, report.alarms.length - PRINTED.alarms];
+  const problems = problemsIn(report);
+  const [windowsLeft, alarmsLeft] = [report.windows.length - PRINTED.windows, problems.length - PRINTED.alarms];
   const notes = [...(windowsLeft > 0 ? [words.earlier(windowsLeft)] : []), ...monitorNotes(report, en)];
   return [
     ...alignColumns(figuresTable(report, words.window, rows, en)),
@@ -169,53 +168,7 @@ export function monitorLines(report: Monitoring): string[] {
     ...(notes.length > 0 ? [...notes, ''] : []),
     monitorHeadline(report, en),
     ...monitorReasons(report, en).map((reason) => `  - ${reason}`),
-    ...report.alarms.slice(0, PRINTED.alarms).flatMap(alarmLines),
+    ...problems.slice(0, PRINTED.alarms).flatMap(alarmLines),
     ...(alarmsLeft > 0 ? [`  - ${words.moreAlarms(alarmsLeft)}`] : []),
   ];
-}
-
-function isoTime(time: number | undefined): string | null {
-  return time === undefined ? null : new Date(time).toISOString();
-}
-
-function figuresJson(figures: Figures): object {
-  const { requests, calls, counted } = figures;
-  const known = Object.fromEntries(FIGURES.map((name) => [name, figures[name]]));
-  // A sum of costs has noise in its last digits.
-  return {
-    requests,
-    calls,
-    ...mapValues(known, (value) => (value === undefined ? null : Number(value.toFixed(12)))),
-    counted,
-  };
-}
-
-function seriesJson({ totals, windows }: Series): object {
-  return {
-    totals: figuresJson(totals),
-    windows: windows.map((window) => ({ start: isoTime(window.start), ...figuresJson(window) })),
-  };
-}
-
-export function monitorJson(report: Monitoring): object {
-  const { status, windowMs, period, reference, detectableFall = null, checks = null, skipped } = report;
-  return {
-    version: 1,
-    status,
-    reasons: [monitorHeadline(report, en), ...monitorReasons(report, en)],
-    alarms: report.alarms.map((alarm) => ({
-      ...alarm,
-      ...mapValues({ start: alarm.start, raisedAt: alarm.raisedAt, end: alarm.end }, isoTime),
-      reference: alarm.reference ?? null,
-      message: alarmSentences(alarm, en).join('. '),
-      mine: shellWords(alarm.mine),
-    })),
-    ...{ windowMs, from: isoTime(period?.[0]), to: isoTime(period?.[1]), detectableFall },
-    ...seriesJson(report),
-    slices: report.slices.map((series) => ({ slice: series.slice, ...seriesJson(series) })),
-    reference: reference ? figuresJson(reference) : null,
-    checks,
-    skipped,
-    notes: monitorNotes(report, en),
-  };
 }

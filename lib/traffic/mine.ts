@@ -32,6 +32,8 @@ export interface Mined {
   selected: number;
   added: number;
   skipped: Skipped;
+  /** The ids of `requestId` that no request has. */
+  notFound: string[];
 }
 
 const NO_QUESTION =
@@ -66,7 +68,7 @@ async function knownIds(path: string): Promise<Set<unknown>> {
   const ids = new Set<unknown>();
   for await (const entry of existsSync(path) ? readJsonLines(path) : []) {
     if ('problem' in entry)
-      throw new InputError(`${path}:${entry.line}: ${entry.problem}. Mend it first: nothing was added.`);
+      throw new InputError(`${path}:${entry.line}: ${entry.problem}. Fix it first: nothing was added.`);
     ids.add(shapeRow(entry, { itemSchema: {}, cells: false }).row.case_id);
   }
   return ids;
@@ -94,7 +96,8 @@ export async function mine(logs: readonly string[], options: MineOptions): Promi
   if (formatOf(options.into) !== 'jsonl')
     throw new InputError(`${options.into}: mined rows are nested, so --into must be a .jsonl file.`);
   const known = await knownIds(options.into);
-  const counts: Mined = { read: 0, unreadable: 0, selected: 0, added: 0, skipped: {} };
+  const counts: Mined = { read: 0, unreadable: 0, selected: 0, added: 0, skipped: {}, notFound: [] };
+  const sought = new Set(options.requestId);
   const onSkip = (skip: Skip): void => {
     countSkip(counts.skipped, skip);
     if (skip.problem && skip.reason !== 'redacted') counts.unreadable++;
@@ -112,6 +115,8 @@ export async function mine(logs: readonly string[], options: MineOptions): Promi
       extra: evalResults(reading),
     })) {
       const wanted = isWanted(request, options);
+      for (const id of request.ids) sought.delete(id);
+      if (request.ungraded && !wanted) onSkip({ reason: 'ungraded', place: request.place });
       const obstacle = wanted ? obstacleOf(request) : undefined;
       if (obstacle) onSkip(obstacle);
       if (!obstacle || obstacle.reason === 'redacted') counts.read++;
@@ -132,5 +137,5 @@ export async function mine(logs: readonly string[], options: MineOptions): Promi
   if (!first.done) await writeAtomic(options.into, appended(options.into, first.value, rows));
   if (counts.read === 0)
     throw new InputError(`${logs.join(', ')} has no request with a message from the user, so no case can be made.`);
-  return counts;
+  return { ...counts, notFound: [...sought] };
 }

@@ -22,6 +22,8 @@ export interface Request extends Incident {
   latencyMs?: number;
   /** The user got no answer. An error that a later call made good is a signal, and no failure. */
   failed: boolean;
+  /** It is a trial of an eval, whose answer a grader failed to grade. */
+  ungraded?: boolean;
   calls: number;
   inputTokens?: number;
   outputTokens?: number;

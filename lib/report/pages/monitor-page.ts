@@ -13,6 +13,7 @@ import {
   totalRows,
   windowRows,
 } from '../monitoring.ts';
+import { type Problem, problemsIn } from '../problems.ts';
 import { type Content, type Html, html } from './html.ts';
 import { page, type Tone } from './page.ts';
 import { bullets, copyable, notes, prose, section, table } from './parts.ts';
@@ -29,6 +30,7 @@ const TONES: Record<TrafficStatus, Tone> = {
   no_reference: 'plain',
   too_little_traffic: 'warn',
   incomplete: 'warn',
+  silent: 'warn',
 };
 
 type Window = Series['windows'][number];
@@ -107,9 +109,9 @@ function trends(report: Monitoring, language: Language): Content {
   );
 }
 
-function alarmView(alarm: Monitoring['alarms'][number], report: Monitoring, language: Language): Html {
+function alarmView(alarm: Problem, report: Monitoring, language: Language): Html {
   const { monitor: words, format } = language;
-  const [what, when] = alarmSentences(alarm, language);
+  const [what, ...more] = alarmSentences(alarm, language);
   const series = report.slices.find(({ slice }) => slice === alarm.slice) ?? report;
   const examples = alarm.examples.map(
     ({ id, place, question, detail, costUsd }) =>
@@ -118,14 +120,15 @@ function alarmView(alarm: Monitoring['alarms'][number], report: Monitoring, lang
   );
   return section(
     what,
-    html`<p>${when}</p>${trendPlot(series, report.windowMs, measureTrend(alarm.measure, alarm.reference, [alarm], language), language)}
+    html`<p>${more.join(' ')}</p>${trendPlot(series, report.windowMs, measureTrend(alarm.measure, alarm.reference, [alarm], language), language)}
       <details><summary>${words.examples}</summary>${examples}</details><p>${words.makeCases}</p>${copyable(shellWords(alarm.mine), language)}`,
   );
 }
 
 export function monitorPage(report: Monitoring, language: Language): string {
   const { format, monitor: words } = language;
-  const { period, totals, status, alarms } = report;
+  const { period, totals, status } = report;
+  const alarms = problemsIn(report);
   const tableOf = ([header = [], ...rows]: string[][]): Html => table(header, rows);
   const windows = windowRows(report, SHOWN.windows, language);
   const more = alarms.length > SHOWN.alarms ? [words.moreAlarms(alarms.length - SHOWN.alarms)] : [];

@@ -49,7 +49,8 @@ export function evalResults(reading: Reading): ReadOptions['extra'] {
       const incident = evalIncident(trial);
       const id = incident.requestId ?? '';
       const labels = labelsIn([record], reading) ?? {};
-      return { ...incident, id, ids: [id], place, failed: trial.outcome === 'error', calls: 0, labels };
+      const ungraded = trial.outcome === 'error' && incident.signals.length === 0;
+      return { ...incident, ungraded, id, ids: [id], place, failed: trial.outcome === 'error', calls: 0, labels };
     },
   };
 }

@@ -9,9 +9,10 @@ import {
   type TrafficNote,
   type TrafficStatus,
 } from '../../model/monitoring.ts';
-import { rateOf } from '../../stats/summary.ts';
+import { rateOf, sum } from '../../stats/summary.ts';
 import { alarmsOf, detectableFall, OUTAGE_RATE, type Watch, watchesOf } from './alarms.ts';
 import type { Traffic } from './cells.ts';
+import { type Gap, gapsIn, unusualSilence } from './silence.ts';
 
 /** With more than this share of the traffic unread or ungraded, the rest may not stand for it. */
 const MOST_UNSEEN = 0.1;
@@ -28,25 +29,29 @@ export interface Asked {
   rates: readonly Rate[];
   /** Those that are measured on a sample. */
   sampled: readonly Rate[];
+  /** The share of that sample which could not be graded. */
+  unjudged?: number;
+  /** The time up to which the traffic should reach. */
+  now?: number;
 }
 
-function hasGaps({ traffic, skipped }: Observed, { rates, sampled }: Asked): boolean {
+function hasGaps({ traffic, skipped }: Observed, { rates, sampled, unjudged = 0 }: Asked): boolean {
   const { requests, tallies } = traffic.all.total;
   const unread = (skipped.damaged?.count ?? 0) + (skipped.unknown?.count ?? 0);
   const untimed = traffic.all.windows.get(undefined)?.requests ?? 0;
   const answers = tallies.successRate.passes;
   const lacksGrades = (rate: Rate): boolean =>
-    sampled.includes(rate) ? tallies[rate].trials === 0 : tallies[rate].trials < answers * (1 - MOST_UNSEEN);
+    sampled.includes(rate)
+      ? tallies[rate].trials === 0 || unjudged > MOST_UNSEEN
+      : tallies[rate].trials < answers * (1 - MOST_UNSEEN);
   return unread + untimed > MOST_UNSEEN * (requests + unread) || (answers > 0 && rates.some(lacksGrades));
 }
 
-function gapNotes({ traffic, textless }: Observed, windowMs: number): TrafficNote[] {
+function gapNotes({ traffic, textless }: Observed, gaps: readonly Gap[], windowMs: number): TrafficNote[] {
   const { total, windows } = traffic.all;
-  const timeline = traffic.all.timeline();
-  const spanned = ((timeline.at(-1)?.start ?? 0) - (timeline[0]?.start ?? windowMs)) / windowMs + 1;
   const unpriced = total.cost.count > 0 ? total.tallies.successRate.passes - total.cost.count : 0;
   const counts = {
-    empty_windows: spanned - timeline.length,
+    empty_windows: sum(gaps.map(([from, to]) => to - from)) / windowMs,
     untimed: windows.get(undefined)?.requests ?? 0,
     unpriced,
     no_text: textless,
@@ -77,15 +82,18 @@ export function assess(
   reference: Observed | undefined,
   asked: Asked,
   windowMs: number,
-): Pick<Monitoring, 'status' | 'detectableFall' | 'notes'> & { alarms: Alarm[] } {
+): Pick<Monitoring, 'status' | 'detectableFall' | 'silence' | 'notes'> & { alarms: Alarm[] } {
   const rates = RATES.filter((rate) => asked.rates.includes(rate) || (rate !== 'validRate' && rate !== 'judgedRate'));
   const watches = watchesOf(current.traffic, reference?.traffic, rates);
   const alarms = watches.flatMap(alarmsOf);
   const main = rates.filter((rate) => rate === 'successRate' || rate === 'validRate');
   const falls = main.map((rate) => detectableFall(watches[0] as Watch, rate));
   const fall = falls.includes(undefined) ? undefined : Math.max(...(falls as number[]));
+  const gaps = gapsIn(current.traffic.all, windowMs, asked.now);
+  const silence = reference && unusualSilence(gaps, reference.traffic.all);
   const holds: [TrafficStatus, boolean][] = [
     ['alarm', alarms.length > 0],
+    ['silent', silence !== undefined],
     ['too_little_traffic', current.traffic.all.total.requests < LEAST_REQUESTS],
     ['incomplete', hasGaps(current, asked) || (reference !== undefined && hasGaps(reference, asked))],
     ['no_reference', !reference],
@@ -94,7 +102,11 @@ export function assess(
   return {
     status: holds.find(([, isSo]) => isSo)?.[0] ?? 'no_alarm',
     detectableFall: fall,
+    silence,
     alarms,
-    notes: [...gapNotes(current, windowMs), ...(reference ? comparisonNotes(watches, reference.traffic, rates) : [])],
+    notes: [
+      ...gapNotes(current, gaps, windowMs),
+      ...(reference ? comparisonNotes(watches, reference.traffic, rates) : []),
+    ],
   };
 }

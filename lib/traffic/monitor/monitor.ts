@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { InputError } from '../../core/errors.ts';
 import { asText, toList } from '../../core/json.ts';
-import type { Alarm, Example, Monitoring } from '../../model/monitoring.ts';
+import type { Alarm, Example, Monitoring, Since } from '../../model/monitoring.ts';
 import { withGrader } from '../../promptfoo/runner/grader.ts';
 import { oneLine } from '../../text/display.ts';
 import { scrub } from '../../text/scrub.ts';
@@ -25,7 +25,7 @@ export interface MonitorOptions extends Judging {
   checks?: string;
   /** In milliseconds. */
   window: number;
-  since?: number;
+  since?: Since;
   by?: string[];
   map?: Mapping;
   onStep(step: string): void;
@@ -56,14 +56,26 @@ function slicesOf(request: Request, fields: readonly string[], names: Map<string
   return [...new Set(slices)];
 }
 
+function overlaps({ logs, against = [] }: MonitorOptions): boolean {
+  const filesOf = (paths: string[]): Set<string> => new Set(logFiles(paths).files.map((file) => resolve(file)));
+  return !filesOf(logs).isDisjointFrom(filesOf(against));
+}
+
+/** When one log holds both periods, the reference is what came before `--since`. */
+function extentOf(period: Period, options: MonitorOptions): { paths: string[]; from: number; before: number } {
+  const { logs, against = [], since } = options;
+  if (period === 'current') return { paths: logs, from: since?.from ?? -Infinity, before: Infinity };
+  return { paths: against, from: -Infinity, before: since && overlaps(options) ? since.from : Infinity };
+}
+
 async function observe(period: Period, options: MonitorOptions, validity: Validity | undefined): Promise<Observed> {
   const { by: fields = [], map } = options;
-  const [paths = [], since] = period === 'current' ? [options.logs, options.since] : [options.against];
+  const { paths, from, before } = extentOf(period, options);
   const observed: Observed = { traffic: new Traffic(options.window), skipped: {}, textless: 0 };
   const names = new Map<string, string>();
   for await (const request of requestsIn(paths, { fields, map, onSkip: (skip) => countSkip(observed.skipped, skip) })) {
     const { id, place, time, error, output, costUsd, failed, answered, stop, signals } = request;
-    if (since !== undefined && !(Number(time) >= since)) continue;
+    if (time !== undefined && (time < from || time >= before)) continue;
     let kept: Example | undefined;
     const example = (): Example =>
       (kept ??= {
@@ -83,11 +95,12 @@ async function observe(period: Period, options: MonitorOptions, validity: Validi
     if (!failed && answered) await validity?.add(request, period, cells, example());
     else if (!failed) observed.textless++;
   }
-  if (observed.traffic.all.total.requests === 0)
-    throw new InputError(
-      `${paths.join(', ')} has no request since ${new Date(since ?? 0).toISOString()}. Check that the application is up, and that it logs the time.`,
-    );
-  return observed;
+  if (observed.traffic.all.total.requests > 0) return observed;
+  throw new InputError(
+    period === 'current'
+      ? `${paths.join(', ')} has no request since ${new Date(from).toISOString()}. Check that the application is up, and still writes its log.`
+      : `${paths.join(', ')} has no request before ${new Date(before).toISOString()}, so there is no reference. Give a later --since, or an older log.`,
+  );
 }
 
 function refuseUnknownFields({ slices }: Traffic, fields: readonly string[]): void {
@@ -116,21 +129,19 @@ function mineWords({ examples }: Alarm, { logs, map = {} }: MonitorOptions): str
   ];
 }
 
-function overlaps({ logs, against = [] }: MonitorOptions): boolean {
-  const [current, reference] = [logs, against].map(
-    (paths) => new Set(logFiles(paths).files.map((file) => resolve(file))),
-  );
-  return [...(reference ?? [])].some((file) => current?.has(file));
-}
-
 async function measure(options: MonitorOptions, validity?: Validity): Promise<Monitoring> {
-  const { window: windowMs, by = [], against } = options;
+  const { window: windowMs, by = [], against, since } = options;
   const current = await observe('current', options, validity);
   const { traffic, skipped } = current;
   refuseUnknownFields(traffic, by);
   const reference = against && (await observe('reference', options, validity));
   await validity?.finish();
-  const asked = { rates: [...(validity?.watched ?? [])], sampled: validity ? [validity.judgedRate] : [] };
+  const asked = {
+    rates: [...(validity?.watched ?? [])],
+    sampled: validity?.sampled ?? [],
+    unjudged: validity?.unjudged,
+    now: since?.now,
+  };
   const { alarms, notes, ...verdict } = assess(current, reference, asked, windowMs);
   const gradingNotes = (validity?.notes ?? []).map((note) =>
     note.kind === 'ungraded' ? { ...note, reason: shown(note.reason) } : note,
@@ -152,7 +163,7 @@ async function measure(options: MonitorOptions, validity?: Validity): Promise<Mo
     checks: validity?.checks,
     skipped,
     skippedInReference: reference?.skipped ?? {},
-    notes: [...notes, ...gradingNotes, ...(overlaps(options) ? [{ kind: 'overlap' as const }] : [])],
+    notes: [...notes, ...gradingNotes, ...(!since && overlaps(options) ? [{ kind: 'overlap' as const }] : [])],
   };
 }
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { writeAtomic, writeJson } from '../../core/write.ts';
 import type { Monitoring } from '../../model/monitoring.ts';
 import { LANGUAGES, type LanguageCode } from '../../report/languages/index.ts';
-import { monitorJson } from '../../report/monitoring.ts';
+import { monitorJson } from '../../report/monitor-json.ts';
 import { monitorPage } from '../../report/pages/monitor-page.ts';
 import { type MonitorOptions, monitor } from './monitor.ts';
 

@@ -70,6 +70,9 @@ export class Validity {
   readonly watched = new Set<Rate>(['validRate']);
   /** The rate that the judges' grades go into. With no other check, they are the validity. */
   readonly judgedRate: Rate;
+  readonly sampled: Rate[] = [];
+  /** The share of the sample that the judges failed to grade. What a cap on cost leaves is a smaller sample, and no failure. */
+  unjudged = 0;
   readonly #grader: Grader;
   readonly #judging: Required<Judging> | undefined;
   readonly #samples: Record<Period, (Pending & { rank: number })[]> = { current: [], reference: [] };
@@ -98,7 +101,9 @@ export class Validity {
     this.#grader = grader;
     this.#judging = judged ? { sample: sample ?? JUDGING.sample, maxCost: maxCost ?? JUDGING.maxCost } : undefined;
     this.judgedRate = free.length > 0 ? 'judgedRate' : 'validRate';
-    if (judged) this.watched.add(this.judgedRate);
+    if (!judged) return;
+    this.watched.add(this.judgedRate);
+    this.sampled.push(this.judgedRate);
   }
 
   async add(request: Request, period: Period, cells: readonly Cell[], example: Example): Promise<void> {
@@ -162,7 +167,7 @@ export class Validity {
       .flatMap((period) => this.#drawn(period).map((pending, turn) => ({ ...pending, turn })))
       .sort((a, b) => a.turn - b.turn);
     const caps = { maxCost: this.#judging.maxCost };
-    let [done, advisory] = [0, false];
+    let [done, failed, advisory] = [0, 0, false];
     while (done < sample.length) {
       // The cap can foresee the cost of calls that are out only once one has been priced.
       const batch = sample.slice(done, done + (this.checks.spend.usd > 0 ? BATCH.answers : 1));
@@ -179,10 +184,13 @@ export class Validity {
         if (grade) this.#take(batch[index] as Pending, grade, this.judgedRate);
       advisory ||= grades.some((grade) => grade?.advisory);
       done += grades.filter(Boolean).length;
+      failed += grades.filter((grade) => grade?.outcome === 'error').length;
+      this.unjudged = failed / Math.max(1, done);
       const isHopeless = done >= CONCURRENCY && spent.usd === 0 && grades.every((grade) => grade?.outcome === 'error');
       if (!halt && !isHopeless && !grades.includes(null)) continue;
       const reason = halt?.reason === 'cost' || halt?.reason === 'unpriced' ? halt.reason : 'errors';
       this.notes.push({ kind: 'judge_stopped', reason, count: sample.length - done });
+      if (reason !== 'cost') this.unjudged = (failed + sample.length - done) / sample.length;
       break;
     }
     if (!advisory) return;

@@ -29,6 +29,7 @@ const skips: Record<SkipReason, (count: number) => string> = {
   other_file: (count) => `${plural(count, 'file')} not named like a log`,
   redacted: (count) => `${plural(count, 'request')} whose text is redacted`,
   no_question: (count) => `${plural(count, 'request')} with no message from the user`,
+  ungraded: (count) => `${plural(count, 'answer')} that could not be graded, and may have failed`,
 };
 
 const leftOut: Record<LeftOutReason, string> = {
@@ -51,6 +52,7 @@ const headlines: Record<Exclude<TrafficStatus, 'alarm'>, string> = {
   no_reference: 'MEASURED ONLY: there is no reference period to compare with',
   too_little_traffic: 'TOO LITTLE TRAFFIC: a fall could not be seen in it',
   incomplete: 'INCOMPLETE: too much of the traffic could not be read, dated or graded',
+  silent: 'SILENT: the traffic stopped for a time, so the service or its logging may have been down',
 };
 
 const measureList = (some: readonly TrafficMeasure[]): string => list(some.map((measure) => measures[measure]));
@@ -58,8 +60,7 @@ const measureList = (some: readonly TrafficMeasure[]): string => list(some.map((
 export const monitor = {
   measures,
   headlines,
-  alarms: (count: number): string =>
-    `ALARM: ${count === 1 ? 'one measure is' : `${count} measures or slices are`} worse than usual`,
+  alarms: (count: number): string => `ALARM: ${plural(count, 'problem')} in the traffic`,
   window: 'window (UTC)',
   /** A window's start, short enough for a table or an axis. */
   when: (time: number): string => new Date(time).toISOString().slice(0, 16).replace('T', ' '),
@@ -79,19 +80,23 @@ export const monitor = {
     `${rules[rule]}: ${measures[measure]}${slice ? ` for ${name(slice)}` : ''} ${value} in ${plural(requests, 'request')}${reference ? `, against ${reference}` : ''}`,
   began: (start: string, lastWindow: string | undefined): string =>
     `It began at ${start}, and ${lastWindow ? `was last seen in the window of ${lastWindow}` : 'goes on'}.`,
+  alsoIn: (slices: readonly [slice: string, value: string][]): string =>
+    `Seen in: ${list(slices.map(([slice, value]) => `${name(slice)} ${value}`))}.`,
   undated: 'These requests have no time.',
   examples: 'Example requests',
   makeCases: 'Turn them into cases:',
   wouldSee: (points: number): string =>
     `A lasting fall of about ${plural(points, 'point')} would have raised an alarm.`,
+  silence: (from: string, to: string): string =>
+    `No request came from ${from} to ${to}. The reference was never so quiet for so long.`,
   onlyOutage: 'Only an outage raises an alarm without one. Give the logs of a good period with --against.',
   needsMore: (least: number): string =>
     `Each period needs at least ${least} requests, and the traffic must fill four windows or more. Give a longer log, or a shorter --window.`,
   skipped: (reason: SkipReason, count: number, first: string, inReference: boolean): string =>
     `Skipped ${skips[reason](count)}${inReference ? ' in the reference' : ''} (first: ${oneLine(first, 200)}).`,
   checked: (checks: readonly string[]): string => `Checked on every recorded answer: ${names(checks)}.`,
-  judged: (checks: readonly string[], answers: number, spend: Spend): string =>
-    `Judged on a sample of ${plural(answers, 'answer')}: ${names(checks)}. The judge made ${describeSpend(spend)}.`,
+  judged: (checks: readonly string[], answers: number, inReference: number | undefined, spend: Spend): string =>
+    `Judged on a sample of ${plural(answers, 'answer')}${inReference ? `, and ${inReference} of the reference` : ''}: ${names(checks)}. The judge made ${describeSpend(spend)}.`,
   failures: (counts: readonly [check: string, count: number][]): string =>
     `Failed checks: ${list(counts.map(([check, count]) => `${name(check)} ${count}`))}.`,
   leftOut: (check: string, reason: LeftOutReason, needs: string | undefined): string =>

@@ -20,6 +20,7 @@ const SKIPS = {
   other_file: 'فایل که نامش به لاگ نمی‌خورد',
   redacted: 'درخواست با متن پنهان‌شده',
   no_question: 'درخواست بدون پیام کاربر',
+  ungraded: 'پاسخ که نمره نگرفت و شاید نادرست باشد',
 };
 
 const LEFT_OUT = {
@@ -54,8 +55,9 @@ export const monitor: typeof english = {
     no_reference: 'فقط اندازه‌گیری: دورهٔ مرجعی برای مقایسه نیست',
     too_little_traffic: 'ترافیک ناکافی: با این تعداد درخواست نمی‌توان افتی را دید',
     incomplete: 'ناقص: بخش بزرگی از ترافیک خوانده نشد، زمان نداشت یا نمره نگرفت',
+    silent: 'سکوت: ترافیک مدتی متوقف شد؛ شاید سرویس یا ثبت لاگ قطع بوده است',
   },
-  alarms: (count) => `هشدار: ${number(count)} معیار یا برش از حالت عادی بدتر است`,
+  alarms: (count) => `هشدار: ${number(count)} مشکل در ترافیک`,
   window: 'بازه (به وقت تهران)',
   when: (time) => SHORT_TIME.format(time).replace(',', ''),
   requests: 'درخواست‌ها',
@@ -74,18 +76,20 @@ export const monitor: typeof english = {
     `${RULES[rule]}: ${measures[measure]}${slice ? ` در برشِ ${name(slice)}` : ''} برای ${number(requests)} درخواست ${value} است${reference ? `، در برابر ${reference} در دورهٔ مرجع` : ''}`,
   began: (start, lastWindow) =>
     `از ${start} آغاز شد و ${lastWindow ? `آخرین بار در بازهٔ ${lastWindow} دیده شد` : 'ادامه دارد'}.`,
+  alsoIn: (slices) => `در این برش‌ها دیده شد: ${list(slices.map(([slice, value]) => `${name(slice)} ${value}`))}.`,
   undated: 'این درخواست‌ها زمان ندارند.',
   examples: 'نمونهٔ درخواست‌ها',
   makeCases: 'با این فرمان آن‌ها را به موردِ آزمون تبدیل کنید:',
   wouldSee: (points) => `افتی ماندگار در حدود ${number(points)} واحد درصد هشدار می‌داد.`,
+  silence: (from, to) => `از ${from} تا ${to} هیچ درخواستی نیامد. دورهٔ مرجع هیچ‌گاه این‌قدر خلوت نبود.`,
   onlyOutage: `بدون دورهٔ مرجع فقط قطعی هشدار می‌دهد. لاگ‌های یک دورهٔ خوب را با ${code('--against')} بدهید.`,
   needsMore: (least) =>
     `هر دوره دست‌کم ${number(least)} درخواست می‌خواهد و ترافیک باید چهار بازه یا بیشتر را پر کند. لاگ طولانی‌تر یا ${code('--window')} کوتاه‌تر بدهید.`,
   skipped: (reason, count, first, inReference) =>
     `${inReference ? 'در دورهٔ مرجع ' : ''}${number(count)} ${SKIPS[reason]} کنار گذاشته شد (نخستین: ${name(first, 200)}).`,
   checked: (checks) => `این سنجه‌ها روی همهٔ پاسخ‌های ثبت‌شده اجرا شد: ${names(checks)}.`,
-  judged: (checks, answers, spend) =>
-    `داوری روی نمونه‌ای از ${number(answers)} پاسخ: ${names(checks)}. مصرف داور: ${format.spend(spend)}.`,
+  judged: (checks, answers, inReference, spend) =>
+    `داوری روی نمونه‌ای از ${number(answers)} پاسخ${inReference ? ` و ${number(inReference)} پاسخ از دورهٔ مرجع` : ''}: ${names(checks)}. مصرف داور: ${format.spend(spend)}.`,
   failures: (counts) =>
     `سنجه‌های ردشده: ${list(counts.map(([check, count]) => `${name(check)} ${number(count)} بار`))}.`,
   leftOut: (check, reason, needs) =>
