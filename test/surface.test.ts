@@ -42,6 +42,7 @@ const FLAGS = {
   run: `--suite --tag --repeat --cache --no-cache ${CALLS}`,
   calibrate: `--rubric --model --bar --pass-mark --tune --id-field --out --no-cache --json ${CALLS}`,
   pairwise: `--rubric --no-cache --json ${CALLS} ${SIDES}`,
+  monitor: '--against --checks --window --since --by --sample --max-cost --map --out --lang --json',
   mine: '--into --select --request-id --where --map --field --owner --incident --dry-run --json',
   lint: '--schema --id-field --input --label --json',
   'review export': `--out --results --disagreements --sample --seed --schema --id-field --force ${SIDES}`,

@@ -63,7 +63,7 @@ export interface Alarm {
   start?: number;
   raisedAt?: number;
   end?: number;
-  /** It lasts into the last window that has such requests. */
+  /** It lasts to the end of the traffic. */
   ongoing: boolean;
   value: number;
   reference?: number;

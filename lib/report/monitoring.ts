@@ -167,8 +167,8 @@ export function monitorLines(report: Monitoring): string[] {
     '',
     ...(notes.length > 0 ? [...notes, ''] : []),
     monitorHeadline(report, en),
-    ...monitorReasons(report, en).map((reason) => `  - ${reason}`),
     ...problems.slice(0, PRINTED.alarms).flatMap(alarmLines),
     ...(alarmsLeft > 0 ? [`  - ${words.moreAlarms(alarmsLeft)}`] : []),
+    ...monitorReasons(report, en).map((reason) => `  - ${reason}`),
   ];
 }

@@ -67,3 +67,28 @@ export function readFiles(files, fields?) {
   const inFolder = Object.entries(files).map(([name, content]) => [join('logs', name), content]);
   return readPaths([project(Object.fromEntries(inFolder), { linked: false }).path('logs')], fields);
 }
+
+export const asked = (content) => ({ model: 'm', messages: [{ role: 'user', content }] });
+/** One good call, and one failure of each kind. */
+export const LOG = [
+  { request_id: 'fine', request: asked('fine'), response: chatBody('ok'), team: 'x' },
+  { request_id: 'error', request: asked('error'), status: 500 },
+  { request_id: 'refused', request: asked('refused'), response: chatBody('متأسفم، نمی‌توانم کمک کنم.') },
+  {
+    request_id: 'cut',
+    request: { instructions: 'Be kind.', input: 'cut' },
+    response: { status: 'incomplete', output: [] },
+  },
+  {
+    request_id: 'agent',
+    feedback: 'thumbs_down',
+    request: {
+      input: [
+        { role: 'User', content: 'سفارش ۰۹۱۲۳۴۵۶۷۸۹ کجاست؟' },
+        { type: 'function_call', call_id: '1', name: 'find', arguments: '{"phone":"+989123456789"}' },
+        { type: 'function_call_output', call_id: '1', output: '{"email":"a@example.com"}' },
+      ],
+    },
+    response: { output: [{ type: 'message', content: [{ type: 'output_text', text: 'Ask a@example.com' }] }] },
+  },
+];

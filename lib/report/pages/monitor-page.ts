@@ -98,7 +98,7 @@ function trends(report: Monitoring, language: Language): Content {
     ...shownMeasures(report).map((measure) => measureTrend(measure, reference?.[measure], alarms, language)),
     {
       title: words.latency,
-      y: { write: format.milliseconds, includes: [0] },
+      y: { write: (value) => format.number(value), includes: [0] },
       level: reference?.p95LatencyMs,
       pointOf: ({ p95LatencyMs }) => ({ y: p95LatencyMs }),
     } satisfies Trend,
@@ -143,14 +143,14 @@ export function monitorPage(report: Monitoring, language: Language): string {
     tone: TONES[status],
     style: 'monitor',
     lead: bullets([
-      ...monitorReasons(report, language),
       ...shown.map((alarm) => alarmSentences(alarm, language)[0]),
       ...more,
+      ...monitorReasons(report, language),
     ]),
     body: [
+      shown.map((alarm) => alarmView(alarm, report, language)),
       section(words.totals, tableOf(figuresTable(report, '', totalRows(report, language), language))),
       notes(monitorNotes(report, language), language),
-      shown.map((alarm) => alarmView(alarm, report, language)),
       trends(report, language),
       windows.length > 0 &&
         html`<section><details><summary>${words.latest(windows.length)}</summary>${tableOf(figuresTable(report, words.window, windows, language))}</details></section>`,

@@ -85,7 +85,11 @@ export function assess(
 ): Pick<Monitoring, 'status' | 'detectableFall' | 'silence' | 'notes'> & { alarms: Alarm[] } {
   const rates = RATES.filter((rate) => asked.rates.includes(rate) || (rate !== 'validRate' && rate !== 'judgedRate'));
   const watches = watchesOf(current.traffic, reference?.traffic, rates);
-  const alarms = watches.flatMap(alarmsOf);
+  const latest = current.traffic.all.timeline().at(-1)?.start ?? 0;
+  // A slice that is no longer served, such as an old prompt, has a last window of its own.
+  const alarms = watches
+    .flatMap(alarmsOf)
+    .map((alarm) => ({ ...alarm, ongoing: alarm.ongoing && (alarm.end ?? latest) >= latest - windowMs }));
   const main = rates.filter((rate) => rate === 'successRate' || rate === 'validRate');
   const falls = main.map((rate) => detectableFall(watches[0] as Watch, rate));
   const fall = falls.includes(undefined) ? undefined : Math.max(...(falls as number[]));

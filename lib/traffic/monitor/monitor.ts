@@ -57,8 +57,9 @@ function slicesOf(request: Request, fields: readonly string[], names: Map<string
 }
 
 function overlaps({ logs, against = [] }: MonitorOptions): boolean {
-  const filesOf = (paths: string[]): Set<string> => new Set(logFiles(paths).files.map((file) => resolve(file)));
-  return !filesOf(logs).isDisjointFrom(filesOf(against));
+  const filesOf = (paths: string[]): string[] => logFiles(paths).files.map((file) => resolve(file));
+  const current = new Set(filesOf(logs));
+  return filesOf(against).some((file) => current.has(file));
 }
 
 /** When one log holds both periods, the reference is what came before `--since`. */

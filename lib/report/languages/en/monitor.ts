@@ -65,7 +65,7 @@ export const monitor = {
   /** A window's start, short enough for a table or an axis. */
   when: (time: number): string => new Date(time).toISOString().slice(0, 16).replace('T', ' '),
   requests: 'requests',
-  latency: 'p95 latency',
+  latency: 'p95 latency (ms)',
   total: 'total',
   reference: 'reference',
   totals: 'In total',

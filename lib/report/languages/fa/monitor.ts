@@ -61,7 +61,7 @@ export const monitor: typeof english = {
   window: 'بازه (به وقت تهران)',
   when: (time) => SHORT_TIME.format(time).replace(',', ''),
   requests: 'درخواست‌ها',
-  latency: 'صدک ۹۵ تأخیر',
+  latency: 'صدک ۹۵ تأخیر (میلی‌ثانیه)',
   total: 'همه',
   reference: 'دورهٔ مرجع',
   totals: 'در مجموع',

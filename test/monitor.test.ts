@@ -1,0 +1,150 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { DATA, hasData, jsonl, project, ROOT, readJsonl } from './support/project.ts';
+import { HOUR, hours, START } from './support/traces.ts';
+
+const at = (hour) => new Date(START + hour * HOUR).toISOString();
+const STEADY = hours(12, 100, (_, index) => index < 2 && { error: 'timeout' });
+
+async function monitor(log, ...flags) {
+  const user = project({ 'log.jsonl': jsonl(log), 'good.jsonl': jsonl(STEADY) }, { linked: false });
+  const run = await user.cli(['monitor', 'log.jsonl', '--out', 'out', ...flags]);
+  return { ...run, user, ...(existsSync(user.path('out/monitor.json')) && JSON.parse(user.read('out/monitor.json'))) };
+}
+
+// biome-ignore format: a table
+test.skipIf(!hasData).each([
+  ['otel-genai', { requests: 6, calls: 12, inputTokens: 14_799, outputTokens: 1199, costUsd: null, successRate: 1 }],
+  ['openinference', { requests: 4, calls: 9, inputTokens: 2029, outputTokens: 419, costUsd: null, successRate: 0.75 }],
+  ['langfuse', { requests: 3, calls: 5, inputTokens: 1548, outputTokens: 251, costUsd: 0.003321, p50LatencyMs: 4364 }],
+  ['litellm', { requests: 4, calls: 4, inputTokens: 31, outputTokens: 42, costUsd: 0.0006025, successRate: 0.75 }],
+])('the totals of the recorded exports of %s', async (folder, totals) => {
+  const run = await project().cli(['monitor', join(DATA, 'traces', folder), '--json']);
+  expect(run.json()).toMatchObject({ version: 1, status: 'too_little_traffic', totals: { ...totals, validRate: null } });
+});
+
+test('the figures of each window and slice', async () => {
+  const changes = [{ error: 'down' }, { answer: 'متأسفم، نمی‌توانم کمک کنم.' }, { finish: 'length' }];
+  const log = hours(2, 10, (hour, index) => ({
+    ...(hour === 1 && changes[index]),
+    ...(index === 9 && { question: 'Where is my order?' }),
+    labels: { promptVersion: `v${hour}` },
+  }));
+  const { code, stdout, totals, windows, slices } = await monitor(
+    log,
+    '--by',
+    'model,prompt_version',
+    '--by',
+    'language',
+  );
+  expect([code, totals]).toMatchObject([0, { requests: 20, inputTokens: 1900, costUsd: 0.019, successRate: 0.95 }]);
+  expect(windows).toMatchObject([
+    {
+      start: at(0),
+      successRate: 1,
+      refusalRate: 0,
+      cutRate: 0,
+      costPerRequest: 0.001,
+      p50LatencyMs: 104,
+      p95LatencyMs: 109,
+    },
+    { start: at(1), successRate: 0.9, refusalRate: expect.closeTo(1 / 9), cutRate: expect.closeTo(1 / 9) },
+  ]);
+  expect(Object.fromEntries(slices.map(({ slice, totals: { requests } }) => [slice, requests]))).toEqual({
+    'language=en': 2,
+    'language=fa': 18,
+    'model=m': 20,
+    'prompt_version=v0': 10,
+    'prompt_version=v1': 10,
+  });
+  expect(stdout).toMatch(/2026-03-01 01:00 +10 +90.0% +11.1% +11.1% +\$0.001000 +105 ms +109 ms\n[\s\S]*MEASURED ONLY/);
+});
+
+test('steady traffic raises no alarm, and says what it could have seen', async () => {
+  const { code, status, stdout } = await monitor(STEADY, '--against', 'good.jsonl');
+  expect([code, status, stdout]).toEqual([
+    0,
+    'no_alarm',
+    expect.stringMatching(/NO ALARM.*\n.*fall of about \d points/),
+  ]);
+});
+
+test('a fall in one slice is named and dated, and the printed command turns its examples into cases', async () => {
+  const log = hours(12, 100, (hour, index) => ({
+    team: index % 2 ? "it's $(touch owned)" : 'sales',
+    // These have no id of their own, or one that a list could not hold.
+    request_id: index % 4 === 1 ? undefined : `a, b ${hour} ${index}`,
+    ...(hour >= 5 && index % 2 && index < 30 && { error: 'timeout' }),
+  }));
+  const name = "-it's a log; touch owned.jsonl";
+  const user = project({ [name]: jsonl(log), 'good.jsonl': jsonl(STEADY) }, { linked: false });
+  const { code, stdout } = await user.cli(['monitor', '--against', 'good.jsonl', '--by', 'team', '--', name]);
+  const { alarms } = JSON.parse(user.read('eval-results/monitor/monitor.json'));
+  const fall = { rule: 'drift', measure: 'successRate', start: at(5), ongoing: true };
+  expect([code, alarms]).toMatchObject([1, [fall, { ...fall, slice: "team=it's $(touch owned)", value: 0.7 }]]);
+  expect(stdout).toMatch(
+    /ALARM: 1 problem.*\n.*Worse: success 85.0%.*\n.*began at 2026-03-01 05:00 UTC.*\n.*Seen in: team=it's/,
+  );
+
+  const [command] = stdout.match(/avalai-eval mine .*/);
+  const script = `avalai-eval() { "$0" "$MAIN" "$@"; }; ${command}`;
+  await user.start('bash', ['-c', script, process.execPath], { env: { MAIN: join(ROOT, 'dist/scripts/main.js') } });
+  const questions = readJsonl(user.path('datasets/mined.jsonl')).map(({ item }) => item.input);
+  expect(questions).toHaveLength(10);
+  expect(questions.sort()).toEqual(alarms[0].examples.map(({ question }) => question).sort());
+  expect(existsSync(user.path('owned'))).toBe(false);
+});
+
+test('an outage needs no reference, and its examples are scrubbed', async () => {
+  const key = `aa-${'k3Y'.repeat(16)}`;
+  const log = hours(3, 30, (hour) => hour === 1 && { question: 'I am a@example.com', error: `Bad key ${key}` });
+  const { code, alarms, all, user } = await monitor(log);
+  expect([code, alarms]).toMatchObject([1, [{ rule: 'outage', start: at(1), end: at(1), ongoing: false, value: 0 }]]);
+  expect(all).toContain('I am <EMAIL_1>');
+  expect(all + user.read('out/monitor.json') + user.read('out/monitor.html')).not.toMatch(/example\.com|k3Y/);
+});
+
+test.each([
+  ['too_little_traffic', 'a few requests', hours(5, 3)],
+  ['too_little_traffic', 'one window', hours(1, 200)],
+  ['incomplete', 'mostly unknown records', [...STEADY, ...STEADY.map(({ time }) => ({ time }))]],
+  ['incomplete', 'no times', STEADY.map(({ time, ...record }) => record)],
+  ['silent', 'three hours with no request', STEADY.filter(({ time }) => time < at(4) || time >= at(7))],
+])('the status is %s, and not "no alarm", for %s', async (expected, _, log) => {
+  const { code, status, stdout } = await monitor(log, '--against', 'good.jsonl');
+  expect([code, status, stdout.includes('NO ALARM')]).toEqual([2, expected, false]);
+});
+
+test('with --since, one log holds both periods, and a log that has stopped is silent', async () => {
+  const ending = (hoursAgo) =>
+    hours(24, 50, (hour, index) => ({ time: Date.now() - (24 + hoursAgo - hour - index / 50) * HOUR }));
+  const run = (hoursAgo) => monitor(ending(hoursAgo), '--against', 'log.jsonl', '--since', '12h');
+  const [live, stopped] = [await run(0), await run(4)];
+  expect([live.code, live.totals.requests + live.reference.requests, live.notes]).toEqual([0, 1200, []]);
+  expect([stopped.code, stopped.stdout]).toEqual([2, expect.stringMatching(/SILENT.*\n.*No request came from/)]);
+});
+
+test('a log of another shape is read with --map, which the printed command repeats', async () => {
+  const log = STEADY.slice(0, 30).map(({ time }, n) => ({ when: time, q: `q ${n}`, problem: 'down' }));
+  const { alarms } = await monitor(log, '--map', 'input=q,time=when,error=problem');
+  expect(alarms).toMatchObject([{ start: at(0), mine: expect.stringContaining("--map 'input=q' --map 'time=when'") }]);
+});
+
+test.each([
+  [[], [], /log.jsonl has no request: it is empty/],
+  [[{ hello: 1 }], [], /no record that could be read \(log.jsonl:1/],
+  [STEADY, ['--against', 'gone.jsonl'], /gone.jsonl/],
+  [STEADY, ['--by', 'modle'], /--by modle: no request has this field/],
+  [STEADY, ['--by', 'request_id'], /limit of 200 slices/],
+  [STEADY, ['--window', '1 hour'], /such as 15m/],
+  [STEADY, ['--since', '2030-01-01'], /no request since 2030/],
+  [STEADY, ['--since', '2020-01-01', '--against', 'log.jsonl'], /no request before 2020/],
+  [STEADY, ['--sample', '5'], /Name the suite with --checks/],
+])("bad input is an error, and the last run's files do not stay: %#", async (log, flags, message) => {
+  const user = project({ 'log.jsonl': jsonl(log), 'out/monitor.json': '{}' }, { linked: false });
+  const { code, stdout, stderr } = await user.cli(['monitor', 'log.jsonl', '--out', 'out', ...flags]);
+  expect([code, stdout, stderr]).toEqual([2, '', expect.stringMatching(message)]);
+  expect(stderr).not.toMatch(/\n +at /);
+  expect(existsSync(user.path('out/monitor.json'))).toBe(flags[0] === '--window');
+});
