@@ -65,7 +65,7 @@ test("users' and models' words stay text in the checks, and a trace's tool calls
   const files = { 'owned.cjs': "require('fs').writeFileSync('owned', ''); module.exports = () => true" };
   const { monitor, user } = await setUp(assert, log, { files });
   const { totals, checks, all } = await monitor();
-  expect([totals?.counted.validRate, checks?.failures], all).toEqual([5, { conduct: 1 }]);
+  expect([totals?.counted.validRate, checks?.failures], all).toEqual([5, { conduct: 1, tool_selection: 1 }]);
   expect(existsSync(user.path('owned'))).toBe(false);
 });
 
