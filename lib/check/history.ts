@@ -7,23 +7,24 @@ import { InputError } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
 import { fingerprint } from '../core/hash.ts';
 import { tryJson } from '../core/json.ts';
-import { BOOLEAN, OBJECT, parseAs, STRING } from '../core/validate.ts';
+import { BOOLEAN, COUNT, OBJECT, parseAs, STRING } from '../core/validate.ts';
 import { writeAtomic } from '../core/write.ts';
 import { columnKey } from '../gate/pair.ts';
-import type { Trial } from '../model/trial.ts';
+import type { Setup } from '../model/change.ts';
+import type { Column, Pair, Trial } from '../model/trial.ts';
 import type { Suite, Verdict } from '../model/verdict.ts';
 import type { PlannedCell } from './selection.ts';
 
 /** A vendor may change a model behind its name, so an older trial says little about today's baseline. */
 const MAX_AGE_MS = 7 * 24 * 60 * 60 * 1000;
-const FILE_NAME = /^(\d{4}-\d\d-\d\d)T[\d-]+Z-\w+\.json$/;
+export const FILE_NAME = /^(\d{4}-\d\d-\d\d)T[\d-]+Z-\w+\.json$/;
 
 const NUMBER = { type: 'number' } as const;
 const OUTCOME = { enum: ['pass', 'fail', 'error'] } as const;
 const CHECK = {
   type: 'object',
   required: ['metric', 'outcome'],
-  properties: { metric: STRING, outcome: OUTCOME, score: NUMBER },
+  properties: { metric: STRING, outcome: OUTCOME, score: NUMBER, advisory: BOOLEAN, weightless: BOOLEAN },
 } as const;
 const TRIAL = {
   type: 'object',
@@ -41,7 +42,7 @@ const TRIAL = {
 const CASE = {
   type: 'object',
   required: ['id', 'version', 'key', 'trials'],
-  properties: { id: STRING, version: STRING, key: STRING, trials: { type: 'array', items: TRIAL } },
+  properties: { id: STRING, title: STRING, version: STRING, key: STRING, trials: { type: 'array', items: TRIAL } },
 } as const;
 const COLUMN = {
   type: 'object',
@@ -51,6 +52,7 @@ const COLUMN = {
     side: STRING,
     provider: STRING,
     prompt: STRING,
+    template: STRING,
     labels: OBJECT,
     cases: { type: 'array', items: CASE },
   },
@@ -58,23 +60,38 @@ const COLUMN = {
 const HistorySchema = {
   type: 'object',
   required: ['version', 'startedAt', 'columns'],
-  properties: { version: { const: 1 }, startedAt: STRING, commit: STRING, columns: { type: 'array', items: COLUMN } },
+  properties: {
+    version: { const: 1 },
+    startedAt: STRING,
+    commit: STRING,
+    shard: COUNT,
+    columns: { type: 'array', items: COLUMN },
+  },
 } as const;
 
 export type HistoryColumn = Static<typeof COLUMN>;
+export type HistoryFile = Static<typeof HistorySchema>;
+
+/** A prompt with a label keeps that label when its text is edited, so the text has a fingerprint of its own. */
+export function templateOf(setup: Setup | undefined, column: Column): string | undefined {
+  const found = setup?.columns.find((each) => columnKey(each) === columnKey(column));
+  return found && fingerprint(found.template);
+}
 
 /** The first trials that this check drew, with the key under which a later one may recall them. */
 export function historyOf(
   suite: Suite,
   trials: readonly Trial[],
   keyOf: (cell: string) => string | undefined,
+  setups: Pair<Setup> = {},
 ): HistoryColumn[] {
   const first = trials.filter(({ purpose, round, cell }) => purpose === 'screen' && round > 0 && cell !== undefined);
   const columns = Map.groupBy(first, ({ side, column, labels }) => JSON.stringify([side, columnKey(column), labels]));
   return [...columns.values()].map((own) => {
-    const { side = '', column, labels = {} } = own[0] as Trial;
+    const { side, column, labels = {} } = own[0] as Trial;
     const cases = [...Map.groupBy(own, ({ cell = '' }) => cell)].map(([cell, same]) => ({
       id: same[0]?.case.id ?? '',
+      title: same[0]?.case.title,
       version: same[0]?.case.version ?? '',
       key: keyOf(cell) ?? '',
       // In the order of drawing, not of finishing: a quick answer may be a different kind of answer.
@@ -88,9 +105,10 @@ export function historyOf(
     }));
     return {
       suite: suite.path ?? suite.name,
-      side,
+      side: side ?? '',
       provider: column.provider,
       prompt: fingerprint(column.prompt),
+      template: side && templateOf(setups[side], column),
       labels,
       cases,
     };
@@ -105,8 +123,19 @@ export async function addToHistory(
   const keys = columns.flatMap(({ cases }) => cases.map(({ key }) => key)).sort();
   const path = join(folder, `${startedAt.replace(/[:.]/g, '-')}-${fingerprint(keys, 8)}.json`);
   const { baseline, candidate } = suites[0]?.commits ?? {};
-  const run = { version: 1, startedAt, commit: candidate, baselineCommit: baseline, verdict, spend, columns };
+  const shard = suites.flatMap(({ notes }) => notes).find((note) => note.kind === 'spend')?.shard;
+  const run = { version: 1, startedAt, commit: candidate, baselineCommit: baseline, shard, verdict, spend, columns };
   if (!existsSync(path)) await writeAtomic(path, `${JSON.stringify(run)}\n`);
+}
+
+export async function readHistoryFile(path: string): Promise<HistoryFile> {
+  const document = tryJson(await readText(path));
+  const fix = 'Restore it, or remove it from the history.';
+  if (document === undefined) throw new InputError(`${path} is not valid JSON. ${fix}`);
+  refuseNewerFormat(document, path);
+  const run = parseAs(HistorySchema, document, path);
+  if (Number.isNaN(Date.parse(run.startedAt))) throw new InputError(`${path}: "startedAt" is not a date. ${fix}`);
+  return run;
 }
 
 /** The columns of the last week's runs, oldest first. */
@@ -115,12 +144,7 @@ async function recentColumns(folder: string): Promise<HistoryColumn[]> {
   const names = existsSync(folder) ? readdirSync(folder).sort() : [];
   const columns: HistoryColumn[] = [];
   for (const name of names.filter((each) => (FILE_NAME.exec(each)?.[1] ?? '') >= oldest.slice(0, 10))) {
-    const path = join(folder, name);
-    const document = tryJson(await readText(path));
-    if (document === undefined)
-      throw new InputError(`${path} is not valid JSON. Restore it, or remove it from the history.`);
-    refuseNewerFormat(document, path);
-    const run = parseAs(HistorySchema, document, path);
+    const run = await readHistoryFile(join(folder, name));
     if (run.startedAt >= oldest) columns.push(...run.columns);
   }
   return columns;

@@ -52,7 +52,7 @@ const LONG_INPUT = 500;
 /** A good suite may well lack half of the six marks of real traffic, so it takes more to warn. */
 const MAX_LACKING = 3;
 
-const LOOKS_LIKE_A_LABEL = /label|intent|expect|reference|answer|gold|target|category|relevant/i;
+export const LOOKS_LIKE_A_LABEL = /label|intent|expect|reference|answer|gold|target|category|relevant/i;
 
 function rolesOf(cases: readonly Case[], given: Partial<Roles>): Roles {
   const names = [...new Set(cases.flatMap(({ row }) => Object.keys(row.item)))];

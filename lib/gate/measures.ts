@@ -31,7 +31,7 @@ export function scoreOf(check: Check): number {
 // Trials whose checks all pass share one list, so most are worked out once.
 const worked = new WeakMap<readonly Check[], Map<MeasureKey, number>>();
 
-function metricValues(checks: readonly Check[]): Map<MeasureKey, number> {
+export function metricValues(checks: readonly Check[]): Map<MeasureKey, number> {
   let values = worked.get(checks);
   if (values) return values;
   values = new Map();

@@ -1,9 +1,12 @@
+import { announceOnce } from '../core/announce.ts';
 import { InputError, problemList } from '../core/errors.ts';
 import { canonicalJson } from '../core/hash.ts';
-import { asText } from '../core/json.ts';
+import { asText, withoutUndefined } from '../core/json.ts';
 import { type Case, loadDataset } from '../dataset/load.ts';
-import { answerOf, sampleOf } from '../dataset/row.ts';
+import { answerOf, type Row, sampleOf } from '../dataset/row.ts';
 import { recordedTranscript } from '../model/messages.ts';
+import { agreedRating, ballotsOf, disputeOf, isOfRuns } from '../review/votes.ts';
+import { plural } from '../text/display.ts';
 import type { Choice } from './judgement.ts';
 import { contextOf, type Material } from './prompt.ts';
 import type { Rubric } from './rubric.ts';
@@ -63,17 +66,43 @@ function lack(label: Case, pairs: boolean, rubric: Rubric | undefined): string |
   );
 }
 
+/** People's choices between the answers of two runs, each as a row. One that they dispute has no rating. */
+function pairsIn(entry: Case): Case[] {
+  const { item, rubric, follow_ups } = entry.row;
+  const ballots = ballotsOf(entry.row).filter((ballot) => isOfRuns(ballot, entry.row));
+  return ballots.map((ballot, index) => {
+    const id = index === 0 ? entry.id : `${entry.id} #${index + 1}`;
+    const rated = { human_rating: agreedRating(ballot), labelled_by: 'human', earlier_reviews: ballot };
+    const row = withoutUndefined({
+      case_id: id,
+      item: { ...item, ...ballot[0]?.sample },
+      rubric,
+      follow_ups,
+      ...rated,
+    });
+    return { ...entry, id, row: row as Row };
+  });
+}
+
 /** The rated rows of a file, with their recorded verdicts. */
 export async function readLabels(
   path: string,
   rubric: Rubric | undefined,
   idField?: string,
 ): Promise<{ labels: Label[]; unrated: number; repeated: number }> {
-  const cases = await loadDataset(path, {
+  const rows = await loadDataset(path, {
     idField,
     repeatsAllowed: true,
     columns: ['input', 'output_a', 'output_b', 'output_text', 'reference_answer'],
   });
+  const compared = rubric?.kind === 'pairwise' ? rows.flatMap(pairsIn) : [];
+  // Beside such pairs, a row's own rating is of a single answer, and is for another judge.
+  const cases = compared.length > 0 ? [...rows.filter(isPair), ...compared] : rows;
+  const disputed = cases.filter(({ row }) => disputeOf(row)).length;
+  if (disputed > 0)
+    announceOnce(
+      `The raters disagree on ${plural(disputed, 'row')} of ${path}. Until those hard cases are settled, the judge looks better than it is.`,
+    );
   const rated = cases.filter(({ row }) => row.human_rating !== undefined && row.human_rating !== 'needs_review');
   if (!rated[0]) throw new InputError(`${path} has no row with a "human_rating". See "avalai-eval review --help".`);
   const pairs = rubric ? rubric.kind === 'pairwise' : isPair(rated[0]);

@@ -12,23 +12,24 @@ import { quote } from '../text/display.ts';
 import { sameText } from '../text/fold.ts';
 import { TOO_LONG, toCell } from './cells.ts';
 import type { Rating } from './ratings.ts';
+import { ratingIn } from './words.ts';
 
 /** What Excel saves in place of text that it took for a formula, such as "- see above". */
 const SPREADSHEET_ERROR = /^#(NAME\?|VALUE!|REF!|DIV\/0!|NUM!|N\/A)$/;
 
 /** How the dataset that takes the ratings is read. */
-interface Target {
+export interface Target {
   itemSchema: JsonObject;
   idField?: string;
 }
 
 /** With no schema, a field keeps the type that it has. */
-function schemaOf(name: string, { row }: Case, itemSchema: JsonObject): JsonObject {
+export function schemaOf(name: string, { row }: Case, itemSchema: JsonObject): JsonObject {
   const now = row.item[name];
   return asObject(asObject(itemSchema.properties)[name] ?? { type: Array.isArray(now) ? 'array' : typeof (now ?? '') });
 }
 
-function correctedFields(entry: Case, { cells }: Rating, itemSchema: JsonObject): JsonObject {
+export function correctedFields(entry: Case, { cells }: Pick<Rating, 'cells'>, itemSchema: JsonObject): JsonObject {
   const corrected = Object.entries(cells).flatMap(([name, text]) => {
     const now = entry.row.item[name];
     // A space that a reviewer leaves around a label is not part of it.
@@ -38,7 +39,7 @@ function correctedFields(entry: Case, { cells }: Rating, itemSchema: JsonObject)
   return Object.fromEntries(corrected);
 }
 
-function correctionFaults(entry: Case, item: JsonObject, { itemSchema, idField }: Target): string[] {
+export function correctionFaults(entry: Case, item: JsonObject, { itemSchema, idField }: Target): string[] {
   return Object.entries(item).flatMap(([name, value]) => {
     if (idField !== undefined && idField !== NO_ID_FIELD && nameIn([idField], name))
       return [`"${name}" is the id of the case. Put it back as it was, and change it in the dataset`];
@@ -51,13 +52,16 @@ function correctionFaults(entry: Case, item: JsonObject, { itemSchema, idField }
   });
 }
 
-function ratedFields({ row }: Case, { rating, feedback, output }: Rating): JsonObject {
+export function ratedFields(
+  { row }: Case,
+  { rating, feedback, output }: Pick<Rating, 'rating' | 'feedback' | 'output'>,
+): JsonObject {
   const said =
     feedback !== undefined && !sameText(feedback, row.output_feedback ?? '') ? { output_feedback: feedback } : {};
   if (rating === undefined) return said;
   const rated = {
     ...said,
-    human_rating: conform(rating, RowSchema.properties.human_rating, true),
+    human_rating: ratingIn(rating),
     labelled_by: 'human',
   };
   const recorded = answerOf(row);
@@ -79,11 +83,25 @@ function ratedFields({ row }: Case, { rating, feedback, output }: Rating): JsonO
   return { ...aside, ...rated, sample: output === TOO_LONG ? {} : { output_text: output } };
 }
 
+/** A queue or a run from before an id moved still names its case. */
+export function casesById(cases: readonly Case[]): Map<string, Case> {
+  return new Map(cases.flatMap((entry) => [entry.id, entry.formerId ?? entry.id].map((id) => [id, entry])));
+}
+
+export function noSuchCase(id: string, byId: ReadonlyMap<string, Case>): string {
+  return `the dataset has no case "${id}". ${didYouMean(id, byId.keys()) || 'Check --into, and keep case_id as it was exported'}`;
+}
+
+/** A row with no id is known by a hash of its item. A correction would change that, so the id is written down. */
+export function pinnedId({ id, row }: Case, corrected: JsonObject, { idField = NO_ID_FIELD }: Target): JsonObject {
+  const isHashed = idField === NO_ID_FIELD && row.case_id === undefined && row.id === undefined;
+  return isHashed && Object.keys(corrected).length > 0 ? { case_id: id } : {};
+}
+
 /** The changes that the ratings make, or one error that lists every rating that cannot be taken. */
 export function editsFor(cases: readonly Case[], ratings: readonly Rating[], target: Target): Edit[] {
-  const { itemSchema, idField = NO_ID_FIELD } = target;
-  // A queue or a run from before an id moved still names its case.
-  const byId = new Map(cases.flatMap((entry) => [entry.id, entry.formerId ?? entry.id].map((id) => [id, entry])));
+  const { itemSchema } = target;
+  const byId = casesById(cases);
   const validateItem = compileSchema(itemSchema, 'The schema');
   const seen = new Set<string>();
   const problems: string[] = [];
@@ -91,11 +109,7 @@ export function editsFor(cases: readonly Case[], ratings: readonly Rating[], tar
     const report = (problem: string): number => problems.push(`${rating.where}: ${problem}`);
     const entry = byId.get(rating.id);
     if (!entry || seen.has(entry.id)) {
-      report(
-        entry
-          ? `"${rating.id}" is there twice. Keep one row`
-          : `the dataset has no case "${rating.id}". ${didYouMean(rating.id, byId.keys()) || 'Check --into, and keep case_id as it was exported'}`,
-      );
+      report(entry ? `"${rating.id}" is there twice. Keep one row` : noSuchCase(rating.id, byId));
       return [];
     }
     seen.add(entry.id);
@@ -113,11 +127,8 @@ export function editsFor(cases: readonly Case[], ratings: readonly Rating[], tar
     const faults = correctionFaults(entry, item, target);
     if (faults.length === 0 && !awaitsReview(row)) faults.push(...validateItem(row.item));
     for (const problem of [...problemsUnder(RowSchema, row), ...faults]) report(problem);
-    // A row with no id is known by a hash of its item. A correction would change that, so the id is written down.
-    const isHashed = idField === NO_ID_FIELD && row.case_id === undefined && row.id === undefined;
-    const pinned = corrects && isHashed ? { case_id: entry.id } : {};
-    return [{ index: cases.indexOf(entry), item, fields: { ...pinned, ...fields } }];
+    return [{ index: cases.indexOf(entry), item, fields: { ...pinnedId(entry, item, target), ...fields } }];
   });
-  if (problems.length > 0) throw problemList('Nothing was imported. Mend these first:', problems);
+  if (problems.length > 0) throw problemList('Nothing was imported. Fix these first:', problems);
   return edits;
 }

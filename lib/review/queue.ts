@@ -6,6 +6,7 @@ import { looksWorse } from '../gate/compare.ts';
 import type { CaseResult } from '../model/comparison.ts';
 import { examples } from '../report/cases.ts';
 import { NO_TEXT, toCell } from './cells.ts';
+import { describeVotes, disputeOf } from './votes.ts';
 
 export interface QueueSources {
   /** A comparison whose trials have their content. */
@@ -27,20 +28,27 @@ function judgeDisagrees({ row: { human_rating, grader_score, grader_choice, grad
   return human_rating === (grader_score >= PASS_MARK ? 'fail' : 'pass');
 }
 
-/** The review queue as a CSV for Excel, and how many rows it has. */
-export function queueOf(
-  cases: readonly Case[],
-  { results, disagreements, sample, seed, fields }: QueueSources,
-): { csv: string; rows: number } {
-  const compared = new Map(
+/** Of a case in several columns, one that looks worse. */
+export function resultsById(results: readonly CaseResult[]): Map<string, CaseResult> {
+  return new Map(
     results.toSorted((a, b) => Number(looksWorse(a)) - Number(looksWorse(b))).map((result) => [result.id, result]),
   );
-  const disputed = new Map(disagreements.map((entry) => [entry.id, entry.row]));
+}
+
+/** The rows that most need a person, each with the reason, and then a random sample of the rest. */
+export function chosenCases(
+  cases: readonly Case[],
+  { results, disagreements, sample, seed }: Omit<QueueSources, 'fields'>,
+): { entry: Case; why?: string }[] {
+  const compared = resultsById(results);
+  const judgeDisputes = new Set(disagreements.map(({ id }) => id));
+  const hasBaseline = results.some(({ baseline }) => baseline.case);
   const whyOf = (entry: Case): string | undefined => {
     const result = compared.get(entry.id);
+    if (disputeOf(entry.row)) return 'the raters disagree';
     if (entry.row.human_rating === 'needs_review') return entry.row.added_after_incident ? 'mined' : 'needs review';
-    if (result?.risk === 'high' && result.change !== 'same') return `high risk, ${result.change}`;
-    if (disputed.has(entry.id) || judgeDisagrees(entry)) return 'the judge disagrees';
+    if (result?.risk === 'high' && hasBaseline && result.change !== 'same') return `high risk, ${result.change}`;
+    if (judgeDisputes.has(entry.id) || judgeDisagrees(entry)) return 'the judge disagrees';
     return result?.risk === 'high' && result.candidate.all.every((trial) => !trial.review)
       ? 'high risk, not yet rated'
       : undefined;
@@ -49,8 +57,15 @@ export function queueOf(
   const rest = chosen
     .filter(({ why }) => !why)
     .map(({ entry }) => ({ entry, why: 'random sample', order: unitHash([seed, entry.id]) }));
-  const queue = [...chosen.filter(({ why }) => why), ...rest.sort((a, b) => a.order - b.order).slice(0, sample)];
+  return [...chosen.filter(({ why }) => why), ...rest.sort((a, b) => a.order - b.order).slice(0, sample)];
+}
 
+/** The review queue as a CSV for Excel, and how many rows it has. */
+export function queueOf(cases: readonly Case[], sources: QueueSources): { csv: string; rows: number } {
+  const { results, disagreements, fields } = sources;
+  const compared = resultsById(results);
+  const disputed = new Map(disagreements.map((entry) => [entry.id, entry.row]));
+  const queue = chosenCases(cases, sources);
   const header = [
     'case_id',
     'why',
@@ -64,10 +79,12 @@ export function queueOf(
     'case_version',
   ];
   const rows = queue.map(({ entry: { id, version, row }, why }) => {
-    const result = compared.get(id);
+    // A dispute is about the row's own answer, so that is the one to show.
+    const result = disputeOf(row) ? undefined : compared.get(id);
     const shown = result ? examples(result) : {};
     const [before, after] = [shown.baseline, shown.candidate].map((trial) => trial?.content?.output);
-    const earlier = row.human_rating === 'needs_review' ? '' : row.human_rating;
+    const dispute = disputeOf(row);
+    const earlier = dispute ? describeVotes(dispute) : row.human_rating === 'needs_review' ? '' : row.human_rating;
     return [
       id,
       why,

@@ -2,11 +2,14 @@ import { DEFAULT_LABELS } from '../check/columns.ts';
 import { resultsPath } from '../check/results.ts';
 import { InputError } from '../core/errors.ts';
 import { nameIn } from '../dataset/conform.ts';
-import { formatOf } from '../dataset/format.ts';
+import { formatOf, workbookPath } from '../dataset/format.ts';
 import { announceDoubts } from '../dataset/load.ts';
 import { readRecords } from '../dataset/records.ts';
+import type { Subject } from '../model/rating.ts';
 import { entriesIn } from '../promptfoo/results/read.ts';
 import { fromCell, NO_TEXT, TOO_LONG } from './cells.ts';
+import { isSavedPage, pageRatings } from './saved-page.ts';
+import type { Vote } from './votes.ts';
 
 /** What a reviewer said about one case. A blank cell says nothing. */
 export interface Rating {
@@ -18,6 +21,10 @@ export interface Rating {
   /** The answer that was rated. */
   output?: string;
   cells: Record<string, string>;
+  /** The file, which stands for the rater of a queue. */
+  file?: string;
+  /** Who gave it on the rating page, and what they were shown. */
+  page?: Pick<Subject, 'asked' | 'expected'> & Pick<Vote, 'rater' | 'rater_id' | 'rated_at' | 'sample' | 'pass_mark'>;
 }
 
 const COLUMNS = [
@@ -90,8 +97,14 @@ async function thumbRatings(path: string): Promise<Rating[]> {
   return [...best.values()].map(({ rating }) => rating);
 }
 
-/** From a reviewed queue, or from results that were rated in Promptfoo's viewer. */
-export function readRatings(given: string, fields: readonly string[]): Promise<Rating[]> {
+/** From a rating page, a reviewed queue, or results that were rated in Promptfoo's viewer. */
+export async function readRatings(given: string, fields: readonly string[]): Promise<Rating[]> {
   const path = resultsPath(given);
+  if (/\.html?$/i.test(path))
+    throw new InputError(
+      `${path} is the page itself, and holds no ratings. Ask its rater for the file that its save button writes.`,
+    );
+  // A messenger may have changed the file's name, so it is known by what it holds.
+  if (!workbookPath(path) && (await isSavedPage(path))) return pageRatings(path);
   return formatOf(path) === 'table' ? queueRatings(path, fields) : thumbRatings(path);
 }

@@ -1,0 +1,134 @@
+// From runs in any order to their history.
+import {
+  CASE_STATES,
+  type CaseLine,
+  type History,
+  type MetricPoint,
+  type Point,
+  type Track,
+} from '../../model/history.ts';
+import { type Estimate, estimate, mean, quantile, sum } from '../../stats/summary.ts';
+import { byText } from '../compare.ts';
+import { byPrecedence, type MeasureKey, measureOf } from '../measures.ts';
+import { diagnose } from './diagnose.ts';
+import { fallsIn } from './falls.ts';
+import { caseLines, follow, type SameSuite, type Stage } from './follow.ts';
+import { marksOf } from './marks.ts';
+import { type ColumnRun, inOrder, type Run } from './run.ts';
+
+/** Values are stored to seven digits. */
+const DIGITS = 1e6;
+
+function knownValues(parts: readonly ColumnRun[], key: MeasureKey): number[] {
+  return parts.flatMap(({ values }) => [...(values.get(key) ?? [])]).filter((value) => !Number.isNaN(value));
+}
+
+/** The unit is the case, as in a check's totals. */
+function totalOf(parts: readonly ColumnRun[], key: MeasureKey): Estimate | undefined {
+  const values = knownValues(parts, key);
+  return values.length > 0 ? estimate(Math.round(sum(values) * DIGITS) / DIGITS, values.length) : undefined;
+}
+
+function repeats(stages: readonly Stage[], key: MeasureKey, other: MeasureKey): boolean {
+  return stages.every(({ parts }) =>
+    parts.every(({ values }) => {
+      const theirs = values.get(other);
+      return values.get(key)?.every((value, index) => Object.is(value, theirs?.[index])) ?? true;
+    }),
+  );
+}
+
+/** The pass, each metric, and each score that says more than its metric's pass. */
+function measuresOf(stages: readonly Stage[]): MeasureKey[] {
+  const keys = new Set(stages.flatMap(({ parts }) => parts.flatMap(({ values }) => [...values.keys()])));
+  return [...keys].sort(byPrecedence).filter((key) => {
+    const measure = measureOf(key);
+    if (measure.kind !== 'score') return true;
+    // A score outside 0 to 1 may be a count or a distance, where less is better.
+    const bounded = stages.every(({ parts }) => knownValues(parts, key).every((value) => value >= 0 && value <= 1));
+    return bounded && !repeats(stages, key, `metric:${measure.metric}`);
+  });
+}
+
+function pointOf({ run, parts }: Stage, keys: readonly MeasureKey[]): Point {
+  const metrics = new Map<string, MetricPoint>();
+  for (const key of keys) {
+    const measure = measureOf(key);
+    if (!('metric' in measure)) continue;
+    const { kind, metric } = measure;
+    const total = totalOf(parts, key);
+    if (total) metrics.set(metric, { ...metrics.get(metric), [kind === 'score' ? 'score' : 'passRate']: total });
+  }
+  const all = (field: 'costUsd' | 'costToman' | 'latencies'): number[] => parts.flatMap((part) => [...part[field]]);
+  // One unknown cost makes the mean unknown: the rest would pass for the whole.
+  const [costUsd, costToman] = [mean(all('costUsd')), mean(all('costToman'))].map((cost) =>
+    Number.isNaN(cost) ? undefined : cost,
+  );
+  const cells = parts.flatMap((part) => part.cells);
+  const times = all('latencies');
+  return {
+    run,
+    cases: cells.length,
+    errors: sum(cells.map(({ errors }) => errors)),
+    passRate: totalOf(parts, 'pass'),
+    metrics,
+    costUsd,
+    costToman,
+    p50LatencyMs: quantile(times, 0.5),
+    p95LatencyMs: quantile(times, 0.95),
+  };
+}
+
+/** Worst first, and within a state the newest change or the lowest pass rate first. */
+function bySeverity(a: CaseLine, b: CaseLine): number {
+  const rank = ({ state }: CaseLine): number => (state ? CASE_STATES.indexOf(state) : -1);
+  return (
+    Number(a.replaced) - Number(b.replaced) ||
+    rank(a) - rank(b) ||
+    (b.since ?? 0) - (a.since ?? 0) ||
+    a.passes * b.trials - b.passes * a.trials ||
+    byText<CaseLine>(({ id }) => id)(a, b)
+  );
+}
+
+function modelsOf(stages: readonly Stage[]): string[] {
+  return stages.flatMap(({ parts }) => parts.flatMap(({ models }) => models));
+}
+
+function trackOf(stages: Stage[], siblings: readonly Stage[][], runs: readonly Run[]): Omit<Track, 'suite'> {
+  const providerOf = (each: readonly Stage[]): string => each.at(-1)?.parts[0].provider ?? '';
+  const provider = providerOf(stages);
+  const twins = siblings.filter((each) => providerOf(each) === provider);
+  const own = new Set(modelsOf(stages));
+  const [keys, lines] = [measuresOf(stages), caseLines(stages)];
+  const tested = keys.filter((key) => key === 'pass' || !repeats(stages, key, 'pass'));
+  return {
+    column: twins.length > 1 ? `${provider} / ${twins.indexOf(stages) + 1}` : provider,
+    points: stages.map((stage) => pointOf(stage, keys)),
+    marks: marksOf(stages, runs, new Set(siblings.flatMap(modelsOf).filter((model) => !own.has(model)))),
+    falls: fallsIn(stages, tested, lines),
+    cases: [...new Set(lines.values())].map((line) => ({ ...line, ...diagnose(line.visits) })).sort(bySeverity),
+  };
+}
+
+export function historyOver(given: readonly Run[], isSame: SameSuite): History {
+  const runs = inOrder(given);
+  const counts = {
+    cached: runs.filter(({ columns }) => columns.some(({ cells }) => cells.some(({ cached }) => cached))).length,
+    simulated: runs.filter(({ simulated }) => simulated).length,
+  };
+  return {
+    runs: runs.map(({ startedAt, commit, sources, columns }) => ({
+      startedAt,
+      commit,
+      passRate: totalOf(columns, 'pass')?.rate,
+      sources,
+    })),
+    tracks: follow(runs, isSame).flatMap(({ name, columns }) =>
+      columns.map((stages) => ({ suite: name, ...trackOf(stages, columns, runs) })),
+    ),
+    notes: (['cached', 'simulated'] as const).flatMap((kind) =>
+      counts[kind] > 0 ? [{ kind, count: counts[kind] }] : [],
+    ),
+  };
+}

@@ -1,0 +1,62 @@
+// How well the raters of a dataset agree with each other, as lines for a terminal.
+import type { Row } from '../dataset/row.ts';
+import { alignColumns } from '../report/columns.ts';
+import { cohenKappa } from '../stats/agreement.ts';
+import { estimate } from '../stats/summary.ts';
+import { isolate, oneLine, percent, plural } from '../text/display.ts';
+import { agreedRating, ballotsOf, describeVotes, disputeOf, isOfRuns, nameOf, sideOf, type Vote } from './votes.ts';
+
+type Rows = readonly { id: string; row: Row }[];
+
+/** More would bury the summary, and `review export` has them all. */
+const MAX_LISTED = 10;
+
+/** A name for each rater. Two people with one name get a number each. */
+function namesIn(votes: readonly Vote[]): (vote: Vote) => string {
+  const key = ({ rater_id, rater }: Vote): string => `${rater_id}\n${rater}`;
+  const names = new Map<string, string>();
+  for (const [name, same] of Map.groupBy(votes, nameOf)) {
+    const keys = [...new Set(same.map(key))];
+    for (const [index, each] of keys.entries()) names.set(each, keys.length > 1 ? `${name} (${index + 1})` : name);
+  }
+  return (vote) => names.get(key(vote)) ?? '';
+}
+
+function agreementTable(ballots: readonly Vote[][]): string[] {
+  const name = namesIn(ballots.flat());
+  const meetings = ballots.flatMap((ballot) => {
+    const sorted = ballot.toSorted((a, b) => (name(a) < name(b) ? -1 : 1));
+    return sorted.flatMap((first, index) => sorted.slice(index + 1).map((second) => [first, second] as const));
+  });
+  if (meetings.length === 0) return [];
+  const byPair = Map.groupBy(meetings, (pair) => pair.map((vote) => isolate(oneLine(name(vote), 40))).join(' and '));
+  const rows = [...byPair].map(([who, pairs]) => {
+    const sides = pairs.map(
+      ([a, b]) => [sideOf(a, a.pass_mark ?? b.pass_mark), sideOf(b, a.pass_mark ?? b.pass_mark)] as const,
+    );
+    const { rate, interval } = estimate(sides.filter(([a, b]) => a === b).length, sides.length);
+    const kappa = cohenKappa(sides)?.toFixed(2) ?? 'n/a';
+    return [who, String(pairs.length), `${percent(rate)} (${interval.map(percent).join(' to ')})`, kappa];
+  });
+  return alignColumns([['raters', 'both rated', 'agreement (95% interval)', "Cohen's κ"], ...rows]);
+}
+
+function sideLines(pairs: readonly Vote[][]): string[] {
+  const won = (rating: string | undefined): number => pairs.filter((ballot) => agreedRating(ballot) === rating).length;
+  const counts = `the candidate won ${won('b')}, the baseline ${won('a')}, ${plural(won('tie'), 'tie')}`;
+  return pairs.length > 0 ? [`Of ${plural(pairs.length, 'pair')}, ${counts}, and ${won(undefined)} disputed.`] : [];
+}
+
+export function agreementLines(rows: Rows): string[] {
+  const disputes = rows.flatMap(({ id, row }) => {
+    const ballot = disputeOf(row);
+    return ballot ? [`  ${isolate(oneLine(id, 60))}: ${isolate(oneLine(describeVotes(ballot), 200))}`] : [];
+  });
+  const heading = `The raters disagree on ${plural(disputes.length, 'row')}. Each rating is kept, and "calibrate" leaves such rows out. To settle them, run "review export".`;
+  return [
+    ...agreementTable(rows.flatMap(({ row }) => ballotsOf(row))),
+    ...sideLines(rows.flatMap(({ row }) => ballotsOf(row).filter((ballot) => isOfRuns(ballot, row)))),
+    ...(disputes.length > 0 ? [heading, ...disputes.slice(0, MAX_LISTED)] : []),
+    ...(disputes.length > MAX_LISTED ? [`  … and ${disputes.length - MAX_LISTED} more`] : []),
+  ];
+}

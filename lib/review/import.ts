@@ -1,0 +1,38 @@
+import { realpathSync } from 'node:fs';
+import { workbookPath } from '../dataset/format.ts';
+import { columnsFor } from '../dataset/load.ts';
+import { refuseWorkbook, rewriteDataset } from '../dataset/rewrite.ts';
+import { plural } from '../text/display.ts';
+import { agreementLines } from './agreement.ts';
+import { editsFor } from './apply.ts';
+import { type DatasetFlags, openDataset } from './dataset.ts';
+import { merged } from './merge.ts';
+import { type Rating, readRatings } from './ratings.ts';
+
+/** Takes the ratings of these files into the dataset, and says what became of them. */
+export async function importRatings(
+  paths: readonly string[],
+  flags: DatasetFlags & { into: string },
+): Promise<{ lines: string[]; warnings: string[] }> {
+  refuseWorkbook(flags.into);
+  const dataset = await openDataset(flags.into, flags);
+  const files = new Map<string, Rating[]>();
+  for (const path of paths) {
+    const own = await readRatings(path, dataset.fields);
+    files.set(
+      realpathSync(workbookPath(path)?.file ?? path),
+      own.map((rating) => ({ ...rating, file: path })),
+    );
+  }
+  const ratings = [...files.values()].flat();
+  // One queue names no rater and has the last word, which is how a dispute is settled.
+  const { edits, rows, warnings } =
+    files.size === 1 && ratings.every(({ page }) => !page)
+      ? { edits: editsFor(dataset.cases, ratings, dataset), rows: [], warnings: [] }
+      : merged(dataset.cases, ratings, dataset);
+  if (edits.length > 0) await rewriteDataset(flags.into, edits, columnsFor(dataset.itemSchema));
+  const corrected = edits.filter((edit) => Object.keys(edit.item).length > 0).length;
+  const rest = new Set(ratings.map(({ id }) => id)).size - edits.length;
+  const summary = `Updated ${plural(edits.length, 'row')} of ${flags.into}, ${corrected} with a corrected item; ${rest} had nothing new.`;
+  return { lines: [summary, ...agreementLines(rows)], warnings };
+}

@@ -1,0 +1,101 @@
+// One case as a rater sees it.
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { asArray, asObject, asStrings, asText, type JsonObject, leaves, toList } from '../core/json.ts';
+import type { Case } from '../dataset/identity.ts';
+import { withImages } from '../dataset/images.ts';
+import { stepsFrom, toMessages } from '../model/messages.ts';
+import type { ExpectedField, Screen } from '../model/rating.ts';
+import type { Step, Transcript } from '../model/transcript.ts';
+import { sameText } from '../text/fold.ts';
+import { schemaOf } from './apply.ts';
+import { askedOf } from './saved-page.ts';
+
+/** The answers to rate, and the run that led to a single one. */
+export interface Shown {
+  answers: string[];
+  transcript?: Transcript;
+}
+
+export interface ScreenContext {
+  dataset: string;
+  itemSchema: JsonObject;
+  /** The fields of `item` that hold what is expected. */
+  expected: readonly string[];
+  /** The judge reads the whole run, so a label must keep it. */
+  wantsTranscript: boolean;
+}
+
+const IMAGE_FILE = /^(?!https?:).*\.(png|jpe?g|webp|gif)$/i;
+const IMAGE_DATA = /^data:image\/(png|jpeg|webp|gif);base64,[\w+/=]+$/;
+/** The answers are shown by themselves, and a field such as `model_a` would give a side away. */
+const ANSWER_FIELD = /^output_text$|^(output|model|provider|system)_[ab]$/;
+
+export function isImage(value: unknown): value is string {
+  return typeof value === 'string' && IMAGE_DATA.test(value);
+}
+
+/** The item with each picture that lies beside the dataset in place of its name. */
+function itemWithImages(entry: Case, dataset: string): JsonObject {
+  const fields = Object.entries(entry.row.item).flatMap(([name, value]) =>
+    typeof value === 'string' && IMAGE_FILE.test(value) && existsSync(resolve(dirname(dataset), value)) ? name : [],
+  );
+  return (withImages([entry], fields, dataset)[0] as Case).row.item;
+}
+
+function fieldOf(name: string, entry: Case, itemSchema: JsonObject): ExpectedField {
+  const schema = schemaOf(name, entry, itemSchema);
+  return {
+    name,
+    choices: Array.isArray(schema.enum) ? schema.enum.map(asText) : undefined,
+    needed: entry.row.item[name] === undefined && asStrings(itemSchema.required).includes(name),
+    isJson: toList(schema.type).includes('object'),
+  };
+}
+
+/** What led to the answer. A lone question is already shown as the input. */
+function stepsBefore({ row }: Case, { answers, transcript }: Shown): Step[] {
+  const asked = stepsFrom(asArray(row.item.messages));
+  const later = (row.follow_ups ?? []).map((text): Step => ({ type: 'message', role: 'user', text: asText(text) }));
+  const ran = transcript?.steps ?? [];
+  const steps = ran.some((step) => step.type === 'message' && step.role === 'user')
+    ? [...ran]
+    : [...asked, ...ran, ...(ran.length > 1 ? [] : later)];
+  const answer = steps.findLastIndex(
+    (step) => step.type === 'message' && step.role === 'assistant' && sameText(step.text, answers[0] ?? ''),
+  );
+  if (answer >= 0 && answer >= steps.length - later.length - 1) steps.splice(answer, 1);
+  const said = steps.filter((step) => step.type === 'call' || step.role !== 'system');
+  const onlyInput = Object.keys(row.item).some((name) => typeof row.item[name] === 'string');
+  return said.length === 1 && said[0]?.type === 'message' && onlyInput && later.length === 0 ? [] : said;
+}
+
+export function screenOf(entry: Case, shown: Shown, context: ScreenContext): Screen {
+  const { id, row } = entry;
+  const { dataset, itemSchema, expected, wantsTranscript } = context;
+  const item = itemWithImages(entry, dataset);
+  const steps = stepsBefore(entry, shown);
+  const isInput = ([name, value]: [string, unknown]): boolean =>
+    !expected.includes(name) &&
+    !ANSWER_FIELD.test(name) &&
+    !isImage(value) &&
+    value !== '' &&
+    !(name === 'messages' && stepsFrom(asArray(value)).length > 0);
+  const keepsRun = shown.transcript && (wantsTranscript || steps.length > 0);
+  return {
+    subject: {
+      case_id: id,
+      asked: askedOf(row, expected),
+      answers: shown.answers,
+      messages: keepsRun ? toMessages(shown.transcript?.steps ?? []) : undefined,
+      expected: Object.fromEntries(expected.map((name) => [name, asText(asObject(row.item)[name])])),
+    },
+    input: Object.entries(item)
+      .filter(isInput)
+      .map(([name, value]) => ({ name, text: typeof value === 'string' ? value : JSON.stringify(value, null, 2) })),
+    images: [...new Set(leaves(item).filter(isImage))],
+    steps,
+    criteria: toList(row.rubric),
+    fields: expected.map((name) => fieldOf(name, entry, itemSchema)),
+  };
+}
