@@ -211,6 +211,6 @@ export async function checkSuite(named: NamedSuite, hosts: Hosts, context: Suite
     },
     rows: journal.trials.length,
     lines: () => journal.lines(stamp, (cell) => byId.get(cell)?.test.rating),
-    history: options.history && left.length === 0 ? historyOf(suite, trials, keyOf) : [],
+    history: options.history && left.length === 0 ? historyOf(suite, trials, keyOf, setups) : [],
   };
 }

@@ -14,8 +14,6 @@ import { readSource, type Source, type SourceColumn } from './history-sources.ts
 import { JOURNAL_FOLDER } from './journal.ts';
 import { isSameSuite, RESULTS_FILE } from './results.ts';
 
-export const HISTORY_FILES = { json: 'history.json', page: 'history.html' };
-
 /** What the pack writes beside its results, and what no run is kept in. */
 const NO_RUN = new RegExp(`^(\\.|node_modules$|${JOURNAL_FOLDER}(\\.previous)?$|(verdict|history)\\.json$)`);
 /** With this, run-10 comes after run-9. */

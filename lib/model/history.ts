@@ -30,6 +30,8 @@ export interface CaseLine extends Partial<Diagnosis>, Tally {
   visits: Visit[];
   /** A later run has another version of the case in its place. */
   replaced: boolean;
+  /** An earlier run has another version of the case. */
+  edited?: boolean;
 }
 
 /** What differs from the run before. `setup` is any other option, check, file or code that the suite uses. */
@@ -96,4 +98,10 @@ export function currentCases({ cases }: Track): CaseLine[] {
 /** Its last run graded nothing, so its state is that of earlier runs. */
 export function endsInErrors({ visits }: CaseLine): boolean {
   return visits.at(-1)?.trials === 0;
+}
+
+export function resultOf(visit: Visit | undefined): 'pass' | 'fail' | 'mixed' | 'error' | 'absent' {
+  if (!visit) return 'absent';
+  if (visit.trials === 0) return 'error';
+  return visit.passes === visit.trials ? 'pass' : visit.passes === 0 ? 'fail' : 'mixed';
 }

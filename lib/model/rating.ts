@@ -68,7 +68,7 @@ export interface RatingSheet {
   dataset: string;
   kind: RatingKind;
   criteria: string[];
-  anchors?: Record<string, string>;
+  anchors?: Record<string, string | undefined>;
   passMark?: number;
   screens: Screen[];
 }

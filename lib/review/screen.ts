@@ -7,6 +7,7 @@ import { withImages } from '../dataset/images.ts';
 import { stepsFrom, toMessages } from '../model/messages.ts';
 import type { ExpectedField, Screen } from '../model/rating.ts';
 import type { Step, Transcript } from '../model/transcript.ts';
+import { isPicture } from '../report/pages/values.ts';
 import { sameText } from '../text/fold.ts';
 import { schemaOf } from './apply.ts';
 import { askedOf } from './saved-page.ts';
@@ -27,12 +28,11 @@ export interface ScreenContext {
 }
 
 const IMAGE_FILE = /^(?!https?:).*\.(png|jpe?g|webp|gif)$/i;
-const IMAGE_DATA = /^data:image\/(png|jpeg|webp|gif);base64,[\w+/=]+$/;
 /** The answers are shown by themselves, and a field such as `model_a` would give a side away. */
 const ANSWER_FIELD = /^output_text$|^(output|model|provider|system)_[ab]$/;
 
-export function isImage(value: unknown): value is string {
-  return typeof value === 'string' && IMAGE_DATA.test(value);
+function isImage(value: unknown): value is string {
+  return typeof value === 'string' && isPicture(value);
 }
 
 /** The item with each picture that lies beside the dataset in place of its name. */

@@ -13,12 +13,13 @@ import { recordedTranscript } from '../model/messages.ts';
 import type { RatingSheet } from '../model/rating.ts';
 import type { Content } from '../model/trial.ts';
 import { examples } from '../report/cases.ts';
+import { isPicture } from '../report/pages/values.ts';
 import { plural, someOf } from '../text/display.ts';
 import { sameText } from '../text/fold.ts';
 import type { Dataset } from './dataset.ts';
 import { chosenCases, type QueueSources, resultsById } from './queue.ts';
 import { isSwapped } from './saved-page.ts';
-import { isImage, type Shown, screenOf } from './screen.ts';
+import { type Shown, screenOf } from './screen.ts';
 
 export interface SheetOptions extends Omit<QueueSources, 'fields' | 'results' | 'sample'> {
   /** Absent when the dataset's own recorded answers are rated. */
@@ -55,7 +56,7 @@ function recorded({ row }: Case, pairwise: boolean): Choice {
 function askedOtherwise({ row }: Case, { vars }: Content, expected: readonly string[]): boolean {
   return Object.entries(asObject(vars.item)).some(([name, then]) => {
     const now = row.item[name];
-    const comparable = typeof then === 'string' && typeof now === 'string' && !isImage(then);
+    const comparable = typeof then === 'string' && typeof now === 'string' && !isPicture(then);
     return comparable && !expected.includes(name) && !then.includes('[REDACTED]') && then !== now;
   });
 }

@@ -11,8 +11,8 @@ const ODDS_OF_A_CHANGE = 2;
 const BROKEN_RATE = 0.5;
 /** A fixed case may still fail now and then, as often as the default floor of a check allows. */
 const FIXED_RATE = 0.9;
-/** A broken case often passes once or twice by luck, and must not be called fixed for that. */
-const FEWEST_TO_FIX = 3;
+/** A broken case often passes once by luck, and must not be called fixed for that. */
+const FEWEST_TO_FIX = 2;
 /** After this many runs with one result, an old stray result no longer makes a case flaky. */
 const MEMORY = 50;
 /** A case that has already changed this often must hold its new result for this many runs to be believed. */

@@ -11,7 +11,7 @@ const ALPHA = 0.01;
 /** The latest runs are also tested by themselves, since a long steady past would hide a new slide. */
 const WINDOWS = [12, 30, 100];
 /** Fewer runs cannot reach ALPHA, even when each is lower than the one before. */
-const FEWEST_RUNS = 6;
+export const FEWEST_RUNS = 6;
 /** Hundreds of runs can prove a fall that is too small to act on. */
 const SMALLEST_FALL = 0.02;
 /** A fall is over when this many of the latest runs have won back half of it. */

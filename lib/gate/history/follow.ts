@@ -86,6 +86,7 @@ export function caseLines(stages: readonly Stage[]): Map<CaseName, CaseLine> {
     const latest = Math.max(...versions.map(lastRun));
     for (const line of versions) {
       line.replaced = lastRun(line) < latest;
+      line.edited = line.visits[0]?.run !== versions[0]?.visits[0]?.run;
       line.passes = sum(line.visits.map(({ passes }) => passes));
       line.trials = sum(line.visits.map(({ trials }) => trials));
     }

@@ -13,7 +13,7 @@ export const REMEDIES: Record<Remedy, string> = {
 
 const AFTER_AN_EDIT = 'Run the baseline on the new version, or approve it.';
 
-function measureName(measure: Measure): string {
+export function measureName(measure: Measure): string {
   if ('metric' in measure)
     return `the ${measure.kind === 'score' ? 'score' : 'pass rate'} of "${oneLine(measure.metric, 80)}"`;
   return measure.kind === 'pass' ? 'the pass rate' : 'the share of replies that are not cut off';

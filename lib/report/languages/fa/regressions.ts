@@ -13,7 +13,7 @@ export const REMEDIES: Record<Remedy, string> = {
 
 const AFTER_AN_EDIT = 'نسخهٔ مبنا را روی موردِ ویرایش‌شده اجرا کنید، یا آن را تأیید کنید.';
 
-function measureName(measure: Measure): string {
+export function measureName(measure: Measure): string {
   if ('metric' in measure) return `${measure.kind === 'score' ? 'نمرهٔ' : 'نرخ قبولیِ'} ${name(measure.metric)}`;
   return measure.kind === 'pass' ? 'نرخ قبولی' : 'سهم پاسخ‌های قطع‌نشده';
 }

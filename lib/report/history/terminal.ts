@@ -1,0 +1,60 @@
+import { type CaseLine, type History, resultOf, type Track } from '../../model/history.ts';
+import { isolate, plural } from '../../text/display.ts';
+import { alignColumns } from '../columns.ts';
+import { en } from '../languages/en/index.ts';
+import {
+  historyHeadline,
+  historyNotes,
+  historyReasons,
+  needsALook,
+  runTable,
+  stateOf,
+  trackName,
+} from './statement.ts';
+
+/** What fits a screen. The page has the rest. */
+const [MOST_RUNS, MOST_CASES, MOST_SIGNS] = [10, 20, 20];
+const SIGNS = { pass: '✓', fail: '✗', mixed: '~', error: '!', absent: '·' };
+
+function caseTable(track: Track, lines: readonly CaseLine[]): string[] {
+  const { columns, legend, tally } = en.history;
+  const runs = track.points.slice(-MOST_SIGNS);
+  const signs = ({ visits }: CaseLine): string =>
+    runs.map(({ run }) => SIGNS[resultOf(visits.findLast((visit) => visit.run === run))]).join('');
+  const rows = lines.map((line) => [
+    isolate(en.format.name(line.title ?? line.id)),
+    signs(line),
+    tally(line.passes, line.trials),
+    stateOf(line, track, en),
+  ]);
+  const key = Object.entries(SIGNS).map(([result, sign]) => `${sign} ${legend[result as keyof typeof SIGNS]}`);
+  return [
+    ...alignColumns([[columns.case, `last ${plural(runs.length, 'run')}`, columns.passed, columns.state], ...rows]),
+    `  ${key.join('   ')}`,
+  ];
+}
+
+function trackLines(history: History, track: Track): string[] {
+  const cases = track.cases.filter(needsALook);
+  const rest = [
+    track.points.length > MOST_RUNS && plural(track.points.length - MOST_RUNS, 'earlier run'),
+    cases.length > MOST_CASES && `${plural(cases.length - MOST_CASES, 'more case')} to look at`,
+  ].filter(Boolean);
+  return [
+    trackName(track),
+    ...alignColumns(runTable(history, track, track.points.slice(-MOST_RUNS))),
+    ...(cases.length > 0 ? ['', ...caseTable(track, cases.slice(0, MOST_CASES))] : []),
+    ...(rest.length > 0 ? [`  The page also has ${rest.join(', and ')}.`] : []),
+    '',
+  ];
+}
+
+export function historyLines(history: History): string[] {
+  const notes = historyNotes(history);
+  return [
+    ...history.tracks.flatMap((track) => trackLines(history, track)),
+    ...(notes.length > 0 ? [...notes, ''] : []),
+    historyHeadline(history),
+    ...historyReasons(history).map((reason) => `  - ${reason}`),
+  ];
+}
