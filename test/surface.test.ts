@@ -37,6 +37,7 @@ const RUN = `--tag --max-calls --max-cost --resume --out --lang ${CALLS}`;
 const FLAGS = {
   check: `-c --config --against --model --history --shard --repeat ${RUN} ${RULES}`,
   rank: `--models --within --by --baseline --json ${RUN}`,
+  history: '--candidate --out --json --lang',
   gate: `--all --out --lang --allow-partial --max-age ${RULES}`,
   diff: `--allow-partial ${RULES}`,
   run: `--suite --tag --repeat --cache --no-cache ${CALLS}`,

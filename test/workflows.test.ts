@@ -20,6 +20,7 @@ const ODD_BRANCH = 'x$(touch$IFS"owned")`>owned`;';
 const SLOW = { timeout: 900_000 };
 
 const verdictOf = ({ runner }) => JSON.parse(runner.read('eval-results/verdict.json'));
+const historyOf = ({ runner }) => JSON.parse(runner.read('eval-results/history/history.json'));
 
 describe('init', () => {
   test('writes a suite with all that it needs, and overwrites nothing', async () => {
@@ -100,7 +101,8 @@ describe('on GitHub', SLOW, () => {
     expect(broken.runner.read('.git/summary')).toBe(summary);
     expect(comments()).toEqual(['From another workflow', expect.stringContaining(summary)]);
 
-    expect((await pullRequest({ [FILE]: GOOD })).code).toBe(0);
+    const fixed = await pullRequest({ [FILE]: GOOD });
+    expect([fixed.code, historyOf(fixed).runs.length]).toEqual([0, 2]);
     expect(comments()).toEqual(['From another workflow', expect.stringMatching(/^## PASS/)]);
 
     const calls = server.requests.length;
@@ -128,6 +130,23 @@ describe('on GitHub', SLOW, () => {
       cases: { length: 48 },
     });
     expect(comments()).toHaveLength(1);
+  });
+
+  test("releases keep one history, without a pull request's runs, a fork's or an expired one", async () => {
+    const { git, push, github, uploads } = await hosted(await sandbox(), ['own-agent']);
+    const commits = [push()];
+    await github('own-agent', 'check', { commit: commits[0] });
+    const kept = uploads.find(({ name }) => name === 'eval-history-own-agent-releases');
+    const later = { ...kept, created_at: '2999-01-01', folder: 'nowhere' };
+    uploads.push(
+      { ...later, workflow_run: { id: 98, repository_id: 1, head_repository_id: 2 } },
+      { ...later, workflow_run: { ...kept.workflow_run, id: 99 }, expired: true },
+    );
+    git('switch', '-c', 'edit');
+    expect(historyOf(await github('own-agent', 'check', { commit: push(), base: 'main' })).runs).toHaveLength(1);
+    commits.push(push());
+    const release = await github('own-agent', 'check', { commit: commits[1] });
+    expect([release.code, historyOf(release).runs.map(({ commit }) => commit)], release.log).toEqual([0, commits]);
   });
 
   test.each(shippedSuites())('the first release of %s passes as written, within its cap', async (suite) => {
@@ -158,7 +177,9 @@ describe('on GitHub', SLOW, () => {
     const refusing = await sandbox({ faults: Array(100).fill('bad-key') });
     expect([await shard(1), await shard(2, { AVALAI_BASE_URL: refusing.url }), await shard(3)]).toEqual([0, 2, 0]);
     expect([await gate(), comments()[1]]).toEqual([2, expect.stringMatching(/^## INVALID/)]);
-    expect([await shard(2), await gate()]).toEqual([0, 1]);
+    expect(await shard(2)).toBe(0);
+    const last = await github(SUITE, 'gate', event, { artifacts });
+    expect([last.code, historyOf(last).cases.length, historyOf(last).runs.length]).toEqual([1, 10, 1]);
     expect(comments()).toEqual(['From another workflow', expect.stringMatching(/^## BLOCK.*What changed/s)]);
   });
 });
@@ -168,6 +189,7 @@ describe('on GitLab', SLOW, () => {
   const mergeRequest = (base) => ({
     AVALAI_API_KEY: 'the-secret-key',
     CI_PIPELINE_SOURCE: 'merge_request_event',
+    CI_MERGE_REQUEST_IID: '7',
     CI_MERGE_REQUEST_DIFF_BASE_SHA: base,
   });
   const junitOf = ({ runner, artifacts }) => artifacts.when === 'always' && runner.read(artifacts.reports.junit);
@@ -188,6 +210,8 @@ describe('on GitLab', SLOW, () => {
     git('tag', 'v1.1.0');
     const release = await gitlab(JOB, commit, { AVALAI_API_KEY: 'the-secret-key', CI_PIPELINE_SOURCE: 'push' });
     expect(verdictOf(release)).toMatchObject({ verdict: 'block', cases: { length: 48 } });
+    const again = await gitlab(JOB, push({ [FILE]: GOOD }), variables);
+    expect([release, again].map((each) => historyOf(each).runs.length)).toEqual([1, 2]);
   });
 
   test('shards give one verdict, though some have no case', async () => {
@@ -204,6 +228,7 @@ describe('on GitLab', SLOW, () => {
       gate.log,
     ).toEqual([0, 0, 0, 0]);
     expect(junitOf(gate)).toContain('<testcase');
+    expect(historyOf(gate)).toMatchObject({ runs: { length: 1 }, cases: { length: verdictOf(gate).cases.length } });
     expect((await gitlab('eval-own-agent', commit, variables, shards.slice(1))).code).toBe(2);
   });
 });

@@ -35,12 +35,18 @@ eval-support-tickets-shard:
         fi
       fi
       npx --no-install avalai-eval check -c configs/support-tickets.yaml --against "$against" "$@" --max-cost 2 \
+        --history eval-history \
         --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --out "shards/$CI_NODE_INDEX" || test -s "shards/$CI_NODE_INDEX/verdict.json"
       # The gate decides. A shard fails only when it is broken or unfinished, so that a re-run takes it up again.
       if grep -qE '"rule":"(input|errors|incomplete)"' "shards/$CI_NODE_INDEX/verdict.json"; then exit 2; fi
+  # The tags share one history, and each merge request has its own.
+  cache:
+    key: eval-history-support-tickets-$CI_MERGE_REQUEST_IID
+    paths: [eval-history/]
+    policy: pull
   artifacts:
     when: always
-    paths: [shards/]
+    paths: [shards/, eval-history/]
 
 eval-support-tickets:
   image: node:24
@@ -54,6 +60,12 @@ eval-support-tickets:
     - rm -rf eval-results
     - npm ci
     - npx --no-install avalai-eval gate shards/* --out eval-results
+  after_script:
+    - if [ -d eval-history ]; then npx --no-install avalai-eval history eval-history; fi
+  cache:
+    key: eval-history-support-tickets-$CI_MERGE_REQUEST_IID
+    paths: [eval-history/]
+    when: always
   artifacts:
     when: always
     paths: [eval-results/]

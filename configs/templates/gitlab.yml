@@ -32,7 +32,15 @@ eval-support-tickets:
           echo "There is no earlier release, so this one is compared with itself and held to its policy."
         fi
       fi
-      npx --no-install avalai-eval check -c configs/support-tickets.yaml --against "$against" "$@" --max-cost 5
+      npx --no-install avalai-eval check -c configs/support-tickets.yaml --against "$against" "$@" --max-cost 5 \
+        --history eval-history
+  after_script:
+    - if [ -d eval-history ]; then npx --no-install avalai-eval history eval-history; fi
+  # The tags share one history, and each merge request has its own.
+  cache:
+    key: eval-history-support-tickets-$CI_MERGE_REQUEST_IID
+    paths: [eval-history/]
+    when: always
   artifacts:
     when: always
     paths: [eval-results/]

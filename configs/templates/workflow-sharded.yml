@@ -21,10 +21,15 @@ env:
   PROMPTFOO_DISABLE_TELEMETRY: "1"
   # "false" for a suite that makes no call to AvalAI.
   NEEDS_KEY: "true"
+  # The releases share one history, and each pull request has its own. It is an artifact, since one tag cannot read another's cache.
+  HISTORY: eval-history-support-tickets-${{ github.event.pull_request.number || 'releases' }}
 
 jobs:
   shard:
     runs-on: ubuntu-latest
+    permissions:
+      actions: read
+      contents: read
     strategy:
       fail-fast: false
       matrix:
@@ -52,6 +57,16 @@ jobs:
           node-version: 24
           cache: npm
       - run: npm ci
+      - name: Fetch the history
+        # A fork's run could upload anything under this name, so only this repository's own runs count.
+        run: |
+          run=$(gh api "repos/$GH_REPO/actions/artifacts?name=$HISTORY" --jq '.artifacts
+            | map(select((.expired | not) and .workflow_run.head_repository_id == .workflow_run.repository_id))
+            | max_by(.created_at) | .workflow_run.id // empty')
+          if [ -n "$run" ]; then gh run download "$run" --name "$HISTORY" --dir eval-results/eval-history; fi
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
       - name: Check one shard
         run: |
           if [ -n "$BASE_BRANCH" ]; then
@@ -66,7 +81,7 @@ jobs:
             fi
           fi
           npx --no-install avalai-eval check -c configs/support-tickets.yaml --against "$against" "$@" --max-cost 2 \
-            --shard "$SHARD" || test -s eval-results/verdict.json
+            --history eval-results/eval-history --shard "$SHARD" || test -s eval-results/verdict.json
           # The gate decides. A shard fails only when it is broken or unfinished, so that a re-run takes it up again.
           if grep -qE '"rule":"(input|errors|incomplete)"' eval-results/verdict.json; then exit 2; fi
         env:
@@ -113,8 +128,20 @@ jobs:
         with:
           pattern: shard-*
           path: shards
+      - name: Join the shards' histories
+        run: for folder in shards/*/eval-history; do if [ -d "$folder" ]; then cp -R "$folder" .; fi; done
       - name: Gate
         run: npx --no-install avalai-eval gate shards/* --out eval-results
+      - name: Draw the history
+        if: ${{ !cancelled() }}
+        run: if [ -d eval-history ]; then npx --no-install avalai-eval history eval-history; fi
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
+        with:
+          name: ${{ env.HISTORY }}
+          path: eval-history
+          if-no-files-found: ignore
+          overwrite: true
       - name: Write the job summary
         if: always()
         run: cat eval-results/summary.md >> "$GITHUB_STEP_SUMMARY"

@@ -20,11 +20,14 @@ env:
   PROMPTFOO_DISABLE_TELEMETRY: "1"
   # "false" for a suite that makes no call to AvalAI.
   NEEDS_KEY: "true"
+  # The releases share one history, and each pull request has its own. It is an artifact, since one tag cannot read another's cache.
+  HISTORY: eval-history-support-tickets-${{ github.event.pull_request.number || 'releases' }}
 
 jobs:
   check:
     runs-on: ubuntu-latest
     permissions:
+      actions: read
       contents: read
       pull-requests: write
     steps:
@@ -50,6 +53,16 @@ jobs:
           node-version: 24
           cache: npm
       - run: npm ci
+      - name: Fetch the history
+        # A fork's run could upload anything under this name, so only this repository's own runs count.
+        run: |
+          run=$(gh api "repos/$GH_REPO/actions/artifacts?name=$HISTORY" --jq '.artifacts
+            | map(select((.expired | not) and .workflow_run.head_repository_id == .workflow_run.repository_id))
+            | max_by(.created_at) | .workflow_run.id // empty')
+          if [ -n "$run" ]; then gh run download "$run" --name "$HISTORY" --dir eval-history; fi
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
       - name: Check
         run: |
           if [ -n "$BASE_BRANCH" ]; then
@@ -63,10 +76,21 @@ jobs:
               echo "::notice::There is no earlier release, so this one is compared with itself and held to its policy."
             fi
           fi
-          npx --no-install avalai-eval check -c configs/support-tickets.yaml --against "$against" "$@" --max-cost 5
+          npx --no-install avalai-eval check -c configs/support-tickets.yaml --against "$against" "$@" --max-cost 5 \
+            --history eval-history
         env:
           AVALAI_API_KEY: ${{ secrets.AVALAI_API_KEY }}
           BASE_BRANCH: ${{ github.base_ref }}
+      - name: Draw the history
+        if: ${{ !cancelled() }}
+        run: if [ -d eval-history ]; then npx --no-install avalai-eval history eval-history; fi
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
+        with:
+          name: ${{ env.HISTORY }}
+          path: eval-history
+          if-no-files-found: ignore
+          overwrite: true
       - name: Write the job summary
         if: always()
         run: cat eval-results/summary.md >> "$GITHUB_STEP_SUMMARY"

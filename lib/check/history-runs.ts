@@ -6,7 +6,8 @@ import { unreadable } from '../core/files.ts';
 import { fingerprint } from '../core/hash.ts';
 import { suggest } from '../core/nearest.ts';
 import { historyOver } from '../gate/history/index.ts';
-import { type CaseName, columnRun, lineKey, type Run, servingsIn } from '../gate/history/run.ts';
+import { type CaseName, columnRun, type Run, servingsIn } from '../gate/history/run.ts';
+import { caseKey } from '../gate/pair.ts';
 import type { History, HistoryNote } from '../model/history.ts';
 import { someOf } from '../text/display.ts';
 import { FILE_NAME } from './history.ts';
@@ -54,7 +55,7 @@ function followed(columns: readonly SourceColumn[], label: string | undefined): 
 /** `names` holds one object for each case, which all its runs share. */
 function runOf(path: string, source: Source, label: string | undefined, names: Map<string, CaseName>): Run {
   const shared = (name: CaseName): CaseName => {
-    const key = lineKey(name);
+    const key = caseKey(name);
     if (!names.has(key)) names.set(key, name);
     return names.get(key) ?? name;
   };

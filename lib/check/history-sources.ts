@@ -4,8 +4,8 @@ import { basename } from 'node:path';
 import { InputError } from '../core/errors.ts';
 import { readChunks } from '../core/files.ts';
 import { fingerprint } from '../core/hash.ts';
-import { type CaseTrials, type ColumnName, lineKey } from '../gate/history/run.ts';
-import { columnKey } from '../gate/pair.ts';
+import type { CaseTrials, ColumnName } from '../gate/history/run.ts';
+import { caseKey, columnKey } from '../gate/pair.ts';
 import type { Setup } from '../model/change.ts';
 import type { Trial } from '../model/trial.ts';
 import { DEFAULT_LABELS } from './columns.ts';
@@ -32,7 +32,7 @@ export interface Source {
 async function isHistoryFile(path: string): Promise<boolean> {
   if (FILE_NAME.test(basename(path))) return true;
   for await (const head of readChunks(path))
-    return /"columns"\s*:/.test(head) && !/"(results|avalai_check|success|findings)"\s*:/.test(head);
+    return /"trials"\s*:\s*\[/.test(head) && !/"(results|avalai_check|success|findings)"\s*:/.test(head);
   return false;
 }
 
@@ -43,7 +43,7 @@ async function fromHistoryFile(path: string): Promise<Source> {
   const sourceColumn = (same: typeof columns): SourceColumn => {
     const { suite, side, provider, prompt = '', template } = same[0] as (typeof columns)[number];
     const pieces = same.flatMap(({ labels, cases }) => cases.map((each) => ({ ...each, labels })));
-    const cases = [...Map.groupBy(pieces, lineKey).values()].map((own): CaseTrials => {
+    const cases = [...Map.groupBy(pieces, caseKey).values()].map((own): CaseTrials => {
       const { id, title, version, key } = own[0] as (typeof own)[number];
       const trials = own.flatMap(({ labels, trials: stored }) =>
         stored.map((trial) => ({ ...trial, labels, checks: trial.checks.map((check) => ({ ...check, reason: '' })) })),
@@ -59,7 +59,7 @@ async function fromHistoryFile(path: string): Promise<Source> {
 function columnsOf(trials: readonly Trial[], setup: Setup | undefined, suite?: string): SourceColumn[] {
   return [...Map.groupBy(trials, ({ side, column }) => `${side}\n${columnKey(column)}`).values()].map((own) => {
     const { side, column } = own[0] as Trial;
-    const cases = [...Map.groupBy(own, (trial) => lineKey(trial.case)).values()].map((same) => {
+    const cases = [...Map.groupBy(own, (trial) => caseKey(trial.case)).values()].map((same) => {
       const { id, title, version, formerId, formerVersion } = (same[0] as Trial).case;
       return { case: { id, title, version, formerId, formerVersion }, trials: same };
     });

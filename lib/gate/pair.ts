@@ -51,7 +51,7 @@ export function pairColumns(baseline: readonly Column[], candidate: readonly Col
 }
 
 /** Tests that share their variables but not their checks are different cases, so the version is part of the key. */
-export function caseKey({ id, version }: Case): string {
+export function caseKey({ id, version }: Pick<Case, 'id' | 'version'>): string {
   return `${id}\n${version}`;
 }
 

@@ -7,12 +7,21 @@ import { GIT_ENV, gitIn } from './repository.ts';
 
 const NPM_ENV = { npm_config_offline: 'true', npm_config_ignore_scripts: 'true', npm_config_audit: 'false' };
 
-/** Keeps the comments of pull request 7 in a file, and refuses any other call. */
+/** Keeps the comments of pull request 7 in a file, serves the artifacts that are listed in another, and refuses the rest. */
 const GH = `#!/usr/bin/env node
-const { readFileSync, writeFileSync } = require('node:fs');
-const { COMMENTS, GH_TOKEN, GH_REPO, MARKER } = process.env;
+const { cpSync, readFileSync, writeFileSync } = require('node:fs');
+const { ARTIFACTS, COMMENTS, GH_TOKEN, GH_REPO, MARKER } = process.env;
 const comments = JSON.parse(readFileSync(COMMENTS, 'utf8'));
 const call = process.argv.slice(2).join(' ');
+const kept = JSON.parse(readFileSync(ARTIFACTS, 'utf8'));
+const [, listed, filter] = /^api repos.us.app.actions.artifacts.name=(\\S+) --jq (.+)$/s.exec(call) ?? [];
+const [, run, name, folder] = /^run download (\\d+) --name (\\S+) --dir (\\S+)$/.exec(call) ?? [];
+if (listed) {
+  const input = JSON.stringify({ artifacts: kept.filter((each) => each.name === listed) });
+  require('node:child_process').execFileSync('jq', [filter], { input, stdio: ['pipe', 1, 2] });
+}
+if (run) cpSync(kept.find((each) => each.name === name && each.workflow_run.id == run).folder, folder, { recursive: true });
+if (listed || run) process.exit();
 const [, id, edit] = /^api --silent --method PATCH repos.us.app.issues.comments.(\\d+) --field body=@(.+)$/.exec(call) ?? [];
 const [, created] = /^pr comment 7 --body-file (.+)$/.exec(call) ?? [];
 if (GH_TOKEN !== 'can-write' || GH_REPO !== 'us/app') throw new Error('HTTP 403');
@@ -25,7 +34,10 @@ writeFileSync(COMMENTS, JSON.stringify(comments));
 
 /** The little of GitHub's expression language that the templates use. An unknown name is an error. */
 function evaluate(expression, context) {
+  if (expression.includes(' || '))
+    return expression.split(' || ').reduce((found, part) => found || evaluate(part, context), '');
   const valueOfTerm = (term) => {
+    if (/^'\w+'$/.test(term)) return term.slice(1, -1);
     if (!(term in context)) throw new Error(`The test does not know "${term}".`);
     return context[term];
   };
@@ -38,6 +50,8 @@ export async function hosted(server, ...inits) {
   const user = project({ 'package.json': { name: 'app' } }, { ...server, linked: false });
   const service = project({ 'bin/gh': GH, 'comments.json': [{ body: 'From another workflow' }] }, { linked: false });
   chmodSync(service.path('bin/gh'), 0o755);
+  /** What the service holds from one run to the next: GitHub's artifacts, oldest first, and GitLab's caches. */
+  const [uploads, caches] = [[], new Map()];
   const git = gitIn(user.path());
   const remote = gitIn(service.path());
   await user.start('npm', ['install', '--save-dev', ROOT], { env: NPM_ENV });
@@ -73,6 +87,7 @@ export async function hosted(server, ...inits) {
         AVALAI_API_KEY: undefined,
         PATH: service.path('bin') + delimiter + process.env.PATH,
         COMMENTS: service.path('comments.json'),
+        ARTIFACTS: service.write('artifacts.json', uploads),
         ...env,
       },
     });
@@ -82,7 +97,10 @@ export async function hosted(server, ...inits) {
     'actions/setup-node@v5': () => {},
     'actions/upload-artifact@v7': (runner, { name, path, overwrite }, artifacts) => {
       if (artifacts.has(name) && !overwrite) throw new Error(`${name} exists already.`);
+      if (!existsSync(runner.path(path))) return;
       artifacts.set(name, runner.path(path));
+      const workflow_run = { id: uploads.length + 1, repository_id: 1, head_repository_id: 1 };
+      uploads.push({ name, folder: runner.path(path), expired: false, created_at: new Date(), workflow_run });
     },
     'actions/download-artifact@v8': (runner, { pattern, path }, artifacts) => {
       for (const [name, from] of artifacts)
@@ -113,12 +131,14 @@ export async function hosted(server, ...inits) {
       JSON.parse(JSON.stringify(values), (_, value) =>
         typeof value === 'string' ? value.replace(/\$\{\{(.*?)\}\}/g, (__, inner) => evaluate(inner, context)) : value,
       );
+    const shared = filled(workflow.env);
+    context['env.HISTORY'] = shared.HISTORY;
     const job = { code: 0, log: '', runner };
     for (const step of steps) {
       if (!(step.if ? evaluate(step.if.replace(/^\$\{\{|\}\}$/g, ''), context) : job.code === 0)) continue;
       if (step.uses) actions[step.uses](runner, filled(step.with), artifacts);
       if (!step.run) continue;
-      const variables = { ...workflow.env, ...filled(step.env), GITHUB_STEP_SUMMARY: runner.path('.git/summary') };
+      const variables = { ...shared, ...filled(step.env), GITHUB_STEP_SUMMARY: runner.path('.git/summary') };
       const { code, all } = await shell(runner, step.run, { ...variables, ...env });
       Object.assign(job, { code: Math.max(job.code, code), log: job.log + all });
     }
@@ -129,15 +149,21 @@ export async function hosted(server, ...inits) {
   async function gitlab(name, commit, variables, needs = []) {
     const job = load(user.read('.gitlab-ci.yml'))[name];
     const runner = clone({ commit }, Number(job.variables?.GIT_DEPTH ?? 20));
+    const key = job.cache.key.replace(/\$(\w+)/, (_, variable) => variables[variable] ?? '');
+    const cached = runner.path(...job.cache.paths);
+    if (caches.has(key)) cpSync(caches.get(key), cached, { recursive: true });
     for (const { runner: from, artifacts } of needs)
       for (const path of artifacts.paths.filter((each) => existsSync(from.path(each))))
         cpSync(from.path(path), runner.path(path), { recursive: true });
     const { code, all } = await shell(runner, job.script.join('\n'), { ...job.variables, ...variables });
+    if (job.after_script) await shell(runner, job.after_script.join('\n'), variables);
+    const saves = job.cache.policy !== 'pull' && (code === 0 || job.cache.when === 'always');
+    if (saves && existsSync(cached)) caches.set(key, cached);
     return { code, log: all, runner, artifacts: job.artifacts };
   }
 
   const comments = () => JSON.parse(service.read('comments.json')).map(({ body }) => body);
-  return { user, git, push, github, gitlab, comments };
+  return { user, git, push, github, gitlab, comments, uploads };
 }
 
 export const TEMPLATES = readdirSync(join(ROOT, 'configs/templates'))

@@ -1,8 +1,8 @@
 // Which column of one run continues which of another, and likewise for the cases.
 import type { CaseLine } from '../../model/history.ts';
 import { sum } from '../../stats/summary.ts';
-import { columnKey, pairColumns } from '../pair.ts';
-import { type CaseName, type ColumnRun, lineKey, type Run } from './run.ts';
+import { caseKey, columnKey, pairColumns } from '../pair.ts';
+import type { CaseName, ColumnRun, Run } from './run.ts';
 
 /** One column in one run. It has several parts when the run was sharded. */
 export interface Stage {
@@ -62,7 +62,7 @@ export function follow(runs: readonly Run[], isSame: SameSuite): FollowedSuite[]
   return suites;
 }
 
-/** Each case's line, by each name that the case had. */
+/** Each case's line, by each name that the case had. An edit changes the version, and so starts a new line. */
 export function caseLines(stages: readonly Stage[]): Map<CaseName, CaseLine> {
   const byKey = new Map<string, CaseLine>();
   const lines = new Map<CaseName, CaseLine>();
@@ -70,14 +70,14 @@ export function caseLines(stages: readonly Stage[]): Map<CaseName, CaseLine> {
     for (const { case: name, passes, trials, cached } of parts.flatMap(({ cells }) => cells)) {
       const { id, title, version, formerId = id, formerVersion = version } = name;
       const line = lines.get(name) ??
-        byKey.get(lineKey(name)) ??
-        byKey.get(lineKey({ id: formerId, version: formerVersion })) ?? {
+        byKey.get(caseKey(name)) ??
+        byKey.get(caseKey({ id: formerId, version: formerVersion })) ?? {
           ...{ id, version, passes: 0, trials: 0 },
           ...{ visits: [], replaced: false },
         };
       Object.assign(line, { id, version, title: title ?? line.title });
       line.visits.push({ run, passes, trials, cached });
-      if (!lines.has(name)) byKey.set(lineKey(name), line);
+      if (!lines.has(name)) byKey.set(caseKey(name), line);
       lines.set(name, line);
     }
   }

@@ -59,11 +59,6 @@ export interface Run {
   simulated: boolean;
 }
 
-/** An edit changes a case's version, and so starts a new line. */
-export function lineKey({ id, version }: CaseName): string {
-  return `${id}\n${version}`;
-}
-
 /** An advisory judge decides nothing in a check, but its trend is still worth seeing. */
 function counted(checks: readonly Check[]): readonly Check[] {
   return checks.some(({ advisory }) => advisory) ? checks.map((check) => ({ ...check, advisory: false })) : checks;

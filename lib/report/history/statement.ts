@@ -19,7 +19,7 @@ import { noteSentence } from '../statement.ts';
 const ENOUGH_TRIALS = 10;
 /** A folder may hold any number of files that are no run. The JSON names them all. */
 const MOST_SKIPPED = 5;
-const COMMIT_LENGTH = 7;
+const COMMIT_LENGTH = 10;
 
 /** A run's number, counted from 1, with its date and commit. */
 export function runName({ runs }: History, run: number, { format, history: words, page }: Language): string {
@@ -57,7 +57,7 @@ export function needsALook(line: CaseLine): boolean {
 }
 
 export function historyHeadline({ runs, tracks }: History, { history: words } = en): string {
-  if (runs.length === 1) return words.oneRun;
+  if (tracks.every(({ points }) => points.length === 1)) return words.oneRun;
   // A case that was steady until it could no longer be graded is not steady today.
   const stateToday = (line: CaseLine): keyof typeof words.states =>
     line.state === 'steady' && endsInErrors(line) ? 'ungraded' : (line.state ?? 'ungraded');

@@ -34,7 +34,7 @@ export const history = {
   counted,
   headline: (runs: number, counts: readonly (readonly [state: string, count: number])[]): string =>
     `History of ${plural(runs, 'run')}: ${counts.map(([state, count]) => `${count} ${state}`).join(', ')}`,
-  oneRun: 'History of 1 run: too few to tell a steady case from a flaky one',
+  oneRun: 'History: one run of a suite is too few to tell a steady case from a flaky one',
   run: (number: number, when?: string): string => `run ${number}${when ? ` (${when})` : ''}`,
   columns: {
     run: 'run',

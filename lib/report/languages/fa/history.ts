@@ -28,7 +28,7 @@ export const history: typeof english = {
   },
   headline: (runs, counts) =>
     `تاریخچهٔ ${number(runs)} اجرا: ${counts.map(([state, count]) => `${number(count)} ${state}`).join('، ')}`,
-  oneRun: 'تاریخچهٔ ۱ اجرا: برای جدا کردن مورد پایدار از ناپایدار کافی نیست',
+  oneRun: 'تاریخچه: یک اجرا از هر مجموعه برای جدا کردن مورد پایدار از ناپایدار کافی نیست',
   run: (place, when) => `اجرای ${number(place)}${when ? ` (${when})` : ''}`,
   columns: {
     run: 'اجرا',
