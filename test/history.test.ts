@@ -39,7 +39,7 @@ test('a history folder gives each state, what changed, and the slide', async () 
   );
   expect(stdout).toContain('A slow slide: the score of "tone" fell by about 0.09');
   expect(stdout).toMatch(/served model changed at run 5.*gpt-5.5-march in place of gpt-5.5-january/);
-  expect(stdout).toContain('gave only errors, so how they do today is unknown: outage.');
+  expect(stdout).toContain("gave only errors, so today's result is unknown: outage.");
 });
 
 test('real checks read the same from their folders and from their history', async () => {
@@ -137,8 +137,8 @@ describe.for(BROWSERS)('the page in $browser', ({ browser, installed }) => {
       'tone',
       'tone score',
       'cost of a trial',
-      'p50 latency',
-      'p95 latency',
+      'p50 latency (ms)',
+      'p95 latency (ms)',
     ]);
     const plot = page.locator('.plot').first();
     expect(await plot.locator('.upright').allTextContents()).toEqual(['5', '9']);

@@ -44,7 +44,7 @@ function trendsOf(track: Track, language: Language): Trend[] {
     { title: words.columns.cost, includes: [0], ...cost },
     ...(['p50', 'p95'] as const).map((which) => ({
       title: words.latency(common[which]),
-      write: format.milliseconds,
+      write: (time: number) => format.number(time),
       includes: [0],
       at: (point: Point) => ({ rate: point[`${which}LatencyMs`] }),
     })),

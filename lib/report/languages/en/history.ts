@@ -71,7 +71,7 @@ export const history = {
   served: ({ model, before, after }: Mark & { kind: 'served_model' }, run: string): string =>
     `The served model changed at ${run}: the suite still asks for ${name(model)}, and got ${name(after)} in place of ${name(before)}.`,
   errored: (ids: readonly string[]): string =>
-    `The last run of ${plural(ids.length, 'case')} gave only errors, so how they do today is unknown: ${names(ids)}.`,
+    `The last run of ${plural(ids.length, 'case')} gave only errors, so today's result is unknown: ${names(ids)}.`,
   thin: (cases: number, trials: number): string =>
     `Steady or always failing on fewer than ${trials} trials: ${plural(cases, 'case')}. A flaky case can look so by luck.`,
   tooShort: (runs: number): string => `A slow slide cannot be seen in fewer than ${runs} runs.`,
@@ -81,7 +81,7 @@ export const history = {
   trends: 'Trends',
   trendsKey:
     'The runs are numbered from the oldest. A band is the 95% interval over cases. A dashed line marks a change, which the table of runs names.',
-  latency: (which: string): string => `${which} latency`,
+  latency: (which: string): string => `${which} latency (ms)`,
   usd: (amount: number): string => `$${Number(amount.toPrecision(3))}`,
   toman: (amount: number): string => `${Number(amount.toPrecision(3))} toman`,
   grid: 'Cases by runs',

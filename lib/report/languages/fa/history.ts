@@ -73,7 +73,7 @@ export const history: typeof english = {
   trends: 'روندها',
   trendsKey:
     'شمارهٔ اجراها از قدیمی‌ترین آغاز می‌شود. نوار رنگی بازهٔ ۹۵٪ روی موردهاست. خط‌چین نشانهٔ تغییری است که نامش در جدول اجراها آمده.',
-  latency: (which) => which,
+  latency: (which) => `${which} (میلی‌ثانیه)`,
   usd: (amount) => `${short(amount)} دلار`,
   toman: (amount) => `${short(amount)} تومان`,
   grid: 'موردها در هر اجرا',
