@@ -1,30 +1,76 @@
 import { existsSync } from 'node:fs';
 import { Command } from '@commander-js/extra-typings';
-import { commandLine, whole, withSideOptions } from '../lib/cli/arguments.ts';
+import { commandLine, list, whole, withLanguageOption, withSideOptions } from '../lib/cli/arguments.ts';
 import { ID_FIELD_OPTION } from '../lib/cli/id-field.ts';
 import { print, progress } from '../lib/cli/output.ts';
 import { InputError } from '../lib/core/errors.ts';
 import { writeAtomic } from '../lib/core/write.ts';
 import { workbookPath } from '../lib/dataset/format.ts';
-import { loadDataset } from '../lib/dataset/load.ts';
+import { type Case, loadDataset } from '../lib/dataset/load.ts';
 import { csvInPlaceOf } from '../lib/dataset/rewrite.ts';
+import { readRubric } from '../lib/judge/rubric.ts';
 import type { Pair } from '../lib/model/trial.ts';
+import { LANGUAGES, type LanguageCode } from '../lib/report/languages/index.ts';
+import { ratingPage } from '../lib/report/pages/rating-page.ts';
 import { answeredCases } from '../lib/review/answers.ts';
 import { type DatasetFlags, openDataset } from '../lib/review/dataset.ts';
 import { importRatings } from '../lib/review/import.ts';
 import { queueOf } from '../lib/review/queue.ts';
-import { plural } from '../lib/text/display.ts';
+import { sheetOf } from '../lib/review/sheet.ts';
+import { plural, shellWords } from '../lib/text/display.ts';
 
-interface ExportFlags extends Pair<string>, DatasetFlags {
+interface SourceFlags extends Pair<string>, DatasetFlags {
   out: string;
   results?: string[];
   disagreements?: string;
-  sample: number;
   seed: number;
+}
+
+interface ExportFlags extends SourceFlags {
+  sample: number;
   force?: boolean;
 }
 
+interface PageFlags extends SourceFlags {
+  sample?: number;
+  rubric?: string;
+  pairwise?: boolean;
+  label?: string[];
+  lang: LanguageCode;
+}
+
 const SCHEMA_HELP = 'the JSON Schema of item (default: NAME.schema.json beside the dataset)';
+
+async function disagreementsIn({ disagreements, idField }: SourceFlags): Promise<Case[]> {
+  return disagreements ? loadDataset(disagreements, { repeatsAllowed: true, idField }) : [];
+}
+
+function importLines(file: string, dataset: string, { idField, schema }: DatasetFlags): string[] {
+  const into = workbookPath(dataset) ? csvInPlaceOf(dataset) : dataset;
+  const flags = [...(idField ? ['--id-field', idField] : []), ...(schema ? ['--schema', schema] : [])];
+  return [
+    `  avalai-eval review import ${file} ${shellWords(['--into', into, ...flags])}`,
+    ...(into === dataset
+      ? []
+      : [`A workbook is never written to, so first save ${dataset} as "CSV UTF-8", to ${into}.`]),
+  ];
+}
+
+async function writePage(dataset: string, flags: PageFlags): Promise<void> {
+  if (!/\.html?$/i.test(flags.out)) throw new InputError(`${flags.out}: the page is HTML. Give -o an .html name.`);
+  const { sheet, remarks } = sheetOf(await openDataset(dataset, flags), {
+    ...flags,
+    rubric: flags.rubric ? await readRubric(flags.rubric) : undefined,
+    results: flags.results && (await answeredCases(flags.results, flags)),
+    disagreements: await disagreementsIn(flags),
+  });
+  await writeAtomic(flags.out, ratingPage(sheet, LANGUAGES[flags.lang]));
+  print(
+    ...remarks,
+    `Wrote ${plural(sheet.screens.length, 'case')} to ${flags.out}. Send it to each rater, and when their files come back, run:`,
+    ...importLines('ratings-*.json', dataset, flags),
+  );
+}
 
 async function exportQueue(dataset: string, flags: ExportFlags): Promise<void> {
   if (workbookPath(flags.out))
@@ -35,23 +81,20 @@ async function exportQueue(dataset: string, flags: ExportFlags): Promise<void> {
     throw new InputError(`${flags.out} exists, and may hold ratings. Give --out another name, or pass --force.`);
   const { cases, fields } = await openDataset(dataset, flags);
   const results = flags.results ? await answeredCases(flags.results, flags) : [];
-  const disagreements = flags.disagreements
-    ? await loadDataset(flags.disagreements, { repeatsAllowed: true, idField: flags.idField })
-    : [];
+  const disagreements = await disagreementsIn(flags);
   const { csv, rows } = queueOf(cases, { ...flags, results, disagreements, fields });
   await writeAtomic(flags.out, csv);
-  const into = workbookPath(dataset) ? csvInPlaceOf(dataset) : dataset;
   print(
     `Wrote ${plural(rows, 'row')} to ${flags.out}. Fill in human_rating (pass or fail), correct any item.* cell, save it as "CSV UTF-8" or .xlsx, then run:`,
-    `  avalai-eval review import ${flags.out} --into ${into}${flags.idField ? ` --id-field ${flags.idField}` : ''}`,
+    ...importLines(shellWords([flags.out]), dataset, flags),
   );
-  if (into !== dataset) print(`A workbook is never written to, so first save ${dataset} as "CSV UTF-8", to ${into}.`);
 }
 
 export async function main(args: string[]): Promise<number> {
   const examples = [
     'export datasets/support-tickets.jsonl --results eval-results',
     'import review.csv --into datasets/support-tickets.jsonl',
+    'page datasets/support-replies.jsonl -o rate.html --results eval-results --rubric datasets/support-replies.rubric.yaml --lang fa',
   ];
   const subcommand = (name: string, description: string, example = ''): Command =>
     new Command(name)
@@ -75,6 +118,21 @@ export async function main(args: string[]): Promise<number> {
     .option(...ID_FIELD_OPTION)
     .option('--force', 'overwrite the queue')
     .action(exportQueue);
+  const pager = withSideOptions(
+    withLanguageOption(subcommand('page', 'Write an offline page on which people rate answers.', examples[2])),
+  )
+    .argument('<dataset>')
+    .option('-o, --out <file>', 'the page', 'review.html')
+    .option('--results <files...>', "a run whose answers are rated (default: the rows' recorded answers)")
+    .option('--rubric <file>', 'the criteria and the scale to rate by (default: pass or fail)')
+    .option('--pairwise', "show the baseline's and the candidate's answers, unnamed and shuffled")
+    .option('--label <a,b,…>', 'the fields of item that raters may correct (default: by their names)', list)
+    .option('--sample <n>', 'show only the rows that most need a person, and this many others', whole)
+    .option('--disagreements <file>', 'with --sample: the rows that calibrate wrote')
+    .option('--seed <n>', 'the seed of that sample', whole, 1)
+    .option('--schema <file>', SCHEMA_HELP)
+    .option(...ID_FIELD_OPTION)
+    .action(writePage);
   const importer = subcommand(
     'import',
     'Take ratings and corrections into a dataset, from one person or several.',
@@ -90,6 +148,7 @@ export async function main(args: string[]): Promise<number> {
       print(...lines);
     });
   await commandLine('review', 'Export rows for people to rate, and import their ratings.', examples)
+    .addCommand(pager)
     .addCommand(exporter)
     .addCommand(importer)
     .parseAsync(args, { from: 'user' });

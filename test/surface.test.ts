@@ -46,6 +46,8 @@ const FLAGS = {
   mine: '--into --select --request-id --where --map --field --owner --incident --dry-run --json',
   lint: '--schema --id-field --input --label --json',
   'review export': `--out --results --disagreements --sample --seed --schema --id-field --force ${SIDES}`,
+  'review page': `-o --out --results --rubric --pairwise --label --sample --disagreements --seed --schema --id-field
+    --lang ${SIDES}`,
   'review import': '--into --schema --id-field',
   init: '--ci --sharded',
   doctor: '-c --config --json',

@@ -9,6 +9,12 @@ export type RatingKind = (typeof RATING_KINDS)[number];
 /** `first` and `second` are the answers as the page showed them. */
 export type Grade = 'pass' | 'fail' | 1 | 2 | 3 | 4 | 5 | 'first' | 'second' | 'tie';
 
+export const GRADES: Record<RatingKind, readonly Grade[]> = {
+  pass_fail: ['pass', 'fail'],
+  scale: [1, 2, 3, 4, 5],
+  pairwise: ['first', 'second', 'tie'],
+};
+
 /** What was rated. The saved file repeats it, so that the import needs neither the page nor the run. */
 export interface Subject {
   case_id: string;

@@ -13,13 +13,12 @@ const MAX_LISTED = 10;
 
 /** A name for each rater. Two people with one name get a number each. */
 function namesIn(votes: readonly Vote[]): (vote: Vote) => string {
-  const key = ({ rater_id, rater }: Vote): string => `${rater_id}\n${rater}`;
+  const raters = new Map(votes.map((vote) => [vote.rater_id, vote]));
   const names = new Map<string, string>();
-  for (const [name, same] of Map.groupBy(votes, nameOf)) {
-    const keys = [...new Set(same.map(key))];
-    for (const [index, each] of keys.entries()) names.set(each, keys.length > 1 ? `${name} (${index + 1})` : name);
-  }
-  return (vote) => names.get(key(vote)) ?? '';
+  for (const [name, same] of Map.groupBy(raters.values(), nameOf))
+    for (const [index, { rater_id }] of same.entries())
+      names.set(rater_id, same.length > 1 ? `${name} (${index + 1})` : name);
+  return ({ rater_id }) => names.get(rater_id) ?? '';
 }
 
 function agreementTable(ballots: readonly Vote[][]): string[] {
@@ -28,7 +27,10 @@ function agreementTable(ballots: readonly Vote[][]): string[] {
     const sorted = ballot.toSorted((a, b) => (name(a) < name(b) ? -1 : 1));
     return sorted.flatMap((first, index) => sorted.slice(index + 1).map((second) => [first, second] as const));
   });
-  if (meetings.length === 0) return [];
+  if (meetings.length === 0) {
+    const raters = new Set(ballots.flat().map(({ rater_id }) => rater_id));
+    return raters.size > 1 ? ['No two raters rated the same answer, so how well they agree is unknown.'] : [];
+  }
   const byPair = Map.groupBy(meetings, (pair) => pair.map((vote) => isolate(oneLine(name(vote), 40))).join(' and '));
   const rows = [...byPair].map(([who, pairs]) => {
     const sides = pairs.map(

@@ -20,7 +20,7 @@ import {
 import { TOO_LONG } from './cells.ts';
 import type { Rating } from './ratings.ts';
 import { askedOf } from './saved-page.ts';
-import { agreedRating, answerKey, isOfPair, isOfRuns, isVote, nameOf, sameRater, type Vote, votesOf } from './votes.ts';
+import { agreedRating, answerKey, ballotsOf, isOfPair, isOfRuns, isVote, nameOf, type Vote, votesOf } from './votes.ts';
 import { ratingIn } from './words.ts';
 
 export interface Merged {
@@ -42,7 +42,7 @@ function ownSample(row: Row): JsonObject | undefined {
   return answer === undefined ? undefined : { output_text: answer };
 }
 
-/** Undefined when the rater said nothing. A queue repeats each field and the old feedback, and only changes count. */
+/** A queue repeats each field and the old feedback, so only its changes count. A page's empty vote takes one back. */
 function voteOf(entry: Case, rating: Rating, { itemSchema }: Target): Vote | undefined {
   const { page, output, feedback, file = rating.where } = rating;
   const changed = page ? rating.cells : correctedFields(entry, rating, itemSchema);
@@ -52,11 +52,11 @@ function voteOf(entry: Case, rating: Rating, { itemSchema }: Target): Vote | und
     output_feedback: page || !sameText(feedback ?? '', entry.row.output_feedback ?? '') ? feedback : undefined,
     corrections: Object.keys(corrections).length > 0 ? corrections : undefined,
   });
-  if (Object.keys(said).length === 0) return undefined;
   if (page) {
     const { asked: _, expected: __, ...who } = page;
     return withoutUndefined({ ...who, ...said });
   }
+  if (Object.keys(said).length === 0) return undefined;
   const sample = output === undefined || output === TOO_LONG ? ownSample(entry.row) : { output_text: output };
   return withoutUndefined({ rater: file, rater_id: file, sample, ...said });
 }
@@ -67,9 +67,10 @@ function withVotes(row: Row, incoming: readonly Vote[]): { reviews: JsonObject[]
   const added: Vote[] = [];
   for (const vote of incoming.toSorted((a, b) => (a.rated_at ?? '').localeCompare(b.rated_at ?? ''))) {
     const at = reviews.findIndex(
-      (each) => isVote(each) && sameRater(each, vote) && answerKey(each) === answerKey(vote),
+      (each) => isVote(each) && each.rater_id === vote.rater_id && answerKey(each) === answerKey(vote),
     );
     const old = reviews[at] as Vote | undefined;
+    if (!old && (vote.human_rating ?? vote.output_feedback ?? vote.corrections) === undefined) continue;
     // A queue holds only what differs from the dataset, so the second time it lacks what the first one changed.
     const next = old && !vote.rated_at ? { ...old, ...vote } : { ...vote, rater: vote.rater || (old?.rater ?? '') };
     if (old && (isDeepStrictEqual(old, next) || (old.rated_at ?? '') > (vote.rated_at ?? ''))) continue;
@@ -159,6 +160,10 @@ function editOf(
   const row = { ...entry.row, earlier_reviews: reviews };
   const ballot = latest ? votes.filter((vote) => answerKey(vote) === answerKey(latest)) : [];
   const fields: JsonObject = { earlier_reviews: reviews, ...(latest && ballotFields({ ...entry, row }, ballot)) };
+  const hadRating = ballotsOf(entry.row).some(([vote = {}]) => latest && answerKey(vote) === answerKey(latest));
+  const isOwn = latest && answerKey(latest) === answerKey({ sample: ownSample(row) });
+  // The last rating of the row's own answer was taken back.
+  if (hadRating && isOwn && ballot.every(({ human_rating }) => human_rating === undefined)) fields.human_rating = '';
 
   const current = votes.filter((vote) => added.some((each) => answerKey(each) === answerKey(vote)));
   const cells = agreedCorrections(entry, current, ratings, warn);

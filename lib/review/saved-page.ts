@@ -6,14 +6,9 @@ import { fingerprint, unitHash } from '../core/hash.ts';
 import { type JsonObject, tryJson, withoutUndefined } from '../core/json.ts';
 import { NAME, OBJECT, parseAs, STRING, STRINGS } from '../core/validate.ts';
 import type { Row } from '../dataset/row.ts';
-import { type Grade, RATING_KINDS, type RatingKind, type RatingsFile } from '../model/rating.ts';
+import { GRADES, RATING_KINDS, type RatingsFile } from '../model/rating.ts';
 import type { Rating } from './ratings.ts';
 
-const GRADES: Record<RatingKind, readonly Grade[]> = {
-  pass_fail: ['pass', 'fail'],
-  scale: [1, 2, 3, 4, 5],
-  pairwise: ['first', 'second', 'tie'],
-};
 const TEXTS = { type: 'object', additionalProperties: STRING } as const;
 const FileSchema = {
   type: 'object',

@@ -4,6 +4,7 @@ import { dirname, resolve } from 'node:path';
 import { asArray, asObject, asStrings, asText, type JsonObject, leaves, toList } from '../core/json.ts';
 import type { Case } from '../dataset/identity.ts';
 import { withImages } from '../dataset/images.ts';
+import type { Rubric } from '../judge/rubric.ts';
 import { stepsFrom, toMessages } from '../model/messages.ts';
 import type { ExpectedField, Screen } from '../model/rating.ts';
 import type { Step, Transcript } from '../model/transcript.ts';
@@ -23,8 +24,7 @@ export interface ScreenContext {
   itemSchema: JsonObject;
   /** The fields of `item` that hold what is expected. */
   expected: readonly string[];
-  /** The judge reads the whole run, so a label must keep it. */
-  wantsTranscript: boolean;
+  rubric?: Rubric;
 }
 
 const IMAGE_FILE = /^(?!https?:).*\.(png|jpe?g|webp|gif)$/i;
@@ -33,6 +33,10 @@ const ANSWER_FIELD = /^output_text$|^(output|model|provider|system)_[ab]$/;
 
 function isImage(value: unknown): value is string {
   return typeof value === 'string' && isPicture(value);
+}
+
+function withoutImages(_: string, value: unknown): unknown {
+  return isImage(value) ? '…' : value;
 }
 
 /** The item with each picture that lies beside the dataset in place of its name. */
@@ -72,7 +76,7 @@ function stepsBefore({ row }: Case, { answers, transcript }: Shown): Step[] {
 
 export function screenOf(entry: Case, shown: Shown, context: ScreenContext): Screen {
   const { id, row } = entry;
-  const { dataset, itemSchema, expected, wantsTranscript } = context;
+  const { dataset, itemSchema, expected, rubric } = context;
   const item = itemWithImages(entry, dataset);
   const steps = stepsBefore(entry, shown);
   const isInput = ([name, value]: [string, unknown]): boolean =>
@@ -81,7 +85,8 @@ export function screenOf(entry: Case, shown: Shown, context: ScreenContext): Scr
     !isImage(value) &&
     value !== '' &&
     !(name === 'messages' && stepsFrom(asArray(value)).length > 0);
-  const keepsRun = shown.transcript && (wantsTranscript || steps.length > 0);
+  // A judge that reads the whole run needs it in the label.
+  const keepsRun = shown.transcript && (rubric?.transcript || steps.length > 0);
   return {
     subject: {
       case_id: id,
@@ -92,10 +97,13 @@ export function screenOf(entry: Case, shown: Shown, context: ScreenContext): Scr
     },
     input: Object.entries(item)
       .filter(isInput)
-      .map(([name, value]) => ({ name, text: typeof value === 'string' ? value : JSON.stringify(value, null, 2) })),
+      .map(([name, value]) => ({
+        name,
+        text: typeof value === 'string' ? value : JSON.stringify(value, withoutImages, 2),
+      })),
     images: [...new Set(leaves(item).filter(isImage))],
     steps,
-    criteria: toList(row.rubric),
+    criteria: toList(row.rubric ?? (rubric ? undefined : row.expected_behavior)),
     fields: expected.map((name) => fieldOf(name, entry, itemSchema)),
   };
 }

@@ -128,7 +128,7 @@ export function sheetOf(dataset: Dataset, options: SheetOptions): { sheet: Ratin
   const chosen = queue ? able.filter((entry) => queue.some((each) => each.entry === entry)) : able;
   if (chosen.length === 0) throw nothingToRate(path, options, pairwise, remarks);
 
-  const context = { dataset: path, itemSchema, expected, wantsTranscript: rubric?.transcript === true };
+  const context = { dataset: path, itemSchema, expected, rubric };
   const screens = chosen.map((entry) => screenOf(entry, choices.get(entry) as Shown, context));
   const asks = { kind, criteria: toList(rubric?.criteria), anchors: rubric?.anchors, passMark: rubric?.passMark };
   const page = fingerprint([

@@ -6,6 +6,7 @@ import { quantile } from '../stats/summary.ts';
 
 export type Vote = {
   rater: string;
+  /** Who it is. The name is only a label, so fixing a typo in it makes no second rater. */
   rater_id: string;
   rated_at?: string;
   /** The answer that was rated, or `output_a` and `output_b`. */
@@ -22,11 +23,6 @@ export function isVote(entry: JsonObject): entry is Vote {
 
 export function votesOf(row: Row): Vote[] {
   return (row.earlier_reviews ?? []).filter(isVote);
-}
-
-/** One person on one browser. They may have saved a file before they typed their name. */
-export function sameRater(a: Pick<Vote, 'rater' | 'rater_id'>, b: Pick<Vote, 'rater' | 'rater_id'>): boolean {
-  return a.rater_id === b.rater_id && (a.rater === b.rater || a.rater === '' || b.rater === '');
 }
 
 export function nameOf({ rater, rater_id }: Pick<Vote, 'rater' | 'rater_id'>): string {
