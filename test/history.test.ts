@@ -150,7 +150,9 @@ describe.for(BROWSERS)('the page in $browser', ({ browser, installed }) => {
     expect(failed).toEqual([8, 9, 10, 11]);
     for (const summary of await page.locator('summary').all()) await summary.click();
     const text = await page.locator('main').innerText();
-    expect(text).toMatch(/<img src=x.*always failing, edited at run 10.*last seen in run 5.*an earlier version/s);
+    expect(text).toMatch(
+      /<img src=x.*always failing, not confirmed, edited at run 10.*last seen in run 5.*an earlier version/s,
+    );
     expect([await page.locator('img').count(), await accessibilityFaults(page)]).toEqual([0, []]);
   });
 

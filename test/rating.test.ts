@@ -173,3 +173,18 @@ test('a run of one model is exported and paged, and one of several says which fl
   ])
     expect(await review(line)).toMatchObject({ code: 2, stderr: expect.stringMatching(message) });
 });
+
+test('an answer to another question under the same id is not put up for rating', async () => {
+  const asked = (id, item, output) => row(id, 'p', { vars: { item }, response: { output } });
+  const home = project({
+    'rows.jsonl': jsonl(['a', 'b', 'c'].map((id) => ({ case_id: id, item: { q: [id], label: 'new' } }))),
+    'run.json': document([
+      asked('a', { q: ['a'], label: 'old' }, 'Its own answer'),
+      asked('b', { q: ['before an edit'] }, 'Stale answer'),
+      asked('c', { ticket: 'of another suite' }, 'Stale answer'),
+    ]),
+  });
+  const { stdout } = await home.cli(['review', 'page', 'rows.jsonl', '--results', 'run.json']);
+  expect(stdout).toContain('Left out 2 rows whose input is not the one in the run: b, c.');
+  expect(new Set(home.read('review.html').match(/(Its own|Stale) answer/g))).toEqual(new Set(['Its own answer']));
+});

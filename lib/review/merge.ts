@@ -187,10 +187,21 @@ function editOf(
   return { index: 0, item, fields: { ...pinnedId(entry, item, target), ...Object.fromEntries(changed) } };
 }
 
+/** A second person who only typed over the name has replaced the first one's ratings. */
+function sharedBrowsers(ratings: readonly Rating[]): string[] {
+  const raters = ratings.flatMap(({ page }) => (page?.rater ? page : []));
+  return [...Map.groupBy(raters, ({ rater_id }) => rater_id).values()].flatMap((same) => {
+    const names = [...new Set(same.map(({ rater }) => rater))].map((name) => quote(name, 40));
+    return names.length > 1
+      ? `${names.join(' and ')} rated in one browser, and count as one person. A second person must first press "Another person" on the page`
+      : [];
+  });
+}
+
 /** The changes that the ratings make together, or one error that lists every rating that cannot be read. */
 export function merged(cases: readonly Case[], ratings: readonly Rating[], target: Target): Merged {
   const byId = casesById(cases);
-  const [problems, warnings]: [string[], string[]] = [[], []];
+  const [problems, warnings]: [string[], string[]] = [[], sharedBrowsers(ratings)];
   const anyKnown = ratings.some(({ id }) => byId.has(id));
   const usable = ratings.filter(({ where, id, rating, page, file }, index) => {
     const entry = byId.get(id);

@@ -29,7 +29,7 @@ function judgeDisagrees({ row: { human_rating, grader_score, grader_choice, grad
 }
 
 /** Of a case in several columns, one that looks worse. */
-export function resultsById(results: readonly CaseResult[]): Map<string, CaseResult> {
+function resultsById(results: readonly CaseResult[]): Map<string, CaseResult> {
   return new Map(
     results.toSorted((a, b) => Number(looksWorse(a)) - Number(looksWorse(b))).map((result) => [result.id, result]),
   );

@@ -1,12 +1,13 @@
 // Chooses what a rating page shows.
 import { basename } from 'node:path';
 import { InputError } from '../core/errors.ts';
-import { fingerprint } from '../core/hash.ts';
-import { asObject, asString, asStrings, asText, toList } from '../core/json.ts';
+import { canonicalJson, fingerprint } from '../core/hash.ts';
+import { asObject, asString, asStrings, asText, leaves, toList } from '../core/json.ts';
 import { suggest } from '../core/nearest.ts';
 import type { Case } from '../dataset/identity.ts';
 import { LOOKS_LIKE_A_LABEL } from '../dataset/lint.ts';
 import { answerOf, awaitsReview, sampleOf } from '../dataset/row.ts';
+import { looksWorse } from '../gate/compare.ts';
 import type { Rubric } from '../judge/rubric.ts';
 import type { CaseResult, CaseSide } from '../model/comparison.ts';
 import { recordedTranscript } from '../model/messages.ts';
@@ -17,7 +18,7 @@ import { isPicture } from '../report/pages/values.ts';
 import { plural, someOf } from '../text/display.ts';
 import { sameText } from '../text/fold.ts';
 import type { Dataset } from './dataset.ts';
-import { chosenCases, type QueueSources, resultsById } from './queue.ts';
+import { chosenCases, type QueueSources } from './queue.ts';
 import { isSwapped } from './saved-page.ts';
 import { type Shown, screenOf } from './screen.ts';
 
@@ -34,7 +35,7 @@ export interface SheetOptions extends Omit<QueueSources, 'fields' | 'results' | 
 /** Why a row is not on the page. */
 const LEFT_OUT = {
   unanswered: 'with no answer to rate',
-  edited: 'whose input was edited after the run',
+  edited: 'whose input is not the one in the run',
   same: 'whose two answers are the same',
 };
 
@@ -52,17 +53,18 @@ function recorded({ row }: Case, pairwise: boolean): Choice {
     : { answers: [answer], transcript: recordedTranscript(sampleOf(row) ?? {}) };
 }
 
-/** A rating of an answer to another question would be a false label. */
+/** A rating of an answer to another question would be a false label. Another suite of the run may use the same id. */
 function askedOtherwise({ row }: Case, { vars }: Content, expected: readonly string[]): boolean {
-  return Object.entries(asObject(vars.item)).some(([name, then]) => {
-    const now = row.item[name];
-    const comparable = typeof then === 'string' && typeof now === 'string' && !isPicture(then);
-    return comparable && !expected.includes(name) && !then.includes('[REDACTED]') && then !== now;
-  });
+  const inputs = Object.entries(asObject(vars.item)).filter(([name]) => !expected.includes(name));
+  const shared = inputs.filter(([name]) => Object.hasOwn(row.item, name));
+  // A run holds a picture in place of its name, and Promptfoo hides what looks like a secret.
+  const isRewritten = (text: unknown): boolean => isPicture(String(text)) || String(text).includes('[REDACTED]');
+  const differs = ([name, then]: [string, unknown]): boolean =>
+    !leaves(then).some(isRewritten) && canonicalJson(then) !== canonicalJson(row.item[name]);
+  return shared.length === 0 ? inputs.length > 0 : shared.some(differs);
 }
 
-function fromRun(entry: Case, result: CaseResult | undefined, pairwise: boolean, expected: readonly string[]): Choice {
-  if (!result) return 'unanswered';
+function fromRun(entry: Case, result: CaseResult, pairwise: boolean, expected: readonly string[]): Choice {
   const first = ({ all }: CaseSide): Content | undefined => all.find(({ content }) => content?.answered)?.content;
   // A pair is each side's first answer: the best of one against the worst of the other would be no fair contest.
   const contents = pairwise ? [first(result.baseline), first(result.candidate)] : [examples(result).candidate?.content];
@@ -101,12 +103,17 @@ export function sheetOf(dataset: Dataset, options: SheetOptions): { sheet: Ratin
   const kind = options.pairwise ? 'pairwise' : (rubric?.kind ?? 'pass_fail');
   const pairwise = kind === 'pairwise';
   const expected = expectedFields(dataset, options.label);
-  const byId = resultsById(results ?? []);
+  const byId = Map.groupBy(results ?? [], ({ id }) => id);
+  const answered = (entry: Case): Choice => {
+    const found = (byId.get(entry.id) ?? byId.get(entry.formerId ?? entry.id) ?? [])
+      .toSorted((a, b) => Number(looksWorse(b)) - Number(looksWorse(a)))
+      .map((result) => fromRun(entry, result, pairwise, expected));
+    return found.find((choice) => typeof choice === 'object') ?? found[0] ?? 'unanswered';
+  };
   const choiceOf = (entry: Case): Choice => {
     // A mined row is in no run yet, and its own recorded answer is the one to rate.
-    const result = byId.get(entry.id) ?? byId.get(entry.formerId ?? entry.id);
     const waits = awaitsReview(entry.row) && !pairwise;
-    const choice = results && !waits ? fromRun(entry, result, pairwise, expected) : recorded(entry, pairwise);
+    const choice = results && !waits ? answered(entry) : recorded(entry, pairwise);
     if (typeof choice === 'string') return waits ? { answers: [] } : choice;
     return pairwise && sameText(...(choice.answers as [string, string])) ? 'same' : choice;
   };

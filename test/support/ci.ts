@@ -5,6 +5,7 @@ import { load } from 'js-yaml';
 import { project, ROOT } from './project.ts';
 import { GIT_ENV, gitIn } from './repository.ts';
 
+const MERGED_AT = new Date().toISOString();
 const NPM_ENV = { npm_config_offline: 'true', npm_config_ignore_scripts: 'true', npm_config_audit: 'false' };
 
 /** Keeps the comments of pull request 7 in a file, serves the artifacts that are listed in another, and refuses the rest. */
@@ -70,7 +71,8 @@ export async function hosted(server, ...inits) {
   /** A runner has no local branch. A pull request is checked out as its merge into `base`. */
   function clone({ commit, base }, depth) {
     const runner = project({}, { ...server, linked: false });
-    const there = gitIn(runner.path());
+    // With a fixed date, each job of one run gets the same merge commit, as on GitHub.
+    const there = gitIn(runner.path(), { GIT_AUTHOR_DATE: MERGED_AT, GIT_COMMITTER_DATE: MERGED_AT });
     git('push', '--tags', service.path());
     there('init');
     const refs = depth === 0 ? ['+refs/heads/*:refs/remotes/origin/*', '--tags'] : [commit, `--depth=${depth}`];

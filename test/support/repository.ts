@@ -17,9 +17,14 @@ export const GIT_ENV = {
 };
 
 export const gitIn =
-  (cwd) =>
+  (cwd, env = {}) =>
   (...args) =>
-    execFileSync('git', args, { cwd, env: { ...process.env, ...GIT_ENV }, encoding: 'utf8', stdio: 'pipe' }).trim();
+    execFileSync('git', args, {
+      cwd,
+      env: { ...process.env, ...GIT_ENV, ...env },
+      encoding: 'utf8',
+      stdio: 'pipe',
+    }).trim();
 
 export const REFUND = { case_id: 'refund', item: { q: 'refund' }, risk_level: 'high', tags: ['smoke'] };
 export const HOURS = { case_id: 'hours', item: { q: 'hours' } };

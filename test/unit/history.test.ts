@@ -145,6 +145,7 @@ describe('a suite', () => {
     const outage = await historyOf([storedRun(0, { a: 'ppp', b: 'eee' }), storedRun(1, { a: 'eee', b: 'eee' })]);
     expect([historyHeadline(outage), outage.runs[1].passRate]).toEqual(['History of 2 runs: 2 not graded', undefined]);
     const short = await historyOf(times(2, (run) => storedRun(run, { a: 'p' })));
+    expect(historyHeadline(short)).toBe('History of 2 runs: 1 passing on few trials');
     expect(historyNotes(short).join('\n')).toMatch(/fewer than 10 trials: 1 case.*fewer than 6 runs/s);
   });
 });

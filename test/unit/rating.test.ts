@@ -128,6 +128,7 @@ test('agreement is claimed only of two people on one answer', async () => {
   const { saved, take } = await desk();
   const renamed = await take(saved('A', { a: 'pass' }), saved('A', { a: 'pass' }, { id: 'A', name: 'Aa' }));
   expect(renamed.said).not.toContain('agreement');
+  expect(renamed.said).toContain('"A" and "Aa" rated in one browser');
   expect((await take(saved('B', { b: 'pass' }))).said).toContain('No two raters rated the same answer');
   expect((await take(saved('C', { b: 'pass' }, { id: 'C', name: 'B' }))).said).toMatch(
     /B \(1\) and B \(2\) +1 +100.0% \(2.5%.*n\/a/,

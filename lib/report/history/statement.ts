@@ -44,7 +44,7 @@ export function stateOf(line: CaseLine, track: Track, { format, history: words }
   const [first = 0, last = 0] = [visits[0]?.run, visits.at(-1)?.run];
   const parts = [
     state && since !== undefined ? words.since(state, words.run(since + 1)) : words.states[state ?? 'ungraded'],
-    confirmed === false && words.unconfirmed,
+    (confirmed === false || isThin(line)) && words.unconfirmed,
     state && endsInErrors(line) && words.onlyErrors,
     edited && words.edited(words.run(first + 1)),
     replaced ? words.replaced : last !== track.points.at(-1)?.run && words.lastSeen(words.run(last + 1)),
@@ -58,11 +58,12 @@ export function needsALook(line: CaseLine): boolean {
 
 export function historyHeadline({ runs, tracks }: History, { history: words } = en): string {
   if (tracks.every(({ points }) => points.length === 1)) return words.oneRun;
-  // A case that was steady until it could no longer be graded is not steady today.
-  const stateToday = (line: CaseLine): keyof typeof words.states =>
-    line.state === 'steady' && endsInErrors(line) ? 'ungraded' : (line.state ?? 'ungraded');
+  const stateToday = (line: CaseLine): keyof typeof words.states => {
+    if (line.state !== 'steady') return line.state ?? 'ungraded';
+    return endsInErrors(line) ? 'ungraded' : isThin(line) ? 'thin' : 'steady';
+  };
   const byState = Object.groupBy(tracks.flatMap(currentCases), stateToday);
-  const counts = [...CASE_STATES, 'ungraded' as const].map(
+  const counts = ([...CASE_STATES, 'thin', 'ungraded'] as const).map(
     (state) => [words.states[state], byState[state]?.length ?? 0] as const,
   );
   return words.headline(

@@ -3,13 +3,14 @@ import { oneLine, plural } from '../../../text/display.ts';
 import { name, names } from './format.ts';
 import { measureName } from './regressions.ts';
 
-const states: Record<CaseState | 'ungraded', string> = {
+const states: Record<CaseState | 'thin' | 'ungraded', string> = {
   ungraded: 'not graded',
   broken: 'broken',
   failing: 'always failing',
   flaky: 'flaky',
   fixed: 'fixed',
   steady: 'steady',
+  thin: 'passing on few trials',
 };
 
 const marks: Record<Mark['kind'], string> = {

@@ -18,6 +18,7 @@ export const history: typeof english = {
     flaky: 'ناپایدار',
     fixed: 'درست‌شده',
     steady: 'پایدار',
+    thin: 'قبول با آزمایش کم',
   },
   marks: { model: 'مدل', served_model: 'مدل پاسخ‌دهنده', prompt: 'پرامپت', setup: 'تنظیمات', commit: 'کامیت' },
   counted: {
