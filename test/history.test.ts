@@ -79,6 +79,12 @@ test('plain Promptfoo results are ordered by their dates, and each model has its
   ]);
 });
 
+test('many models get one line each in the terminal', async () => {
+  const wide = (letter) => document([...'wxyz'].map((label) => row('a', label === 'z' ? letter : 'p', { label })));
+  const home = project({ '1.json': dated(0, wide('p')), '2.json': dated(1, wide('f')) });
+  expect((await home.cli(['history', '.'])).stdout).toMatch(/^ +z +2 +100.0% +0.0% +1 broken$/m);
+});
+
 test('results with no date and files that are no run are said, and the rest is read', async () => {
   const home = project({
     'runs/1.jsonl': jsonl([row('a', 'p')]),

@@ -108,6 +108,16 @@ test("a provider's metadata keeps its fields", async () => {
   expectFields(responses((await home.evaluate()).rows), JSON.stringify(responses(then)));
 });
 
+test('format 2: the history keeps its fields, and a saved rating page imports', async () => {
+  const home = stored(undefined, 'v2');
+  const then = home.read('printed/history.json');
+  const now = (await home.cli(['history', 'history', 'later-history', '--json'])).json();
+  expect(now.cases).toMatchObject(JSON.parse(then).cases);
+  expectFields(now, then);
+  await home.cli(['review', 'import', 'ratings.json', 'ratings-pairwise.json', '--into', 'rated.jsonl']);
+  expect(readJsonl(home.path('rated.jsonl'))).toEqual(readJsonl(home.path('rated.after.jsonl')));
+});
+
 test('format 2: results keep their verdict, a change stays approved, and the journal resumes', async () => {
   const gateway = await sandbox();
   const home = stored(gateway, 'v2');

@@ -56,33 +56,31 @@ export function needsALook(line: CaseLine): boolean {
   return !line.replaced && (line.state !== 'steady' || endsInErrors(line));
 }
 
-export function historyHeadline({ runs, tracks }: History, { history: words } = en): string {
-  if (tracks.every(({ points }) => points.length === 1)) return words.oneRun;
+/** How many cases are in each state. A case is counted as steady only on enough trials, the latest among them. */
+export function stateCounts(tracks: readonly Track[], { format, history: words } = en): string {
   const stateToday = (line: CaseLine): keyof typeof words.states => {
     if (line.state !== 'steady') return line.state ?? 'ungraded';
     return endsInErrors(line) ? 'ungraded' : isThin(line) ? 'thin' : 'steady';
   };
   const byState = Object.groupBy(tracks.flatMap(currentCases), stateToday);
-  const counts = ([...CASE_STATES, 'thin', 'ungraded'] as const).map(
-    (state) => [words.states[state], byState[state]?.length ?? 0] as const,
-  );
-  return words.headline(
-    runs.length,
-    counts.filter(([, count]) => count > 0),
+  return format.list(
+    ([...CASE_STATES, 'thin', 'ungraded'] as const).flatMap((state) =>
+      byState[state] ? `${format.number(byState[state].length)} ${words.states[state]}` : [],
+    ),
   );
 }
 
-function placed(history: History, language: Language, sentencesOf: (track: Track) => string[]): string[] {
-  return history.tracks.flatMap((track) =>
-    sentencesOf(track).map((text) => (history.tracks.length > 1 ? `[${trackName(track, language)}] ${text}` : text)),
-  );
+export function historyHeadline({ runs, tracks }: History, language = en): string {
+  return tracks.every(({ points }) => points.length === 1)
+    ? language.history.oneRun
+    : language.history.headline(runs.length, stateCounts(tracks, language));
 }
 
 /** What a reader should act on. */
 export function historyReasons(history: History, language = en): string[] {
   const words = language.history;
   const at = (run: number): string => runName(history, run, language);
-  return placed(history, language, (track) => {
+  const reasonsOf = (track: Track): string[] => {
     const cases = currentCases(track);
     const titles = (lines: readonly CaseLine[]): string[] => lines.map(({ title, id }) => title ?? id);
     const breaks = (confirmed: boolean): string[] => {
@@ -99,7 +97,10 @@ export function historyReasons(history: History, language = en): string[] {
       ...track.marks.flatMap((mark) => (mark.kind === 'served_model' ? words.served(mark, at(mark.run)) : [])),
       ...(errored.length > 0 ? [words.errored(titles(errored))] : []),
     ];
-  });
+  };
+  return history.tracks.flatMap((track) =>
+    reasonsOf(track).map((text) => (history.tracks.length > 1 ? `[${trackName(track, language)}] ${text}` : text)),
+  );
 }
 
 /** Its one result rests on so few trials that it may be luck. Cached answers count once. */
@@ -112,14 +113,13 @@ export function isThin({ state, visits }: CaseLine): boolean {
 export function historyNotes(history: History, language = en, mostSkipped = MOST_SKIPPED): string[] {
   const words = language.history;
   const skipped = history.notes.flatMap((note) => (note.kind === 'skipped' ? words.skipped(note.reason) : []));
-  const limits = placed(history, language, (track) => {
-    const thin = currentCases(track).filter(isThin).length;
-    return [
-      thin > 0 && words.thin(thin, ENOUGH_TRIALS),
-      track.points.length < FEWEST_RUNS && words.tooShort(FEWEST_RUNS),
-      track.cases.some(({ visits }) => visits.length < track.points.length) && words.otherCases,
-    ].filter((sentence) => typeof sentence === 'string');
-  });
+  const { tracks } = history;
+  const thin = tracks.flatMap(currentCases).filter(isThin).length;
+  const limits = [
+    thin > 0 && words.thin(thin, ENOUGH_TRIALS),
+    tracks.some(({ points }) => points.length < FEWEST_RUNS) && words.tooShort(FEWEST_RUNS),
+    tracks.some(({ cases, points }) => cases.some(({ visits }) => visits.length < points.length)) && words.otherCases,
+  ].filter((sentence) => typeof sentence === 'string');
   return [
     ...history.notes.flatMap(({ kind }) => (kind === 'simulated' ? noteSentence({ kind }, language) : [])),
     ...history.notes.flatMap((note) =>

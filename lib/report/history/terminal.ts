@@ -8,12 +8,13 @@ import {
   historyReasons,
   needsALook,
   runTable,
+  stateCounts,
   stateOf,
   trackName,
 } from './statement.ts';
 
 /** What fits a screen. The page has the rest. */
-const [MOST_RUNS, MOST_CASES, MOST_SIGNS] = [10, 20, 20];
+const [MOST_TRACKS, MOST_RUNS, MOST_CASES, MOST_SIGNS] = [3, 10, 20, 20];
 const SIGNS = { pass: '✓', fail: '✗', mixed: '~', error: '!', absent: '·' };
 
 function caseTable(track: Track, lines: readonly CaseLine[]): string[] {
@@ -49,10 +50,24 @@ function trackLines(history: History, track: Track): string[] {
   ];
 }
 
-export function historyLines(history: History): string[] {
-  const notes = historyNotes(history);
+function overview(tracks: readonly Track[]): string[] {
+  const rows = tracks.map((track) => [
+    trackName(track),
+    String(track.points.length),
+    ...[0, -1].map((place) => en.format.percent(track.points.at(place)?.passRate?.rate)),
+    stateCounts([track]),
+  ]);
   return [
-    ...history.tracks.flatMap((track) => trackLines(history, track)),
+    ...alignColumns([['', 'runs', 'first', 'last', 'cases'], ...rows]),
+    '  The page has the runs and the cases of each. To see one column here, give --candidate.',
+    '',
+  ];
+}
+
+export function historyLines(history: History): string[] {
+  const [{ tracks }, notes] = [history, historyNotes(history)];
+  return [
+    ...(tracks.length > MOST_TRACKS ? overview(tracks) : tracks.flatMap((track) => trackLines(history, track))),
     ...(notes.length > 0 ? [...notes, ''] : []),
     historyHeadline(history),
     ...historyReasons(history).map((reason) => `  - ${reason}`),

@@ -33,8 +33,7 @@ export const history = {
   states,
   marks,
   counted,
-  headline: (runs: number, counts: readonly (readonly [state: string, count: number])[]): string =>
-    `History of ${plural(runs, 'run')}: ${counts.map(([state, count]) => `${count} ${state}`).join(', ')}`,
+  headline: (runs: number, counts: string): string => `History of ${plural(runs, 'run')}: ${counts}`,
   oneRun: 'History: one run of a suite is too few to tell a steady case from a flaky one',
   run: (number: number, when?: string): string => `run ${number}${when ? ` (${when})` : ''}`,
   columns: {

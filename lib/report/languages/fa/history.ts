@@ -27,8 +27,7 @@ export const history: typeof english = {
     cached: (count) =>
       `در ${number(count)} اجرا پاسخ‌هایی از حافظهٔ نهان ${code('Promptfoo')} آمد، که شاهد تازه‌ای نیست. با ${code('--no-cache')} اجرا کنید.`,
   },
-  headline: (runs, counts) =>
-    `تاریخچهٔ ${number(runs)} اجرا: ${counts.map(([state, count]) => `${number(count)} ${state}`).join('، ')}`,
+  headline: (runs, counts) => `تاریخچهٔ ${number(runs)} اجرا: ${counts}`,
   oneRun: 'تاریخچه: یک اجرا از هر مجموعه برای جدا کردن مورد پایدار از ناپایدار کافی نیست',
   run: (place, when) => `اجرای ${number(place)}${when ? ` (${when})` : ''}`,
   columns: {
