@@ -38,6 +38,7 @@ const RUN = `--tag --max-calls --max-cost --resume --out --lang ${CALLS}`;
 const FLAGS = {
   check: `-c --config --against --model --history --shard --repeat ${RUN} ${RULES}`,
   rank: `--models --within --by --baseline --json ${RUN}`,
+  history: '--candidate --out --json --lang',
   gate: `--all --out --lang --allow-partial --max-age ${RULES}`,
   diff: `--allow-partial ${RULES}`,
   run: `--suite --tag --repeat --cache --no-cache ${CALLS}`,
@@ -47,6 +48,8 @@ const FLAGS = {
   mine: '--into --select --request-id --where --map --field --owner --incident --dry-run --json',
   lint: '--schema --id-field --input --label --json',
   'review export': `--out --results --disagreements --sample --seed --schema --id-field --force ${SIDES}`,
+  'review page': `-o --out --results --rubric --pairwise --label --sample --disagreements --seed --schema --id-field
+    --lang ${SIDES}`,
   'review import': '--into --schema --id-field',
   init: '--ci --sharded',
   doctor: '-c --config --json',
