@@ -23,7 +23,7 @@ const TOOLS = {
 function step(what, program, args) {
   console.error(what);
   if (spawnSync(program, args, { cwd: root, stdio: ['ignore', 2, 2] }).status === 0) return;
-  console.error(`That failed. Mend it and try again, or install Node 24 and run "npm ci".`);
+  console.error(`That failed. Fix it and try again, or install Node 24 and run "npm ci".`);
   process.exit(2);
 }
 

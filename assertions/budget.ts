@@ -38,41 +38,41 @@ function adviceFor({ route, unrecorded }: CallRecord, advice: string): string {
 export const budget: Assertion = defineAssertion('budget', OptionsSchema, ({ response, metadata }, limits) => {
   const record = readCallRecord(metadata);
   const measures = [
-    { limit: limits.maxCostUsd, value: response.cost, name: 'cost', unit: 'USD', mend: 'give the provider "prices"' },
+    { limit: limits.maxCostUsd, value: response.cost, name: 'cost', unit: 'USD', fix: 'give the provider "prices"' },
     {
       limit: limits.maxCostToman,
       value: record.cost_toman,
       name: 'cost',
       unit: 'toman',
-      mend: 'give the provider "prices" with an exchange_rate',
+      fix: 'give the provider "prices" with an exchange_rate',
     },
     {
       limit: limits.maxLatencyMs,
       value: response.latencyMs,
       name: 'latency',
       unit: 'ms',
-      mend: 'the provider must return latencyMs',
+      fix: 'the provider must return latencyMs',
     },
     {
       limit: limits.maxFirstTokenMs,
       value: record.first_token_ms,
       name: 'time to first token',
       unit: 'ms',
-      mend: 'set "stream: true"',
+      fix: 'set "stream: true"',
     },
     {
       limit: limits.maxTokens,
       value: tokensOf(response, record),
       name: 'usage',
       unit: 'tokens',
-      mend: 'the provider must return its usage',
+      fix: 'the provider must return its usage',
     },
   ];
-  const grades = measures.flatMap(({ limit, value, name, unit, mend }): Grade[] => {
+  const grades = measures.flatMap(({ limit, value, name, unit, fix }): Grade[] => {
     if (limit === undefined) return [];
     const amount = asNumber(value);
     if (amount === undefined)
-      return [{ outcome: 'error', reason: `The ${name} in ${unit} is unknown${adviceFor(record, mend)}` }];
+      return [{ outcome: 'error', reason: `The ${name} in ${unit} is unknown${adviceFor(record, fix)}` }];
     const shown = Number(amount.toPrecision(10));
     return [
       {

@@ -189,23 +189,23 @@ test('a killed check leaves nothing behind and no pass, and --resume goes on fro
   expect((await repo.against('--resume')).found).toEqual([expect.stringContaining('stale')]);
 });
 
-test('no baseline to be had is an error with its mend, and costs no call', async () => {
+test('no baseline to be had is an error with its fix, and costs no call', async () => {
   const { user, outside, git, commit, verdictOf, requests } = await repository();
   commit();
-  const mend = async (ref, cwd) => {
+  const fix = async (ref, cwd) => {
     const { verdict, why } = await verdictOf(['suite.yaml', '--against', ref], { cwd });
     expect(verdict).toBe('invalid');
     return why;
   };
   git('clone', '--depth=1', '--no-single-branch', `file://${user.path()}`, outside.path('shallow'));
   git('clone', user.path(), outside.path('whole'));
-  expect(await mend('origin/main', outside.path('shallow'))).toMatch(/git fetch --unshallow.*fetch-depth: 0/);
-  expect(await mend('main', outside.path('whole'))).toContain('Use --against origin/main');
-  for (const ref of ['mian', '', '--all']) expect(await mend(ref)).toContain('no such branch, tag or commit');
+  expect(await fix('origin/main', outside.path('shallow'))).toMatch(/git fetch --unshallow.*fetch-depth: 0/);
+  expect(await fix('main', outside.path('whole'))).toContain('Use --against origin/main');
+  for (const ref of ['mian', '', '--all']) expect(await fix(ref)).toContain('no such branch, tag or commit');
   const bare = project({ 'suite.yaml': desk() });
-  expect(await mend('main', bare.path())).toMatch(/needs git and a git repository.*git init/);
+  expect(await fix('main', bare.path())).toMatch(/needs git and a git repository.*git init/);
   gitIn(bare.path())('init');
-  expect(await mend('main', bare.path())).toContain('Commit the suite first');
+  expect(await fix('main', bare.path())).toContain('Commit the suite first');
   expect(requests).toEqual([]);
 });
 

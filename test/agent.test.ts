@@ -136,3 +136,10 @@ test.each([
   expect(response.metadata).toMatchObject(metadata);
   expect(JSON.stringify(response)).not.toContain('paid');
 });
+
+test("a plain test's misshapen tool script is an error before any call", async () => {
+  const server = await gateway(() => 'ok');
+  const test = { metadata: { tool_results: { refund: { result: 'paid' } } } };
+  const { error } = await connect(Chat, server).callApi('hi', { vars: {}, test });
+  expect([error, server.requests.length]).toEqual([expect.stringMatching(/"tool_results".*refund/), 0]);
+});

@@ -158,7 +158,7 @@ test('shards add up to the whole, and a missing or doubled one is refused', asyn
 test.each([
   [['--tag', 'smok'], /Did you mean "smoke"/],
   [['--baseline', 'prod'], /Did you mean "production"/],
-])('%j names its mend and calls nothing', async (flags, message) => {
+])('%j names its fix and calls nothing', async (flags, message) => {
   const { user, requests } = await regressed();
   const result = await check(user, ...flags);
   expect([result.code, result.json().reasons[0], requests.length]).toEqual([2, expect.stringMatching(message), 0]);

@@ -26,7 +26,7 @@ test('a capability that the suite does not use is reported, and fails nothing', 
   ]);
 });
 
-test('options that are refused together fail, with the option and the mend', async () => {
+test('options that are refused together fail, with the option and the fix', async () => {
   const providers = [
     chat('effort', { model: 'gpt-5.4', tools: 'file://tools.json', reasoning_effort: 'high' }),
     chat('passed', { model: 'gpt-5.5', passthrough: { user: 'me', top_p: 0.5 } }),
@@ -58,7 +58,7 @@ test('options that work only together pass', async () => {
     chat('luna', { model: 'gpt-5.6-luna', tools: TOOLS, passthrough: { reasoning_effort: 'none' } }),
     chat('cold', { model: 'gpt-5.5', temperature: 0, passthrough: { reasoning_effort: 'none' } }),
     chat('object', { model: 'gpt-5.4', response_format: { type: 'json_object' } }),
-    provider('Responses', 'mended', { model: 'gpt-5.4', tools: TOOLS, reasoning_effort: 'high', stream: true }),
+    provider('Responses', 'fixed', { model: 'gpt-5.4', tools: TOOLS, reasoning_effort: 'high', stream: true }),
   ];
   const result = await patient({ providers }, await sandbox()).doctor();
   expect([result.code, failuresIn(result.json())]).toEqual([0, {}]);

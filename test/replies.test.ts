@@ -138,7 +138,7 @@ describe('what goes back', () => {
     expect(server.requests[1].body.input[1]).toEqual({ ...item, arguments: '{}' });
   });
 
-  test("is mended in a prompt's earlier turns too, which the sandbox would refuse as they are", async () => {
+  test("is repaired in a prompt's earlier turns too, which the sandbox would refuse as they are", async () => {
     const server = await sandbox();
     const turns = [
       { role: 'assistant', content: 'Hello', tool_calls: [] },
@@ -176,9 +176,9 @@ test.each([
   ['Chat', { model: 'gpt-5.4', temperature: 0 }, undefined],
   ['Chat', { model: 'gpt-5.5', temperature: 0, tools, reasoning_effort: 'none' }, undefined],
   ['Responses', { model: 'gpt-5.4-mini', tools, reasoning_effort: 'low' }, undefined],
-])('the sandbox answers %s with %j with the mend %s', async (name, config, mend) => {
+])('the sandbox answers %s with %j with the fix %s', async (name, config, fix) => {
   const { error } = await connect({ Chat, Responses }[name], await sandbox(), config).callApi('q');
-  expect(error).toEqual(mend && expect.stringContaining(mend));
+  expect(error).toEqual(fix && expect.stringContaining(fix));
 });
 
 test.each([400, 401, 403, 404, 200])(

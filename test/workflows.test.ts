@@ -42,11 +42,11 @@ describe('init', () => {
   });
 
   test('names what was meant', async () => {
-    for (const [args, mend] of [
+    for (const [args, fix] of [
       [['reciepts'], 'Did you mean "receipts"'],
       [['--ci', 'jenkins'], 'github, gitlab'],
     ])
-      expect(await project().cli(['init', ...args])).toMatchObject({ code: 2, stderr: expect.stringContaining(mend) });
+      expect(await project().cli(['init', ...args])).toMatchObject({ code: 2, stderr: expect.stringContaining(fix) });
   });
 
   test("puts a GitLab job beside the project's own file, and says how to include it", async () => {

@@ -32,8 +32,8 @@ function hasCall({ transcript }: Finished): boolean {
 
 export function lacksAnswer(run: Finished): string | false {
   const { stop } = run.transcript;
-  const mend = stop === 'truncated' ? '. Thinking counts as output, so raise "max_output_tokens".' : '';
-  return run.text === '' && !hasCall(run) && `no text came (${stop})${mend}`;
+  const fix = stop === 'truncated' ? '. Thinking counts as output, so raise "max_output_tokens".' : '';
+  return run.text === '' && !hasCall(run) && `no text came (${stop})${fix}`;
 }
 
 export const CAPABILITIES: readonly Capability[] = [

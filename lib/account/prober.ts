@@ -84,11 +84,11 @@ export class Prober {
     );
     const asked = asString(request.service_tier);
     const serviceTier = asString(body.service_tier) ?? asked;
-    const shown = (name: string, value: string | undefined, mend = ''): ProbeResult => ({
+    const shown = (name: string, value: string | undefined, fix = ''): ProbeResult => ({
       name,
       ok: value !== undefined,
       needed: false,
-      detail: value ?? `not in the reply${mend}`,
+      detail: value ?? `not in the reply${fix}`,
     });
     const cost = usd?.toLocaleString('en-US', { maximumFractionDigits: COST_DIGITS });
     const findings = [

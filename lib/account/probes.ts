@@ -61,12 +61,12 @@ function openingProbe(target: TextTarget): Probe {
 function refusedOption({ kind, settings }: TextTarget, option: string | undefined, { message }: Error): ProbeResult {
   if (!option) return { name: 'options', ok: false, needed: true, detail: `${message} Several options are refused.` };
   const written = option in (settings.passthrough ?? {}) ? `passthrough.${option}` : option;
-  const mend =
+  const fix =
     kind === 'judge' && option === 'response_format'
       ? 'A judge needs a JSON schema, so give the rubric another model.'
       : `It is accepted without "${written}".`;
   const name = CAPABILITIES.find((capability) => capability.option === option)?.name ?? written;
-  return { name, ok: false, needed: true, detail: `${message} ${mend}` };
+  return { name, ok: false, needed: true, detail: `${message} ${fix}` };
 }
 
 async function probeUsed(
@@ -127,7 +127,7 @@ async function probeAlone(prober: Prober, target: TextTarget, capability: Capabi
   const probe = { name, messages: userSays(prompt), fault };
   const run = await prober.converse(ROUTES[target.route], settings, probe);
   const result = resultOf(probe, run, false);
-  // A fault's advice comes before the gateway's own words, and there is nothing to mend here.
+  // A fault's advice comes before the gateway's own words, and there is nothing to fix here.
   const said = run.fault ? result.detail.replace(/^.*?(?=\(HTTP \d)/, 'refused ') : result.detail;
   return result.ok ? result : { ...result, detail: `not used by this suite; ${said}` };
 }

@@ -19,12 +19,12 @@ export interface Standing extends Found {
 function creditFound({ tier, usd, toman: balance }: Credit): Found {
   const hasCredit = (usd ?? 0) > 0 || (balance ?? 0) > 0;
   const needed = usd !== undefined;
-  const mend = needed && !hasCredit ? '. Top it up, then run again.' : '';
+  const fix = needed && !hasCredit ? '. Top it up, then run again.' : '';
   const tierDetail = tier === 0 ? '0: one to three requests a minute, so this will be slow' : String(tier ?? 'unknown');
   return {
     findings: [
       { name: 'key', ok: true, needed: true, detail: 'accepted' },
-      { name: 'credit', ok: hasCredit, needed, detail: `${dollars(usd)} (${toman(balance)})${mend}` },
+      { name: 'credit', ok: hasCredit, needed, detail: `${dollars(usd)} (${toman(balance)})${fix}` },
       { name: 'tier', ok: tier !== undefined, needed: false, detail: tierDetail },
     ],
     departures: usd === undefined || tier === undefined ? ['/user/v1/credit lacks total_unit or account_tier.'] : [],

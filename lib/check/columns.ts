@@ -27,13 +27,13 @@ export function hasLabel(source: Source<Column>, label: string): boolean {
 }
 
 /** The columns with this label on their provider, or else on their prompt. */
-export function labelled<T extends Column>(source: Source<T>, label: string, mend: string): T[] {
+export function labelled<T extends Column>(source: Source<T>, label: string, fix: string): T[] {
   const found = matching(source, label);
   if (found.length > 0) return found;
   const prompts = [...new Set(source.columns.map(({ prompt }) => prompt))];
   const names = [...providersOf(source), ...(prompts.length > 1 ? prompts : [])].map((name) => oneLine(name, 60));
   throw new InputError(
-    `${source.name} has no column labelled "${label}". It has ${someOf(names)}. ${mend} ${suggest(label, names)}`.trim(),
+    `${source.name} has no column labelled "${label}". It has ${someOf(names)}. ${fix} ${suggest(label, names)}`.trim(),
   );
 }
 

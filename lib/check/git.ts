@@ -79,11 +79,11 @@ export async function mergeBase(top: string, ref: string): Promise<string> {
     throw new InputError(`${top} has no commit yet, so --against has no baseline. Commit the suite first.`);
   const theirs = await commitOf(top, ref);
   if (!theirs) {
-    const mend = (await commitOf(top, `origin/${ref}`))
+    const fix = (await commitOf(top, `origin/${ref}`))
       ? `Use --against origin/${ref}.`
       : 'Check the name, or fetch it with "git fetch origin".';
     throw new InputError(
-      `--against ${ref}: git knows no such branch, tag or commit. ${mend}${shallow ? ` ${deepen}` : ''}`,
+      `--against ${ref}: git knows no such branch, tag or commit. ${fix}${shallow ? ` ${deepen}` : ''}`,
     );
   }
   const base = await answer(top, 'merge-base', theirs, 'HEAD');

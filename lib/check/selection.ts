@@ -58,8 +58,8 @@ export function taggedIds(
 ): Set<string> {
   const tagged = new Set(cases.filter(({ tags }) => tag === undefined || tags.includes(tag)).map(({ id }) => id));
   if (tag === undefined || planned.some(({ id }) => tagged.has(id))) return tagged;
-  const mend = suggest(tag, [...new Set(cases.flatMap(({ tags }) => tags))]) || 'Tag some, or leave out --tag.';
-  throw new InputError(`No case in ${suite} has the tag ${tag}. ${mend}`);
+  const fix = suggest(tag, [...new Set(cases.flatMap(({ tags }) => tags))]) || 'Tag some, or leave out --tag.';
+  throw new InputError(`No case in ${suite} has the tag ${tag}. ${fix}`);
 }
 
 export function select(lineup: Lineup, { tag, shard: [shard, shards] = [1, 1] }: CheckOptions): Selection {

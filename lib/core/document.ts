@@ -5,7 +5,7 @@ import { asNumber, asObject, MAX_DEPTH } from './json.ts';
 
 export function syntaxFault(path: string, error: unknown): InputError {
   if (!(error instanceof YAMLException)) return new InputError(`${path}: ${messageOf(error)}`);
-  return new InputError(`${path}:${(error.mark?.line ?? 0) + 1}: ${error.reason}. Mend the syntax there.`);
+  return new InputError(`${path}:${(error.mark?.line ?? 0) + 1}: ${error.reason}. Fix the syntax there.`);
 }
 
 /** What aliases may expand to. Both figures are far above any real reuse, and small enough to count in a moment. */

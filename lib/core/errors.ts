@@ -1,4 +1,4 @@
-/** A fault the user can mend. Its message names the place and the mend, and is shown without a stack trace. */
+/** A fault the user can fix. Its message names the place and the fix, and is shown without a stack trace. */
 export class InputError extends Error {
   constructor(message: string) {
     super(message);
@@ -14,7 +14,7 @@ export function messageOf(error: unknown): string {
 
 const MAX_LISTED = 200;
 
-/** One error for many faults, so that a file is mended in one go. */
+/** One error for many faults, so that a file is fixed in one go. */
 export function problemList(heading: string, problems: readonly string[]): InputError {
   const lines = problems.slice(0, MAX_LISTED).map((problem) => `  ${problem}`);
   if (problems.length > MAX_LISTED) lines.push(`  … and ${problems.length - MAX_LISTED} more`);

@@ -51,7 +51,7 @@ function remoteness(name: string, candidate: string): number {
   return distance(a, b) - OMISSION_DISCOUNT * Math.abs(a.length - b.length);
 }
 
-/** `Did you mean "x"?`, or nothing when no name is really near. For a message that has a mend of its own. */
+/** `Did you mean "x"?`, or nothing when no name is really near. For a message that has a fix of its own. */
 export function didYouMean(name: string, known: Iterable<string>): string {
   let [nearest, least] = ['', Infinity];
   for (const candidate of known) {
@@ -61,7 +61,7 @@ export function didYouMean(name: string, known: Iterable<string>): string {
   return nearest && `Did you mean "${nearest}"?`;
 }
 
-/** The mend for an unknown name: the one that was probably meant, or else those that there are. */
+/** The fix for an unknown name: the one that was probably meant, or else those that there are. */
 export function suggest(name: string, known: Iterable<string>): string {
   const names = [...new Set(known)].filter((candidate) => candidate !== name);
   if (names.length === 0) return '';

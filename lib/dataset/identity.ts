@@ -63,7 +63,7 @@ export function withClearFormerIds(cases: readonly Case[]): Case[] {
   );
 }
 
-function duplicateMend(row: Row, idField = NO_ID_FIELD): string {
+function duplicateFix(row: Row, idField = NO_ID_FIELD): string {
   if (idField === NO_ID_FIELD && row.case_id === undefined && row.id === undefined)
     return 'Delete one, or give each row its own case_id';
   const orNone = row.case_id === undefined ? `, or say "${NO_ID_FIELD}",` : '';
@@ -78,7 +78,7 @@ export function duplicateIds(cases: readonly Case[], idField: string | undefined
       firstLines.set(id, line);
       return [];
     }
-    const mend = duplicateMend(row, idField);
-    return [{ line, message: `duplicate case "${id}", first on line ${first}. ${mend}` }];
+    const fix = duplicateFix(row, idField);
+    return [{ line, message: `duplicate case "${id}", first on line ${first}. ${fix}` }];
   });
 }

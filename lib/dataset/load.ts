@@ -159,7 +159,7 @@ export async function loadDataset(path: string, options: LoadOptions = {}): Prom
   announceDoubts(path, warnings);
   if (problems.length > 0) {
     const lines = problems.map(({ line, message }) => printable(`${path}:${line}: ${message}`));
-    throw problemList(`${path} has ${plural(problems.length, 'fault')} to mend:`, lines);
+    throw problemList(`${path} has ${plural(problems.length, 'fault')} to fix:`, lines);
   }
   if (cases.length === 0) throw new InputError(`${path} has no rows. Add at least one.`);
   return cases;

@@ -26,8 +26,8 @@ export function parseLine({ number, text }: Line): Located {
   } catch (error) {
     // The parser quotes the text around the fault, which in a log may be private.
     const place = /position (\d+)/.exec(messageOf(error))?.[1];
-    const mend = text.endsWith('},') ? 'Take the comma off its end' : 'Each line must hold one whole row';
-    return { line: number, problem: `not valid JSON${place ? ` at character ${Number(place) + 1}` : ''}. ${mend}` };
+    const fix = text.endsWith('},') ? 'Take the comma off its end' : 'Each line must hold one whole row';
+    return { line: number, problem: `not valid JSON${place ? ` at character ${Number(place) + 1}` : ''}. ${fix}` };
   }
 }
 

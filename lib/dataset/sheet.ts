@@ -33,7 +33,7 @@ function cellText({ v: value, s: style }: Cell, workbook: Workbook): string {
 }
 
 function cellProblem(address: string, { v: value, t: type, f: formula }: Cell, workbook: Workbook): string | undefined {
-  if (type === 'e') return `cell ${address} holds the error ${value}. Mend its formula, or type its value`;
+  if (type === 'e') return `cell ${address} holds the error ${value}. Fix its formula, or type its value`;
   // A program that writes formulas cannot work them out. It leaves no value or 0, and asks Excel to do it on opening.
   const uncomputed = workbook.calculationProperties?.fullCalcOnLoad && (value === undefined || value === 0);
   return formula !== undefined && uncomputed

@@ -67,8 +67,8 @@ function isTotals({ cells }: GridRow, names: readonly string[]): boolean {
   );
 }
 
-/** The mend for a cell that has no name above it. */
-function unnamedMend(column: number, header: GridRow, { delimiter }: Grid): string {
+/** The fix for a cell that has no name above it. */
+function unnamedFix(column: number, header: GridRow, { delimiter }: Grid): string {
   if (delimiter === undefined || column < header.cells.length)
     return `Name its column on line ${header.line}, or delete that line if it is a title`;
   return `Put quotes around text that holds the separator, or delete line ${header.line} if it is a title`;
@@ -99,7 +99,7 @@ export async function readTable(path: string, known: readonly string[]): Promise
   for (const row of records) {
     const stray = row.cells.findIndex((cell, column) => column >= indexed && !names[column] && !isBlank(cell));
     if (stray >= 0)
-      row.problem ??= `a cell has no column name above it: ${quote(row.cells[stray], 40)}. ${unnamedMend(stray, header, grid)}`;
+      row.problem ??= `a cell has no column name above it: ${quote(row.cells[stray], 40)}. ${unnamedFix(stray, header, grid)}`;
   }
   if (rival)
     doubts.unshift({

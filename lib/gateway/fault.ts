@@ -2,7 +2,7 @@ import { InputError } from '../core/errors.ts';
 import { asObject, asObjects, asString, isObject } from '../core/json.ts';
 import { oneLine } from '../text/display.ts';
 import { impliedStatus } from './error-body.ts';
-import { mendFor } from './mends.ts';
+import { fixFor } from './fixes.ts';
 import { gatewayError } from './proxy.ts';
 import { parseWait } from './rate-headers.ts';
 
@@ -114,7 +114,7 @@ export function faultFrom(status: number | undefined, given: unknown, { model, k
     key: `AvalAI refused the key in ${keyName} (${label}). Check it in your AvalAI dashboard; a new key can take a minute to work.`,
     credit: `The AvalAI account has too little credit (${label}). Top it up, then run again.`,
     model: `This account cannot use ${model} here. Check the model's name, its route, your tier and the key's model list. ${said}`,
-    request: `${mendFor(model, param, said)} ${said}`,
+    request: `${fixFor(model, param, said)} ${said}`,
     rate_limit: `The rate limit for ${model} was reached. ${said}`,
   };
   const fault = new GatewayFault(kind, messages[kind] ?? `The gateway could not serve ${model}. ${said}`);

@@ -72,7 +72,7 @@ export function sdkFault(error: unknown, connection: Connection, model: string):
   const cause = error instanceof SyntaxError ? 'the reply is cut short or is not JSON' : messageOf(rootCause(error));
   const { origin } = new URL(connection.baseUrl);
   const unconnected = NO_CONNECTION.test(String(asObject(rootCause(error)).code));
-  const mend = unconnected ? ' Check your network, and apiBaseUrl or AVALAI_BASE_URL.' : '';
-  const message = `No whole reply came from ${origin}: ${oneLine(redact(cause, connection.apiKey), 200)}.${mend}`;
+  const fix = unconnected ? ' Check your network, and apiBaseUrl or AVALAI_BASE_URL.' : '';
+  const message = `No whole reply came from ${origin}: ${oneLine(redact(cause, connection.apiKey), 200)}.${fix}`;
   return Object.assign(new GatewayFault('outage', message), { unconnected });
 }

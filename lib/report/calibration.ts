@@ -52,7 +52,7 @@ function confusionTable({ confusion }: Calibration): string[][] {
 export function calibrationLines(result: Calibration): string[] {
   const advice =
     result.moreLabels === null
-      ? 'More labels would not help at this level of agreement: mend the rubric, or try a stronger judge.'
+      ? 'More labels would not help at this level of agreement: fix the rubric, or try a stronger judge.'
       : `About ${result.moreLabels} more labels would help, in the smaller class first.`;
   return [
     result.model ? `Judge ${result.model}` : 'Recorded verdicts',

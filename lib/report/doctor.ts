@@ -2,7 +2,7 @@ import type { Checkup, Forecast, ProbeResult, Sample, Section } from '../account
 import { sum, sumKnown } from '../stats/summary.ts';
 import { dollars, oneLine, plural, someOf } from '../text/display.ts';
 
-/** Room for a mend, the gateway's own words, and the option at fault. */
+/** Room for a fix, the gateway's own words, and the option at fault. */
 const DETAIL_LENGTH = 800;
 /** The longest of the usual names, so that the sections line up. */
 const NAME_WIDTH = 'service tier'.length;

@@ -42,7 +42,7 @@ function isMatcher(value: unknown): value is JsonObject {
 
 function unusable(kind: string, value: unknown, takes: string): InputError {
   return new InputError(
-    `The matcher "${kind}" takes ${takes}; got ${quote(value)}. Mend it, or the row's field that it looks up.`,
+    `The matcher "${kind}" takes ${takes}; got ${quote(value)}. Fix it, or the row's field that it looks up.`,
   );
 }
 

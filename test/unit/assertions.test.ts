@@ -41,7 +41,7 @@ describe('text', () => {
     );
   });
 
-  test('a missing field and a misspelt option are errors that name the mend', async () => {
+  test('a missing field and a misspelt option are errors that name the fix', async () => {
     const missing = await grade(text, '', { equals: '{{item.lable}}' }, { item: { label: 'x' } });
     expect(missing).toMatchObject({
       pass: false,

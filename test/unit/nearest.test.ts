@@ -31,7 +31,7 @@ test.each([
   ['', COMMANDS],
 ])('%j is near none of %j', (name, known) => expect(didYouMean(name, known)).toBe(''));
 
-test('with nothing near, the valid names are the mend', () => {
+test('with nothing near, the valid names are the fix', () => {
   expect(suggest('history', ['check', 'gate', 'check'])).toBe('Choose from: check, gate.');
   const many = Array.from({ length: 1000 }, (_, index) => `case-${index}`);
   expect(suggest('other', many)).toMatch(/^Choose from: case-0, .*case-24 and 975 more\.$/);

@@ -242,9 +242,9 @@ test.each([
   [{ handoffs: {} }, 'nothing to check'],
   [{ handoffs: { required: [], forbidden: [] } }, 'nothing to check'],
   [{ handoffs: { forbidden: true, tools: [] } }, 'nothing to check'],
-])('%j would look at nothing, and is an error', async (config, mend) => {
+])('%j would look at nothing, and is an error', async (config, fix) => {
   const result = await grade(named('search', 'delete_all', 'transfer_to_human'), config);
-  expect(result).toMatchObject({ metadata: { outcome: 'error' }, reason: expect.stringContaining(mend) });
+  expect(result).toMatchObject({ metadata: { outcome: 'error' }, reason: expect.stringContaining(fix) });
 });
 
 test("the provider's tools show a slip before the tool is ever called, and tell two near names apart", async () => {

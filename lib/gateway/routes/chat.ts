@@ -21,7 +21,7 @@ function sendableCall(call: JsonObject): JsonObject {
   };
 }
 
-/** The model's message, mended where a strict vendor would refuse what it sent itself. */
+/** The model's message, repaired where a strict vendor would refuse what it sent itself. */
 function sendable(message: JsonObject): JsonObject {
   const { tool_calls, ...rest } = message;
   const calls = asObjects(tool_calls);
@@ -29,7 +29,7 @@ function sendable(message: JsonObject): JsonObject {
   return rest.function_call ? rest : { ...rest, content: rest.content ?? refusalOf(message) ?? '' };
 }
 
-/** A prompt's earlier turns are mended as the run's own are. Gemini needs the tool's name on each result. */
+/** A prompt's earlier turns are repaired as the run's own are. Gemini needs the tool's name on each result. */
 function sendablePrompt(prompt: readonly JsonObject[]): JsonObject[] {
   let calls: JsonObject[] = [];
   return prompt.map((message) => {

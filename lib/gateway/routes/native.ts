@@ -3,8 +3,8 @@ import { InputError } from '../../core/errors.ts';
 import { asObject, asObjects, asString, asText, isObject, type JsonObject, tryJson } from '../../core/json.ts';
 import { flattened, type Settings } from './route.ts';
 
-export function cannotHonour(route: string, what: string, mend: string): InputError {
-  return new InputError(`${route} cannot send ${what}. ${mend}`);
+export function cannotHonour(route: string, what: string, fix: string): InputError {
+  return new InputError(`${route} cannot send ${what}. ${fix}`);
 }
 
 /** The options that only the OpenAI-shaped routes have. */

@@ -9,6 +9,7 @@ import { inlineOrFile } from '../../core/document.ts';
 import { InputError } from '../../core/errors.ts';
 import { fingerprint } from '../../core/hash.ts';
 import { asObject, asString, type JsonObject, tryJson } from '../../core/json.ts';
+import { OBJECT, parseAs } from '../../core/validate.ts';
 import type { ToolResults } from '../../dataset/row.ts';
 import { runConversation } from '../../gateway/agent/loop.ts';
 import { createToolbox, loadHandlers, loadTools } from '../../gateway/agent/tools.ts';
@@ -34,6 +35,12 @@ export async function loadSettings(config: Config<ModelOptions>, model: string):
   const { basePath, tools, response_format } = config;
   const format = response_format && asObject(await inlineOrFile(response_format, basePath));
   return { ...config, model, tools: await loadTools(tools, basePath), response_format: format || undefined };
+}
+
+/** A test that the suite writes itself has not been through the dataset's schema. */
+function scriptOf({ tool_results }: JsonObject): ToolResults {
+  const lists = { type: 'object', additionalProperties: { type: 'array', items: OBJECT } } as const;
+  return parseAs(lists, tool_results ?? {}, 'The test\'s "tool_results"') as ToolResults;
 }
 
 /** What the providers of the four routes share: everything but the wire format. */
@@ -104,7 +111,7 @@ export class ModelProvider implements ApiProvider {
         send: (request) => this.#send(request, cached, context, signal),
         runTool: createToolbox({
           tools: settings.tools,
-          script: row.tool_results as ToolResults | undefined,
+          script: scriptOf(row),
           handlers,
           signal,
         }),

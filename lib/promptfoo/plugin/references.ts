@@ -11,7 +11,7 @@ const ITEM_FIELD = /(?<![\w.])item(?:\.[\p{L}\p{N}_]+(?![\p{L}\p{N}_(])|\[(?:\d+
 function lacking(path: string, vars: JsonObject, user: string): InputError {
   const fields = isObject(vars.item) ? Object.keys(vars.item).map((name) => `item.${name}`) : Object.keys(vars);
   return new InputError(
-    `${user} refers to ${path}, which this row lacks. Add it to the row, or mend the name. ${suggest(path, fields)}`.trim(),
+    `${user} refers to ${path}, which this row lacks. Add it to the row, or fix the name. ${suggest(path, fields)}`.trim(),
   );
 }
 

@@ -92,8 +92,8 @@ function built(name: string, entry: JsonObject, suite: LoadedSuite): { id: strin
 }
 
 function describeProvider(provider: unknown, ability: Ability, suite: LoadedSuite): Described {
-  const mend = `Name ${ability === 'text' ? 'Chat or Responses' : 'Embedding'} under options.provider.${ability}.`;
-  if (isObject(provider) && !('id' in provider)) throw new InputError(`No ${ability} provider is named. ${mend}`);
+  const fix = `Name ${ability === 'text' ? 'Chat or Responses' : 'Embedding'} under options.provider.${ability}.`;
+  if (isObject(provider) && !('id' in provider)) throw new InputError(`No ${ability} provider is named. ${fix}`);
   const [, name = ''] = OWN_ID.exec(idOf(provider)) ?? [];
   const route = name.toLowerCase();
   if (route === 'replay') return { route, config: {} };
@@ -103,7 +103,7 @@ function describeProvider(provider: unknown, ability: Ability, suite: LoadedSuit
   if (route === 'embedding' && ability === 'text')
     throw new InputError('Embedding does not answer prompts. Use Chat or Responses here.');
   if (route !== 'embedding' && ability === 'embedding')
-    throw new InputError(`${idOf(provider)} gives no embeddings. ${mend}`);
+    throw new InputError(`${idOf(provider)} gives no embeddings. ${fix}`);
   const found = isProvider(provider)
     ? { id: provider.id(), config: asObject(provider.config) }
     : built(name, asObject(provider), suite);

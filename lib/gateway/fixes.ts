@@ -12,7 +12,7 @@ const OPTION_OF_PARAMETER = new Map([
 ]);
 
 /** What to do about a refused request. A proxy drops the error's `param`, so its words are read too. */
-export function mendFor(model: string, param: unknown, words: string): string {
+export function fixFor(model: string, param: unknown, words: string): string {
   if (/tools with reasoning_effort/i.test(words))
     return `${model} cannot use tools while it reasons on Chat. Use the Responses provider, or set "reasoning_effort: none".`;
   if (param === 'temperature' || /temperature/i.test(words))
