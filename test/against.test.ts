@@ -56,9 +56,9 @@ describe('a prompt edit', () => {
     const repo = await repository();
     const head = repo.commit({ 'prompt.txt': RUDE });
     await repo.against();
-    const changes = (await openPage(repo.user.path('eval-results/report.html'))).locator('.changes');
-    expect(await changes.locator('.minus, .plus').allInnerTexts()).toEqual(['-\nBe kind.', '+\nBe rude.']);
-    expect(await changes.innerText()).toMatch(new RegExp(`${repo.base.slice(0, 10)}.*${head.slice(0, 10)}`));
+    const page = await openPage(repo.user.path('eval-results/report.html'));
+    expect(await page.locator('.changes').locator('.minus, .plus').allInnerTexts()).toEqual(['-\nBe kind.', '+\nBe rude.']);
+    expect(await page.innerText('body')).toMatch(new RegExp(`${repo.base.slice(0, 10)}.*${head.slice(0, 10)}`));
   });
 
   test('is compared with where the branch left main, though main has broken the same case since', async () => {

@@ -283,6 +283,6 @@ test('a suite with nothing of this pack in it is bad usage', async () => {
   const { code, stderr } = await patient({ providers: ['echo'] }, undefined).doctor([]);
   expect([code, stderr]).toEqual([
     2,
-    'suite.yaml has no Chat, Responses, Messages or Gemini provider to probe, and no judge.\n',
+    'suite.yaml has no App, Chat, Responses, Messages or Gemini provider to probe, and no judge.\n',
   ]);
 });
