@@ -95,10 +95,12 @@ describe.for(BROWSERS)('in $browser', ({ browser, installed }) => {
     const page = await open('out');
     await page.selectOption('#filter', 'same');
     await page.click('header a:has-text("a/b #1?")');
-    await page.waitForFunction("document.activeElement.tagName === 'SUMMARY'");
+    // The page's content policy forbids the way in which `waitForFunction` polls in Firefox.
+    const until = (script) => expect.poll(() => page.evaluate(script), { timeout: 30_000 });
+    await until('document.activeElement.tagName').toBe('SUMMARY');
     expect(await page.evaluate('document.activeElement.textContent')).toContain('a/b #1?');
     await page.evaluate('history.back()');
-    await page.waitForFunction("document.getElementById('filter').value === 'same'");
+    await until("document.getElementById('filter').value").toBe('same');
     expect(await titles(page)).not.toContain('a/b #1?');
     expect(await titles(await open('out', { hash: '#ok-3?filter=same' }), '.case[open]')).toEqual(['ok-3']);
   });

@@ -86,7 +86,7 @@ export async function repository(files = {}, reply = answer) {
   const against = (...flags) => verdictOf(['suite.yaml', '--against', 'main', ...flags]);
   /** Fills in the entries that the last summary printed, as a user would. */
   const approve = () => {
-    const [, shown] = /<pre lang="yaml">\n(.*?)<\/pre>/s.exec(user.read('eval-results/summary.md'));
+    const [, shown] = /<pre lang="yaml" dir="ltr">\n(.*?)<\/pre>/s.exec(user.read('eval-results/summary.md'));
     const entries = decodeHTML(shown);
     return user.write('approvals.yaml', entries.replaceAll('<who>', 'Sara').replaceAll('<why>', 'On purpose'));
   };
