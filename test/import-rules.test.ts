@@ -56,7 +56,7 @@ const IMPORTS = [
   ['lib/promptfoo/runner/host/a.ts', dynamic('promptfoo'), TYPES],
   ['providers/a.ts', type('promptfoo')],
   ['lib/promptfoo/runner/host/evaluate.ts', dynamic('promptfoo')],
-  ['lib/promptfoo/plugin/cache.ts', dynamic('promptfoo')],
+  ['lib/promptfoo/plugin/library.ts', dynamic('promptfoo')],
 
   ['lib/check/a.ts', value('../promptfoo/results/decode.ts'), ROW],
   ['scripts/a.ts', type('../lib/promptfoo/results/rows.ts'), ROW],
