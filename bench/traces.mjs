@@ -16,7 +16,7 @@ const said = (role, part) => ({ role, parts: [typeof part === 'string' ? { type:
 /** A root, two calls and a tool. One trace in 20 fails, and they come ten seconds apart. */
 function trace(number) {
   const span = (id, offset, attributes, more) => ({
-    traceId: number.toString(16).padStart(32, 'a0'),
+    traceId: number.toString(16).padStart(32, '0'),
     spanId: String(id).repeat(16),
     parentSpanId: id === 1 ? '' : '1'.repeat(16),
     name: attributes['gen_ai.operation.name'],

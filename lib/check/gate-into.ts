@@ -10,7 +10,7 @@ import { sum } from '../stats/summary.ts';
 import { type DecideFlags, decideSaved, orInvalid } from './decide.ts';
 import { type Destination, withOutput, writeArtifacts } from './output.ts';
 import { writeResults } from './record.ts';
-import { liesIn, RESULTS_FILE, readAllSaved, resultsPath } from './results.ts';
+import { inPathOrder, liesIn, RESULTS_FILE, readAllSaved, resultsPath } from './results.ts';
 
 /** Several files are numbered, because shards all have one name. */
 async function copyResults(paths: readonly string[], out: string): Promise<void> {
@@ -23,7 +23,7 @@ async function copyResults(paths: readonly string[], out: string): Promise<void>
 
 /** The results of several checks or shards as one file, which gives the same verdict as they do together. */
 async function mergeChecks(paths: readonly string[], target: string): Promise<void> {
-  const files = await readAllSaved(paths);
+  const files = inPathOrder(await readAllSaved(paths));
   async function* lines(): AsyncGenerator<string> {
     for (const { path, trials } of files) {
       let position = 0;

@@ -36,6 +36,11 @@ export async function readAllSaved(paths: readonly string[], options?: ReadOptio
   return all;
 }
 
+/** So that the order on the command line changes no report. */
+export function inPathOrder(files: readonly Saved[]): Saved[] {
+  return files.toSorted((a, b) => (a.path < b.path ? -1 : 1));
+}
+
 /** The same suite may be named from another folder or checkout. Results of format version 1 do not name theirs. */
 export function isSameSuite({ path: a }: Suite, { path: b }: Suite): boolean {
   const [first = '', second = ''] = [a, b].map((path) => `/${path?.replace(/^(\.\.\/)+/, '')}`);

@@ -5,7 +5,7 @@ import type { Pair, Side, Trial } from '../model/trial.ts';
 import type { Suite, SuiteTrials } from '../model/verdict.ts';
 import { columnsWithin, labelled, type Source } from './columns.ts';
 import type { AnyPart, FailedPart, Part } from './record.ts';
-import { baselineGaps, isSameSuite, type Saved, standingOf } from './results.ts';
+import { baselineGaps, inPathOrder, isSameSuite, type Saved, standingOf } from './results.ts';
 
 /** A part of a check, and the file that holds its rows. */
 export interface Held<T extends AnyPart = Part> {
@@ -61,15 +61,14 @@ function shardFault(held: readonly Held[]): string | undefined {
   return undefined;
 }
 
-/** Each suite of these checks, with its shards together, in an order that the order of the files does not change. */
+/** Each suite of these checks, with its shards together. */
 export function suitesOfChecks(files: readonly Saved[]): SavedSuite[] {
   const plain = files.find(({ parts }) => !parts);
   if (plain)
     throw new InputError(
       `${plain.path} is a plain Promptfoo run, and the others are checks. Give the folders that "check" wrote.`,
     );
-  const inOrder = files.length > 1 ? files.toSorted((a, b) => (a.path < b.path ? -1 : 1)) : files;
-  const all = inOrder.flatMap((file) => (file.parts ?? []).map((part) => ({ part, file })));
+  const all = inPathOrder(files).flatMap((file) => (file.parts ?? []).map((part) => ({ part, file })));
   const sharded = all.some(({ part }) => 'shard' in part && part.shard !== undefined);
   // Shards of one suite must all agree. Whole checks stand each on its own.
   const keyOf = ({ part }: Held<AnyPart>): unknown =>
