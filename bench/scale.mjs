@@ -39,7 +39,8 @@ function write(name, count, failEvery = 50) {
   const file = openSync(at(name), 'w');
   if (!lines) writeSync(file, '{\n  "results": {\n    "version": 3,\n    "results": [\n');
   for (let index = 0; index < count; index++) {
-    const row = structuredClone(index % failEvery === 0 ? failing : passing);
+    // A case is the same test in both files, or the gate would ask for an approval of the change.
+    const row = structuredClone({ ...(index % failEvery === 0 ? failing : passing), testCase: passing.testCase });
     row.testIdx = index;
     row.response.output += ` ${index}`;
     row.response.metadata.request_ids = [crypto.randomUUID()];

@@ -57,7 +57,10 @@ describe('a prompt edit', () => {
     const head = repo.commit({ 'prompt.txt': RUDE });
     await repo.against();
     const page = await openPage(repo.user.path('eval-results/report.html'));
-    expect(await page.locator('.changes').locator('.minus, .plus').allInnerTexts()).toEqual(['-\nBe kind.', '+\nBe rude.']);
+    expect(await page.locator('.changes').locator('.minus, .plus').allInnerTexts()).toEqual([
+      '-\nBe kind.',
+      '+\nBe rude.',
+    ]);
     expect(await page.innerText('body')).toMatch(new RegExp(`${repo.base.slice(0, 10)}.*${head.slice(0, 10)}`));
   });
 
