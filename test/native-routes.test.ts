@@ -1,3 +1,4 @@
+import { transformJSONSchema } from '@anthropic-ai/sdk/lib/transform-json-schema';
 import { describe, expect, test } from 'vitest';
 import { Gemini, Messages } from '../index.ts';
 import { connect, gateway } from './support/gateway.ts';
@@ -41,7 +42,10 @@ describe("Chat's config", () => {
       system: 'Be brief.',
       max_tokens: 300,
       thinking: { type: 'adaptive' },
-      output_config: { effort: 'low', format: { type: 'json_schema', schema: SCHEMA } },
+      output_config: {
+        effort: 'low',
+        format: { type: 'json_schema', schema: { ...SCHEMA, additionalProperties: false } },
+      },
       tools: [{ name: 'find', description: 'Finds.', input_schema: SCHEMA }],
       tool_choice: { type: 'tool', name: 'find' },
       messages: [
@@ -76,6 +80,12 @@ describe("Chat's config", () => {
 test.each([
   ['Messages', { service_tier: 'flex' }, 'q', /service_tier: flex.*use Chat or Responses/],
   ['Gemini', { service_tier: 'flex' }, 'q', /service_tier: flex/],
+  [
+    'Messages',
+    { response_format: { type: 'json_schema', schema: { additionalProperties: { type: 'string' } } } },
+    'q',
+    /free keys/,
+  ],
   ['Messages', { response_format: { type: 'json_object' } }, 'q', /json_object.*Give a json_schema/],
   ['Messages', { tools: [{ type: 'web_search' }] }, 'q', /tool of type "web_search"/],
   ['Gemini', { tools: [{ type: 'web_search' }] }, 'q', /tool of type "web_search"/],
@@ -161,4 +171,35 @@ test.each(['Messages', 'Gemini'])("%s takes the gateway's cost, else the suite's
     ['prices', expect.closeTo(0.002, 10)],
     ['unknown', undefined],
   ]);
+});
+
+test("Messages sends the schema that Anthropic's SDK would, and the least effort that it has", async () => {
+  const schema = {
+    $schema: 'https://json-schema.org/draft/2020-12/schema',
+    type: 'object',
+    required: ['minimum'],
+    $defs: { code: { type: 'string', pattern: '^\\d+$', maxLength: 10, format: 'iban' } },
+    properties: {
+      minimum: { type: 'integer', description: 'Stars.', minimum: 1, maximum: 5 },
+      days: { type: 'array', minItems: 1, maxItems: 3, items: { type: 'string', format: 'date' } },
+      codes: { type: 'array', minItems: 2, items: { $ref: '#/$defs/code' } },
+      price: {
+        oneOf: [
+          { type: 'number', exclusiveMinimum: 0 },
+          { type: 'object', properties: { free: { const: true } } },
+        ],
+      },
+    },
+  };
+  const { requests } = await ask('Messages', {
+    reasoning_effort: 'minimal',
+    response_format: { type: 'json_schema', json_schema: { name: 'review', schema } },
+    tools: [
+      { name: 'strict', strict: true, parameters: schema },
+      { name: 'loose', parameters: schema },
+    ],
+  });
+  const [{ output_config, tools }, expected] = [requests[0].body, transformJSONSchema(schema)];
+  expect(output_config).toEqual({ effort: 'low', format: { type: 'json_schema', schema: expected } });
+  expect(tools.map(({ input_schema }) => input_schema)).toEqual([expected, schema]);
 });

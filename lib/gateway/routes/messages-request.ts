@@ -1,5 +1,6 @@
 import { asObject, asObjects, type JsonObject } from '../../core/json.ts';
 import { contentText, reportsError } from '../../model/messages.ts';
+import { enforceable } from './messages-schema.ts';
 import {
   attachmentOf,
   callsIn,
@@ -26,7 +27,12 @@ function toolOf(tool: JsonObject): JsonObject {
   const found = functionOf(ROUTE, tool);
   if (!found) throw cannotHonour(ROUTE, `a tool of type "${flattened(tool).type}"`, 'Remove it, or use Responses.');
   const { name, description, parameters, strict } = found;
-  return { name, description, input_schema: parameters, strict: strict || undefined };
+  return {
+    name,
+    description,
+    input_schema: strict ? enforceable(parameters) : parameters,
+    strict: strict || undefined,
+  };
 }
 
 function choiceFor(settings: Settings, afterResult: boolean): JsonObject | undefined {
@@ -42,13 +48,17 @@ export function parametersOf(settings: Settings, afterResult = false): JsonObjec
   if (type !== 'text' && !schema)
     throw cannotHonour(ROUTE, `a "response_format" of type ${type}`, 'Give a json_schema, or remove it.');
   const given = settings.reasoning_effort;
-  const effort = given === 'none' ? undefined : given;
+  // Anthropic's least effort is `low`.
+  const effort = given === 'none' ? undefined : given === 'minimal' ? 'low' : given;
   return {
     model: settings.model,
     max_tokens: settings.max_output_tokens ?? DEFAULT_MAX_TOKENS,
     temperature: settings.temperature ?? undefined,
     thinking: given && { type: effort ? 'adaptive' : 'disabled' },
-    output_config: (effort ?? schema) && { effort, format: schema && { type: 'json_schema', schema } },
+    output_config: (effort ?? schema) && {
+      effort,
+      format: schema && { type: 'json_schema', schema: enforceable(schema) },
+    },
     tools: settings.tools?.map(toolOf),
     tool_choice: choiceFor(settings, afterResult),
     stream: settings.stream || undefined,
