@@ -6,7 +6,7 @@ export const anthropic: Shape = {
   readPart(block, type) {
     if (/^(server_|mcp_)?tool_use$/.test(type)) return [call(block.id, block.name, block.input)];
     if (/(^|_)tool_result$/.test(type)) {
-      const failed = block.is_error || asString(asObject(block.content).type)?.endsWith('_error');
+      const failed = asString(asObject(block.content).type)?.endsWith('_error');
       return [result(block.tool_use_id, undefined, block.content, failed)];
     }
     return ['search_result', 'container_upload', 'mcp_tool_listing'].includes(type) ? [] : undefined;

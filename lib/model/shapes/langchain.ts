@@ -30,7 +30,7 @@ export const langchain: Shape = {
 
   readPart(block, type) {
     if (type === 'server_tool_result' || type === 'server_tool_call_result')
-      return [result(block.tool_call_id ?? block.toolCallId, undefined, block.output, block.status === 'error')];
+      return [result(block.tool_call_id ?? block.toolCallId, undefined, block.output)];
     if (/^(invalid_|server_)?tool_call(_chunk)?$/.test(type) && 'args' in block)
       return [call(block.id, block.name, block.args)];
     return type === 'text-plain' ? [] : undefined;

@@ -1,6 +1,6 @@
 // Items of the Responses API, and of the Agents SDK, which wraps them and spells some fields in camelCase.
 import { asObject, asString, asText, isObject, type JsonObject } from '../../core/json.ts';
-import { call, type Piece, result, type Shape, TURN } from './shape.ts';
+import { call, type Piece, result, type Shape, saysFailed, TURN } from './shape.ts';
 
 /** Items that set a run up or keep its books. The calls that a `program` makes are items of their own. */
 const BOOKKEEPING = new Set([
@@ -20,17 +20,17 @@ const BOOKKEEPING = new Set([
 const TOOL_THREW = 'An error occurred while running the tool';
 
 function resultOf(item: JsonObject, id: unknown, name: unknown): Piece {
-  const { output, error, status } = item;
+  const { output, error } = item;
   const threw = asString(asObject(output).text ?? output)?.startsWith(TOOL_THREW);
-  return result(id, name, output ?? { error }, error || threw || status === 'failed');
+  return result(id, name, output ?? { error }, threw || saysFailed(item));
 }
 
 function callOf(item: JsonObject, id: unknown, type: string): Piece[] {
-  const { name = type.replace(/_call$/, ''), input, action, output, error, status } = item;
+  const { name = type.replace(/_call$/, ''), input, action, output } = item;
   const args = item.arguments ?? action ?? item.operation ?? (input === undefined ? {} : { input });
   const made = call(id, name, args, { repeats: item.approval_request_id });
   // A hosted tool carries its own result.
-  return (output ?? error ?? status === 'failed') ? [made, resultOf(item, id, name)] : [made];
+  return (output ?? saysFailed(item)) ? [made, resultOf(item, id, name)] : [made];
 }
 
 export const openai: Shape = {

@@ -8,7 +8,7 @@ import { langchain } from './langchain.ts';
 import { openTelemetry } from './open-telemetry.ts';
 import { openai } from './openai.ts';
 import { pydanticAi } from './pydantic-ai.ts';
-import { call, type Piece, result, type Shape, TURN, text, unread } from './shape.ts';
+import { call, type Piece, result, type Shape, saysFailed, TURN, text, unread } from './shape.ts';
 import { vercel } from './vercel.ts';
 
 /** The first that knows a part reads it. OpenAI's takes any type that ends in `_call`, so the narrower ones come before it. */
@@ -66,11 +66,17 @@ function strangeFields(fields: JsonObject): Piece[] {
     .map(([key]) => unread(`the field ${named(key)}`));
 }
 
+/** A part or a message that is marked as failed fails the results in it. */
+function asMarked(pieces: Piece[], holder: JsonObject): Piece[] {
+  return saysFailed(holder) ? pieces.map((piece) => (isResult(piece) ? { ...piece, failed: true } : piece)) : pieces;
+}
+
 function readPart(part: unknown): Piece[] {
   if (typeof part === 'string') return [text(part)];
   if (!isObject(part)) return part === null || part === undefined ? [] : [unread('a part that is not an object')];
   const type = asString(part.type) ?? '';
-  const pieces = firstReading((shape) => shape.readPart(part, type));
+  const read = firstReading((shape) => shape.readPart(part, type));
+  const pieces = read && asMarked(read, part);
   if (pieces) return type === '' && !pieces.some(isToolUse) ? [...pieces, ...strangeFields(part)] : pieces;
   const kind = type || asString(part.part_kind);
   const what = kind ? `a part of type ${named(kind)}` : `a part with the keys ${named(Object.keys(part).join(', '))}`;
@@ -105,14 +111,14 @@ function withoutCopies(pieces: readonly Piece[], listed: readonly Piece[]): Piec
 }
 
 function toolPieces(message: JsonObject): Piece[] {
-  const { content, parts = content, name, error, is_error, isError, status } = message;
+  const { content, parts = content, name } = message;
   // In τ²-bench the simulated user has tools too, and what they return is no part of the agent's run.
   if (message.requestor === 'user') return [];
   const id = message.tool_call_id ?? message.toolCallId;
   const inside = asArray(parts).flatMap(readPart);
   const onlyApprovals = id === undefined && asArray(parts).length > 0 && inside.length === 0;
-  if (inside.some(isResult) || onlyApprovals) return inside;
-  return [result(id ?? message.id, name, content ?? parts, error || is_error || isError || status === 'error')];
+  if (inside.some(isResult) || onlyApprovals) return asMarked(inside, message);
+  return [result(id ?? message.id, name, content ?? parts, saysFailed(message))];
 }
 
 function readMessage(message: JsonObject): Said {

@@ -51,6 +51,11 @@ export function call(id: unknown, name: unknown, args: unknown, more?: Pick<Call
     : unread('a tool call with no name');
 }
 
+/** Frameworks mix these marks freely, so each counts on any result. */
+export function saysFailed({ error, is_error, isError, status }: JsonObject): boolean {
+  return Boolean(error || is_error || isError) || /^(error|errored|failed|failure)$/i.test(asString(status) ?? '');
+}
+
 export function result(id: unknown, name: unknown, output: unknown, failed: unknown = false): Piece {
   return { kind: 'result', id, name: asString(name) || undefined, output, failed: Boolean(failed) };
 }

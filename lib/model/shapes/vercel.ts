@@ -5,7 +5,7 @@ import { type Answer, call, type Piece, result, type Shape, TURN } from './shape
 const PASSIVE = /^(source(-url|-document)?|data-.+|tool-approval-(request|response))$/;
 
 function modelAnswer(part: JsonObject): Answer {
-  if (part.output === undefined) return { output: part.result, failed: part.isError === true };
+  if (part.output === undefined) return { output: part.result, failed: false };
   const { type, value, reason = 'denied' } = asObject(part.output);
   if (type === 'execution-denied') return { output: reason, failed: true };
   const tagged = /^(error-)?(text|json)$|^content$/.exec(asString(type) ?? '');
