@@ -24,6 +24,7 @@ export function pairedDifference(cases: readonly CaseResult[], measure: Measure)
     const [before = [], after = []] = SIDES.map((side) =>
       result[side].all
         .filter(({ purpose }) => purpose === 'screen')
+        .slice(0, result.copies ? 1 : undefined)
         .flatMap((trial) => shownValue(trial, measure) ?? []),
     );
     return before.length > 0 && after.length > 0 ? [[after, before] as const] : [];

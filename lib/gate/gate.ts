@@ -5,7 +5,8 @@ import type { Policy, Terms } from '../model/policy.ts';
 import { crashOf } from '../model/trial.ts';
 import { type SuiteTrials, type SuiteVerdict, worstDecision } from '../model/verdict.ts';
 import { weighChanges } from './changes/index.ts';
-import { casesNotRun, compare } from './compare.ts';
+import { casesNotRun, comparable, compare } from './compare.ts';
+import { allCopies, markCopies, withCopiesOnce } from './copies.ts';
 import { weigh } from './drawing/index.ts';
 import type { Weighing } from './drawing/rule.ts';
 import { notesOn } from './notes.ts';
@@ -28,7 +29,9 @@ function regressionFindings(
   policy: Policy,
 ): Finding[] {
   const weighed = weighing.conclude();
-  const findings = policy.strict ? strictly(weighed, columns, policy) : weighed;
+  const findings = (policy.strict ? strictly(weighed, columns, policy) : weighed).map((finding) =>
+    withCopiesOnce(finding, columns),
+  );
   const cutShort = (trials.gaps ?? []).length > 0;
   // The rate of a part of the suite, or of first trials that were cut short, is not the suite's.
   const restsOnTheTotal = (finding: Finding): boolean =>
@@ -86,18 +89,24 @@ function unmetNeeds({ needs }: Weighing, findings: readonly Finding[]): Finding[
 }
 
 function blindSpotNotes(columns: readonly ColumnPair[], weighing: Weighing): Note[] {
-  const spots = columns.flatMap((column) => weighing.blindSpot(column) ?? []);
+  const count = columns.flatMap(({ cases }) => cases).filter(({ copies }) => copies).length;
+  // These figures count every repeat as a trial.
+  const spots = columns.flatMap((column) =>
+    allCopies(comparable(column.cases)) ? [] : (weighing.blindSpot(column) ?? []),
+  );
   const [fall, caseRate] = [
     Math.max(...spots.map((spot) => spot.fall)),
     Math.min(...spots.map((spot) => spot.caseRate)),
   ];
-  return spots.length > 0 ? [{ kind: 'could_miss', fall, caseRate }] : [];
+  const notes: Note[] = count > 0 ? [{ kind: 'copies', count }] : [];
+  return spots.length > 0 ? [...notes, { kind: 'could_miss', fall, caseRate }] : notes;
 }
 
 /** One suite's verdict. Pure: the same trials and terms give the same answer, in whatever order they come. */
 export function gate(trials: SuiteTrials, terms: Terms): SuiteVerdict {
   const { policy, approvals } = terms;
   const pairs = compare(trials, approvals);
+  for (const column of pairs) markCopies(column);
   const weighing = weigh(pairs, trials, policy);
   const regressions = regressionFindings(pairs, weighing, trials, policy);
   const columns = pairs.map((column) => withTotals(column, weighing));

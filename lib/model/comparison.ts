@@ -24,6 +24,8 @@ export interface CaseResult extends Record<Side, CaseSide> {
   risk: string;
   change: Shift;
   evidence: Evidence;
+  /** On each side, its repeats are copies of one answer. */
+  copies?: true;
   approval?: Approval;
   /** What this case does to the release. */
   effect?: 'block' | 'inconclusive';

@@ -18,13 +18,16 @@ export type Gap =
   | { kind: 'partial_baseline'; path: string; ids: string[] }
   | { kind: 'text'; text: string };
 
+/** With a 95% interval. `copies` says that each case's repeats were copies of one answer, and were counted once. */
+export type Fall = Estimate & { copies?: true };
+
 type Regression =
   | {
       rule: 'case';
       kind: 'confirmed' | 'unsettled' | 'edited';
       measure: Measure;
-      /** Of each case in turn, with a 95% interval. */
-      falls: Estimate[];
+      /** Of each case in turn. */
+      falls: Fall[];
       remedy: Remedy;
     }
   | { rule: 'case'; kind: 'strict' | 'added' }
@@ -33,7 +36,7 @@ type Regression =
       kind: 'confirmed' | 'unsettled' | 'edited' | 'strict';
       measure: Measure;
       slice?: string;
-      fall: Estimate;
+      fall: Fall;
       remedy: Remedy;
     };
 

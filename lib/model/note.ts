@@ -13,7 +13,10 @@ export type Note =
   | { kind: 'different_judges'; metric: string; before: string; after: string }
   | { kind: 'accepted' | 'stale_approval'; approval: Approval }
   | { kind: 'unpaired_columns' | 'never_passed' | 'unchecked' | 'added_passing' | 'added_failing'; names: string[] }
-  | { kind: 'cached' | 'errored' | 'awaiting_review' | 'recalled' | 'unpriced' | 'unrecorded'; count: number }
+  | {
+      kind: 'cached' | 'copies' | 'errored' | 'awaiting_review' | 'recalled' | 'unpriced' | 'unrecorded';
+      count: number;
+    }
   | { kind: 'cut_replies' | 'crashes' | 'out_of_turns'; baseline: number; candidate: number }
   | { kind: 'coverage'; path: string; ran: number; total: number }
   | { kind: 'tag'; tag: string }

@@ -16,6 +16,7 @@ import { createToolbox, loadHandlers, loadTools } from '../../gateway/agent/tool
 import { type Exchange, GatewayClient } from '../../gateway/client.ts';
 import { type ModelOptions, ModelOptionsSchema } from '../../gateway/options.ts';
 import type { Route, Settings } from '../../gateway/routes/route.ts';
+import { ownSeed } from '../../gateway/seed.ts';
 import type { CallRecord } from '../../model/call-record.ts';
 import { messagesOf, userOf } from './conversation.ts';
 import {
@@ -27,6 +28,7 @@ import {
   runLabels,
 } from './provider-config.ts';
 import { refuseMissingFields } from './references.ts';
+import { repeatOf } from './repeat.ts';
 import { asGrader, responseOf } from './response.ts';
 import { traceCalls } from './tracing.ts';
 
@@ -105,7 +107,9 @@ export class ModelProvider implements ApiProvider {
       const run = await runConversation({
         route: this.#route,
         // Promptfoo takes a grader's first JSON object for its verdict, and its thinking may hold a draft.
-        settings: asObject(context).isGrading ? { ...settings, keepThinking: false } : settings,
+        settings: asObject(context).isGrading
+          ? { ...settings, keepThinking: false }
+          : { ...settings, ...ownSeed(settings, repeatOf(context)) },
         messages,
         speak: user.speak,
         send: (request) => this.#send(request, cached, context, signal),

@@ -49,6 +49,8 @@ export interface Batch {
   jobs: Job[];
   /** Each row that it must give, by `rowKey`, with the name under which its answers are kept. */
   trials: Record<string, string>;
+  /** The same rows, with the name of their repeat, which both sides of a pair share. A case's first has none. */
+  repeats: Record<string, string>;
   /** Its tests depend on each other, so they run one at a time. */
   inOrder: boolean;
   rowsFile: string;

@@ -48,6 +48,10 @@ function trialName(host: number, { test, column, round, purpose, copy, attempt }
   return [cellId(host, test, column), round, purpose, copy, attempt].join(' ');
 }
 
+function repeatName({ round, purpose, copy }: Slot): string {
+  return round === 1 && copy === 0 ? '' : [round, purpose, copy].join(' ');
+}
+
 /** Draws trials through Promptfoo, and verifies that it got exactly those that it asked for. */
 export class PromptfooRunner implements Runner {
   readonly #options: RunnerOptions;
@@ -120,6 +124,7 @@ export class PromptfooRunner implements Runner {
       description: `${round > 1 ? `Re-runs of suspects, round ${round}` : 'First trials'}: ${basename(host.site.suite)}`,
       jobs,
       trials: Object.fromEntries(names),
+      repeats: Object.fromEntries([...slots].map(([key, slot]) => [key, repeatName(slot)])),
       inOrder,
       rowsFile: resolve(rowsFile),
       callsFile: resolve(callsFileOf(rowsFile)),

@@ -2,8 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ApiProvider, EvaluateOptions, EvaluateResult, ProviderResponse, TestCase } from 'promptfoo';
 import { asObject } from '../../../core/json.ts';
 import { installMeter } from '../../../gateway/meter.ts';
+import { ownSeed } from '../../../gateway/seed.ts';
 import type { Halt } from '../../../model/draw.ts';
 import type { Spend } from '../../../model/spend.ts';
+import { type RepeatContext, repeatOf } from '../../plugin/repeat.ts';
 import { gradersOf } from '../../results/checks.ts';
 import { Decoder } from '../../results/decode.ts';
 import { spendOfResponse } from '../../results/spend.ts';
@@ -40,6 +42,14 @@ function asOrdinaryError(response: ProviderResponse): ProviderResponse {
   if (!response.error) return response;
   const { http: _, fault, ...metadata } = response.metadata ?? {};
   return { ...response, metadata: { ...metadata, fault: fault === 'model' ? 'request' : fault } };
+}
+
+/** The pack's providers choose their own seed. Promptfoo's take a prompt's config over their own. */
+function inRepeat(context: RepeatContext, avalaiRepeat: string | undefined, provider: ApiProvider): RepeatContext {
+  const named = { ...context, avalaiRepeat };
+  const { config } = context.prompt;
+  const seed = !isOwnProvider(provider) && ownSeed({ ...provider.config, ...config }, repeatOf(named));
+  return seed ? { ...named, prompt: { ...context.prompt, config: { ...config, ...seed } } } : named;
 }
 
 /** One batch, inside Promptfoo. */
@@ -152,14 +162,16 @@ export class BatchRun {
     const original = originals.get(provider) ?? provider.callApi;
     originals.set(provider, original);
     provider.callApi = async (prompt, context, options): Promise<ProviderResponse> => {
-      const answer = () => original.call(provider, prompt, context, options);
       const { testIdx, originalProvider, prompt: asked } = context ?? {};
       const { suite, plan } = this.#loaded;
       const place = `${suite.providers.indexOf(originalProvider ?? provider)},${asked?.id?.slice(PROMPT_ID.length)}`;
       const column = plan.columns.findIndex((each) => String(each.place) === place);
       const trial = this.#batch.trials[rowKey(testIdx, column)];
       // A provider of the suite may also serve as a grader.
-      if (trial === undefined || asObject(context).isGrading) return answer();
+      if (!context || trial === undefined || asObject(context).isGrading)
+        return original.call(provider, prompt, context, options);
+      const repeat = inRepeat(context, this.#batch.repeats[rowKey(testIdx, column)], provider);
+      const answer = () => original.call(provider, prompt, repeat, options);
       if (
         plan.tests[this.#jobs[testIdx ?? 0]?.test ?? 0]?.reads.some((state) => this.#broken.has(`${column} ${state}`))
       )

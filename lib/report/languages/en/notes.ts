@@ -68,6 +68,8 @@ export const notes: { [Kind in Note['kind']]: (note: Note & { kind: Kind }) => s
   coverage: ({ path, ran, total }) => `${path} covers only ${ran} of its suite's ${total} cases.`,
   tag: ({ tag }) => `Only the cases tagged "${tag}" ran. With --against, added cases run too.`,
   spend: ({ spend, shard }) => `${shard ? `Shard ${shard}` : 'This check'} made ${describeSpend(spend)}.`,
+  copies: ({ count }) =>
+    `In ${plural(count, 'case')} every repeat was a copy of the first answer, as at temperature 0. That is one trial a side. It shows how exactly that input is answered, and not how often a similar input, or a sampled answer, would fail.`,
   could_miss: ({ fall, caseRate }) =>
     `This run could have missed a fall in the total of ${fall < 1 ? `under ${(fall * 100).toFixed(1)} points` : 'any size'}, or one case that still passes over ${percent(caseRate)} of the time.`,
   text: ({ text }) => text,

@@ -1,6 +1,5 @@
 import type { CaseResult } from '../../../model/comparison.ts';
-import type { Finding, Measure, Remedy } from '../../../model/finding.ts';
-import type { Estimate } from '../../../stats/summary.ts';
+import type { Fall, Finding, Measure, Remedy } from '../../../model/finding.ts';
 import { oneLine, plural } from '../../../text/display.ts';
 import { list, type Mention, tallies } from './format.ts';
 
@@ -20,11 +19,12 @@ export function measureName(measure: Measure): string {
 }
 
 /** A score falls on its own scale of 0 to 1, and a rate in points. */
-function fell({ rate, interval }: Estimate, { kind }: Measure): string {
+function fell({ rate, interval, copies }: Fall, { kind }: Measure): string {
   const [size, low, high] = [rate, ...interval].map((value) =>
     kind === 'score' ? value.toFixed(2) : String(Math.round(value * 100)),
   );
-  return `fell by ${size}${kind === 'score' ? '' : ' points'}, 95% interval ${low} to ${high}`;
+  const doubt = copies ? 'with the same answer in every repeat' : `95% interval ${low} to ${high}`;
+  return `fell by ${size}${kind === 'score' ? '' : ' points'}, ${doubt}`;
 }
 
 export function caseSentence(finding: Finding & { rule: 'case' }, mention: Mention): string {
@@ -45,7 +45,7 @@ export function caseSentence(finding: Finding & { rule: 'case' }, mention: Menti
   const { kind, measure, falls, remedy } = finding;
   const ofPass = measure.kind === 'pass';
   const which = `${count}${ofPass ? '' : `, in ${measureName(measure)}`}: ${listed((result, index) =>
-    [ofPass ? tallies(result) : [], fell(falls[index] as Estimate, measure)].flat().join('; '),
+    [ofPass ? tallies(result) : [], fell(falls[index] as Fall, measure)].flat().join('; '),
   )}.`;
   if (kind === 'confirmed') return `Confirmed regression in ${which}`;
   if (kind === 'edited')

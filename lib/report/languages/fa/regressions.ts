@@ -1,6 +1,5 @@
 import type { CaseResult } from '../../../model/comparison.ts';
-import type { Finding, Measure, Remedy } from '../../../model/finding.ts';
-import type { Estimate } from '../../../stats/summary.ts';
+import type { Fall, Finding, Measure, Remedy } from '../../../model/finding.ts';
 import type { Mention } from '../en/format.ts';
 import { code, format, list, name, number } from './format.ts';
 
@@ -18,11 +17,12 @@ export function measureName(measure: Measure): string {
   return measure.kind === 'pass' ? 'نرخ قبولی' : 'سهم پاسخ‌های قطع‌نشده';
 }
 
-function fell({ rate, interval }: Estimate, { kind }: Measure): string {
+function fell({ rate, interval, copies }: Fall, { kind }: Measure): string {
   const [size, low, high] = [rate, ...interval].map((value) =>
     kind === 'score' ? number(value, 2) : number(value * 100),
   );
-  return `${size}${kind === 'score' ? '' : ' واحد درصد'} افت کرد، با بازهٔ ۹۵٪ از ${low} تا ${high}`;
+  const doubt = copies ? 'با پاسخی یکسان در همهٔ تکرارها' : `با بازهٔ ۹۵٪ از ${low} تا ${high}`;
+  return `${size}${kind === 'score' ? '' : ' واحد درصد'} افت کرد، ${doubt}`;
 }
 
 export function caseSentence(finding: Finding & { rule: 'case' }, mention: Mention): string {
@@ -43,7 +43,7 @@ export function caseSentence(finding: Finding & { rule: 'case' }, mention: Menti
   const { kind, measure, falls, remedy } = finding;
   const ofPass = measure.kind === 'pass';
   const figures = (result: CaseResult, index: number): string =>
-    [ofPass ? format.tallies(result) : [], fell(falls[index] as Estimate, measure)].flat().join('؛ ');
+    [ofPass ? format.tallies(result) : [], fell(falls[index] as Fall, measure)].flat().join('؛ ');
   const which = `${count}${ofPass ? '' : `، در ${measureName(measure)}`}: ${listed(figures)}.`;
   if (kind === 'confirmed') return `افتِ ثابت‌شده در ${which}`;
   if (kind === 'edited') return `ویرایش شده و اکنون بدتر است، ${which} ${AFTER_AN_EDIT}`;
