@@ -247,3 +247,22 @@ test('under Promptfoo, no check passes on thinking or on tokens that nobody coun
   await user.cli(['mine', 'log.jsonl', '--into', 'mined.jsonl']);
   expect(readJsonl(user.path('mined.jsonl'))[0].sample.output_text).toBe('Rasht');
 });
+
+test.each([false, true])(
+  'a Responses reply that used up its cap is cut, whatever its status (stream: %s)',
+  async (stream) => {
+    const stopOf = async (max_output_tokens, more = {}) => {
+      const end = completed([said('Title: The')]);
+      Object.assign(end.response, { usage: { input_tokens: 9, output_tokens: 3 }, ...more });
+      const server = await gateway(() => (stream ? streamOf([end]) : { body: end.response }));
+      return (await connect(Responses, server, { stream, max_output_tokens }).callApi('q')).metadata.stop;
+    };
+    expect([await stopOf(3), await stopOf(4), await stopOf(undefined)]).toEqual([
+      'truncated',
+      'completed',
+      'completed',
+    ]);
+    // A server that has this field would have said so itself.
+    expect(await stopOf(3, { incomplete_details: null })).toBe('completed');
+  },
+);

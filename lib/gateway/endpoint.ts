@@ -18,6 +18,8 @@ export interface Endpoint {
   assemble?: Assemble;
   /** A reply's `model`, `usage`, `service_tier` and `estimated_cost` as Chat has them, where the route differs. */
   sharedFields?(body: JsonObject): JsonObject;
+  /** The fields of a reply that its request shows to be wrong, put right. */
+  corrections?(body: JsonObject, request: JsonObject): JsonObject;
 }
 
 async function receive(response: Response, { assemble, opaque }: Endpoint, request: JsonObject): Promise<Received> {
@@ -42,5 +44,5 @@ export async function readReply(
   if (error) throw faultFrom(undefined, error, asked);
   if (!endpoint.isWhole(body))
     throw new Error(request.stream === true ? 'the stream ended early' : 'the reply holds no answer');
-  return { ...times, body: { ...body, ...endpoint.sharedFields?.(body) } };
+  return { ...times, body: { ...body, ...endpoint.sharedFields?.(body), ...endpoint.corrections?.(body, request) } };
 }

@@ -84,6 +84,12 @@ function stopOf(body: JsonObject, parts: readonly JsonObject[]): Stop {
   return parts.some((part) => part.type === 'refusal') ? 'refusal' : 'completed';
 }
 
+/** A server that has no `incomplete_details`, such as llama.cpp, calls a reply completed when the cap has cut it. */
+function corrections({ incomplete_details, usage }: JsonObject, { max_output_tokens: cap }: JsonObject): JsonObject {
+  const reachedCap = typeof cap === 'number' && Number(asObject(usage).output_tokens) >= cap;
+  return reachedCap && incomplete_details === undefined ? { status: 'incomplete' } : {};
+}
+
 function partsOf({ content }: JsonObject): JsonObject[] {
   return typeof content === 'string' ? [{ type: 'output_text', text: content }] : asObjects(content);
 }
@@ -117,6 +123,7 @@ export const responsesRoute: Route = {
   isWhole: (body) =>
     Array.isArray(body.output) && ['completed', 'incomplete'].includes(asString(body.status) ?? 'completed'),
   assemble: assembleResponse,
+  corrections,
   open,
   read,
 };
