@@ -14,15 +14,20 @@ const PARTS = [
   'traces',
   'alarms',
   'history',
+  'replay',
 ];
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : PARTS;
-const unknown = chosen.find((part) => !PARTS.includes(part));
+/** These need llama.cpp and a download, so they run only when they are named. `real` names them all. */
+const REAL = ['real/routes', 'real/trials', 'real/checks', 'real/agent'];
+
+const named = process.argv.slice(2).flatMap((part) => (part === 'real' ? [...REAL, 'replay'] : part));
+const chosen = named.length > 0 ? named : PARTS;
+const unknown = chosen.find((part) => ![...PARTS, ...REAL].includes(part));
 if (unknown) {
-  console.error(`"${unknown}" is not a benchmark. Choose from ${PARTS.join(', ')}.`);
+  console.error(`"${unknown}" is not a benchmark. Choose from ${[...PARTS, 'real', ...REAL].join(', ')}.`);
   process.exit(2);
 }
 
 console.log(
-  `Node ${process.versions.node}, ${cpus().length} × ${cpus()[0].model}. Every model and gateway here is simulated.`,
+  `Node ${process.versions.node}, ${cpus().length} × ${cpus()[0].model}. "real" and "replay" use a small local model, and the others a simulation.`,
 );
 for (const part of chosen) await import(`./${part}.mjs`);
