@@ -4,7 +4,7 @@ import { chatWire } from './chat.ts';
 import { need, needOnly, pieces, signatureOf, THOUGHT, type Wire } from './wire.ts';
 
 const FIELDS = [
-  ...['model', 'stream', 'contents', 'systemInstruction', 'system_instruction'],
+  ...['model', 'stream', 'contents', 'systemInstruction'],
   ...['generationConfig', 'tools', 'toolConfig', 'safetySettings'],
 ];
 const STATUSES: Partial<Record<number, string>> = {
@@ -17,6 +17,12 @@ const STATUSES: Partial<Record<number, string>> = {
 };
 const FINISH_REASONS = { done: 'STOP', truncated: 'MAX_TOKENS', filtered: 'SAFETY', refusal: 'PROHIBITED_CONTENT' };
 
+/** Google takes a field's name in snake_case too, and LiteLLM writes some that way. */
+function inCamelCase(value: JsonObject): JsonObject {
+  const camel = (name: string): string => name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+  return Object.fromEntries(Object.entries(value).map(([name, each]) => [camel(name), each]));
+}
+
 function fieldsOf(turn: JsonObject | undefined, field: string): JsonObject[] {
   return asObjects(asObjects(turn?.parts).map((part) => part[field]));
 }
@@ -25,10 +31,9 @@ function fieldsOf(turn: JsonObject | undefined, field: string): JsonObject[] {
 function joined(given: readonly JsonObject[]): JsonObject[] {
   const turns: JsonObject[] = [];
   for (const turn of given) {
-    const last = turns.at(-1);
-    if (turn.role === 'model' && last?.role === 'model')
-      last.parts = [...asObjects(last.parts), ...asObjects(turn.parts)];
-    else turns.push({ ...turn });
+    const [last, parts] = [turns.at(-1), asObjects(turn.parts).map(inCamelCase)];
+    if (turn.role === 'model' && last?.role === 'model') last.parts = [...asObjects(last.parts), ...parts];
+    else turns.push({ ...turn, parts });
   }
   return turns;
 }
@@ -39,9 +44,11 @@ function checkTurn(turn: JsonObject, before: JsonObject | undefined): void {
   need(parts.length > 0, 'A turn must have parts.');
   need(fieldsOf(turn, 'fileData').length === 0, 'Files must be inline.');
   const first = parts.find((part) => part.functionCall);
+  // A client may give a call an id of its own.
+  const { name, args } = asObject(first?.functionCall);
   need(
     !first ||
-      [signatureOf(first.functionCall), 'skip_thought_signature_validator'].includes(String(first.thoughtSignature)),
+      [signatureOf({ name, args }), 'skip_thought_signature_validator'].includes(String(first.thoughtSignature)),
     'A function call is missing its thought signature.',
   );
   const results = fieldsOf(turn, 'functionResponse');
@@ -73,7 +80,8 @@ function chatMessages(turn: JsonObject): JsonObject[] {
 }
 
 export const geminiWire: Wire = {
-  asChat(request) {
+  asChat(given) {
+    const request = inCamelCase(given);
     const { model, stream } = request;
     if (!String(model).startsWith('gemini'))
       throw new Refused(404, 'model_not_found', 'This route serves only Gemini models.');
@@ -81,12 +89,12 @@ export const geminiWire: Wire = {
     const turns = joined(asObjects(request.contents));
     for (const [index, turn] of turns.entries()) checkTurn(turn, turns[index - 1]);
     const config = asObject(request.generationConfig);
-    const system = { ...asObject(request.systemInstruction ?? request.system_instruction), role: 'system' };
+    const system = { ...asObject(request.systemInstruction), role: 'system' };
     return {
       ...{ model, stream, temperature: config.temperature, max_tokens: config.maxOutputTokens },
       messages: [system, ...turns].flatMap(chatMessages),
       tools: asObjects(request.tools)
-        .flatMap(({ functionDeclarations }) => asObjects(functionDeclarations))
+        .flatMap((tool) => asObjects(inCamelCase(tool).functionDeclarations).map(inCamelCase))
         .map(({ parametersJsonSchema, ...tool }) => ({ parameters: parametersJsonSchema, ...tool })),
       response_format: { schema: config.responseJsonSchema },
       showsThoughts: asObject(config.thinkingConfig).includeThoughts,

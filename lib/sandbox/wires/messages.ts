@@ -5,7 +5,7 @@ import { need, needOnly, pieces, signatureOf, THOUGHT, type Wire } from './wire.
 
 const FIELDS = [
   ...['model', 'max_tokens', 'messages', 'system', 'metadata', 'stop_sequences', 'stream', 'service_tier'],
-  ...['temperature', 'top_p', 'top_k', 'thinking', 'output_config', 'tools', 'tool_choice'],
+  ...['temperature', 'top_p', 'top_k', 'thinking', 'output_config', 'tools', 'tool_choice', 'thread', 'cache_control'],
 ];
 const ERROR_TYPES: Partial<Record<number, string>> = {
   400: 'invalid_request_error',
@@ -69,7 +69,7 @@ function blockEvents(block: JsonObject, index: number): JsonObject[] {
   ];
 }
 
-export const messagesWire: Wire = {
+const statelessWire = {
   asChat(request, headers) {
     const { model, max_tokens, system, temperature, top_p, stream } = request;
     const [turns, tools] = [asObjects(request.messages), asObjects(request.tools)];
@@ -127,4 +127,26 @@ export const messagesWire: Wire = {
     ];
   },
   error: ({ status, message }) => ({ type: 'error', error: { type: ERROR_TYPES[status] ?? 'api_error', message } }),
-};
+} satisfies Wire;
+
+/** A thread keeps its turns, system text and tools here, so that a later request holds only what is new. */
+export function messagesWire(): Wire {
+  const threads = new Map<unknown, JsonObject>();
+  return {
+    ...statelessWire,
+    asChat(request, headers) {
+      const { previous_message_id: previous } = asObject(request.thread);
+      need(!previous || threads.has(previous), 'No thread has that message.');
+      const kept = threads.get(previous);
+      const whole = { ...kept, ...request, messages: [...asObjects(kept?.messages), ...asObjects(request.messages)] };
+      return { ...statelessWire.asChat(whole, headers), thread: request.thread && whole };
+    },
+    body(reply, request) {
+      const body = statelessWire.body(reply, request);
+      const { system, tools, messages } = asObject(request.thread);
+      const turn = { role: 'assistant', content: body.content };
+      if (messages) threads.set(body.id, { system, tools, messages: [...asObjects(messages), turn] });
+      return body;
+    },
+  };
+}

@@ -21,19 +21,27 @@ function outputItems({ id, text, calls, end }: Outgoing, request: JsonObject): J
 
 function itemEvents(item: JsonObject, output_index: number): JsonObject[] {
   const { text, refusal } = asObjects(item.content)[0] ?? {};
+  const place = { item_id: item.id, output_index, content_index: 0 };
   const deltas = Object.entries({ output_text: text, refusal, function_call_arguments: item.arguments }).flatMap(
     ([kind, whole]) =>
       pieces(whole).map((delta) => ({
         type: `response.${kind}.delta`,
-        item_id: item.id,
-        output_index,
-        content_index: 0,
+        ...place,
         delta,
       })),
   );
+  // Clients add each piece to what the opening events hold, so those hold none of it.
+  const empty = item.content ? { content: [] } : item.arguments ? { arguments: '' } : {};
+  const parts = asObjects(item.content);
   return [
-    { type: 'response.output_item.added', output_index, item },
+    { type: 'response.output_item.added', output_index, item: { ...item, ...empty } },
+    ...parts.map((part) => ({
+      type: 'response.content_part.added',
+      ...place,
+      part: { ...part, [refusal ? 'refusal' : 'text']: '' },
+    })),
     ...deltas,
+    ...parts.map((part) => ({ type: 'response.content_part.done', ...place, part })),
     { type: 'response.output_item.done', output_index, item },
   ];
 }

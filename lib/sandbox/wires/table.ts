@@ -18,16 +18,16 @@ export interface Addressed {
   asList?: boolean;
 }
 
-/** Each sandbox has its own, because Responses stores replies. */
+/** Each sandbox has its own, because Responses and Messages store conversations. */
 export function routeFinder(): (url: string) => Addressed {
   const routes = new Map<string, Omit<Addressed, 'path'>>([
     ['/v1/chat/completions', { wire: chatWire }],
     ['/v1/responses', { wire: responsesWire() }],
-    ['/v1/messages', { wire: messagesWire, keyHeader: 'x-api-key' }],
+    ['/v1/messages', { wire: messagesWire(), keyHeader: 'x-api-key' }],
   ]);
   return (url) => {
     const [path = '', query] = url.split('?');
-    const [, model, method] = /^\/v1beta\/models\/(.+):(generateContent|streamGenerateContent)$/.exec(path) ?? [];
+    const [, model, method] = /^\/v1(?:beta)?\/models\/(.+):(generateContent|streamGenerateContent)$/.exec(path) ?? [];
     if (!model) return { path, ...routes.get(path) };
     return {
       path,
