@@ -6,13 +6,19 @@ import * as fc from 'fast-check';
 import OpenAI from 'openai';
 import { expect, onTestFinished, test } from 'vitest';
 import { GatewayClient } from '../../lib/gateway/client.ts';
+import { behindRecorder } from '../../lib/gateway/recorder/environment.ts';
 import { Recorder } from '../../lib/gateway/recorder/recorder.ts';
 import { keyFilter } from '../../lib/gateway/recorder/secrecy.ts';
 import { Tape } from '../../lib/gateway/recorder/tape.ts';
+import { Timeline } from '../../lib/gateway/recorder/timeline.ts';
+import { usageFilter } from '../../lib/gateway/recorder/usage-event.ts';
+import { usageOf } from '../../lib/gateway/usage.ts';
 import { chatBody, gateway, sandbox } from '../support/gateway.ts';
-import { chatEvents, sse } from '../support/streams.ts';
+import { geminiBody, messagesBody } from '../support/native.ts';
+import { chatEvents, sse, streamOf, USAGE } from '../support/streams.ts';
 
 const HELLO = { model: 'gpt-5.5', messages: [{ role: 'user' as const, content: 'say hello' }] };
+const WITH_USAGE = { stream: true, stream_options: { include_usage: true } };
 
 async function recording({ url }, { model = undefined, ...options } = {}) {
   const realKey = `aa-${randomUUID()}`;
@@ -62,7 +68,7 @@ test('a stream reaches the program before the gateway has ended it', async () =>
   });
   const { post, tape } = await recording(server);
   let text = '';
-  for await (const piece of (await post('/v1/chat/completions', { ...HELLO, stream: true })).body) {
+  for await (const piece of (await post('/v1/chat/completions', { ...HELLO, ...WITH_USAGE })).body) {
     text += Buffer.from(piece);
     if (text === sse([first])) heard.resolve();
   }
@@ -153,4 +159,145 @@ test('"model" replaces the model of a prompt, and not that of an embedding', asy
     ['/v1/embeddings', 'vectors'],
     ['/v1beta/models/new:generateContent', undefined],
   ]);
+});
+
+test('a Chat stream is asked for its usage, and a program that did not ask does not see it', async () => {
+  const events = chatEvents([{ content: 'سلام' }]);
+  let seen = '';
+  const server = await rawGateway(async (request, response) => {
+    seen = String(await buffer(request));
+    response.writeHead(200, streamOf([]).headers).end(sse(events));
+  });
+  const { post, tape } = await recording(server);
+  const shown = await (await post('/v1/chat/completions', '{"seed":12345678901234567891,"stream":true}')).text();
+  await tape.settled();
+  expect(seen).toBe('{"seed":12345678901234567891,"stream":true,"stream_options":{"include_usage":true}}');
+  expect(shown).toBe(sse(events.filter((event) => !event.usage)));
+  expect(tape.calls[0].exchange.body.usage).toEqual(USAGE);
+});
+
+test('only the event that holds nothing but usage is taken out, wherever the pieces are cut', () => {
+  const alone = { choices: [], usage: USAGE };
+  const others = [...chatEvents([{ content: 'سلام\n\n' }]).slice(0, 2), { choices: [{ delta: {} }], usage: USAGE }];
+  const events = fc.array(fc.constantFrom(alone, ...others, { choices: [] }, { error: 'no', usage: USAGE }, '[DONE]'));
+  fc.assert(
+    fc.property(events, fc.integer({ min: 1, max: 90 }), fc.constantFrom('\n', '\r\n'), (some, size, end) => {
+      const written = (list) => sse(list).replaceAll('\n', end);
+      const [bytes, filter, out] = [Buffer.from(written(some)), usageFilter(), []];
+      for (let at = 0; at < bytes.length; at += size) out.push(filter(bytes.subarray(at, at + size), false));
+      expect(String(Buffer.concat(out))).toBe(written(some.filter((event) => event !== alone)));
+    }),
+  );
+});
+
+test.each([
+  ['/messages', '/v1/messages'],
+  ['/v1/v1/messages?beta=true', '/v1/messages?beta=true'],
+  ['/chat/completions', '/v1/chat/completions'],
+  ['/v1/models/m:generateContent', '/v1beta/models/m:generateContent'],
+  ['/models/m:generateContent', '/v1beta/models/m:generateContent'],
+  ['/v1beta/v1beta/models/m:generateContent', '/v1beta/models/m:generateContent'],
+])('a call to %s, with its key in "api-key", is recorded and goes to %s', async (asked, path) => {
+  const server = await gateway(() => ({ body: { ...chatBody('yes'), ...messagesBody('yes'), ...geminiBody('yes') } }));
+  const { pass, tape, realKey } = await recording(server);
+  await fetch(pass.origin + asked, { method: 'POST', headers: { 'api-key': pass.key }, body: JSON.stringify(HELLO) });
+  expect(server.requests).toMatchObject([{ path }]);
+  expect(JSON.stringify(server.requests[0].headers).match(/(aa|stand-in)-[\w-]{36}/g)).toEqual([realKey]);
+  expect(tape.calls).toMatchObject([{ route: {}, exchange: {} }]);
+});
+
+const CONNECTION = { baseUrl: 'https://gateway.invalid/v1', apiKey: 'aa-the-real-key', keyName: 'AVALAI_API_KEY' };
+const behind = (env) => behindRecorder(env, CONNECTION, { origin: 'http://127.0.0.1:1', key: 'stand-in' });
+
+test.each([
+  ['https://gateway.invalid', 'http://127.0.0.1:1'],
+  ['https://gateway.invalid/v1/', 'http://127.0.0.1:1/v1/'],
+  ['https://gateway.invalid/v1beta', 'http://127.0.0.1:1/v1beta'],
+  ['https://gateway.invalid/v1/chat/completions', 'http://127.0.0.1:1/v1/chat/completions'],
+  ['{"url":"https://gateway.invalid","key":"aa-the-real-key"}', '{"url":"http://127.0.0.1:1","key":"stand-in"}'],
+  ['https://gateway.invalid:8443/v1', 'https://gateway.invalid:8443/v1'],
+  ['https://gateway.invalid.invalid/v1', 'https://gateway.invalid.invalid/v1'],
+  ['https://gateway.invalid/health', 'https://gateway.invalid/health'],
+])('a variable that holds %s gets %s', (given, expected) => {
+  expect(behind({ MINE: given }).MINE).toBe(expected);
+});
+
+test.each([
+  [{}, '127.0.0.1', '127.0.0.1'],
+  [{ NO_PROXY: '', no_proxy: 'a' }, 'a,127.0.0.1', 'a,127.0.0.1'],
+  [{ NO_PROXY: 'a', no_proxy: 'b' }, 'a,127.0.0.1', 'b,127.0.0.1'],
+  [{ NO_PROXY: '*' }, '*', '*'],
+])('the hosts in %j stay unproxied', (given, NO_PROXY, no_proxy) => {
+  expect(behind(given)).toMatchObject({ NO_PROXY, no_proxy });
+});
+
+test.each([
+  ['its own count', ':embedContent', { content: { parts: [{ text: 'سلام' }] } }, { promptTokenCount: 2 }, 2],
+  ['its characters', ':batchEmbedContents', { requests: [{ content: { parts: [{ text: 'سلام' }] } }] }, undefined, 4],
+  [
+    'nothing, for a file',
+    ':embedContent',
+    { content: { parts: [{ text: 'a' }, { inlineData: {} }] } },
+    undefined,
+    undefined,
+  ],
+])('a Gemini embedding is priced by %s, and keeps its model', async (_, action, request, usageMetadata, tokens) => {
+  const vector = { values: [1] };
+  const reply = request.requests ? { embeddings: [vector] } : { embedding: vector };
+  const server = await gateway(() => ({ body: { ...reply, usageMetadata } }));
+  const { post, tape } = await recording(server, { model: 'new' });
+  await post(`/v1/models/vectors${action}`, request);
+  expect(server.requests).toMatchObject([{ path: `/v1beta/models/vectors${action}` }]);
+  expect(usageOf(tape.calls[0].exchange.body, { input: 1e6 })).toMatchObject({ input: tokens, usd: tokens });
+});
+
+async function argumentFaults(path, requests, reply) {
+  const { post, tape } = await recording(await gateway(() => ({ body: reply })));
+  for (const request of requests) await post(path, request);
+  const timeline = new Timeline([]);
+  timeline.addCalls(tape.calls);
+  return timeline.steps.map(({ invalid }) => invalid);
+}
+
+const IN_GOOGLES_DIALECT = {
+  type: 'OBJECT',
+  required: ['order_id'],
+  properties: {
+    order_id: { type: 'INTEGER', format: 'int64', description: null },
+    size: { type: 'STRING', enum: ['S', 'M'], nullable: true },
+    floor: { type: 'INTEGER', format: 'enum', enum: ['1', '2'] },
+    tags: {
+      type: 'ARRAY',
+      items: { any_of: [{ type: 'STRING' }, { type: 'BOOLEAN' }], nullable: true },
+      max_items: '2',
+    },
+    type: { ref: '#/defs/Kind' },
+  },
+  defs: { Kind: { type: 'STRING' } },
+};
+
+test.each([
+  [{ order_id: 7, size: null, floor: 2, tags: ['a', null], type: 'gift' }, undefined],
+  [{}, '"order_id" is missing'],
+  [{ order_id: 'seven' }, '"order_id" must be integer'],
+  [{ order_id: null }, '"order_id" must be integer'],
+  [{ order_id: 7, size: 'XL' }, '"size" must be one of S, M'],
+  [{ order_id: 7, floor: 3 }, '"floor" must be one of 1, 2'],
+  [{ order_id: 7, tags: [1] }, '"tags.0" must be string'],
+  [{ order_id: 7, tags: ['a', 'b', 'c'] }, 'more than 2 items'],
+  [{ order_id: 7, type: 1 }, '"type" must be string'],
+])("Gemini's arguments %j are held to a schema in Google's own dialect", async (args, fault) => {
+  const request = { tools: { function_declarations: [{ name: 'find', parameters: IN_GOOGLES_DIALECT }] } };
+  const reply = geminiBody([{ functionCall: { name: 'find', args } }]);
+  expect(await argumentFaults('/v1beta/models/m:generateContent', [request], reply)).toEqual([
+    fault && expect.stringContaining(fault),
+  ]);
+});
+
+test('a tool keeps its schema in a thread, and takes a new one when a request declares it again', async () => {
+  const declaring = (type) => ({ tools: [{ name: 'find', input_schema: { properties: { order: { type } } } }] });
+  const requests = [declaring('integer'), { thread: { type: 'continue' } }, declaring('string')];
+  const reply = messagesBody([{ type: 'tool_use', id: 'a', name: 'find', input: { order: 'seven' } }], 'tool_use');
+  const fault = expect.stringContaining('must be integer');
+  expect(await argumentFaults('/v1/messages', requests, reply)).toEqual([fault, fault, undefined]);
 });

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Dispatcher } from 'undici';
+import { announceOnce } from '../../core/announce.ts';
 import { messageOf } from '../../core/errors.ts';
 import { fingerprint } from '../../core/hash.ts';
 import { asString } from '../../core/json.ts';
@@ -12,15 +13,13 @@ import type { Endpoint } from '../endpoint.ts';
 import { GatewayFault } from '../fault.ts';
 import { dispatcherFor, sdkFault } from '../sdk.ts';
 import { ownError, Relay, sendWhole, type Upstream, type WholeReply } from './relay.ts';
-import { readRequest, type Sent } from './requests.ts';
+import { gatewayPath, readRequest, type Sent } from './requests.ts';
 import type { Call, Tape } from './tape.ts';
 
-const KEY_HEADERS = ['authorization', 'x-api-key', 'x-goog-api-key'];
+const KEY_HEADERS = ['authorization', 'x-api-key', 'x-goog-api-key', 'api-key'];
 /** These describe the program's own connection. */
 const NOT_PASSED_ON =
   /^(host|connection|keep-alive|transfer-encoding|content-length|accept-encoding|expect|upgrade|te|proxy-.*)$/;
-/** The model routes. The account's own routes are not the program's to call. */
-const SERVED = /^\/v1(beta)?\//;
 /** More than any vendor takes in one request. */
 const MAX_REQUEST_BYTES = 100 * 2 ** 20;
 /** A program that leaves sooner than this did not leave because of the wait. */
@@ -103,8 +102,14 @@ export class Recorder {
     const refuse = (status: number, message: string): void => sendWhole(out, ownError(status, message));
     if (!find)
       return refuse(401, 'The recorder takes only the key that it put in the environment. Do not let .env replace it.');
-    if (!SERVED.test(url.pathname))
-      return refuse(404, `The recorder serves /v1/ and /v1beta/, and not ${url.pathname}.`);
+    // The account's own routes are not the program's to call.
+    const path = gatewayPath(url.pathname);
+    if (!path) return refuse(404, `The recorder serves /v1/ and /v1beta/, and not ${url.pathname}.`);
+    if (url.pathname.startsWith('/v1/models/') && path.startsWith('/v1beta/'))
+      announceOnce(
+        'The program calls Gemini under /v1. AvalAI documents only /v1beta, so the recorder sends the calls there. Give your client that API version in production too.',
+      );
+    url.pathname = path;
     const bytes = await bodyOf(incoming);
     if (!bytes) return refuse(413, 'The request is over the limit of 100 MB.');
 
@@ -119,7 +124,8 @@ export class Recorder {
     );
   }
 
-  #upstreamFor({ method = 'GET', headers }: IncomingMessage, { path, bytes, route, request }: Sent): Upstream {
+  #upstreamFor({ method = 'GET', headers }: IncomingMessage, sent: Sent): Upstream {
+    const { path, bytes, route, request, addsUsage } = sent;
     const { baseUrl, apiKey } = this.connection;
     const own = Object.entries(headers).filter(([name]) => !NOT_PASSED_ON.test(name) && !KEY_HEADERS.includes(name));
     const keyHeaders =
@@ -138,6 +144,7 @@ export class Recorder {
       dispatcher: this.#dispatcher,
       apiKey,
       streams: request.stream === true,
+      addsUsage,
     };
   }
 

@@ -5,6 +5,7 @@ import { type FaultKind, type GatewayFault, redact } from '../fault.ts';
 import { refusalError } from '../sdk.ts';
 import { keyFilter, replaceKey } from './secrecy.ts';
 import type { Phase } from './tape.ts';
+import { usageFilter } from './usage-event.ts';
 
 /** These describe one connection. A redirect would lead past the recorder. */
 const NOT_PASSED_BACK = /^(connection|keep-alive|transfer-encoding|content-length|location|alt-svc)$/;
@@ -22,6 +23,8 @@ export interface Upstream {
   apiKey: string;
   /** The program asked for a stream. */
   streams: boolean;
+  /** The program did not ask for the usage in that stream. */
+  addsUsage?: boolean;
 }
 
 export interface WholeReply {
@@ -99,7 +102,7 @@ export class Relay implements Carrier {
   }
 
   async #fetch(signal: AbortSignal): Promise<Response> {
-    const { url, apiKey, streams, ...init } = this.#upstream;
+    const { url, apiKey, streams, addsUsage: _, ...init } = this.#upstream;
     // Unlike fetch, this follows no redirect, and it takes much less time for each call.
     const reply = await request(url, { ...init, signal });
     const status = reply.statusCode;
@@ -125,14 +128,17 @@ export class Relay implements Carrier {
   #tap(source: AsyncIterable<Uint8Array>): ReadableStream<Uint8Array> {
     const filter = keyFilter(this.#upstream.apiKey);
     let copy: ReadableStreamDefaultController<Uint8Array> | undefined;
-    const pass = (piece: Buffer): void => {
-      this.#pieces.push(piece);
-      this.#out.write(piece);
+    const withoutUsage = this.#upstream.addsUsage ? usageFilter() : undefined;
+    const pass = (bytes: Uint8Array, isLast = false): void => {
+      const piece = filter(bytes, isLast);
+      const shown = withoutUsage?.(piece, isLast) ?? piece;
+      this.#pieces.push(shown);
+      this.#out.write(shown);
       copy?.enqueue(piece);
     };
     const pump = async (): Promise<void> => {
-      for await (const piece of source) pass(filter(piece));
-      pass(filter(new Uint8Array(), true));
+      for await (const piece of source) pass(piece);
+      pass(new Uint8Array(), true);
       this.#out.end();
       copy?.close();
     };

@@ -1,12 +1,16 @@
 // What a program's request is: which route, for which model, and whether it costs anything.
 import { hash } from 'node:crypto';
-import { asObjects, isObject, isTooDeep, type JsonObject, tryJson } from '../../core/json.ts';
+import { asObject, asObjects, isObject, isTooDeep, type JsonObject, tryJson } from '../../core/json.ts';
 import type { Endpoint } from '../endpoint.ts';
 import { embeddings } from '../routes/embeddings.ts';
+import { geminiEmbeddings } from '../routes/gemini-embeddings.ts';
 import type { Route } from '../routes/route.ts';
 import { ROUTES } from '../routes/table.ts';
 
-const GEMINI_CALL = /^(\/v1(?:beta)?\/models\/)(.+):(generateContent|streamGenerateContent)$/;
+const VERSIONS = /^(\/v1(?:beta|alpha)?(?=\/))+/;
+/** AvalAI documents these under /v1beta alone, and Google's SDKs call /v1 by default. */
+const GEMINI_CALL =
+  /^\/v1beta\/models\/(.+):(generateContent|streamGenerateContent|embedContent|batchEmbedContents|countTokens)$/;
 const COUNTS_TOKENS = /(count_tokens|input_tokens|:countTokens)$/;
 /** The model's answer to these comes later, by another request. */
 const RUNS_APART = /^\/v1\/(threads|batches|messages\/batches)\b/;
@@ -26,6 +30,8 @@ export interface Sent {
   request: JsonObject;
   /** Its reply may hold tool calls, and cannot be read. */
   hidesCalls?: boolean;
+  /** The recorder asks for the usage of this stream, and the program did not. */
+  addsUsage?: boolean;
 }
 
 function withoutKey({ search }: URL): string {
@@ -36,7 +42,30 @@ function withoutKey({ search }: URL): string {
   return kept.length > 0 ? `?${kept.join('&')}` : '';
 }
 
-/** `model` replaces the model of a call that answers a prompt. Without it, the bytes stay as they are. */
+/**
+ * Where the gateway serves what a program asked for at `pathname`, if that is a route of its models. Clients disagree
+ * on whether a base URL holds the version, so there may be none, or two.
+ */
+export function gatewayPath(pathname: string): string | undefined {
+  const path = pathname.replace(VERSIONS, '');
+  if (GEMINI_CALL.test(`/v1beta${path}`)) return `/v1beta${path}`;
+  const version = VERSIONS.exec(pathname)?.[1];
+  if (version) return version + path;
+  const isRoute = [...Object.values(ROUTES), embeddings].some((each) => `${path}/`.startsWith(`${each.path}/`));
+  return isRoute ? `/v1${path}` : undefined;
+}
+
+/** Each number stays as it was written, because a seed may have more digits than JavaScript keeps. */
+function withFields(bytes: Buffer, fields: JsonObject): Buffer {
+  if (Object.keys(fields).length === 0) return bytes;
+  const { rawJSON } = JSON as JSON & { rawJSON(text?: string): unknown };
+  const body = JSON.parse(bytes.toString(), (_, value, context?: { source?: string }) =>
+    typeof value === 'number' ? rawJSON(context?.source) : value,
+  );
+  return Buffer.from(JSON.stringify({ ...body, ...fields }));
+}
+
+/** `url` has the gateway's path. `model` replaces the model of a call that answers a prompt. */
 export function readRequest(method: string, url: URL, bytes: Buffer, model?: string): Sent {
   const { pathname } = url;
   const query = withoutKey(url);
@@ -45,17 +74,25 @@ export function readRequest(method: string, url: URL, bytes: Buffer, model?: str
   const parsed = tryJson(bytes.toString());
   // A schema of tools nests further than a dataset's row, and the limit only guards the stack.
   const body = isObject(parsed) && !isTooDeep(parsed, 500) ? parsed : undefined;
-  const [, start, named, action] = GEMINI_CALL.exec(pathname) ?? [];
-  const route = named ? ROUTES.gemini : Object.values(ROUTES).find((each) => pathname === `/v1${each.path}`);
+  const [, named, action = ''] = GEMINI_CALL.exec(pathname) ?? [];
+  const route = /generateContent/i.test(action)
+    ? ROUTES.gemini
+    : Object.values(ROUTES).find((each) => pathname === `/v1${each.path}`);
 
   if (body && route && named) {
     const request = { ...body, model: model ?? named, stream: action === 'streamGenerateContent' };
-    const swapped = model ? `${start}${encodeURIComponent(model)}:${action}${query}` : path;
+    const swapped = model ? `${route.path}/${encodeURIComponent(model)}:${action}${query}` : path;
     return { path: swapped, bytes, endpoint: route, route, request };
   }
-  const request = body && route && model ? { ...body, model } : body;
-  const sent = { path, bytes: request === body ? bytes : Buffer.from(JSON.stringify(request)) };
-  if (request && route && request.background !== true) return { ...sent, endpoint: route, route, request };
+  if (body && /embedContent/i.test(action))
+    return { path, bytes, endpoint: geminiEmbeddings(body), request: { ...body, model: named } };
+  const swap = body && route && model ? { model } : {};
+  const request: JsonObject | undefined = body && { ...body, ...swap };
+  const options = asObject(body?.stream_options);
+  const addsUsage = route === ROUTES.chat && body?.stream === true && !options.include_usage;
+  const usage = addsUsage ? { stream_options: { ...options, include_usage: true } } : {};
+  const sent = { path, bytes: withFields(bytes, { ...swap, ...usage }) };
+  if (request && route && request.background !== true) return { ...sent, endpoint: route, route, request, addsUsage };
   if (request && pathname === `/v1${embeddings.path}`) return { ...sent, endpoint: anyEmbeddings, request };
   return {
     ...sent,

@@ -7,6 +7,7 @@ import { withoutThinking } from '../../model/thinking.ts';
 import type { CallStep, Step, Stop } from '../../model/transcript.ts';
 import { invalidity } from '../agent/tools.ts';
 import { candidateOf } from '../routes/gemini-request.ts';
+import { geminiFunctions } from '../routes/gemini-tools.ts';
 import { flattened } from '../routes/route.ts';
 import type { RouteName } from '../routes/table.ts';
 import type { Call } from './tape.ts';
@@ -47,11 +48,17 @@ const MESSAGES: Record<RouteName, Messages> = {
   },
 };
 
+/** The tools that a request declares on any route, also those in a namespace. */
+function declaredTools({ tools }: JsonObject): JsonObject[] {
+  return asObjects(toList(tools)).flatMap((tool) => [
+    flattened(tool),
+    ...geminiFunctions(tool),
+    ...declaredTools(tool),
+  ]);
+}
+
 /** What is wrong with a call's arguments, under the schema that the program itself gave the model. */
-function argumentFault(call: CallStep, { tools }: JsonObject): string | undefined {
-  const tool = asObjects(tools)
-    .map(flattened)
-    .find(({ name }) => name === call.name);
+function argumentFault(call: CallStep, tool: JsonObject | undefined): string | undefined {
   const parameters = tool?.parameters ?? tool?.input_schema;
   try {
     return parameters ? invalidity(call, [{ name: call.name, parameters }]) : call.invalid;
@@ -66,6 +73,8 @@ export class Timeline {
   readonly #open: OpenCall[] = [];
   readonly #ids = new Set<unknown>();
   readonly #told = new Set<string>();
+  /** A request that goes on with a conversation which the vendor keeps does not declare its tools again. */
+  readonly #tools = new Map<unknown, JsonObject>();
   #replies = 0;
 
   constructor(prompt: readonly Step[]) {
@@ -81,7 +90,8 @@ export class Timeline {
       if (!route) continue;
       const { asked, replied } = MESSAGES[route.name as RouteName];
       this.#addRequest(asked(request));
-      if (exchange) this.#addReply(replied(exchange.body), request);
+      for (const tool of declaredTools(request)) this.#tools.set(tool.name, tool);
+      if (exchange) this.#addReply(replied(exchange.body));
     }
   }
 
@@ -121,7 +131,7 @@ export class Timeline {
     answer(entry.call, result);
   }
 
-  #addReply(items: readonly unknown[], request: JsonObject): void {
+  #addReply(items: readonly unknown[]): void {
     const { steps, open } = readSteps(items);
     this.#replies++;
     this.#open.push(...open);
@@ -131,7 +141,7 @@ export class Timeline {
         this.steps.push(...(step.unread ? [step] : withoutThinking([{ ...step, inner: true }])));
         continue;
       }
-      const invalid = argumentFault(step, request);
+      const invalid = argumentFault(step, this.#tools.get(step.name));
       this.steps.push(Object.assign(step, { turn: this.#replies }, invalid && { invalid }));
     }
   }
