@@ -58,3 +58,23 @@ test('rank swaps the model with no change of code', async () => {
   expect(statuses).toMatchObject({ bad: 'worse', good: 'adequate' });
   expect(new Set(requests.flatMap(({ body }) => body.model ?? []))).toEqual(new Set(['old', 'bad', 'good']));
 });
+
+test('Ctrl-C in the middle of a trial is no crash, and the resumed check passes', async () => {
+  const stalls = `if ((await ask(input)).content === 'wait' && !(await import('node:fs')).existsSync('go'))
+    await new Promise(() => setInterval(() => {}, 1000));
+  console.log('yes');`;
+  const { user, check, requests } = await checked(
+    (_, index) => {
+      if (index !== 1) return 'yes';
+      stopped.child.kill('SIGINT');
+      return 'wait';
+    },
+    { 'src/app.mjs': PRELUDE + stalls, 'suite.yaml': suite({ providers: [desk('production'), desk('candidate')] }) },
+  );
+  const stopped = user.cli(['check', '-c', 'suite.yaml', '--repeat', '1', '-j', '1']);
+  expect((await stopped).code).not.toBe(0);
+  user.write('go', '');
+  expect(await check('--resume', '--repeat', '1')).toMatchObject({ verdict: 'pass', findings: [] });
+  expect(user.read('eval-results/results.json')).not.toMatch(/SIGKILL|was stopped/);
+  expect(requests).toHaveLength(4);
+});

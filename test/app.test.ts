@@ -89,6 +89,34 @@ test.each([
   expect([response.output, response.error.length < 1000]).toEqual([undefined, true]);
 });
 
+test('a crash before any call says so, and names a cause that a long dump follows', async () => {
+  const command = script('throw Object.assign(new Error("401 wrong key"), { dump: Array(90).fill("a long header") })');
+  const { error, metadata } = await app(await sandbox(), { command }).callApi('a');
+  expect(error).toMatch(/^The program exited with code 1\. Error: 401 wrong key\n.*made no call through the recorder/s);
+  expect(metadata.fault).toBe('app');
+});
+
+test.each([
+  ['command', { command: script('await ask(input); setInterval(() => {}, 1000)') }],
+  [
+    'service',
+    {
+      serve: script(
+        `(await import('node:http')).createServer(() => ask('a')).listen(process.env.PORT, '127.0.0.1')`,
+      ).map((word) => word.replace(/^const input.*/, '')),
+      http: { url: '/' },
+    },
+  ],
+])('a %s that is killed because the run ended has not crashed, and is not started again', async (_, config) => {
+  const server = await gateway(() => 'yes');
+  const provider = app(server, config);
+  const response = provider.callApi('a');
+  await expect.poll(() => server.requests.length, { timeout: 120_000 }).toBe(1);
+  await provider.cleanup();
+  expect(await response).toMatchObject({ error: 'The run was stopped.', metadata: { fault: 'aborted' } });
+  expect(server.requests).toHaveLength(1);
+});
+
 test('a hang ends the whole process tree', async () => {
   const tree =
     'sleep 600 & a=$!; "$0" -c "import os, time; os.setsid(); time.sleep(600)" & echo "pids $$ $a $!" >&2; wait';

@@ -108,10 +108,11 @@ export class Child {
     // JavaScript prints its message first, and the frames after it would push that out.
     const plain = stripVTControlCharacters(this.#stderr).replace(/^\s+at .*\n/gm, '');
     const safe = (text: string): string => printable(withoutSecrets(replaceKey(text, this.#apiKey)));
-    const end = safe(plain).trim().slice(-SHOWN_OF_STDERR).toWellFormed();
+    const all = safe(plain).trim();
+    const end = all.slice(-SHOWN_OF_STDERR).toWellFormed();
     if (!end) return `${safe(sentence)} Its standard error is empty.`;
-    // A terminal shows only the start of a reason, and a traceback names its cause at the end.
-    const cause = end.includes('\n') && end.split('\n').findLast((line) => NAMES_A_FAULT.test(line));
+    // A terminal shows only the start of a reason, and a long dump may come before or after the line with the cause.
+    const cause = all.includes('\n') && all.split('\n').findLast((line) => NAMES_A_FAULT.test(line));
     return `${safe(sentence)} ${cause ? `${oneLine(cause, SHOWN_OF_CAUSE)}\n` : ''}The end of its standard error: ${end}`;
   }
 }

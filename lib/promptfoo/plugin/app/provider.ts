@@ -6,7 +6,7 @@ import type {
   ProviderResponse,
 } from 'promptfoo';
 import { announceOnce } from '../../../core/announce.ts';
-import { asStrings, withoutUndefined } from '../../../core/json.ts';
+import { asStrings, toList, withoutUndefined } from '../../../core/json.ts';
 import { GatewayClient } from '../../../gateway/client.ts';
 import { GatewayFault } from '../../../gateway/fault.ts';
 import { Recorder } from '../../../gateway/recorder/recorder.ts';
@@ -24,6 +24,13 @@ import type { Program } from './program.ts';
 import { type AppRun, runApp } from './run.ts';
 import { Service } from './service.ts';
 
+interface Running {
+  recorder: Recorder;
+  program: Program;
+  /** Aborted when the run ends, so that a program which is killed then is not taken to have crashed. */
+  ended: AbortController;
+}
+
 /** The user's own program, behind a recorder. Its answers are never cached, because its code may have changed. */
 export class AppProvider implements ApiProvider {
   readonly config: AppConfig;
@@ -34,7 +41,7 @@ export class AppProvider implements ApiProvider {
   readonly takesModel = true;
   /** The program may use any route. */
   readonly mayOmitCost = true;
-  #running: { recorder: Recorder; program: Program } | undefined;
+  #running: Running | undefined;
 
   constructor(options: ProviderOptions = {}) {
     this.config = appConfig(options);
@@ -52,14 +59,14 @@ export class AppProvider implements ApiProvider {
     const label = { ...runLabels(this.config.labels), route: 'app' };
     try {
       refuseMissingFields(context);
-      const { recorder, program } = this.#prepare();
-      const signal = options?.abortSignal;
+      const { recorder, program, ended } = this.#prepare();
+      const signal = AbortSignal.any([ended.signal, ...toList(options?.abortSignal)]);
       const messages = messagesOf(prompt, context?.prompt?.raw);
       const { run, user } = await program.trial({ context, signal }, async (ask) => {
         const user = userOf(context, messages, this.config, signal);
         return { user, run: await runApp(ask, { text: prompt, messages }, user.speak, recorder.connection.apiKey) };
       });
-      if (signal?.aborted) throw new GatewayFault('aborted', 'The run was stopped.');
+      if (signal.aborted) throw new GatewayFault('aborted', 'The run was stopped.');
       if (context?.traceparent) await traceCalls(run.transcript);
       return user.account(this.#responseOf(run, label));
     } catch (error) {
@@ -71,15 +78,17 @@ export class AppProvider implements ApiProvider {
   async cleanup(): Promise<void> {
     const running = this.#running;
     this.#running = undefined;
+    running?.ended.abort();
     await running?.program.stop();
     await running?.recorder.close();
   }
 
-  #prepare(): { recorder: Recorder; program: Program } {
+  #prepare(): Running {
     if (this.#running) return this.#running;
     const { config } = this;
     const recorder = new Recorder(new GatewayClient(config, environmentOf(config)), config.model || undefined);
-    this.#running = { recorder, program: new (config.serve ? Service : Command)(config, recorder) };
+    const program = new (config.serve ? Service : Command)(config, recorder);
+    this.#running = { recorder, program, ended: new AbortController() };
     return this.#running;
   }
 
@@ -87,7 +96,7 @@ export class AppProvider implements ApiProvider {
     const { calls, broke, fault } = run;
     const models = asStrings(calls.map(({ route, request }) => route && request.model));
     const unrecorded = (calls.length === 0 && !broke) || undefined;
-    if (unrecorded)
+    if (calls.length === 0)
       announceOnce(
         `${UNRECORDED} in a trial of "${oneLine(wordsOf(this.config).join(' '), 80)}", so its cost is unknown. ${USE_THE_RECORDER}`,
       );
@@ -96,7 +105,9 @@ export class AppProvider implements ApiProvider {
     const response = responseOf(run, { label, prices: this.config.prices, cached: false });
     if (fault || !broke) return response;
     const { cost, latencyMs, tokenUsage, metadata } = response;
-    const failure = errorResponse(broke, { ...metadata });
+    // A client that went to its own address with the stand-in key dies of a 401, which does not name the cause.
+    const hint = calls.length === 0 ? `\n${UNRECORDED}. ${USE_THE_RECORDER}` : '';
+    const failure = errorResponse(broke + hint, { ...metadata });
     return { ...failure, cost, latencyMs, tokenUsage, metadata: { ...failure.metadata, fault: APP_FAULT } };
   }
 }

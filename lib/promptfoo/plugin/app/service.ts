@@ -145,7 +145,8 @@ export class Service implements Program {
   }
 
   async #ask(question: Question, visit: Visit): Promise<Taken> {
-    const listener = await this.#ready();
+    // A run that has ended must not start the service again.
+    const listener = visit.signal?.aborted ? 'The run was stopped.' : await this.#ready();
     const tape = new Tape();
     if (typeof listener === 'string') return { tape, latencyMs: 0, broke: listener };
     // A service that was started again has forgotten the earlier turns.

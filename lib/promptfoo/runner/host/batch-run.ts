@@ -58,6 +58,7 @@ export class BatchRun {
   #erroredTests: Set<number> | undefined;
   #unwritten = 0;
   #deadline = Infinity;
+  readonly #finished = new AbortController();
 
   constructor(batch: Batch, loaded: Loaded, onSpend: (spent: Spend) => void) {
     this.#batch = batch;
@@ -79,7 +80,7 @@ export class BatchRun {
   /** Promptfoo has no way to end a run and keep the calls in flight, so a halted run is left waiting for ever. */
   async run(): Promise<Halt | undefined> {
     installMeter(this.#meter);
-    const finished = new AbortController();
+    const finished = this.#finished;
     const ended = this.#evaluate().then(() => (this.#meter.halt?.reason === 'fatal' ? this.#meter.halt : undefined));
     return Promise.race([ended, this.#drained(finished.signal)]).finally(() => finished.abort());
   }
@@ -168,6 +169,9 @@ export class BatchRun {
       const response = await (isOwnProvider(provider) && asObject(provider).metered
         ? this.#meter.metered(trial, answer)
         : this.#meter.unmetered(trial, answer, (given) => spendOfResponse(asObject(given))));
+      // Stopping a check ends its programs. Such a trial gets no row, so `--resume` runs it again.
+      if (response.error && (this.#finished.signal.aborted || this.#meter.halt?.reason === 'interrupted'))
+        await this.#meter.waitFor(never);
       // Whatever such a program spent went past the meter.
       if (response.metadata?.unrecorded === true) this.#meter.record({ unpriced: 1 });
       return this.#batch.spared.includes(column) ? asOrdinaryError(response) : response;
