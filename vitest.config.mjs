@@ -1,6 +1,7 @@
 export default {
   test: {
     include: ['test/**/*.test.ts'],
+    exclude: ['test/clients/**'],
     setupFiles: ['test/support/setup.ts'],
     testTimeout: 240_000,
     hookTimeout: 240_000,

@@ -15,3 +15,7 @@ def find_order(order_id: int) -> str:
         order_id: The order's number.
     """
     return f"سفارش {order_id} در تبریز است"
+
+
+DESCRIPTION = "Says where an order is."
+SCHEMA = {"type": "object", "properties": {"order_id": {"type": "integer"}}, "required": ["order_id"]}

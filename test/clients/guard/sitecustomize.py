@@ -13,6 +13,8 @@ os.environ.update(
     LITELLM_LOCAL_MODEL_COST_MAP="True",
     LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS="True",
     HF_HUB_OFFLINE="1",
+    # LiteLLM's Rust code opens its own sockets, which this guard cannot see.
+    LITELLM_RUST="0",
     # Cloud credentials.
     AWS_EC2_METADATA_DISABLED="true",
     NO_GCE_CHECK="true",
