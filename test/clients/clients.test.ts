@@ -10,13 +10,13 @@ import { app } from '../support/app.ts';
 import { assertion, jsonl, project, provider, suite } from '../support/project.ts';
 import { appConfig, CLIENTS, GUARD, QUESTION } from './clients.ts';
 import { PYTHON } from './install.mjs';
-import { ANSWER, CARELESS, KEY, scriptedGateway, USD_A_CALL } from './server.ts';
+import { ANSWER, CARELESS, KEY, PRICES, scriptedGateway, USD_A_CALL } from './server.ts';
 
 const server = await scriptedGateway();
 const user = project({}, server);
 const guardLog = user.path('refused.log');
 const config = appConfig(guardLog);
-const priced = (input, output) => (input * config.prices.input + output * config.prices.output) / 1e6;
+const priced = (input, output) => (input * PRICES.input + output * PRICES.output) / 1e6;
 afterAll(server.close);
 
 // No client starts unless the guard works.

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { sandboxEnvironment } from '../../dist/lib/sandbox/environment.js';
 import { PYTHON } from './install.mjs';
+import { PRICES } from './server.ts';
 
 const [GPT, CLAUDE, GEMINI] = ['gpt-5.5', 'claude-sonnet-4-6', 'gemini-3.8-flash'];
 const [CHAT, RESPONSES, MESSAGES, GENERATE] = ['/v1/chat/completions', '/v1/responses', '/v1/messages', '/v1beta/'];
@@ -46,6 +47,6 @@ export function appConfig(guardLog) {
     command: ['sh', '-c', start, PYTHON, process.execPath],
     cwd: join(import.meta.dirname, 'agents'),
     env: { PYTHONPATH: GUARD, GUARD_LOG: guardLog, NODE_OPTIONS },
-    prices: { input: 2, output: 10 },
+    prices: PRICES,
   };
 }

@@ -13,6 +13,7 @@ export const ANSWER = 'سفارش شما در تبریز است. Order 7 is on i
 export const CARELESS = 'gemini-careless';
 /** As at AvalAI, only Chat and Responses say what a call cost. */
 export const USD_A_CALL = 0.004;
+export const PRICES = { input: 2, output: 10 };
 /** The addresses that AvalAI documents. */
 const DOCUMENTED = /^\/v1\/(chat\/completions|responses|messages)$|^\/v1beta\/models\/[^/]+$/;
 
@@ -33,6 +34,7 @@ export async function scriptedGateway() {
 
   async function serve(request, response, route) {
     const { path, wire, implied } = route;
+    if (request.method === 'GET') return sendJson(response, 200, { data: [{ id: CARELESS, pricing: PRICES }] });
     const body = { ...(await json(request)), ...implied };
     need(DOCUMENTED.test(path), `There is no route at ${path}.`);
     const { authorization, 'x-api-key': key = authorization } = request.headers;

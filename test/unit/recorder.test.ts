@@ -154,10 +154,12 @@ test('"model" replaces the model of a prompt, and not that of an embedding', asy
   await post('/v1/chat/completions', HELLO);
   await post('/v1/embeddings', { model: 'vectors', input: 'a' });
   await post('/v1beta/models/old:generateContent?key=a-stand-in', { contents: [] });
+  await post('/v1beta/interactions', { model: 'old', input: 'a' });
   expect(server.requests.map(({ path, body }) => [path, body.model])).toEqual([
     ['/v1/chat/completions', 'new'],
     ['/v1/embeddings', 'vectors'],
     ['/v1beta/models/new:generateContent', undefined],
+    ['/v1beta/interactions', 'new'],
   ]);
 });
 

@@ -12,6 +12,8 @@ const VERSIONS = /^(\/v1(?:beta|alpha)?(?=\/))+/;
 const GEMINI_CALL =
   /^\/v1beta\/models\/(.+):(generateContent|streamGenerateContent|embedContent|batchEmbedContents|countTokens)$/;
 const COUNTS_TOKENS = /(count_tokens|input_tokens|:countTokens)$/;
+/** These answer a prompt too, in a form that the pack cannot read. */
+const ANSWERS_UNREAD = /^\/v1\w*\/(completions|interactions)$/;
 /** The model's answer to these comes later, by another request. */
 const RUNS_APART = /^\/v1\/(threads|batches|messages\/batches)\b/;
 
@@ -86,7 +88,7 @@ export function readRequest(method: string, url: URL, bytes: Buffer, model?: str
   }
   if (body && /embedContent/i.test(action))
     return { path, bytes, endpoint: geminiEmbeddings(body), request: { ...body, model: named } };
-  const swap = body && route && model ? { model } : {};
+  const swap = body && model && (route || (body.model && ANSWERS_UNREAD.test(pathname))) ? { model } : {};
   const request: JsonObject | undefined = body && { ...body, ...swap };
   const options = asObject(body?.stream_options);
   const addsUsage = route === ROUTES.chat && body?.stream === true && !options.include_usage;
@@ -97,7 +99,7 @@ export function readRequest(method: string, url: URL, bytes: Buffer, model?: str
   return {
     ...sent,
     endpoint: { path: pathname, opaque: true, isWhole: () => true },
-    request: { model: body?.model ?? pathname, stream: body?.stream, digest: hash('sha256', sent.bytes) },
+    request: { model: request?.model ?? pathname, stream: body?.stream, digest: hash('sha256', sent.bytes) },
     hidesCalls: route !== undefined || body?.tools !== undefined || RUNS_APART.test(pathname),
   };
 }
