@@ -7,6 +7,7 @@ import { loadDotEnv } from '../lib/core/dotenv.ts';
 import { InputError } from '../lib/core/errors.ts';
 import { asObject } from '../lib/core/json.ts';
 import { suggest } from '../lib/core/nearest.ts';
+import { watchStandardOutput } from '../lib/core/write.ts';
 
 const BAD_USAGE = 2;
 
@@ -80,6 +81,10 @@ function exitCodeFor(error: unknown): number {
 
 // Left to itself, V8 lets the heap grow to three times what a very large run needs.
 setFlagsFromString('--optimize-for-size');
-// A reader that has seen enough, such as `head`, must not turn the verdict's exit code into a crash.
-process.stdout.on('error', () => {});
+watchStandardOutput((error) => {
+  // The command's own code comes later, and would replace this one.
+  process.once('exit', () => {
+    if (process.exitCode !== BAD_USAGE) process.exitCode = exitCodeFor(error);
+  });
+});
 process.exitCode = await dispatch(process.argv.slice(2)).catch(exitCodeFor);
