@@ -1,7 +1,6 @@
-import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { readText } from '../core/files.ts';
 import { fingerprint } from '../core/hash.ts';
 import { asObject, tryJson } from '../core/json.ts';
 import { writeJson } from '../core/write.ts';
@@ -29,7 +28,7 @@ export function cachingJudge(rubric: Rubric, caller: Caller, cache: boolean): Ju
   return async (material) => {
     const key = fingerprint([caller.baseUrl, judgeFingerprint(rubric), judgeMessages(rubric, material)], 40);
     const path = join(cacheFolder(), `${key}.json`);
-    const stored = existsSync(path) ? asObject(tryJson(await readText(path))) : {};
+    const stored = asObject(await readFile(path, 'utf8').then(tryJson, () => undefined));
     if (stored.version === VERSION) return { ...(stored.judgement as Judgement), cached: true };
     const judgement = await judge(material);
     if (isReadable(judgement)) await writeJson(path, { version: VERSION, judgement });

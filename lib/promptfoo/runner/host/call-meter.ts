@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { appendFileSync } from 'node:fs';
 import { fingerprint } from '../../../core/hash.ts';
+import { unwritable } from '../../../core/write.ts';
 import type { Exchange } from '../../../gateway/client.ts';
 import type { Admit, Meter } from '../../../gateway/meter.ts';
 import type { Halt } from '../../../model/draw.ts';
@@ -33,6 +34,7 @@ export class CallMeter implements Meter {
   readonly #callers = new AsyncLocalStorage<Caller>();
   readonly #onSpend: (spent: Spend) => void;
   #spent: Spend;
+  #isLogCut = false;
 
   constructor(batch: Pick<Batch, 'caps' | 'callsFile' | 'kept' | 'spent'>, onSpend: (spent: Spend) => void) {
     this.#batch = batch;
@@ -81,7 +83,13 @@ export class CallMeter implements Meter {
   }
 
   record(entry: CallEntry): void {
-    appendFileSync(this.#batch.callsFile, `${JSON.stringify(entry)}\n`);
+    try {
+      // Nothing may follow half a line, which can be dropped only from the end of the log.
+      if (!this.#isLogCut) appendFileSync(this.#batch.callsFile, `${JSON.stringify(entry)}\n`);
+    } catch (error) {
+      this.#isLogCut = true;
+      this.halt = { reason: 'fatal', message: unwritable(this.#batch.callsFile, error).message };
+    }
     this.#spent = addSpend(this.#spent, entry);
     if (entry.usd) this.#onSpend(this.#spent);
   }
@@ -115,6 +123,7 @@ export class CallMeter implements Meter {
     if (this.halt) await never();
     // Before it is sent, so that not even a kill can hide a call.
     this.record({ calls: 1 });
+    if (this.#isLogCut) await never();
     this.inFlight++;
     try {
       return await attempt();
