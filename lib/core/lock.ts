@@ -1,10 +1,15 @@
-import { mkdirSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { closeSync, existsSync, fstatSync, mkdirSync, openSync, realpathSync, statSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import type { DatabaseSync } from 'node:sqlite';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { announceOnce } from './announce.ts';
 import { InputError, messageOf } from './errors.ts';
 import { asObject } from './json.ts';
+import { unwritable } from './write.ts';
 
 const SQLITE_BUSY = 5;
+const POLL_MS = 50;
 /** A database that is garbage-collected closes, and would drop its lock. */
 const held = new Set<DatabaseSync>();
 
@@ -39,4 +44,51 @@ export function takeLock(path: string, { shared = false, waitMs = 0 } = {}): (()
     held.delete(locked);
     locked.close();
   };
+}
+
+/** Waits for the lock of a user's file. The lock is a file beside it, which the returned function removes. */
+async function waitForLock(path: string): Promise<() => Promise<void>> {
+  const real = existsSync(path) ? realpathSync(path) : path;
+  const lock = join(dirname(real), `.${basename(real)}.lock`);
+  for (;;) {
+    let descriptor: number;
+    try {
+      mkdirSync(dirname(lock), { recursive: true });
+      descriptor = openSync(lock, 'a');
+    } catch (error) {
+      throw unwritable(path, error);
+    }
+    let unlock = takeLock(lock);
+    for (; !unlock; unlock = takeLock(lock)) {
+      announceOnce(`Another command is changing ${path}. Waiting for it to finish.`);
+      await sleep(POLL_MS * (1 + Math.random()));
+    }
+    const release = (): void => {
+      unlock();
+      closeSync(descriptor);
+    };
+    // A lock on a file that its last holder has removed keeps nobody out.
+    if (fstatSync(descriptor).nlink > 0) return () => rm(lock).then(release, release);
+    release();
+  }
+}
+
+/**
+ * Holds a user's file from reading it to rewriting it, so that commands take turns. An editor takes no lock, so long
+ * work calls `refuseIfEdited` just before it replaces the file.
+ */
+export async function withFileLock<T>(path: string, use: (refuseIfEdited: () => void) => Promise<T>): Promise<T> {
+  const release = await waitForLock(path);
+  const changedAt = (): number | undefined => statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+  try {
+    const before = changedAt();
+    return await use(() => {
+      if (changedAt() !== before)
+        throw new InputError(
+          `${path} was edited while this command ran, so it is left as it is. Run the command again.`,
+        );
+    });
+  } finally {
+    await release();
+  }
 }

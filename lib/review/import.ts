@@ -1,4 +1,6 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
+import { unreadable } from '../core/files.ts';
+import { withFileLock } from '../core/lock.ts';
 import { workbookPath } from '../dataset/format.ts';
 import { columnsFor } from '../dataset/load.ts';
 import { refuseWorkbook, rewriteDataset } from '../dataset/rewrite.ts';
@@ -15,6 +17,14 @@ export async function importRatings(
   flags: DatasetFlags & { into: string },
 ): Promise<{ lines: string[]; warnings: string[] }> {
   refuseWorkbook(flags.into);
+  if (!existsSync(flags.into)) throw unreadable(flags.into, { code: 'ENOENT' });
+  return withFileLock(flags.into, () => importLocked(paths, flags));
+}
+
+async function importLocked(
+  paths: readonly string[],
+  flags: DatasetFlags & { into: string },
+): Promise<{ lines: string[]; warnings: string[] }> {
   const dataset = await openDataset(flags.into, flags);
   const files = new Map<string, Rating[]>();
   for (const path of paths) {

@@ -3,6 +3,7 @@ import { resultsPath } from '../check/results.ts';
 import { InputError } from '../core/errors.ts';
 import { encodingOf, readChunks } from '../core/files.ts';
 import { asText, type JsonObject, toList } from '../core/json.ts';
+import { withFileLock } from '../core/lock.ts';
 import { writeAtomic } from '../core/write.ts';
 import { formatOf } from '../dataset/format.ts';
 import { readJsonLines } from '../dataset/records.ts';
@@ -95,6 +96,12 @@ async function* appended(path: string, first: string, rest: AsyncIterable<string
 export async function mine(logs: readonly string[], options: MineOptions): Promise<Mined> {
   if (formatOf(options.into) !== 'jsonl')
     throw new InputError(`${options.into}: mined rows are nested, so --into must be a .jsonl file.`);
+  return options.dryRun
+    ? addRows(logs, options)
+    : withFileLock(options.into, (refuseIfEdited) => addRows(logs, options, refuseIfEdited));
+}
+
+async function addRows(logs: readonly string[], options: MineOptions, refuseIfEdited?: () => void): Promise<Mined> {
   const known = await knownIds(options.into);
   const counts: Mined = { read: 0, unreadable: 0, selected: 0, added: 0, skipped: {}, notFound: [] };
   const sought = new Set(options.requestId);
@@ -130,6 +137,7 @@ export async function mine(logs: readonly string[], options: MineOptions): Promi
       options.onRow(row);
       if (!options.dryRun) yield JSON.stringify(row);
     }
+    if (counts.added > 0) refuseIfEdited?.();
   }
 
   const rows = newRows();
