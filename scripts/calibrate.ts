@@ -1,3 +1,5 @@
+import { realPathOf } from '../lib/check/checkout.ts';
+import { holdsSomething, inTheWay, refuseUsersFiles } from '../lib/check/own-files.ts';
 import { amount, commandLine, list, parse, share, withJudgeOptions } from '../lib/cli/arguments.ts';
 import { ID_FIELD_OPTION } from '../lib/cli/id-field.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
@@ -24,6 +26,15 @@ interface Flags extends CalibrationOptions {
   json?: boolean;
 }
 
+/** The disagreements are plain rows, so only the record beside them shows who wrote them. */
+async function refuseToReplace(labels: string, path: (ending: string) => string): Promise<void> {
+  const [record, rows] = [path('calibration.json'), path('disagreements.jsonl')];
+  await refuseUsersFiles({ [record]: 'calibration' });
+  if (realPathOf(rows) === realPathOf(labels))
+    throw new InputError(`${labels} holds the labels, and would be replaced. Rename it, or give --out another folder.`);
+  if (holdsSomething(rows) && !holdsSomething(record)) throw inTheWay(rows);
+}
+
 async function save({ calibration, disagreements }: Calibrated, path: (ending: string) => string): Promise<void> {
   await writeJson(path('calibration.json'), { version: 1, createdAt: new Date().toISOString(), ...calibration });
   await writeAtomic(path('disagreements.jsonl'), disagreements.map((row) => `${JSON.stringify(row)}\n`).join(''));
@@ -39,11 +50,16 @@ async function calibrateAll(file: string, flags: Flags): Promise<Calibrated[]> {
   if (unrated > 0) progress(`${plural(unrated, 'row')} with no rating left out.`);
   if (!rubric) {
     const result = calibrateRecorded(labels, flags);
-    if (flags.out) await save(result, (ending) => companionPath(file, ending, flags.out));
+    const path = (ending: string): string => companionPath(file, ending, flags.out);
+    if (flags.out) await refuseToReplace(file, path).then(() => save(result, path));
     return [result];
   }
   const results: Calibrated[] = [];
   for (const model of flags.model ?? [rubric.model]) {
+    // The judge assertion reads the record with no prefix, so trying another model must not overwrite it.
+    const prefix = model === rubric.model ? '' : `${model.replace(/[^\w.-]/g, '_')}.`;
+    const path = (ending: string): string => companionPath(flags.rubric ?? '', prefix + ending, flags.out);
+    await refuseToReplace(file, path);
     progress(`Asking ${model} about ${plural(labels.length, 'label')}`);
     const tried = { ...rubric, model };
     const result = await calibrateLive(
@@ -52,9 +68,7 @@ async function calibrateAll(file: string, flags: Flags): Promise<Calibrated[]> {
       cachingJudge(tried, callerFor(tried, process.env), flags.cache),
       flags,
     );
-    // The judge assertion reads the record with no prefix, so trying another model must not overwrite it.
-    const prefix = model === rubric.model ? '' : `${model.replace(/[^\w.-]/g, '_')}.`;
-    await save(result, (ending) => companionPath(flags.rubric ?? '', prefix + ending, flags.out));
+    await save(result, path);
     results.push(result);
   }
   return results;
