@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { readHistory } from '../lib/check/history-runs.ts';
+import { refuseUsersFiles } from '../lib/check/own-files.ts';
 import { commandLine, parse, withLanguageOption } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { writeAtomic, writeJson } from '../lib/core/write.ts';
@@ -20,6 +21,7 @@ export async function main(args: string[]): Promise<number> {
   const { flags, operands } = parse(withLanguageOption(command), args);
   const history = await readHistory(operands, flags.candidate);
   const [json, page] = [historyJson(history), join(flags.out, 'history.html')];
+  await refuseUsersFiles({ [join(flags.out, 'history.json')]: 'history', [page]: 'page' });
   await writeJson(join(flags.out, 'history.json'), json);
   await writeAtomic(page, historyPage(history, LANGUAGES[flags.lang]));
   progress(`Page: ${page}\n`);

@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
 import { Command } from '@commander-js/extra-typings';
+import { realPathOf } from '../lib/check/checkout.ts';
+import { refuseUsersFiles } from '../lib/check/own-files.ts';
 import { commandLine, list, whole, withLanguageOption, withSideOptions } from '../lib/cli/arguments.ts';
 import { ID_FIELD_OPTION } from '../lib/cli/id-field.ts';
 import { print, progress } from '../lib/cli/output.ts';
@@ -58,6 +60,7 @@ function importLines(file: string, dataset: string, { idField, schema }: Dataset
 
 async function writePage(dataset: string, flags: PageFlags): Promise<void> {
   if (!/\.html?$/i.test(flags.out)) throw new InputError(`${flags.out}: the page is HTML. Give -o an .html name.`);
+  await refuseUsersFiles({ [flags.out]: 'page' });
   const { sheet, remarks } = sheetOf(await openDataset(dataset, flags), {
     ...flags,
     rubric: flags.rubric ? await readRubric(flags.rubric) : undefined,
@@ -80,6 +83,8 @@ async function exportQueue(dataset: string, flags: ExportFlags): Promise<void> {
   if (existsSync(flags.out) && !flags.force)
     throw new InputError(`${flags.out} exists, and may hold ratings. Give --out another name, or pass --force.`);
   const { cases, fields } = await openDataset(dataset, flags);
+  if (realPathOf(flags.out) === realPathOf(dataset))
+    throw new InputError(`${flags.out} is the dataset itself. Give --out another name.`);
   const results = flags.results ? await answeredCases(flags.results, flags) : [];
   const disagreements = await disagreementsIn(flags);
   const { csv, rows } = queueOf(cases, { ...flags, results, disagreements, fields });

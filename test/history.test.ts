@@ -120,7 +120,7 @@ test('bad input is named, and writes nothing', async () => {
   for (const [args, message] of [
     [['godo'], /godo: no such file. Did you mean "good"/],
     [['empty'], /There is no run in empty/],
-    [['cut', 'good'], /000Z-0.json is not valid JSON. Restore it/],
+    [['cut'], /There is no run in cut.*000Z-0.json is not valid JSON/s],
     [['later'], /from a later release/],
     [['good', '--candidate', 'prodution'], /Did you mean "production"/],
   ])

@@ -49,7 +49,7 @@ test('it chooses the cheapest adequate model, reports those that cannot be used,
 });
 
 test('a cap leaves no choice, --resume pays for nothing twice, and other models cannot resume it', async () => {
-  const { rank, requests } = await ranked();
+  const { rank, requests, user } = await ranked();
   const capped = await rank('--models', 'good', '--max-calls', '70', '--json');
   expect([capped.code, capped.json().choice, requests.length]).toEqual([3, null, 70]);
   expect(capped.json().reasons.join()).toContain('--resume');
@@ -57,6 +57,7 @@ test('a cap leaves no choice, --resume pays for nothing twice, and other models 
     code: 2,
     stderr: expect.stringContaining('stale'),
   });
+  expect(JSON.parse(user.read('eval-results/rank/rank.json'))).toEqual(capped.json());
   const resumed = (await rank('--models', 'good', '--resume', '--json')).json();
   expect([resumed.choice, resumed.baseline.trials + resumed.models[0].trials]).toEqual(['good', requests.length]);
 });

@@ -32,8 +32,9 @@ export interface SuiteContext extends Surroundings {
   startedAt: string;
   /** What all the suites have spent. */
   spent(): Spend;
-  /** Called before a journal is begun. */
-  makeRoom(): Promise<void>;
+  archivePreviousJournals(): Promise<void>;
+  /** Called once the journal is known to be usable, and before any call. */
+  onAccepted(): Promise<void>;
 }
 
 export interface CheckedSuite {
@@ -84,9 +85,9 @@ async function setupsOf(
   };
 }
 
-export async function checkSuite(named: NamedSuite, hosts: Hosts, context: SuiteContext): Promise<CheckedSuite> {
-  const { options, watcher, journal } = context;
-  const suite = { name: named.name, path: named.path };
+/** Loads the suite, and refuses a journal that was begun with another. It calls no model, and writes nothing. */
+export async function prepareSuite(named: NamedSuite, hosts: Hosts, context: SuiteContext) {
+  const { options, journal } = context;
   const lineup = await lineUp(named, hosts, context);
   const { plan } = lineup.candidate;
   const { terms, approvalsFile } = await resolveTerms(
@@ -94,9 +95,7 @@ export async function checkSuite(named: NamedSuite, hosts: Hosts, context: Suite
     options,
   );
   const selection = select(lineup, options);
-  const { cells } = selection;
   const setups = await setupsOf(lineup, context, approvalsFile);
-  const shard = options.shard?.[0];
 
   let sampling = samplingOf(
     lineup.stored ? 'stored' : lineup.baseline ? 'drawn' : 'none',
@@ -115,6 +114,17 @@ export async function checkSuite(named: NamedSuite, hosts: Hosts, context: Suite
         ? `The suite or the options have changed since the check in ${journal.folder}, so its trials are stale. Run without --resume.`
         : `The check in ${journal.folder} is from an earlier release, which did not record enough of this suite to show that its trials are not stale. Run without --resume.`,
     );
+  return { lineup, terms, selection, setups, sampling, ofFirstFormat, id, identity };
+}
+
+export async function checkSuite(named: NamedSuite, hosts: Hosts, context: SuiteContext): Promise<CheckedSuite> {
+  const { options, watcher, journal } = context;
+  const prepared = await prepareSuite(named, hosts, context);
+  const { lineup, terms, selection, setups, sampling, ofFirstFormat, id, identity } = prepared;
+  const suite = { name: named.name, path: named.path };
+  const { plan } = lineup.candidate;
+  const { cells } = selection;
+  const shard = options.shard?.[0];
 
   const byId = new Map(cells.map((cell) => [cell.id, cell]));
   const surroundings = {
@@ -136,13 +146,14 @@ export async function checkSuite(named: NamedSuite, hosts: Hosts, context: Suite
             keyOf,
           )
         : [];
-    await context.makeRoom();
+    await context.archivePreviousJournals();
     await journal.begin(
       { identity, startedAt: context.startedAt, recalled },
       lineup.stored && storedRows(lineup.stored, selection),
     );
   }
   await journal.load({ slices: toList(terms.policy.slices) });
+  await context.onAccepted();
   if (ofFirstFormat) findCells(journal.trials, cells);
 
   const stamp = { suite: id, shard };

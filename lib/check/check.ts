@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../core/errors.ts';
 import { toList } from '../core/json.ts';
@@ -6,15 +7,17 @@ import { NO_SPEND } from '../model/spend.ts';
 import { invalid, type Verdict } from '../model/verdict.ts';
 import { sum } from '../stats/summary.ts';
 import { refuseBaselineInOutput } from './baseline.ts';
-import { type CheckedSuite, checkSuite, type SuiteContext } from './check-suite.ts';
+import { type CheckedSuite, checkSuite, prepareSuite, type SuiteContext } from './check-suite.ts';
 import { workingCheckout } from './checkout.ts';
+import { refuseUsersResults } from './copies.ts';
 import { decide, orInvalid, spendOf } from './decide.ts';
 import { addToHistory } from './history.ts';
 import { Hosts } from './hosts.ts';
-import { JOURNAL_FOLDER, Journal, retireJournals } from './journal.ts';
+import { Journal } from './journal.ts';
+import { archiveJournals, JOURNAL_FOLDER } from './journal-files.ts';
 import { MergeBase } from './merge-base.ts';
 import type { CheckOptions, Watcher } from './options.ts';
-import { hostLockOf, withOutput, writeArtifacts } from './output.ts';
+import { hostLockOf, refuseUsersArtifacts, withOutput, writeArtifacts } from './output.ts';
 import { type FailedPart, voidResults, writeResults } from './record.ts';
 import { RESULTS_FILE, readSaved } from './results.ts';
 import { type SavedSuite, trialsOfParts } from './sides.ts';
@@ -39,7 +42,12 @@ async function checkOrFail(suite: NamedSuite, context: SuiteContext): Promise<Ou
 }
 
 /** One suite at a time, because each host holds a whole Promptfoo in memory. */
-async function checkAll(options: CheckOptions, watcher: Watcher, journals: Journal[]): Promise<Outcome[]> {
+async function checkAll(
+  options: CheckOptions,
+  watcher: Watcher,
+  journals: Journal[],
+  onAccepted: () => Promise<void>,
+): Promise<Outcome[]> {
   const startedAt = new Date().toISOString();
   const home = await workingCheckout();
   const suites = namedSuites(options.suites, home.root);
@@ -48,10 +56,10 @@ async function checkAll(options: CheckOptions, watcher: Watcher, journals: Journ
   journals.push(...suites.map((suite) => new Journal(folderOf(suite))));
   for (const journal of options.resume ? journals : []) await journal.open();
 
-  let retired = options.resume ? Promise.resolve() : undefined;
-  const makeRoom = (): Promise<void> => {
-    retired ??= retireJournals(options.out);
-    return retired;
+  let archived = options.resume ? Promise.resolve() : undefined;
+  const archivePreviousJournals = (): Promise<void> => {
+    archived ??= archiveJournals(options.out);
+    return archived;
   };
   const spent = () => spendOf(journals.map((journal) => ({ spend: journal.spent })));
   return withScratch(async (scratch) => {
@@ -67,8 +75,15 @@ async function checkAll(options: CheckOptions, watcher: Watcher, journals: Journ
       suites: suites.length,
       startedAt,
       spent,
-      makeRoom,
+      archivePreviousJournals,
+      onAccepted,
     };
+    // The suites share one results file, so each must be fit to resume before any of them replaces it.
+    for (const [index, journal] of journals.entries()) {
+      if (suites.length === 1 || !journal.state) continue;
+      const hosts = new Hosts(shared);
+      await hosts.closeAfter(() => prepareSuite(suites[index] as NamedSuite, hosts, { ...shared, journal }));
+    }
     const outcomes: Outcome[] = [];
     for (const [index, suite] of suites.entries()) {
       if (suites.length > 1) watcher.onStep(`Suite ${index + 1} of ${suites.length}: ${suite.file}`);
@@ -112,15 +127,37 @@ export function runCheck(options: CheckOptions, watcher: Watcher): Promise<Verdi
     refuseBaselineInOutput(options);
     return withOutput(options.out, async () => {
       const results = join(options.out, RESULTS_FILE);
-      // First of all, so that no kill can leave an earlier verdict looking current.
-      await voidResults(results, UNFINISHED);
-      await writeArtifacts(invalid(UNFINISHED), options);
+      await refuseUsersArtifacts(options.out);
+      await refuseUsersResults(options.out, [RESULTS_FILE]);
+      let isCleared = false;
+      // So that no kill can leave an earlier verdict looking current.
+      const clear = async (): Promise<void> => {
+        if (isCleared) return;
+        isCleared = true;
+        await voidResults(results, UNFINISHED);
+        await writeArtifacts(invalid(UNFINISHED), options);
+      };
+      // A resume may yet be refused, and then changes nothing.
+      if (!options.resume || !existsSync(results)) await clear();
       const journals: Journal[] = [];
-      const decided = await orInvalid(async () => conclude(await checkAll(options, watcher, journals), options));
+      const decided = await orInvalid(async () => {
+        const outcomes = await checkAll(options, watcher, journals, clear);
+        return isCleared
+          ? conclude(outcomes, options)
+          : decide(
+              outcomes.flatMap(({ part }) => ('error' in part ? part : [])),
+              [],
+              {},
+            );
+      });
       const verdict = {
         ...decided,
         spend: decided.spend === NO_SPEND ? spendOf(journals.map(({ spent }) => ({ spend: spent }))) : decided.spend,
       };
+      if (!isCleared) {
+        watcher.onStep(`Nothing was resumed. The results and the reports in ${options.out} are the earlier check's.`);
+        return verdict;
+      }
       const faults = verdict.suites.flatMap(({ findings }) =>
         findings.flatMap((finding) => ('message' in finding ? [finding.message] : [])),
       );

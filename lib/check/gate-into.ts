@@ -2,23 +2,26 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { extname, join } from 'node:path';
-import { companionPath } from '../core/files.ts';
 import { writeAtomic } from '../core/write.ts';
 import { invalid, type Verdict } from '../model/verdict.ts';
 import { entriesIn } from '../promptfoo/results/read.ts';
 import { sum } from '../stats/summary.ts';
+import { recordCopies, refuseUsersResults } from './copies.ts';
 import { type DecideFlags, decideSaved, orInvalid } from './decide.ts';
-import { type Destination, withOutput, writeArtifacts } from './output.ts';
+import { type Destination, refuseUsersArtifacts, withOutput, writeArtifacts } from './output.ts';
 import { writeResults } from './record.ts';
 import { inPathOrder, liesIn, RESULTS_FILE, readAllSaved, resultsPath } from './results.ts';
 
-/** Several files are numbered, because shards all have one name. */
-async function copyResults(paths: readonly string[], out: string): Promise<void> {
-  for (const [index, path] of paths.map(resultsPath).entries()) {
-    if (!existsSync(path) || liesIn(out, path)) continue;
+const PREVIOUS_FILE = 'results.previous.json';
+
+/** The source of each copy, by the copy's name. Several files are numbered, because shards all have one name. */
+function plannedCopies(paths: readonly string[], out: string): Map<string, string> {
+  const copies = paths.map(resultsPath).flatMap((path, index): [string, string][] => {
     const name = paths.length > 1 ? `results-${index + 1}` : 'results';
-    await writeAtomic(join(out, `${name}.${extname(path) === '.jsonl' ? 'jsonl' : 'json'}`), createReadStream(path));
-  }
+    const ending = extname(path) === '.jsonl' ? 'jsonl' : 'json';
+    return existsSync(path) && !liesIn(out, path) ? [[`${name}.${ending}`, path]] : [];
+  });
+  return new Map(copies);
 }
 
 /** The results of several checks or shards as one file, which gives the same verdict as they do together. */
@@ -45,13 +48,18 @@ export function gateInto(destination: Destination, paths: readonly string[], fla
   const { out } = destination;
   return orInvalid(() =>
     withOutput(out, async () => {
-      await writeArtifacts(invalid('The gate has not finished.'), destination);
       const results = join(out, RESULTS_FILE);
       const isInput = paths.some((path) => liesIn(out, path));
+      const copies = plannedCopies(paths, out);
       // Results that an earlier run left in the folder would pass for this verdict's. They are moved aside, not lost.
-      if (existsSync(results) && !isInput) await rename(results, companionPath(results, 'previous.json'));
+      const movesAside = existsSync(results) && !isInput;
+      await refuseUsersArtifacts(out);
+      await recordCopies(out, [...copies.values()]);
+      await refuseUsersResults(out, [...copies.keys(), ...(movesAside ? [RESULTS_FILE, PREVIOUS_FILE] : [])]);
+      await writeArtifacts(invalid('The gate has not finished.'), destination);
+      if (movesAside) await rename(results, join(out, PREVIOUS_FILE));
       const verdict = await decideSaved(paths, flags);
-      await copyResults(paths, out);
+      for (const [name, source] of copies) await writeAtomic(join(out, name), createReadStream(source));
       const ofChecks = verdict.suites.every(({ rule }) => rule !== undefined && rule !== 'fixed');
       if (paths.length > 1 && ofChecks && !isInput) await mergeChecks(paths, results);
       await writeArtifacts(verdict, destination);

@@ -12,7 +12,7 @@ import type { History, HistoryNote } from '../model/history.ts';
 import { someOf } from '../text/display.ts';
 import { FILE_NAME } from './history.ts';
 import { readSource, type Source, type SourceColumn } from './history-sources.ts';
-import { JOURNAL_FOLDER } from './journal.ts';
+import { JOURNAL_FOLDER } from './journal-files.ts';
 import { isSameSuite, RESULTS_FILE } from './results.ts';
 
 /** What the pack writes beside its results, and what no run is kept in. */
@@ -33,11 +33,11 @@ function filesUnder(folder: string): string[] {
     });
 }
 
-/** A file that was only found in a folder may be anything. One that was named, or is a history's own, must be a run. */
+/** A file that was only found in a folder may be anything. One that was named must be a run, unless it is a history's own. */
 function filesOf(given: string): { path: string; required: boolean }[] {
   try {
-    if (!statSync(given).isDirectory()) return [{ path: given, required: true }];
-    return filesUnder(given).map((path) => ({ path, required: FILE_NAME.test(basename(path)) }));
+    if (!statSync(given).isDirectory()) return [{ path: given, required: !FILE_NAME.test(basename(given)) }];
+    return filesUnder(given).map((path) => ({ path, required: false }));
   } catch (error) {
     throw unreadable(given, error);
   }

@@ -1,8 +1,10 @@
 // One small file for each run, never rewritten. It holds measures and no answers.
 import { existsSync, readdirSync } from 'node:fs';
+import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Static } from 'typebox';
-import { refuseNewerFormat } from '../core/document.ts';
+import { announceOnce } from '../core/announce.ts';
+import { NewerFormat, refuseNewerFormat } from '../core/document.ts';
 import { InputError } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
 import { fingerprint } from '../core/hash.ts';
@@ -125,17 +127,38 @@ export async function addToHistory(
   const { baseline, candidate } = suites[0]?.commits ?? {};
   const shard = suites.flatMap(({ notes }) => notes).find((note) => note.kind === 'spend')?.shard;
   const run = { version: 1, startedAt, commit: candidate, baselineCommit: baseline, shard, verdict, spend, columns };
+  // A resumed check finds its own file there.
+  if (existsSync(path)) await readOrSetAside(path);
   if (!existsSync(path)) await writeAtomic(path, `${JSON.stringify(run)}\n`);
 }
 
 export async function readHistoryFile(path: string): Promise<HistoryFile> {
   const document = tryJson(await readText(path));
-  const fix = 'Restore it, or remove it from the history.';
-  if (document === undefined) throw new InputError(`${path} is not valid JSON. ${fix}`);
+  if (document === undefined) throw new InputError(`${path} is not valid JSON.`);
   refuseNewerFormat(document, path);
   const run = parseAs(HistorySchema, document, path);
-  if (Number.isNaN(Date.parse(run.startedAt))) throw new InputError(`${path}: "startedAt" is not a date. ${fix}`);
+  if (Number.isNaN(Date.parse(run.startedAt))) throw new InputError(`${path}: "startedAt" is not a date.`);
   return run;
+}
+
+/** History only saves calls, so a file that cannot be used stops no check. One from a later release is not damaged. */
+async function readOrSetAside(path: string): Promise<HistoryFile | undefined> {
+  try {
+    return await readHistoryFile(path);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const aside = `${path}.damaged`;
+    const isMoved =
+      !(error instanceof NewerFormat) &&
+      (await rename(path, aside).then(
+        () => true,
+        () => false,
+      ));
+    announceOnce(
+      `${error.message}\n${isMoved ? `It was set aside as ${aside}` : 'It was left out'}, and the check goes on.`,
+    );
+    return undefined;
+  }
 }
 
 /** The columns of the last week's runs, oldest first. */
@@ -144,8 +167,8 @@ async function recentColumns(folder: string): Promise<HistoryColumn[]> {
   const names = existsSync(folder) ? readdirSync(folder).sort() : [];
   const columns: HistoryColumn[] = [];
   for (const name of names.filter((each) => (FILE_NAME.exec(each)?.[1] ?? '') >= oldest.slice(0, 10))) {
-    const run = await readHistoryFile(join(folder, name));
-    if (run.startedAt >= oldest) columns.push(...run.columns);
+    const run = await readOrSetAside(join(folder, name));
+    if (run && run.startedAt >= oldest) columns.push(...run.columns);
   }
   return columns;
 }

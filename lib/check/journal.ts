@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readDocument, refuseNewerFormat } from '../core/document.ts';
 import { asObject, type JsonObject } from '../core/json.ts';
@@ -11,9 +11,7 @@ import type { Stamp } from '../promptfoo/results/stamp.ts';
 import { readBatch, readCalls } from '../promptfoo/runner/batch-files.ts';
 import type { KeptAnswer } from '../promptfoo/runner/protocol.ts';
 import type { BatchStore } from '../promptfoo/runner/runner.ts';
-
-export const JOURNAL_FOLDER = 'rounds';
-const VERSION = 2;
+import { batchNumber, JOURNAL_VERSION, NOT_BEGUN, refuseUsersBatches, STATE_FILE } from './journal-files.ts';
 
 /** What a journal was begun with. Format version 1 has only the first two. */
 export interface JournalState {
@@ -21,14 +19,6 @@ export interface JournalState {
   identity: string;
   startedAt?: string;
   recalled?: Trial[];
-}
-
-/** The check before is kept once more, in case `--resume` was forgotten. */
-export async function retireJournals(out: string): Promise<void> {
-  const folder = join(out, JOURNAL_FOLDER);
-  if (!existsSync(folder)) return;
-  await rm(`${folder}.previous`, { recursive: true, force: true });
-  await rename(folder, `${folder}.previous`);
 }
 
 /** Every trial of one suite's check, on disk as Promptfoo's own JSONL, a file a batch. Each row is written as it ends. */
@@ -47,10 +37,12 @@ export class Journal implements BatchStore {
 
   /** Reads what an earlier run began and spent. Its trials are read by `load`, once they are known not to be stale. */
   async open(): Promise<void> {
-    const path = join(this.folder, 'check.json');
+    const path = join(this.folder, STATE_FILE);
+    await refuseUsersBatches(this.folder);
     if (!existsSync(path)) return;
     const state = await readDocument(path);
-    refuseNewerFormat(state, path, VERSION);
+    refuseNewerFormat(state, path, JOURNAL_VERSION);
+    if (!asObject(state).identity) return;
     this.state = asObject(state) as unknown as JournalState;
     for (const file of this.#files()) {
       const { spend, answers } = await readCalls(file);
@@ -60,12 +52,13 @@ export class Journal implements BatchStore {
   }
 
   async begin(state: Omit<JournalState, 'version'>, storedBaseline?: AsyncIterable<string>): Promise<void> {
-    await mkdir(this.folder, { recursive: true });
-    // A run that was killed as it began may have left its stored baseline.
-    for (const file of this.#files()) await rm(file, { force: true });
+    await refuseUsersBatches(this.folder);
+    await writeJson(join(this.folder, STATE_FILE), NOT_BEGUN);
+    // A run that was killed as it began may have left batches.
+    for (const name of readdirSync(this.folder).filter(batchNumber)) await rm(join(this.folder, name));
     if (storedBaseline) await writeAtomic(this.nextFile(), storedBaseline);
-    this.state = { version: VERSION, ...state };
-    await writeJson(join(this.folder, 'check.json'), this.state);
+    this.state = { version: JOURNAL_VERSION, ...state };
+    await writeJson(join(this.folder, STATE_FILE), this.state);
   }
 
   async load(options: DecodeOptions): Promise<void> {
@@ -105,9 +98,7 @@ export class Journal implements BatchStore {
 
   /** A batch that was stopped before its first row has a manifest and no rows. */
   #files(): string[] {
-    const numbers = new Set(
-      readdirSync(this.folder).flatMap((name) => /^(\d+)\.(jsonl|draws\.json)$/.exec(name)?.[1] ?? []),
-    );
+    const numbers = new Set(readdirSync(this.folder).flatMap((name) => batchNumber(name) ?? []));
     return [...numbers].sort((a, b) => Number(a) - Number(b)).map((number) => join(this.folder, `${number}.jsonl`));
   }
 }

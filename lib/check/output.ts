@@ -9,6 +9,7 @@ import { junitReport } from '../report/junit.ts';
 import { LANGUAGES, type LanguageCode } from '../report/languages/index.ts';
 import { markdownReport } from '../report/markdown.ts';
 import { reportPage } from '../report/pages/report-page.ts';
+import { refuseUsersFiles } from './own-files.ts';
 
 export interface Destination {
   out: string;
@@ -38,6 +39,15 @@ export async function withOutput<T>(out: string, use: () => Promise<T>): Promise
   } finally {
     unlock();
   }
+}
+
+export function refuseUsersArtifacts(out: string): Promise<void> {
+  return refuseUsersFiles({
+    [join(out, 'verdict.json')]: 'verdict',
+    [join(out, 'summary.md')]: 'summary',
+    [join(out, 'junit.xml')]: 'junit',
+    [join(out, 'report.html')]: 'page',
+  });
 }
 
 export async function writeArtifacts(verdict: Verdict, { out, lang = 'en' }: Destination): Promise<void> {

@@ -20,9 +20,11 @@ import { DEFAULT_LABELS } from './columns.ts';
 import { entrantOf, otherColumns, productionOf, withModel } from './entrants.ts';
 import { Hosts, type Loaded } from './hosts.ts';
 import { setupOf, surroundingsOf } from './identity.ts';
-import { JOURNAL_FOLDER, Journal, retireJournals } from './journal.ts';
+import { Journal } from './journal.ts';
+import { archiveJournals, JOURNAL_FOLDER } from './journal-files.ts';
 import type { Watcher } from './options.ts';
 import { type Destination, hostLockOf, withOutput } from './output.ts';
+import { refuseUsersFiles } from './own-files.ts';
 import { refuseStop } from './rounds.ts';
 import { taggedIds } from './selection.ts';
 import { type NamedSuite, namedSuites } from './suites.ts';
@@ -79,6 +81,11 @@ function contestOf(loaded: Loaded, options: RankOptions): { contest: Contest; fl
   return { contest, flags: new Map(others.map((other) => [other.name, flagsOf(other.label)])) };
 }
 
+/** So that no kill can leave an earlier choice looking current. */
+async function removeChoice(out: string): Promise<void> {
+  for (const file of Object.values(RANK_FILES)) await rm(join(out, file), { force: true });
+}
+
 async function rankLoaded(
   suite: NamedSuite,
   loaded: Loaded,
@@ -100,10 +107,11 @@ async function rankLoaded(
       `The suite, the models or the options have changed since the run in ${journal.folder}, so its trials are stale. Run without --resume.`,
     );
   if (!journal.state) {
-    await retireJournals(options.out);
+    await archiveJournals(options.out);
     await journal.begin({ identity, startedAt: new Date().toISOString() });
   }
   await journal.load({});
+  if (options.resume) await removeChoice(options.out);
   const { maxCalls, maxCost, maxConcurrency } = options;
   const runner = new PromptfooRunner({
     hosts: hosts.all,
@@ -134,8 +142,9 @@ async function rankLoaded(
 export function runRank(options: RankOptions, watcher: Watcher): Promise<RankReport> {
   const { out, models, baseline: label = DEFAULT_LABELS.baseline } = options;
   return withOutput(out, async () => {
-    // First of all, so that no kill can leave an earlier choice looking current.
-    for (const file of Object.values(RANK_FILES)) await rm(join(out, file), { force: true });
+    await refuseUsersFiles({ [join(out, RANK_FILES.json)]: 'rank', [join(out, RANK_FILES.page)]: 'page' });
+    // A resume may yet be refused, and then changes nothing.
+    if (!options.resume) await removeChoice(out);
     const home = await workingCheckout();
     const [suite] = namedSuites(options.suite ? [options.suite] : [], home.root) as [NamedSuite];
     const report = await withScratch(async (scratch) => {

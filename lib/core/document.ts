@@ -44,8 +44,10 @@ export async function inlineOrFile(value: unknown, base: string | undefined): Pr
   return loaded.get(path);
 }
 
+export class NewerFormat extends InputError {}
+
 export function refuseNewerFormat(document: unknown, path: string, newest = 1): void {
   const version = asNumber(asObject(document).version) ?? 1;
   if (version > newest)
-    throw new InputError(`${path} has format version ${version}, from a later release. Upgrade promptfoo-avalai.`);
+    throw new NewerFormat(`${path} has format version ${version}, from a later release. Upgrade promptfoo-avalai.`);
 }
