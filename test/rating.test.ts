@@ -48,6 +48,11 @@ async function save(page, path) {
   await download.saveAs(path);
 }
 
+async function begin(page, name) {
+  await page.fill('#name', name);
+  await page.keyboard.press('Enter');
+}
+
 const take = (home, ...files) => home.cli(['review', 'import', ...files, '--into', 'rows.jsonl']);
 const ratingsIn = (home) => readJsonl(home.path('rows.jsonl')).map(({ human_rating }) => human_rating);
 
@@ -56,6 +61,8 @@ describe.skipIf(!executablePath)('the rating page', () => {
     const home = await made('--rubric', 'rubric.yaml', '--lang', 'fa');
     expect(home.read('rate.html')).not.toMatch(/0\.123456|disliked/);
     const page = await openPage(home.path('rate.html'), { viewport: { width: 390, height: 800 } });
+    expect(await accessibilityFaults(page)).toEqual([]);
+    await begin(page, 'علی رضایی');
     expect(await page.innerText('main')).toMatch(
       /مورد ۱ از ۳.*سفارشم.*track.*in transit.*در راه است.*مؤدبانه.*۵ عالی/s,
     );
@@ -66,7 +73,6 @@ describe.skipIf(!executablePath)('the rating page', () => {
     ]);
     expect(await accessibilityFaults(page)).toEqual([]);
 
-    await page.getByLabel('نام شما').fill('الف');
     await page.getByLabel('reference_answer').fill('امروز می‌رسد.');
     await page.getByLabel('توضیح').pressSequentially('روز 2');
     await page.getByRole('button', { name: '۳', exact: true }).dblclick();
@@ -74,6 +80,9 @@ describe.skipIf(!executablePath)('the rating page', () => {
     const address = page.url();
     await page.goto('about:blank');
     await page.goto(address);
+    expect(await page.innerText('main')).not.toContain('مورد ۲');
+    // The same name, from an Arabic keyboard.
+    await begin(page, 'علي‌رضايي ');
     expect(await page.innerText('main')).toMatch(/مورد ۲ از ۳.*۱ از ۳ ارزیابی شد.*هنوز در فایل/s);
     await save(page, home.path('early.json'));
     // The key marked 1, as a Persian keyboard sends it.
@@ -97,27 +106,59 @@ describe.skipIf(!executablePath)('the rating page', () => {
     const press = async (keys) => {
       for (const key of keys.split(' ')) await page.keyboard.press(key);
     };
-    const handTo = (name) =>
-      Promise.all([page.waitForEvent('dialog').then((box) => box.accept(name)), page.click('#another')]);
-    await page.fill('#name', 'A');
-    await press('Escape 1 2 z');
+    await begin(page, 'A');
+    await press('1 2 z');
     expect(await page.innerText('main')).toMatch(/Case 2 of 3.*1 of 3 rated/s);
     await press('1 ArrowLeft');
     expect([await page.innerText('[aria-pressed=true]'), await accessibilityFaults(page)]).toEqual(['Pass 1', []]);
-    await handTo('B');
+    await page.reload();
+    await page.locator('#name').blur();
+    await press('2');
+    await begin(page, ' ');
+    expect(await page.isVisible('#desk')).toBe(false);
+    expect(await page.isVisible('#another')).toBe(false);
+    await begin(page, 'B');
     expect(await page.innerText('#progress')).toBe('0 of 3 rated');
     await press('1 2 2');
     await save(page, home.path('b.json'));
-    await handTo('A');
+    await page.click('#another');
+    await page.getByRole('button', { name: 'A 2 of 3 rated' }).click();
     await save(page, home.path('a.json'));
     expect((await take(home, 'a.json', 'b.json')).stdout).toMatch(/A and B +2 +50.0%.*b: A: pass, B: fail/s);
     expect(ratingsIn(home)).toEqual(['pass', 'needs_review', 'fail']);
+  });
+
+  test('offers the work that a browser holds with no name', async () => {
+    const home = await made();
+    const page = await openPage(home.path('rate.html'));
+    await page.evaluate(() => {
+      const { page } = JSON.parse(globalThis.document.getElementById('data').textContent);
+      const marks = { 0: { rating: 'fail', rated_at: '2026-12-26T20:55:53.277Z' } };
+      localStorage['avalai-raters'] = JSON.stringify([
+        { id: '1-1', name: '<b>B' },
+        { id: '2-2', name: '' },
+        { id: '3-3', name: '' },
+      ]);
+      localStorage[`avalai-ratings ${page} 2-2`] = JSON.stringify({ marks, place: 1, unsaved: true });
+    });
+    await page.reload();
+    expect(await page.locator('#names button').allInnerTexts()).toEqual([
+      '<b>B 0 of 3 rated',
+      'Work with no name 1 of 3 rated',
+    ]);
+    await page.getByText('Work with no name').click();
+    await save(page, home.path('a.json'));
+    expect(JSON.parse(home.read('a.json'))).toMatchObject({
+      rater: { id: '2-2' },
+      ratings: [{ case_id: 'a', rating: 'fail' }],
+    });
   });
 
   test('says so when the browser keeps nothing, and still saves', async () => {
     const home = await made();
     const page = await openPage(home.path('rate.html'));
     expect(await page.isVisible('#trouble')).toBe(false);
+    await begin(page, 'A');
     await page.evaluate('Storage.prototype.setItem = () => { throw new Error("full") }; 0');
     await page.keyboard.press('1');
     await page.keyboard.press('2');
@@ -137,6 +178,7 @@ describe.skipIf(!executablePath)('the rating page', () => {
     await user.cli(['review', 'page', 'rows.jsonl', '--results', 'eval-results', '--pairwise']);
     expect(user.read('review.html')).not.toMatch(/candidate|production/);
     const page = await openPage(user.path('review.html'));
+    await begin(page, 'A');
     expect(await accessibilityFaults(page)).toEqual([]);
     const places = [];
     for (const _ of ids) {

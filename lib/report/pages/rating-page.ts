@@ -78,6 +78,13 @@ function controls({ kind, anchors }: RatingSheet, { format, rating: words }: Lan
     <div><progress id="bar" aria-labelledby="progress"></progress><span id="progress"></span><span id="status" role="status"></span></div></div>`;
 }
 
+function door({ rating: words }: Language): Html {
+  return html`<form id="door" hidden><section><h2>${words.whoRates}</h2>
+    <p class="row"><label>${words.name} <input id="name" dir="auto" autocomplete="off" required></label>
+    <button id="begin">${words.begin}</button></p>
+    <div id="known"><p class="soft">${words.known}</p><p id="names" class="row"></p></div></section></form>`;
+}
+
 export function ratingPage(sheet: RatingSheet, language: Language): string {
   const words = language.rating;
   const data: RatingData = {
@@ -91,10 +98,11 @@ export function ratingPage(sheet: RatingSheet, language: Language): string {
     facts: [sheet.dataset],
     tone: 'plain',
     lead: html`<p>${words.howTo} <span class="keys soft">${words.keys}</span></p>
-      <p class="rater"><label>${words.name} <input id="name" dir="auto" autocomplete="off"></label>
+      <p id="rater" class="row" hidden><span>${words.rater} <b><bdi id="who"></bdi></b></span>
       <button type="button" id="another">${words.anotherPerson}</button></p>`,
     body: html`<div id="trouble">${warning(language.page.needsScript)}</div>
-      <h2 id="place" tabindex="-1"></h2><div id="screen" class="${sheet.kind}"></div>${controls(sheet, language)}
+      ${door(language)}<div id="desk" hidden><h2 id="place" tabindex="-1"></h2>
+      <div id="screen" class="${sheet.kind}"></div>${controls(sheet, language)}</div>
       ${sheet.screens.map((screen) => screenView(sheet, screen, language))}`,
     script: 'rating',
     style: 'rating',

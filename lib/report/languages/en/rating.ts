@@ -22,7 +22,11 @@ export const rating = {
   howTo:
     'Write any comment first, then choose a rating. Your work stays in this browser. At the end, save the file and send it back.',
   keys: 'Keys: a number rates, Z undoes, the arrows move, and Esc leaves a text box.',
+  whoRates: 'Who is rating?',
   name: 'Your name',
+  begin: 'Start',
+  known: 'Or go on with your own work. If one of these is another person with your name, type a longer name.',
+  rater: 'Rating as',
   anotherPerson: 'Another person',
   save: 'Save the file',
   undo: 'Undo',
@@ -51,6 +55,6 @@ export const rating = {
     needed: 'This case needs its expected answer.',
     notJson: 'This is not valid JSON, and will not be applied.',
     noStorage: 'This browser does not keep your work. Save the file before you close the tab.',
-    whoIsNext: 'Who rates now? A new name starts with no ratings. A name that was used here gets its work back.',
+    unnamed: 'Work with no name',
   },
 };

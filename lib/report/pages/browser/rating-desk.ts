@@ -2,6 +2,7 @@
 import type { Grade } from '../../../model/rating.ts';
 import type { RatingData } from '../rating-data.ts';
 import { byId, filledIn } from './dom.ts';
+import { askWhoRates } from './rating-door.ts';
 import { type Said, Work } from './rating-work.ts';
 
 type Field = HTMLTextAreaElement | HTMLSelectElement;
@@ -61,8 +62,12 @@ export class RatingDesk {
     byId<HTMLButtonElement>('next').disabled = this.#place === all - 1;
     byId<HTMLButtonElement>('undo').disabled = this.#undoable.length === 0;
     byId<HTMLButtonElement>('save').disabled = Object.keys(marks).length === 0;
+    this.#warnOfStorage();
+  }
+
+  #warnOfStorage(): void {
     byId('trouble').hidden = this.#work.isKept;
-    byId('trouble').firstElementChild?.replaceChildren(words.noStorage);
+    byId('trouble').firstElementChild?.replaceChildren(this.#data.words.noStorage);
   }
 
   #draw(): void {
@@ -73,7 +78,6 @@ export class RatingDesk {
     byId('place').textContent = filledIn(this.#data.words.place, { place: this.#place + 1, all: this.#screens.length });
     for (const field of this.#fields()) field.value = corrections[field.dataset.field ?? ''] ?? this.#expected(field);
     (byId('screen').querySelector('[data-comment]') as Field).value = comment;
-    byId<HTMLInputElement>('name').value = this.#work.rater.name;
     this.#refresh();
   }
 
@@ -122,7 +126,8 @@ export class RatingDesk {
   }
 
   #save(): void {
-    const file = this.#work.file();
+    if (!this.#work.rater) return;
+    const file = this.#work.file(this.#work.rater);
     const href = URL.createObjectURL(new Blob([JSON.stringify(file, null, 2)], { type: 'application/json' }));
     const who = file.rater.name.trim().replace(/[^\p{L}\p{N}]+/gu, '-') || file.rater.id.slice(0, 4);
     Object.assign(document.createElement('a'), {
@@ -134,16 +139,19 @@ export class RatingDesk {
   }
 
   #handOver(): void {
-    const name = prompt(this.#data.words.whoIsNext)?.trim();
-    if (!name) return;
-    this.#work.handTo(name);
     this.#undoable = [];
-    this.#show(this.#work.kept.place);
+    askWhoRates(this.#work, this.#data, () => {
+      this.#place = this.#work.kept.place;
+      this.#draw();
+      byId('place').focus({ preventScroll: true });
+    });
+    this.#warnOfStorage();
   }
 
   /** Keys are known by their place, so that they work on a Persian or an Arabic keyboard too. */
   #press(event: KeyboardEvent): void {
     const { code, repeat, altKey, ctrlKey, metaKey } = event;
+    if (!this.#work.rater) return;
     if ((event.target as Element).matches('input, textarea, select')) {
       if (code === 'Escape') byId('place').focus({ preventScroll: true });
       return;
@@ -173,14 +181,11 @@ export class RatingDesk {
     for (const button of this.#buttons)
       button.addEventListener('click', ({ detail }) => detail < 2 && this.#rate(gradeOf(button)));
     byId('screen').addEventListener('input', ({ target }) => this.#type(target as Field));
-    byId('name').addEventListener('input', ({ target }) => this.#work.rename((target as HTMLInputElement).value));
     addEventListener('keydown', (event) => this.#press(event));
-    addEventListener('storage', () => this.#draw());
-    addEventListener(
-      'beforeunload',
-      (event) => !this.#work.isKept && this.#work.kept.unsaved && event.preventDefault(),
-    );
-    this.#place = this.#work.kept.place;
-    this.#draw();
+    addEventListener('storage', () => this.#work.rater && this.#draw());
+    // The Back button may bring the page back as it was left.
+    addEventListener('pageshow', ({ persisted }) => persisted && this.#handOver());
+    addEventListener('beforeunload', (event) => this.#work.wouldBeLost() && event.preventDefault());
+    this.#handOver();
   }
 }

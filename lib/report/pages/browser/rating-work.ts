@@ -1,8 +1,9 @@
 // A rater's work, kept in the browser so that it survives a closed tab.
 import type { RaterMark, RatingsFile } from '../../../model/rating.ts';
+import { foldName } from '../../../text/names.ts';
 import type { RatingData } from '../rating-data.ts';
 
-type Rater = RatingsFile['rater'];
+export type Rater = RatingsFile['rater'];
 export type Said = Omit<RaterMark, 'rated_at'>;
 
 interface Kept {
@@ -14,14 +15,12 @@ interface Kept {
 
 const RATERS = 'avalai-raters';
 
-function newRater(name: string): Rater {
-  return { id: crypto.getRandomValues(new Uint32Array(2)).join('-'), name };
-}
-
 /** Each change reads the storage anew, so that two tabs do not overwrite each other. */
 export class Work {
   /** False once the browser has refused to store anything. The work then lasts as long as the tab. */
   isKept = true;
+  /** It is never stored, so whoever opens the page next is asked again. */
+  rater?: Rater;
   readonly #data: RatingData;
   readonly #memory = new Map<string, string>();
 
@@ -51,37 +50,47 @@ export class Work {
     }
   }
 
-  /** Those who have used this browser, the present one first. */
-  #raters(): [Rater, ...Rater[]] {
-    return this.#read(RATERS) ?? [newRater('')];
+  #raters(): Rater[] {
+    return this.#read(RATERS) ?? [];
   }
 
-  get #key(): string {
-    return `avalai-ratings ${this.#data.page} ${this.rater.id}`;
+  #keyOf(rater: Rater | undefined): string {
+    return `avalai-ratings ${this.#data.page} ${rater?.id}`;
   }
 
-  get rater(): Rater {
-    return this.#raters()[0];
+  #keptBy(rater: Rater | undefined): Kept {
+    return this.#read(this.#keyOf(rater)) ?? { marks: {}, place: 0, unsaved: false };
+  }
+
+  /** Those who have used this browser, and work on this page that has no name. `rated` counts their ratings here. */
+  known(): { rater: Rater; rated: number }[] {
+    return this.#raters().flatMap((rater) => {
+      const marks = Object.values(this.#keptBy(rater).marks);
+      return rater.name.trim() || marks.length > 0 ? { rater, rated: marks.filter(({ rating }) => rating).length } : [];
+    });
+  }
+
+  /** A new name gets an id of its own. It must not inherit another's ratings, or the two would seem to agree. */
+  raterNamed(name: string): Rater {
+    const raters = this.#raters();
+    const known =
+      raters.find((each) => each.name.trim() === name) ?? raters.find((each) => foldName(each.name) === foldName(name));
+    const rater = known ?? { id: crypto.getRandomValues(new Uint32Array(2)).join('-'), name };
+    if (!known) this.#write(RATERS, [...raters, rater]);
+    return rater;
+  }
+
+  /** Whether closing the tab would lose anybody's work. */
+  wouldBeLost(): boolean {
+    return !this.isKept && this.#raters().some((rater) => this.#keptBy(rater).unsaved);
   }
 
   get kept(): Kept {
-    return this.#read(this.#key) ?? { marks: {}, place: 0, unsaved: false };
+    return this.#keptBy(this.rater);
   }
 
   keep(change: Partial<Kept>): void {
-    this.#write(this.#key, { ...this.kept, ...change });
-  }
-
-  rename(name: string): void {
-    const [rater, ...others] = this.#raters();
-    this.#write(RATERS, [{ ...rater, name }, ...others]);
-  }
-
-  /** Another person must neither see nor inherit these ratings, or the two would seem to agree. */
-  handTo(name: string): void {
-    const raters = this.#raters();
-    const next = raters.find((each) => each.name.trim() === name) ?? newRater(name);
-    this.#write(RATERS, [next, ...raters.filter((each) => each !== next)]);
+    this.#write(this.#keyOf(this.rater), { ...this.kept, ...change });
   }
 
   /** The import takes a rater's latest word, so each is dated after the one before, whatever the clock says. */
@@ -91,10 +100,10 @@ export class Work {
     this.keep({ marks: { ...marks, [place]: { ...said, rated_at: new Date(time).toISOString() } }, unsaved: true });
   }
 
-  file(): RatingsFile {
+  file(rater: Rater): RatingsFile {
     const { page, kind, pass_mark, subjects } = this.#data;
-    const { marks } = this.kept;
+    const { marks } = this.#keptBy(rater);
     const ratings = subjects.flatMap((subject, place) => (marks[place] ? { ...subject, ...marks[place] } : []));
-    return { format: 'avalai-ratings', version: 1, page, kind, pass_mark, rater: this.rater, ratings };
+    return { format: 'avalai-ratings', version: 1, page, kind, pass_mark, rater, ratings };
   }
 }
