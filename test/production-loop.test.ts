@@ -85,7 +85,7 @@ test.each(Object.keys(DATASETS))('a review of %s comes back without losing a fie
   await user.cli(['review', 'import', 'review.csv', '--into', name]);
   const after = await loadDataset(user.path(name));
   expect(after.map(({ id }) => id)).toEqual(before.map(({ id }) => id));
-  expect(after.map((entry) => entry.row)).toEqual([
+  expect(after.map(({ row: { earlier_reviews: _, ...rest } }) => rest)).toEqual([
     { ...before[0].row, case_id: before[0].id, item: { ...before[0].row.item, label: 'z' } },
     {
       ...before[1].row,
@@ -125,10 +125,10 @@ test('the rating of an empty answer is not given to the old one, and a long id k
       order: '12345678901234567891',
       sample: { output_text: '' },
       human_rating: 'fail',
-      output_feedback: '',
-      earlier_reviews: [{ output_feedback: 'Perfect' }],
+      earlier_reviews: [{ sample: { output_text: 'good' }, output_feedback: 'Perfect' }, { rater: 'review.csv' }],
     },
   ]);
+  expect(readJsonl(user.path('rows.jsonl'))[0]).not.toHaveProperty('output_feedback');
 });
 
 test('ratings come from a workbook, and a workbook is never written to', async () => {
@@ -139,7 +139,7 @@ test('ratings come from a workbook, and a workbook is never written to', async (
     'rows.jsonl': '{"id":7,"price":1}\n',
   });
   await user.cli(['review', 'import', 'review.xlsx', '--into', 'rows.jsonl']);
-  expect(readJsonl(user.path('rows.jsonl'))).toEqual([
+  expect(readJsonl(user.path('rows.jsonl'))).toMatchObject([
     { id: 7, price: 1250.5, human_rating: 'fail', output_feedback: 'بد، خیلی', labelled_by: 'human' },
   ]);
 

@@ -1,5 +1,5 @@
 // Files that a released version wrote, or that users wrote for it. Every later release must open them whole.
-import { cpSync, readdirSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sandbox } from './support/gateway.ts';
@@ -115,7 +115,43 @@ test('format 2: the history keeps its fields, and a saved rating page imports', 
   expect(now.cases).toMatchObject(JSON.parse(then).cases);
   expectFields(now, then);
   await home.cli(['review', 'import', 'ratings.json', 'ratings-pairwise.json', '--into', 'rated.jsonl']);
-  expect(readJsonl(home.path('rated.jsonl'))).toEqual(readJsonl(home.path('rated.after.jsonl')));
+  const rows = readJsonl(home.path('rated.jsonl'));
+  expect(rows[0].earlier_reviews.shift()).toEqual({ original_item: { correct_label: 'Other' } });
+  expect(rows).toMatchObject(readJsonl(home.path('rated.after.jsonl')));
+});
+
+test('format 2: a rated dataset takes its files again unchanged, and a correction in it can be taken back', async () => {
+  const home = stored(undefined, 'v2');
+  const before = home.read('rated.after.jsonl');
+  const take = (...files) => home.cli(['review', 'import', ...files, '--into', 'rated.after.jsonl']);
+  await take('ratings.json', 'ratings-pairwise.json');
+  expect(home.read('rated.after.jsonl')).toBe(before);
+  const file = JSON.parse(home.read('ratings.json'));
+  const ratings = file.ratings.map(({ corrections: _, comment: __, ...rest }) => ({
+    ...rest,
+    rated_at: '2027-01-01T00:00:00.000Z',
+  }));
+  await take(home.write('later.json', { ...file, ratings }));
+  const [mouse, screen] = readJsonl(home.path('rated.after.jsonl'));
+  expect(mouse).toMatchObject({ item: { correct_label: 'Other' }, human_rating: 'pass' });
+  expect(screen.human_rating).toBe('fail');
+  expect(screen).not.toHaveProperty('output_feedback');
+});
+
+test('format 3: a decision stands in a stored dataset, and a stored queue changes it', async () => {
+  const home = stored(undefined, 'v3');
+  const file = JSON.parse(readFileSync(join(ROOT, 'test/stored/v2/ratings.json'), 'utf8'));
+  const ratings = file.ratings.map(({ corrections: _, ...rest }) => ({
+    ...rest,
+    rated_at: '2027-01-01T00:00:00.000Z',
+  }));
+  await home.cli(['review', 'import', home.write('later.json', { ...file, ratings }), '--into', 'decided.jsonl']);
+  expect(readJsonl(home.path('decided.jsonl'))[0]).toMatchObject({
+    item: { correct_label: 'Other' },
+    human_rating: 'fail',
+  });
+  await home.cli(['review', 'import', 'second.csv', '--into', 'decided.jsonl']);
+  expect(readJsonl(home.path('decided.jsonl'))[0].human_rating).toBe('pass');
 });
 
 test('format 2: results keep their verdict, a change stays approved, and the journal resumes', async () => {

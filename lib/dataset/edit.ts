@@ -1,7 +1,7 @@
-import { isObject, type JsonObject } from '../core/json.ts';
+import { isObject, type JsonObject, withoutUndefined } from '../core/json.ts';
 import { nameIn } from './conform.ts';
 
-/** New values for one row, by its place among the file's rows. */
+/** New values for one row, by its place among the file's rows. An undefined value removes its field. */
 export interface Edit {
   index: number;
   fields: JsonObject;
@@ -38,8 +38,8 @@ export function edited(record: JsonObject, edit: Edit | undefined): JsonObject {
     const inner = within === undefined ? undefined : result[within];
     result =
       within !== undefined && isObject(inner)
-        ? { ...result, [within]: { ...inner, [key]: value } }
-        : { ...result, [key]: value };
+        ? { ...result, [within]: withoutUndefined({ ...inner, [key]: value }) }
+        : withoutUndefined({ ...result, [key]: value });
   }
   return result;
 }

@@ -59,7 +59,7 @@ function ownMap(document: Document, get: () => unknown): YAMLMap | undefined {
 }
 
 function setValue(document: Document, map: YAMLMap, { key, value }: Change): void {
-  const node = parseDocument(dump(value, { lineWidth: -1, noRefs: true }), AS_TEXT).contents;
+  const node = parseDocument(dump(value ?? null, { lineWidth: -1, noRefs: true }), AS_TEXT).contents;
   const old: unknown = map.get(key, true);
   if (node && isNode(old)) {
     writeOutAliases(
@@ -74,7 +74,8 @@ function setValue(document: Document, map: YAMLMap, { key, value }: Change): voi
         .join('\n') || undefined;
     Object.assign(node, isMap(node) || isSeq(node) ? { commentBefore: comments } : { comment: comments });
   }
-  map.set(key, node);
+  if (value === undefined) map.delete(key);
+  else map.set(key, node);
 }
 
 /** The YAML list with its edits made, and its comments, quotes and order of keys kept. */

@@ -57,7 +57,7 @@ export const RowSchema = {
     labelled_by: { enum: ['human', 'model'] },
     grader_score: { type: ['number', 'null'] },
     grader_reason: STRING,
-    earlier_reviews: { ...OBJECTS, description: 'Samples that a later review replaced, with their ratings.' },
+    earlier_reviews: { ...OBJECTS, description: 'Each rating and decision, and what the row held before them.' },
     grader_choice: CHOICE,
     grader_choice_swapped: CHOICE,
   },

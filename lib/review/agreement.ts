@@ -4,7 +4,17 @@ import { alignColumns } from '../report/columns.ts';
 import { cohenKappa } from '../stats/agreement.ts';
 import { estimate } from '../stats/summary.ts';
 import { isolate, oneLine, percent, plural } from '../text/display.ts';
-import { agreedRating, ballotsOf, describeVotes, disputeOf, isOfRuns, nameOf, sideOf, type Vote } from './votes.ts';
+import {
+  agreedRating,
+  ballotsOf,
+  describeVotes,
+  disputeOf,
+  isOfRuns,
+  nameOf,
+  raterKey,
+  sideOf,
+  type Vote,
+} from './votes.ts';
 
 type Rows = readonly { id: string; row: Row }[];
 
@@ -13,12 +23,12 @@ const MAX_LISTED = 10;
 
 /** A name for each rater. Two people with one name get a number each. */
 function namesIn(votes: readonly Vote[]): (vote: Vote) => string {
-  const raters = new Map(votes.map((vote) => [vote.rater_id, vote]));
+  const raters = new Map(votes.map((vote) => [raterKey(vote), vote]));
   const names = new Map<string, string>();
   for (const [name, same] of Map.groupBy(raters.values(), nameOf))
-    for (const [index, { rater_id }] of same.entries())
-      names.set(rater_id, same.length > 1 ? `${name} (${index + 1})` : name);
-  return ({ rater_id }) => names.get(rater_id) ?? '';
+    for (const [index, vote] of same.entries())
+      names.set(raterKey(vote), same.length > 1 ? `${name} (${index + 1})` : name);
+  return (vote) => names.get(raterKey(vote)) ?? '';
 }
 
 function agreementTable(ballots: readonly Vote[][]): string[] {
@@ -28,7 +38,12 @@ function agreementTable(ballots: readonly Vote[][]): string[] {
     return sorted.flatMap((first, index) => sorted.slice(index + 1).map((second) => [first, second] as const));
   });
   if (meetings.length === 0) {
-    const raters = new Set(ballots.flat().map(({ rater_id }) => rater_id));
+    const raters = new Set(
+      ballots
+        .flat()
+        .filter(({ round }) => round === undefined)
+        .map(raterKey),
+    );
     return raters.size > 1 ? ['No two raters rated the same answer, so how well they agree is unknown.'] : [];
   }
   const byPair = Map.groupBy(meetings, (pair) => pair.map((vote) => isolate(oneLine(name(vote), 40))).join(' and '));

@@ -1,12 +1,13 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { unreadable } from '../core/files.ts';
+import { basename, dirname, relative } from 'node:path';
+import { companionPath, unreadable } from '../core/files.ts';
+import { fingerprint } from '../core/hash.ts';
 import { withFileLock } from '../core/lock.ts';
 import { workbookPath } from '../dataset/format.ts';
 import { columnsFor } from '../dataset/load.ts';
 import { refuseWorkbook, rewriteDataset } from '../dataset/rewrite.ts';
 import { plural } from '../text/display.ts';
 import { agreementLines } from './agreement.ts';
-import { editsFor } from './apply.ts';
 import { type DatasetFlags, openDataset } from './dataset.ts';
 import { merged } from './merge.ts';
 import { type Rating, readRatings } from './ratings.ts';
@@ -29,17 +30,15 @@ async function importLocked(
   const files = new Map<string, Rating[]>();
   for (const path of paths) {
     const own = await readRatings(path, dataset.fields);
+    const real = realpathSync(workbookPath(path)?.file ?? path);
+    const fileId = fingerprint(relative(dirname(realpathSync(flags.into)), companionPath(real, '')), 8);
     files.set(
-      realpathSync(workbookPath(path)?.file ?? path),
-      own.map((rating) => ({ ...rating, file: path })),
+      real,
+      own.map((rating) => ({ ...rating, file: basename(path), fileId })),
     );
   }
   const ratings = [...files.values()].flat();
-  // One queue names no rater and has the last word, which is how a dispute is settled.
-  const { edits, rows, warnings } =
-    files.size === 1 && ratings.every(({ page }) => !page)
-      ? { edits: editsFor(dataset.cases, ratings, dataset), rows: [], warnings: [] }
-      : merged(dataset.cases, ratings, dataset);
+  const { edits, rows, warnings } = merged(dataset.cases, ratings, dataset);
   if (edits.length > 0) await rewriteDataset(flags.into, edits, columnsFor(dataset.itemSchema));
   const corrected = edits.filter((edit) => Object.keys(edit.item).length > 0).length;
   const rest = new Set(ratings.map(({ id }) => id)).size - edits.length;

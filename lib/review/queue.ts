@@ -1,12 +1,12 @@
 import { stringify } from 'csv-stringify/sync';
 import { unitHash } from '../core/hash.ts';
 import type { Case } from '../dataset/load.ts';
-import { answerOf } from '../dataset/row.ts';
 import { looksWorse } from '../gate/compare.ts';
 import type { CaseResult } from '../model/comparison.ts';
 import { examples } from '../report/cases.ts';
 import { NO_TEXT, toCell } from './cells.ts';
-import { describeVotes, disputeOf } from './votes.ts';
+import { stampOf } from './decisions.ts';
+import { describeVotes, disputeOf, ownSample } from './votes.ts';
 
 export interface QueueSources {
   /** A comparison whose trials have their content. */
@@ -78,7 +78,8 @@ export function queueOf(cases: readonly Case[], sources: QueueSources): { csv: s
     'output_feedback',
     'case_version',
   ];
-  const rows = queue.map(({ entry: { id, version, row }, why }) => {
+  const rows = queue.map(({ entry, why }) => {
+    const { id, row } = entry;
     // A dispute is about the row's own answer, so that is the one to show.
     const result = disputeOf(row) ? undefined : compared.get(id);
     const shown = result ? examples(result) : {};
@@ -90,12 +91,12 @@ export function queueOf(cases: readonly Case[], sources: QueueSources): { csv: s
       why,
       ...fields.map((name) => row.item[name]),
       before,
-      after?.trim() === '' ? NO_TEXT : (after ?? answerOf(row)),
+      after?.trim() === '' ? NO_TEXT : (after ?? ownSample(row)?.output_text),
       disputed.get(id)?.grader_reason,
       earlier,
       '',
       row.output_feedback,
-      version,
+      stampOf(entry),
     ];
   });
   // The BOM is what makes Excel read the file as UTF-8.

@@ -12,7 +12,7 @@ import { isSavedPage, pageRatings } from './saved-page.ts';
 import type { Vote } from './votes.ts';
 
 /** What a reviewer said about one case. A blank cell says nothing. */
-export interface Rating {
+export interface Said {
   where: string;
   id: string;
   version?: string;
@@ -21,10 +21,15 @@ export interface Rating {
   /** The answer that was rated. */
   output?: string;
   cells: Record<string, string>;
-  /** The file, which stands for the rater of a queue. */
-  file?: string;
   /** Who gave it on the rating page, and what they were shown. */
   page?: Pick<Subject, 'asked' | 'expected'> & Pick<Vote, 'rater' | 'rater_id' | 'rated_at' | 'sample' | 'pass_mark'>;
+}
+
+export interface Rating extends Said {
+  /** The file's name, which stands for the rater of a queue. */
+  file: string;
+  /** The same from any folder, and for the queue as CSV and as a workbook. */
+  fileId: string;
 }
 
 const COLUMNS = [
@@ -39,7 +44,7 @@ const COLUMNS = [
   'earlier_rating',
 ];
 
-async function queueRatings(path: string, fields: readonly string[]): Promise<Rating[]> {
+async function queueRatings(path: string, fields: readonly string[]): Promise<Said[]> {
   const { records, doubts } = await readRecords(path, [...COLUMNS, ...fields.map((name) => `item.${name}`)]);
   announceDoubts(path, doubts);
   if (records.length === 0)
@@ -73,8 +78,8 @@ async function queueRatings(path: string, fields: readonly string[]): Promise<Ra
 }
 
 /** A row holds one rating, so of several thumbs on a case the candidate's is taken, and of those a thumb down. */
-async function thumbRatings(path: string): Promise<Rating[]> {
-  const best = new Map<string, { rank: number; rating: Rating }>();
+async function thumbRatings(path: string): Promise<Said[]> {
+  const best = new Map<string, { rank: number; rating: Said }>();
   for await (const { trial } of entriesIn(path, { content: true })) {
     const { thumb, output } = trial.content ?? {};
     if (!thumb) continue;
@@ -98,7 +103,7 @@ async function thumbRatings(path: string): Promise<Rating[]> {
 }
 
 /** From a rating page, a reviewed queue, or results that were rated in Promptfoo's viewer. */
-export async function readRatings(given: string, fields: readonly string[]): Promise<Rating[]> {
+export async function readRatings(given: string, fields: readonly string[]): Promise<Said[]> {
   const path = resultsPath(given);
   if (/\.html?$/i.test(path))
     throw new InputError(

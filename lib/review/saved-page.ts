@@ -7,7 +7,7 @@ import { type JsonObject, tryJson, withoutUndefined } from '../core/json.ts';
 import { NAME, OBJECT, parseAs, STRING, STRINGS } from '../core/validate.ts';
 import type { Row } from '../dataset/row.ts';
 import { GRADES, RATING_KINDS, type RatingsFile } from '../model/rating.ts';
-import type { Rating } from './ratings.ts';
+import type { Said } from './ratings.ts';
 
 const TEXTS = { type: 'object', additionalProperties: STRING } as const;
 const FileSchema = {
@@ -66,7 +66,7 @@ function unshuffled(page: string, entry: RatingsFile['ratings'][number]): { rati
   };
 }
 
-export async function pageRatings(path: string): Promise<Rating[]> {
+export async function pageRatings(path: string): Promise<Said[]> {
   const document = tryJson(await readText(path));
   const again = 'Ask its rater to open the page and save again: the work is still in their browser.';
   if (document === undefined) throw new InputError(`${path} is cut short, or is not valid JSON. ${again}`);

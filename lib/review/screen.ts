@@ -48,7 +48,7 @@ function itemWithImages(entry: Case, dataset: string): JsonObject {
 }
 
 function fieldOf(name: string, entry: Case, itemSchema: JsonObject): ExpectedField {
-  const schema = schemaOf(name, entry, itemSchema);
+  const schema = schemaOf(name, entry.row.item, itemSchema);
   return {
     name,
     choices: Array.isArray(schema.enum) ? schema.enum.map(asText) : undefined,

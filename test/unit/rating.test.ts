@@ -1,49 +1,10 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { loadDataset } from '../../lib/dataset/load.ts';
 import { readLabels } from '../../lib/judge/labels.ts';
 import { parseRubric } from '../../lib/judge/rubric.ts';
-import { openDataset } from '../../lib/review/dataset.ts';
-import { importRatings } from '../../lib/review/import.ts';
 import { queueOf } from '../../lib/review/queue.ts';
-import { sheetOf } from '../../lib/review/sheet.ts';
 import { ratingIn } from '../../lib/review/words.ts';
-import { jsonl, project } from '../support/project.ts';
-
-const answered = (id, more = {}) => ({
-  case_id: id,
-  item: { input: `Question ${id}`, label: 'old' },
-  sample: { output_text: `Answer ${id}` },
-  ...more,
-});
-const SCALE = parseRubric(
-  { kind: 'scale', criteria: 'Kind', anchors: { 1: 'a', 2: 'b', 3: 'c', 4: 'd', 5: 'e' }, passMark: 4 },
-  'rubric',
-);
-
-/** A dataset with a page made of it. `saved` writes what the page would save for these marks. */
-async function desk(rows = ['a', 'b', 'c'].map((id) => answered(id)), { name = 'rows.jsonl', ...options } = {}) {
-  const home = project({ [name]: typeof rows === 'string' ? rows : jsonl(rows) }, { linked: false });
-  const into = home.path(name);
-  const { sheet } = sheetOf(await openDataset(into, {}), { disagreements: [], seed: 1, ...options });
-  let files = 0;
-  const saved = (who, marks, rater = { id: who, name: who }) => {
-    const rated_at = new Date(++files * 1000).toISOString();
-    const ratings = sheet.screens.flatMap(({ subject }) => {
-      const mark = marks[subject.case_id];
-      return mark ? { ...subject, ...(typeof mark === 'object' ? mark : { rating: mark }), rated_at } : [];
-    });
-    const { page, kind, passMark: pass_mark } = sheet;
-    return home.write(`${files}.json`, { format: 'avalai-ratings', version: 1, page, kind, pass_mark, rater, ratings });
-  };
-  const take = async (...paths) => {
-    const { lines, warnings } = await importRatings(paths, { into });
-    const cases = await loadDataset(into);
-    const rows = cases.map(({ row }) => row);
-    return { said: [...lines, ...warnings].join('\n'), cases, rows, ratings: rows.map((row) => row.human_rating) };
-  };
-  return { ...home, into, sheet, saved, take };
-}
+import { answered, desk, SCALE } from '../support/rating.ts';
 
 test.each([
   ['pass', ['قبول', ' قبول ', 'تأیید', 'صحيح', 'مَقبول', 'PASS', '\u200Fقبول']],
@@ -125,8 +86,9 @@ test('the order of the files, and how they are split between imports, changes no
 });
 
 test('agreement is claimed only of two people on one answer', async () => {
-  const { saved, take } = await desk();
-  const renamed = await take(saved('A', { a: 'pass' }), saved('A', { a: 'pass' }, { id: 'A', name: 'Aa' }));
+  const { saved, take, write, read } = await desk();
+  const first = saved('A', { a: 'pass' });
+  const renamed = await take(first, write('renamed.json', read('1.json').replace('"name":"A"', '"name":"Aa"')));
   expect(renamed.said).not.toContain('agreement');
   expect(renamed.said).toContain('"A" and "Aa" rated in one browser');
   expect((await take(saved('B', { b: 'pass' }))).said).toContain('No two raters rated the same answer');
@@ -162,7 +124,7 @@ test('a correction is applied, unless raters differ or the dataset has moved on'
   write('rows.jsonl', read('rows.jsonl').replace('c","label":"old', 'c","label":"mine').replace('Question d', 'Other'));
   const { rows, said, ratings } = await take(...files);
   expect([rows.map(({ item }) => item.label), ratings[3]]).toEqual([['new', 'old', 'mine', 'old'], undefined]);
-  expect(said).toMatch(/"d" was edited after.*"b": its raters corrected.*"c": "label" has changed/s);
+  expect(said).toMatch(/"b": its raters corrected.*"c": "label" has changed.*"d" was edited after/s);
 });
 
 test('a mined row waits until it has its expected answer, and a dispute does not take it out of the runs again', async () => {

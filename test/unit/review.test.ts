@@ -3,9 +3,8 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { loadDataset } from '../../lib/dataset/load.ts';
 import { rewriteDataset } from '../../lib/dataset/rewrite.ts';
-import { editsFor } from '../../lib/review/apply.ts';
 import { fromCell, toCell } from '../../lib/review/cells.ts';
-import { readRatings } from '../../lib/review/ratings.ts';
+import { importRatings } from '../../lib/review/import.ts';
 import { project } from '../support/project.ts';
 
 const user = project();
@@ -13,8 +12,12 @@ const user = project();
 /** Imports a queue into a dataset, and gives the dataset's new text. */
 async function imported(name, dataset, queue, idField?) {
   const path = user.write(name, dataset);
-  const ratings = await readRatings(user.write('queue.csv', stringify(queue)), []);
-  await rewriteDataset(path, editsFor(await loadDataset(path, { idField }), ratings, { itemSchema: {}, idField }), []);
+  await importRatings([user.write('queue.csv', stringify(queue))], { into: path, idField });
+  return user.read(name);
+}
+
+async function rewritten(name, dataset, edit) {
+  await rewriteDataset(user.write(name, dataset), [edit], []);
   return user.read(name);
 }
 
@@ -48,16 +51,13 @@ const YAML = `# Cases for the desk
 `;
 
 test('YAML keeps its comments, and its numbers as they were typed', async () => {
-  const queue = [
-    ['case_id', 'item.label', 'human_rating'],
-    ['1.1', '1.50', 'pass'],
-  ];
+  const edit = { index: 0, item: { label: '1.50' }, fields: { human_rating: 'pass', labelled_by: 'human' } };
   const expected = YAML.replace('label: old', "label: '1.50'").replace(
     'smoke ]\n',
     'smoke ]\n  human_rating: pass\n  labelled_by: human\n',
   );
-  expect(await imported('rows.yaml', YAML, queue)).toBe(expected);
-  expect(await imported('rows.yaml', YAML.replaceAll('\n', '\r\n'), queue)).toBe(expected.replaceAll('\n', '\r\n'));
+  expect(await rewritten('rows.yaml', YAML, edit)).toBe(expected);
+  expect(await rewritten('rows.yaml', YAML.replaceAll('\n', '\r\n'), edit)).toBe(expected.replaceAll('\n', '\r\n'));
 });
 
 test.each(['a', 'b', 'c'])('a change to row %s reaches no row that shares its values through an alias', async (id) => {
@@ -95,10 +95,7 @@ test('any answer survives being written into YAML of either style', async () => 
 test('a table keeps its title, row numbers, empty rows and repeated header', async () => {
   const table = 'Desk\n,ID,Label\n0,a,x\n\n,ID,Label\n1,b,y\n';
   expect(
-    await imported('rows.csv', table, [
-      ['case_id', 'item.Label', 'output_feedback'],
-      ['b', 'z', 'why'],
-    ]),
+    await rewritten('rows.csv', table, { index: 1, item: { Label: 'z' }, fields: { output_feedback: 'why' } }),
   ).toBe('\uFEFFDesk\n,ID,Label,output_feedback\n0,a,x,\n\n,ID,Label,output_feedback\n1,b,z,why\n');
 });
 
@@ -108,7 +105,7 @@ test('a corrected number may have separators, unless it has two readings', async
       ['case_id', 'item.price'],
       ['a', price],
     ]);
-  expect(await correct('1,250.5')).toBe('{"id":"a","price":1250.5}');
+  expect(JSON.parse(await correct('1,250.5')).price).toBe(1250.5);
   await expect(correct('1,250')).rejects.toThrow(/queue.csv:2: .*could be 1250 or 1.250/);
   await expect(correct('$1250')).rejects.toThrow(/must be number/);
   await expect(correct('#NAME?')).rejects.toThrow(/spreadsheet's error/);
