@@ -5,7 +5,8 @@ import { suggest } from '../core/nearest.ts';
 import { quote } from '../text/display.ts';
 import { foldWhole } from '../text/fold.ts';
 import { isMixed, languageOf } from '../text/language.ts';
-import { findPersonalData, PERSONAL_NAMES } from '../text/personal-data.ts';
+import { PERSONAL_NAMES } from '../text/personal/kinds.ts';
+import { personalDataIn, scrub } from '../text/personal/scrub.ts';
 import type { Case, Inspection } from './load.ts';
 import { awaitsReview } from './row.ts';
 import { nearDuplicates } from './similar.ts';
@@ -16,6 +17,7 @@ const SEVERITIES = {
   duplicate: 'error',
   conflicting_labels: 'error',
   personal_data: 'error',
+  maybe_personal: 'warning',
   near_miss: 'warning',
   layout: 'warning',
   near_duplicate: 'warning',
@@ -76,6 +78,12 @@ function textOf({ row }: Case, names: readonly string[]): string {
     .trim();
 }
 
+/** A case's label as it may be printed. */
+function shownLabel({ row }: Case, names: readonly string[]): string {
+  const item = scrub(Object.fromEntries(names.map((name) => [name, row.item[name]])));
+  return leaves(item).map(asText).join('\n').trim();
+}
+
 function repeats(cases: readonly Case[], roles: Roles): Found[] {
   const firsts = new Map<string, Case>();
   const distinct: { entry: Case; folded: string }[] = [];
@@ -103,7 +111,7 @@ function repeats(cases: readonly Case[], roles: Roles): Found[] {
     // One input with different recorded answers is no duplicate: a label file rates several answers to it.
     if (!conflict && canonicalJson(sample) !== canonicalJson(first.row.sample)) continue;
     const message = conflict
-      ? `the same input as line ${first.line}, labelled ${quote(ours, 60)} here and ${quote(theirs, 60)} there`
+      ? `the same input as line ${first.line}, labelled ${quote(shownLabel(entry, roles.label), 60)} here and ${quote(shownLabel(first, roles.label), 60)} there`
       : `a duplicate of line ${first.line}`;
     found.push({ kind: conflict ? 'conflicting_labels' : 'duplicate', line: entry.line, message });
   }
@@ -121,15 +129,19 @@ function repeats(cases: readonly Case[], roles: Roles): Found[] {
   return [...found, ...near];
 }
 
+function personalFindings({ row, line, others }: Case): Found[] {
+  // The hash in a mined row's id can be all digits.
+  const scanned = { ...row, owner: undefined, case_id: String(row.case_id).replace(/^mined-[\da-f]{12}$/, '') };
+  return [...Map.groupBy(personalDataIn([scanned, others]), ({ kind }) => kind)].map(([kind, values]) =>
+    values.every(({ doubtful }) => doubtful)
+      ? { kind: 'maybe_personal', line, message: `may hold ${PERSONAL_NAMES[kind]}` }
+      : { kind: 'personal_data', line, message: `holds what looks like ${PERSONAL_NAMES[kind]}` },
+  );
+}
+
 function rowFindings(entry: Case, roles: Roles): Found[] {
   const { row, line } = entry;
-  const { owner: _, ...scanned } = row;
-  const kinds = new Set(
-    leaves([scanned, entry.others]).flatMap((leaf) => findPersonalData(asText(leaf)).map(({ kind }) => kind)),
-  );
-  const found = [...kinds].map(
-    (kind): Found => ({ kind: 'personal_data', line, message: `holds what looks like ${PERSONAL_NAMES[kind]}` }),
-  );
+  const found = personalFindings(entry);
   if (awaitsReview(row)) found.push({ kind: 'nothing_to_check', line, message: 'awaits review, so it does not run' });
   else if (
     !row.assert?.length &&
@@ -186,7 +198,7 @@ export function lint({ cases, problems, warnings }: Inspection, given: Partial<R
   ];
   const coverage = {
     language: tallyOf(texts.map((text) => (isMixed(text) ? 'mixed' : languageOf(text)))),
-    label: tallyOf(cases.map((entry) => textOf(entry, fields.label.slice(0, 1)) || 'none')),
+    label: tallyOf(cases.map((entry) => shownLabel(entry, fields.label.slice(0, 1)) || 'none')),
     risk: tallyOf(cases.map(({ row }) => row.risk_level ?? 'low')),
     source: tallyOf(cases.map(({ row }) => row.source ?? 'none')),
     tag: tallyOf(cases.flatMap(({ row }) => row.tags ?? [])),

@@ -1,4 +1,5 @@
 import { asText, isObject, tryJson } from '../core/json.ts';
+import { findPersonalData } from './personal/find.ts';
 
 const RIGHT_TO_LEFT = /[\u0590-\u08FF\uFB1D-\uFDFF\uFE70-\uFEFC]/;
 /** What can drive a terminal, reorder a line or break XML. With the `u` flag, a surrogate matches only when alone. */
@@ -31,9 +32,21 @@ export function isolate(text: string): string {
   return text.replace(ISOLATES, '').replace(/[^\r\n]+/g, `\u2067$&${CLOSE_ISOLATE}`);
 }
 
+/** More than a personal value and its label take. */
+const AROUND_A_CUT = 150;
+
+/** Where to cut a text to this length. It is never inside personal data, half of which could not be recognised. */
+function cutPlace(text: string, length: number): number {
+  const from = Math.max(0, length - AROUND_A_CUT);
+  const near = findPersonalData(text.slice(from, length + AROUND_A_CUT));
+  const split = near.find(({ start, end }) => from + start < length && from + end > length);
+  return split ? from + split.start : length;
+}
+
 export function shorten(text: string, length: number): string {
   if (text.length <= length) return closeIsolates(text);
-  return `${closeIsolates(text.slice(0, length).toWellFormed())}… [${text.length - length} more characters]`;
+  const kept = cutPlace(text, length);
+  return `${closeIsolates(text.slice(0, kept).toWellFormed())}… [${text.length - kept} more characters]`;
 }
 
 function escaped(char: string): string {

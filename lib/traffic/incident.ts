@@ -3,7 +3,7 @@ import { asObject, asObjects, asText, type JsonObject, leaves, tryJson, withoutU
 import type { ToolResults } from '../dataset/row.ts';
 import { contentText, stepsFrom } from '../model/messages.ts';
 import type { Step, Stop } from '../model/transcript.ts';
-import { scrub } from '../text/scrub.ts';
+import { scrub } from '../text/personal/scrub.ts';
 import { readsAsRefusal } from '../text/wording.ts';
 
 export const SIGNALS = ['errors', 'refusals', 'truncation', 'feedback'] as const;
@@ -95,7 +95,7 @@ export function rowOf(
   const text = questionIn(incident);
   const history = prompt.slice(0, -1).filter(({ role }) => role === 'user' || role === 'assistant');
   const messages = [...sent, ...reply];
-  const { item, tool_results, follow_ups, sample, output_feedback, earlier } = scrub({
+  const { item, tool_results, follow_ups, sample, output_feedback, earlier, added_after_incident } = scrub({
     item: incident.item ?? (field ? { [field]: text } : { input: text, messages: prompt }),
     tool_results: scriptOf(stepsFrom(messages)),
     sample: withoutUndefined({
@@ -104,11 +104,13 @@ export function rowOf(
       stop,
       error,
       model,
+      request_id: requestId,
     }),
     output_feedback: feedback,
     follow_ups: incident.followUps,
     // With --field the item holds the last message alone, so the earlier turns go into the id to keep such rows apart.
     earlier: field && history.length > 0 ? [history] : [],
+    added_after_incident: name ?? true,
   });
   return {
     // From the scrubbed input, so that it leaks nothing and one failure seen twice is one case.
@@ -116,10 +118,10 @@ export function rowOf(
     item,
     tool_results,
     follow_ups,
-    sample: { ...sample, request_id: requestId },
+    sample,
     output_feedback,
     source: incident.item ? 'eval' : 'production',
-    added_after_incident: name ?? true,
+    added_after_incident,
     owner,
     tags: ['mined', ...signals],
     human_rating: 'needs_review',

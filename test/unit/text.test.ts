@@ -2,8 +2,8 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { holdsCanary } from '../../lib/text/canary.ts';
 import { fold, foldWhole } from '../../lib/text/fold.ts';
-import { findPersonalData } from '../../lib/text/personal-data.ts';
-import { scrub } from '../../lib/text/scrub.ts';
+import { findPersonalData } from '../../lib/text/personal/find.ts';
+import { scrub } from '../../lib/text/personal/scrub.ts';
 import { abstains, admitsFailure, readsAsRefusal } from '../../lib/text/wording.ts';
 import { withIsoDates } from '../../lib/trajectory/dates.ts';
 
@@ -158,8 +158,8 @@ describe('personal data', () => {
       [{ n: '<PHONE_1>' }, '<PHONE_1>'],
     ],
     [
-      { created: 1000000001, code: 1000000001 },
-      { created: 1000000001, code: '<NATIONAL_CODE_1>' },
+      { created: 1000000011, code: 1000000001 },
+      { created: 1000000011, code: '<NATIONAL_CODE_1>' },
     ],
     ['{"id":12345678901234567891,"p":"09123456789"}', '{"id":"12345678901234567891","p":"<PHONE_1>"}'],
   ])('%j becomes %j', (given, expected) => expect(scrub(given)).toEqual(expected));

@@ -8,7 +8,7 @@ import { compileSchema, OBJECT, parseAs } from '../../core/validate.ts';
 import type { ToolResults } from '../../dataset/row.ts';
 import { reportsError } from '../../model/messages.ts';
 import type { CallStep } from '../../model/transcript.ts';
-import { STAND_IN } from '../../text/personal-data.ts';
+import { STAND_IN } from '../../text/personal/kinds.ts';
 import { argumentsMatch } from '../../trajectory/arguments.ts';
 import { flattened } from '../routes/route.ts';
 

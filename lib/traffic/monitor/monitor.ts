@@ -3,8 +3,8 @@ import { InputError } from '../../core/errors.ts';
 import { asText, toList } from '../../core/json.ts';
 import type { Alarm, Example, Monitoring, Since } from '../../model/monitoring.ts';
 import { withGrader } from '../../promptfoo/runner/grader.ts';
-import { oneLine } from '../../text/display.ts';
-import { scrub } from '../../text/scrub.ts';
+import { oneLine, shorten } from '../../text/display.ts';
+import { scrub } from '../../text/personal/scrub.ts';
 import { logFiles } from '../files.ts';
 import type { Mapping } from '../formats/call-log.ts';
 import { questionIn } from '../incident.ts';
@@ -33,7 +33,7 @@ export interface MonitorOptions extends Judging {
 
 /** A slice of a string keeps its whole parent alive, and a copy does not. */
 function excerpt(text: string): string {
-  return structuredClone(text.slice(0, EXCERPT.kept));
+  return structuredClone(shorten(text, EXCERPT.kept));
 }
 
 function shown(text: string): string {
@@ -49,7 +49,8 @@ function slicesOf(request: Request, fields: readonly string[], names: Map<string
     return (values.length > 0 ? values : [NO_VALUE]).map((value) => {
       const written = `${field}=${value}`;
       // Scrubbing is slow, and most requests repeat a few values.
-      if (!names.has(written)) names.set(written, `${field}=${oneLine(scrub(value), EXCERPT.shown)}`);
+      if (!names.has(written))
+        names.set(written, `${field}=${oneLine(Object.values(scrub({ [field]: value })).join(), EXCERPT.shown)}`);
       return names.get(written) as string;
     });
   });
