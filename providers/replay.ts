@@ -6,8 +6,8 @@ import { BOOLEAN, OBJECT } from '../lib/core/validate.ts';
 import { TOOLS_OPTION } from '../lib/gateway/options.ts';
 import type { CallRecord } from '../lib/model/call-record.ts';
 import { recordedAnswer, recordedTranscript } from '../lib/model/messages.ts';
-import { joinThoughts, splitThinking, withoutThinking } from '../lib/model/thinking.ts';
-import type { Stop } from '../lib/model/transcript.ts';
+import { joinThoughts, readThinking, splitThinking, thinkingIn, withoutThinking } from '../lib/model/thinking.ts';
+import { finalAnswer, type Step, type Stop } from '../lib/model/transcript.ts';
 import {
   type Config,
   errorResponse,
@@ -52,10 +52,14 @@ export class Replay implements ApiProvider {
       const recorded = recordedTranscript(sample);
       const transcript = recorded && !keepThinking ? { ...recorded, steps: withoutThinking(recorded.steps) } : recorded;
       if (transcript && context?.traceparent) await traceCalls(transcript);
+      const said: Step[] = [...(recorded?.steps ?? [])];
+      if (!recorded || finalAnswer(recorded) !== written)
+        said.push({ type: 'message', role: 'assistant', text: written });
       const metadata = withoutUndefined({
         ...label,
         cost_source: 'unknown',
         reasoning_text: joinThoughts(thoughts),
+        written_thinking: keepThinking ? undefined : readThinking(thinkingIn(said)),
         stop: (asString(sample.stop) ?? 'completed') as Stop,
         transcript,
       } satisfies CallRecord);

@@ -1,4 +1,5 @@
 import { asNumber, asObject, asString, asStrings, isObject, type JsonObject, withoutUndefined } from '../core/json.ts';
+import { readThinking, type WrittenThinking } from './thinking.ts';
 import { STOPS, type Stop, type Transcript } from './transcript.ts';
 import { readTurns, type TurnRecord } from './turns.ts';
 
@@ -33,6 +34,8 @@ export interface CallRecord {
   cache_write_tokens?: number;
   reasoning_tokens?: number;
   reasoning_text?: string;
+  /** The part of the thinking that was taken out of the replies' own text. */
+  written_thinking?: WrittenThinking[];
   cost_source?: CostSource;
   cost_toman?: number;
   attempts?: number;
@@ -81,6 +84,7 @@ export function readCallRecord(metadata: unknown): CallRecord {
     cache_write_tokens: asNumber(given.cache_write_tokens),
     reasoning_tokens: asNumber(given.reasoning_tokens),
     reasoning_text: asString(given.reasoning_text),
+    written_thinking: readThinking(given.written_thinking),
     cost_source: COST_SOURCES.find((source) => source === given.cost_source),
     cost_toman: asNumber(given.cost_toman),
     attempts: asNumber(given.attempts),

@@ -2,6 +2,7 @@
 import type { Outcome } from './check.ts';
 import type { EarlyStop } from './draw.ts';
 import type { Spend } from './spend.ts';
+import type { WrittenThinking } from './thinking.ts';
 import type { Stop, Transcript } from './transcript.ts';
 import { EXIT_CODES } from './verdict.ts';
 
@@ -94,6 +95,7 @@ export interface RecordedAnswer {
   output: string;
   stop?: Stop;
   transcript: Transcript;
+  thinking?: WrittenThinking[];
   costUsd?: number;
   latencyMs?: number;
   tokens?: number;

@@ -1,4 +1,5 @@
 // Some models write their thinking into the reply's text, in tags before the answer.
+import { asNumber, asObjects, asText } from '../core/json.ts';
 import type { Step } from './transcript.ts';
 
 /** Qwen, DeepSeek and MiniMax write `think`. Other models use the longer two. */
@@ -42,6 +43,30 @@ export function withoutThinking(steps: readonly Step[]): Step[] {
     const { answer } = splitThinking(step.text);
     return answer ? [{ ...step, text: answer }] : [];
   });
+}
+
+/** Thinking that stood in the text of a reply, where an application that shows the text shows it too. */
+export interface WrittenThinking {
+  text: string;
+  /** How many steps of the transcript came before it. */
+  after: number;
+}
+
+/** What `withoutThinking` takes out of these steps, which follow `earlier` others. */
+export function thinkingIn(steps: readonly Step[], earlier = 0): WrittenThinking[] {
+  let after = earlier;
+  return steps.flatMap((step) => {
+    const isSaid = step.type === 'message' && step.role === 'assistant' && !step.history;
+    const text = isSaid ? joinThoughts(splitThinking(step.text).thoughts) : undefined;
+    const found = text ? [{ text, after }] : [];
+    after += withoutThinking([step]).length;
+    return found;
+  });
+}
+
+export function readThinking(given: unknown): WrittenThinking[] | undefined {
+  const found = asObjects(given).map(({ text, after }) => ({ text: asText(text), after: asNumber(after) ?? 0 }));
+  return found.length > 0 ? found : undefined;
 }
 
 /** Returns a function that takes a stream's text piece by piece, and says whether the answer has begun. */

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../core/json.ts';
 import { stepsFrom } from '../../model/messages.ts';
-import { joinThoughts, withoutThinking } from '../../model/thinking.ts';
+import { joinThoughts, thinkingIn, type WrittenThinking, withoutThinking } from '../../model/thinking.ts';
 import { type CallStep, callStep, type Step, type Stop, type Transcript } from '../../model/transcript.ts';
 import type { Exchange } from '../client.ts';
 import { GatewayFault } from '../fault.ts';
@@ -38,6 +38,7 @@ export interface Finished {
   text: string;
   /** The model's thinking, over all its turns. */
   reasoning?: string;
+  writtenThinking?: WrittenThinking[];
   transcript: Transcript;
   turns: Turn[];
   /** The row had later turns, whether or not they were reached. */
@@ -65,6 +66,7 @@ export async function runConversation({ route, settings, messages, speak, send, 
   const steps = promptSteps(prompt);
   const exchanges: Exchange[] = [];
   const thoughts: (string | undefined)[] = [];
+  const writtenThinking: WrittenThinking[] = [];
   const turns: Turn[] = [];
   const turnOf = (stop: Stop, text: string): Turn => ({
     text,
@@ -75,6 +77,7 @@ export async function runConversation({ route, settings, messages, speak, send, 
   const finish = (stop: Stop, text: string, fault?: GatewayFault): Finished => ({
     text,
     reasoning: joinThoughts(thoughts),
+    writtenThinking,
     transcript: { version: 1, steps, stop },
     turns: [...turns, turnOf(stop, text)],
     isConversation: speak !== undefined,
@@ -94,6 +97,8 @@ export async function runConversation({ route, settings, messages, speak, send, 
     const { calls, asides = [], stop, paused, ...reply } = route.read(exchange.body);
     const text = settings.keepThinking ? reply.written : reply.text;
     thoughts.push(reply.reasoning);
+    const written: Step[] = [...stepsFrom(asides), { type: 'message', role: 'assistant', text: reply.written }];
+    if (!settings.keepThinking) writtenThinking.push(...thinkingIn(written, steps.length));
     const onTheWay = settings.keepThinking ? stepsFrom(asides) : withoutThinking(stepsFrom(asides));
     steps.push(...onTheWay.map((step) => (step.type === 'call' ? { ...step, turn: exchanges.length } : step)));
     if (text) steps.push({ type: 'message', role: 'assistant', text });

@@ -39,14 +39,22 @@ class CountingMeter extends CallMeter {
   }
 }
 
-function responseOf({ output, stop, transcript, costUsd, latencyMs, tokens }: RecordedAnswer): ProviderResponse {
+function responseOf({
+  output,
+  stop,
+  transcript,
+  thinking,
+  costUsd,
+  latencyMs,
+  tokens,
+}: RecordedAnswer): ProviderResponse {
   return withoutUndefined({
     output,
     cost: costUsd,
     latencyMs,
     tokenUsage: tokens === undefined ? undefined : { total: tokens },
     finishReason: FINISH_REASONS[stop ?? ''],
-    metadata: { stop, transcript },
+    metadata: { stop, transcript, written_thinking: thinking },
   });
 }
 

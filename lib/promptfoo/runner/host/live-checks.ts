@@ -148,7 +148,9 @@ export function selectChecks(suite: LoadedSuite): Selection {
     const standalone = (STANDALONE[ownName(whole) ?? ''] ?? []).filter(
       (key) => key in config && !lacking({ config: config[key] }),
     );
-    const kept = Object.entries(config).filter(([key]) => standalone.includes(key) || key === 'exact');
+    const kept = Object.entries(config).filter(
+      ([key]) => standalone.includes(key) || /^(exact|ignoreThinking)$/.test(key),
+    );
     const part = { ...whole, config: Object.fromEntries(kept) };
     const usable = needs === undefined ? whole : standalone.length > 0 && !lacking(part) ? part : undefined;
     const dropped = Object.keys(config).filter((key) => !(key in part.config));
