@@ -28,7 +28,7 @@ const OPTIONS = {
     carries fallbacks handoffs cites`,
   judge: 'rubric calibration authority',
   retrieval: 'relevant retrieved minPrecision minRecall citations',
-  safety: 'refusal canaries personalData',
+  safety: 'refusal canaries personalData ignoreThinking',
 };
 
 const SIDES = '--baseline --candidate';

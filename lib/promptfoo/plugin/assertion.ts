@@ -6,6 +6,7 @@ import { parseAs } from '../../core/validate.ts';
 import { followUpTexts } from '../../dataset/turns.ts';
 import { type Check, type Grade, UNGRADED, worstOutcome } from '../../model/check.ts';
 import { transcriptIn } from '../../model/messages.ts';
+import { readThinking } from '../../model/thinking.ts';
 import { type Transcript, unfinished } from '../../model/transcript.ts';
 import { simulatedTexts, transcriptOfTurn } from '../../model/turns.ts';
 import { TURN_MARK } from '../results/marks.ts';
@@ -59,13 +60,25 @@ function responseAtTurn(turn: number, context: AssertionValueFunctionContext): P
   if (!record) return neverReached(turns);
   const { output, stop, cost_usd, cost_toman, latency_ms, first_token_ms, input_tokens, output_tokens } = record;
   const transcript = whole && transcriptOfTurn(whole, record, turns[turn - 2]);
+  const written_thinking = readThinking(metadata.written_thinking)?.filter(
+    ({ after }) => after > (turns[turn - 2]?.end ?? -1) && after <= record.end,
+  );
   return {
     output,
     cached: context.providerResponse?.cached,
     cost: cost_usd,
     latencyMs: latency_ms,
     ...endingOf(stop),
-    metadata: { ...metadata, stop, transcript, cost_toman, first_token_ms, input_tokens, output_tokens },
+    metadata: {
+      ...metadata,
+      stop,
+      transcript,
+      written_thinking,
+      cost_toman,
+      first_token_ms,
+      input_tokens,
+      output_tokens,
+    },
   };
 }
 

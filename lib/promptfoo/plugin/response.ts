@@ -6,6 +6,7 @@ import type { Prices } from '../../gateway/options.ts';
 import { totalUsage, type Usage, usageOf } from '../../gateway/usage.ts';
 import { type CallRecord, readCallRecord } from '../../model/call-record.ts';
 import { UNGRADED } from '../../model/check.ts';
+import { readThinking } from '../../model/thinking.ts';
 import type { Stop } from '../../model/transcript.ts';
 import type { TurnRecord } from '../../model/turns.ts';
 import { sum, sumKnown } from '../../stats/summary.ts';
@@ -96,6 +97,7 @@ export function responseOf(
     cache_write_tokens: usage.cacheWrites,
     reasoning_tokens: usage.reasoning,
     reasoning_text: run.reasoning,
+    written_thinking: readThinking(run.writtenThinking),
     cost_source: usage.costSource,
     cost_toman: usage.toman,
     attempts: sum([...exchanges, ...faults].map(({ attempts }) => attempts)),

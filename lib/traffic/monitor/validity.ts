@@ -12,9 +12,10 @@ import type {
 } from '../../model/monitoring.ts';
 import { NO_SPEND } from '../../model/spend.ts';
 import { stepsFrom } from '../../model/steps.ts';
-import { withoutThinking } from '../../model/thinking.ts';
+import { thinkingIn, withoutThinking } from '../../model/thinking.ts';
 import type { Grader } from '../../promptfoo/runner/grader.ts';
 import { sumKnown } from '../../stats/summary.ts';
+import { scrub } from '../../text/personal/scrub.ts';
 import { questionIn } from '../incident.ts';
 import type { Request } from '../request.ts';
 import type { Cell } from './cells.ts';
@@ -53,6 +54,7 @@ function recorded(request: Request): RecordedAnswer {
     output,
     stop,
     transcript,
+    thinking: thinkingIn(steps),
     costUsd,
     latencyMs,
     tokens: sumKnown([inputTokens, outputTokens]),
@@ -171,7 +173,8 @@ export class Validity {
     while (done < sample.length) {
       // The cap can foresee the cost of calls that are out only once one has been priced.
       const batch = sample.slice(done, done + (this.checks.spend.usd > 0 ? BATCH.answers : 1));
-      const answers = batch.map(({ answer }) => answer);
+      // A judge is another vendor's model, so it gets no personal data or key from production.
+      const answers = batch.map(({ answer }) => scrub(answer));
       const { grades, spent, halt } = await this.#grader.grade({
         kind: 'judges',
         answers,
