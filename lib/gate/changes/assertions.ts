@@ -28,6 +28,7 @@ function limitLoosens(isCeiling: boolean, before: unknown, after: unknown): bool
 function configLoosens(before: JsonObject, after: JsonObject): boolean {
   return (
     isShortened(Object.keys(before), Object.keys(after)) ||
+    (Boolean(after.ignoreThinking) && after.ignoreThinking !== before.ignoreThinking) ||
     Object.entries(before).some(([name, value]) =>
       /^(min|max)[A-Z]/.test(name)
         ? limitLoosens(name.startsWith('max'), value, after[name])
