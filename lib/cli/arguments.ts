@@ -2,12 +2,14 @@ import { Command, InvalidArgumentError, Option, type OptionValues } from '@comma
 import { asNumber } from '../core/json.ts';
 import { LANGUAGES, type LanguageCode } from '../report/languages/index.ts';
 import { asciiDigits } from '../text/fold.ts';
+import { loggable } from '../text/logged.ts';
 
 /** A subcommand's parser. It throws instead of exiting, and its help ends with the examples. */
 export function commandLine(name: string, description: string, examples: readonly string[]): Command {
   return new Command(`avalai-eval ${name}`)
     .description(description)
     .exitOverride()
+    .configureOutput({ outputError: (message, write) => write(loggable(message)) })
     .showHelpAfterError(`See "avalai-eval ${name} --help".`)
     .addHelpText(
       'after',

@@ -1,8 +1,9 @@
 // What every format shows of the cases, as plain text.
 import type { CaseResult, CaseSide, Shift } from '../model/comparison.ts';
-import type { Pair, Trial } from '../model/trial.ts';
+import { type Pair, SIDES, type Side, type Trial } from '../model/trial.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { mean } from '../stats/summary.ts';
+import { scrub } from '../text/personal/scrub.ts';
 import { en } from './languages/en/index.ts';
 
 const CHANGE_ORDER: Shift[] = ['worse', 'removed', 'errored', 'edited', 'added', 'better', 'same'];
@@ -99,6 +100,30 @@ export function faultsOf(trial: Trial | undefined, { verdict: words } = en): str
   if (lines.length > 0) return lines;
   if (trial?.error) return [`${words.cases.error}: ${trial.error}`];
   return trial?.cut ? [words.cases.cut] : [];
+}
+
+/** What is printed or posted of a case's trial. */
+export interface PostedExample {
+  side: Side;
+  output: string;
+  scores: string;
+  faults: string[];
+}
+
+/**
+ * The examples of a case with no personal data. They are scrubbed with the input and the tool calls, whose fields say
+ * what a value is that a reason quotes bare. Equal values get equal stand-ins, so a difference still shows.
+ */
+export function postedExamples(result: CaseResult, language = en): PostedExample[] {
+  const shown = examples(result);
+  const whole = SIDES.flatMap((side) => {
+    const trial = shown[side];
+    if (!trial) return [];
+    const { output = '', input = [], transcript } = trial.detail ?? {};
+    const context = [Object.fromEntries(input.map(({ name, text }) => [name, text])), transcript];
+    return { side, output, scores: scoresOf(trial, language), faults: faultsOf(trial, language), context };
+  });
+  return scrub(whole).map(({ context: _, ...example }) => example);
 }
 
 /** The scores of a trial that say more than pass or fail, as in "tone 0.50, similar 0.81". */

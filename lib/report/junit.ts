@@ -1,9 +1,9 @@
 import { escapeUTF8 } from 'entities';
 import type { CaseResult } from '../model/comparison.ts';
-import { SIDES } from '../model/trial.ts';
 import type { SuiteVerdict, Verdict } from '../model/verdict.ts';
-import { printable, shorten } from '../text/display.ts';
-import { examples, faultsOf, scoresOf, status } from './cases.ts';
+import { shorten } from '../text/display.ts';
+import { loggable, masked } from '../text/logged.ts';
+import { postedExamples, status } from './cases.ts';
 import { tallies } from './languages/en/format.ts';
 import { en } from './languages/en/index.ts';
 import { notesOf, reasonsOf } from './statement.ts';
@@ -15,21 +15,16 @@ interface Test {
 }
 
 function xml(text: string): string {
-  return escapeUTF8(printable(text));
+  return escapeUTF8(loggable(text));
 }
 
-function caseTest(result: CaseResult, prefix: string): Test {
-  const test = { suite: prefix + result.column, name: result.id };
+function caseTest(result: CaseResult, index: number, prefix: string): Test {
+  // Two ids may differ only in their personal data, and a reader of this file keeps one test of each name.
+  const name = masked(result.id) === result.id ? result.id : `${masked(result.id)} (${index + 1})`;
+  const test = { suite: prefix + result.column, name };
   if (!result.effect) return test;
-  const shown = examples(result);
-  const body = SIDES.flatMap((side) =>
-    shown[side]
-      ? [
-          `${side}: ${shorten(shown[side].detail?.output ?? '', 1000)}`,
-          scoresOf(shown[side]) || [],
-          ...faultsOf(shown[side]),
-        ].flat()
-      : [],
+  const body = postedExamples(result).flatMap(({ side, output, scores, faults }) =>
+    [`${side}: ${shorten(output, 1000)}`, scores || [], faults].flat(),
   );
   return {
     ...test,
@@ -52,7 +47,7 @@ function counts(tests: readonly Test[]): string {
  */
 function testsOf(suite: SuiteVerdict, verdict: Verdict): Test[] {
   const prefix = verdict.suites.length > 1 ? `${suite.name} / ` : '';
-  const tests = suite.columns.flatMap(({ cases }) => cases.map((result) => caseTest(result, prefix)));
+  const tests = suite.columns.flatMap(({ cases }) => cases.map((result, index) => caseTest(result, index, prefix)));
   const kind = suite.verdict === 'block' ? 'failure' : 'error';
   if (suite.verdict === 'pass' || tests.some((test) => test.fault?.kind === kind)) return tests;
   const body = reasonsOf({ ...verdict, suites: [suite] }).join('\n');

@@ -1,10 +1,10 @@
 import type { CaseResult } from '../model/comparison.ts';
 import { caseTitle } from '../model/comparison.ts';
-import { SIDES } from '../model/trial.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { isolate, oneLine, printable } from '../text/display.ts';
+import { isolate, oneLine } from '../text/display.ts';
+import { loggable } from '../text/logged.ts';
 import { approvalTemplate } from './approvals.ts';
-import { changeSummary, examples, faultsOf, notableCases, placeIn, scoresOf, status, worstFirst } from './cases.ts';
+import { changeSummary, notableCases, placeIn, postedExamples, status, worstFirst } from './cases.ts';
 import { commitsLine, shownChanges } from './changes.ts';
 import type { Language } from './languages/index.ts';
 import { isSimulated, notesOf, reasonsOf, suiteTable } from './statement.ts';
@@ -21,7 +21,7 @@ function entity(char: string): string {
 
 /** One line of plain text. The word joiner keeps GitHub from making a mention or a link of it. */
 function text(raw: string, length = 600): string {
-  return oneLine(raw, length)
+  return loggable(oneLine(raw, length))
     .replace(/[&<>`*[\]|\\~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|^[#+=-]/gu, entity)
     .replace(/@|:(?=\/\/|\w+:)|www(?=\.)|(?<!&)#(?=\d)/gi, '$&\u2060');
 }
@@ -34,20 +34,14 @@ function table([header = [], ...rows]: readonly string[][]): string {
 
 /** Lines as they stand, and fit to copy. GitHub makes no mention or link inside this element. */
 function preformatted(syntax: string, lines: readonly string[]): string {
-  return `<pre lang="${syntax}" dir="ltr">\n${lines.join('\n').replace(/[&<>@[`]|:(?=\/\/)/g, entity)}\n</pre>`;
+  return `<pre lang="${syntax}" dir="ltr">\n${loggable(lines.join('\n')).replace(/[&<>@[`]|:(?=\/\/)/g, entity)}\n</pre>`;
 }
 
 function caseItem(result: CaseResult, verdict: Verdict, language: Language): string {
-  const shown = examples(result);
-  const sides = SIDES.flatMap((side) => {
-    const trial = shown[side];
-    if (!trial) return [];
-    const scores = scoresOf(trial, language);
-    return [
-      `  - ${language.verdict.sides[side]}: <code>${isolate(text(trial.detail?.output ?? '', 300))}</code>${scores && ` (${text(scores, 200)})`}`,
-      ...faultsOf(trial, language).map((fault) => `    - ✗ ${text(fault)}`),
-    ];
-  });
+  const sides = postedExamples(result, language).flatMap(({ side, output, scores, faults }) => [
+    `  - ${language.verdict.sides[side]}: <code>${isolate(text(output, 300))}</code>${scores && ` (${text(scores, 200)})`}`,
+    ...faults.map((fault) => `    - ✗ ${text(fault)}`),
+  ]);
   const place = placeIn(verdict, result.suite, result.column);
   return [
     `- <code>${text(caseTitle(result))}</code>${place && ` (${text(place)})`} ${language.format.tallies(result)}, **${status(result, language)}**`,
@@ -90,7 +84,7 @@ function* sections(verdict: Verdict, language: Language): Generator<string> {
   yield* changeSections(verdict, language);
   if (notes.length > 0) yield `\n### ${language.page.notes}`;
   for (const note of notes.slice(0, MAX_NOTES)) yield `\n> ${text(note)}`;
-  if (template) yield `\n${words.toAccept}\n\n${preformatted('yaml', printable(template).split('\n'))}`;
+  if (template) yield `\n${words.toAccept}\n\n${preformatted('yaml', [template])}`;
   for (const column of verdict.suites.flatMap(({ columns }) => columns))
     yield `\n### ${text(placeIn(verdict, column.suite, column.name) || words.totals.heading)}\n\n${totalTables(column, language).map(table).join('\n\n')}`;
   if (cases.length > 0) yield `\n### ${changeSummary(cases, language)}\n`;

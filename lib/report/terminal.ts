@@ -1,10 +1,10 @@
 import type { CaseResult } from '../model/comparison.ts';
 import { caseTitle } from '../model/comparison.ts';
-import { SIDES } from '../model/trial.ts';
 import type { SuiteVerdict, Verdict } from '../model/verdict.ts';
-import { isolate, oneLine, printable, quote } from '../text/display.ts';
+import { isolate, oneLine, quote } from '../text/display.ts';
+import { loggable } from '../text/logged.ts';
 import { approvalTemplate } from './approvals.ts';
-import { changeSummary, examples, faultsOf, notableCases, placeIn, scoresOf, status, worstFirst } from './cases.ts';
+import { changeSummary, examples, notableCases, placeIn, postedExamples, status, worstFirst } from './cases.ts';
 import { commitsLine, shownChanges } from './changes.ts';
 import { alignColumns } from './columns.ts';
 import { tallies } from './languages/en/format.ts';
@@ -45,16 +45,11 @@ function caseLines(result: CaseResult, verdict: Verdict): string[] {
   return [
     `  ${oneLine(caseTitle(result), 100)}${place && ` [${oneLine(place, 80)}]`}  ${tallies(result)}  ${status(result)}`,
     ...(description ? [`      ${oneLine(description, 160)}`] : []),
-    ...SIDES.flatMap((side) => {
-      const trial = shown[side];
-      if (!trial) return [];
-      const scores = scoresOf(trial);
-      return [
-        `      ${side.padEnd(9)} ${quote(trial.detail?.output ?? '', 200)}`,
-        ...(scores ? [`        scores: ${oneLine(scores, 200)}`] : []),
-        ...faultsOf(trial).map((fault) => `        ✗ ${oneLine(fault, 400)}`),
-      ];
-    }),
+    ...postedExamples(result).flatMap(({ side, output, scores, faults }) => [
+      `      ${side.padEnd(9)} ${quote(output, 200)}`,
+      ...(scores ? [`        scores: ${oneLine(scores, 200)}`] : []),
+      ...faults.map((fault) => `        ✗ ${oneLine(fault, 400)}`),
+    ]),
   ];
 }
 
@@ -91,5 +86,5 @@ export function terminalReport(
     ...(notes.length > 0 ? ['', 'Notes', ...notes.map((note) => `  - ${note}`)] : []),
     ...(decide || verdict.verdict === 'invalid' ? decisionLines(verdict) : []),
   ];
-  return `${printable(lines.join('\n')).replace(/^\n+/, '')}\n`;
+  return `${loggable(lines.join('\n')).replace(/^\n+/, '')}\n`;
 }
