@@ -22,10 +22,16 @@ function suiteFile(name: string): string {
   );
 }
 
-/** PowerShell decodes what it redirects in the console's code page, which would garble anything but ASCII. */
+/**
+ * PowerShell decodes what it redirects in the console's code page, which would garble anything but ASCII. No `##` is
+ * left either, with which a CI runner's commands start.
+ */
 async function* asAscii(chunks: AsyncIterable<string>): AsyncGenerator<string> {
   for await (const chunk of chunks)
-    yield chunk.replace(/[\u007F-\uFFFF]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+    yield chunk.replace(
+      /[\u007F-\uFFFF]|#(?=#|$)/g,
+      (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    );
   yield '\n';
 }
 

@@ -1,3 +1,6 @@
+import { stripVTControlCharacters } from 'node:util';
+import { loggable } from '../text/logged.ts';
+
 const PREFIX = 'promptfoo-avalai: ';
 const said = new Set<string>();
 
@@ -5,11 +8,11 @@ const said = new Set<string>();
 export function announceOnce(message: string): void {
   if (said.has(message)) return;
   said.add(message);
-  process.stderr.write(`${PREFIX}${message}\n`);
+  process.stderr.write(`${PREFIX}${loggable(message)}\n`);
 }
 
 /** Passes on a line from a child process. What each side of a check announces is heard once. */
 export function relayLine(line: string): void {
   if (line.startsWith(PREFIX)) announceOnce(line.slice(PREFIX.length));
-  else process.stderr.write(`${line}\n`);
+  else process.stderr.write(`${loggable(stripVTControlCharacters(line))}\n`);
 }

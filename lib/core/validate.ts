@@ -1,6 +1,7 @@
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import type { Static } from 'typebox';
+import { shorten } from '../text/display.ts';
 import { InputError, messageOf, problemList } from './errors.ts';
 import { asArray, asObject, asText, type JsonObject } from './json.ts';
 import { suggest } from './nearest.ts';
@@ -18,7 +19,7 @@ export type Validator = (value: unknown) => string[];
 function describe(error: ErrorObject): string {
   const path = error.instancePath.slice(1).replaceAll('/', '.');
   const inside = (name: unknown): string => (path ? `${path}.${name}` : String(name));
-  const got = `got ${asText(JSON.stringify(error.data)).slice(0, SHOWN_LENGTH)}`;
+  const got = `got ${shorten(asText(JSON.stringify(error.data)), SHOWN_LENGTH)}`;
   const subject = path ? `"${path}"` : 'the value';
   switch (error.keyword) {
     case 'additionalProperties': {

@@ -2,6 +2,7 @@ import type { CaseResult } from '../model/comparison.ts';
 import type { Finding } from '../model/finding.ts';
 import { approvalKey } from '../model/policy.ts';
 import type { Verdict } from '../model/verdict.ts';
+import { masked } from '../text/logged.ts';
 
 /** More than this is no longer a trade-off that someone weighed. */
 const MAX_ENTRIES = 10;
@@ -33,5 +34,10 @@ export function approvalTemplate({ suites }: Verdict): string | undefined {
   const entries = [...new Set(lines)];
   const more = entries.length - MAX_ENTRIES;
   const rest = more > 0 ? [`  # and ${more} more, which show when these are approved`] : [];
-  return entries.length > 0 ? ['approvals:', ...entries.slice(0, MAX_ENTRIES), ...rest].join('\n') : undefined;
+  const template = ['approvals:', ...entries.slice(0, MAX_ENTRIES), ...rest].join('\n');
+  const hint =
+    masked(template) === template
+      ? ''
+      : '\n  # Personal data is hidden in logs and comments. Copy such an entry from report.html.';
+  return entries.length > 0 ? template + hint : undefined;
 }

@@ -2,7 +2,8 @@ import type { CaseResult, CaseSide, Totals } from '../model/comparison.ts';
 import type { Finding } from '../model/finding.ts';
 import { approvalKey } from '../model/policy.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { examples, faultsOf, worstFirst } from './cases.ts';
+import { loggableJson } from '../text/logged.ts';
+import { examples, faultsOf, postedExamples, worstFirst } from './cases.ts';
 import { notesOf, reasonsOf, type StatedFinding, statedFindings } from './statement.ts';
 
 function tallyJson({ passes, trials }: CaseSide): object {
@@ -11,7 +12,8 @@ function tallyJson({ passes, trials }: CaseSide): object {
 
 function caseJson(result: CaseResult): object {
   const { id, suite, column, change, evidence, risk, version, effect, approval } = result;
-  const failing = faultsOf(examples(result).candidate);
+  // Scrubbing takes time, and most cases have nothing to scrub.
+  const posted = faultsOf(examples(result).candidate).length > 0 ? postedExamples(result) : [];
   const sides = { baseline: tallyJson(result.baseline), candidate: tallyJson(result.candidate) };
   return {
     id,
@@ -25,7 +27,7 @@ function caseJson(result: CaseResult): object {
     caseVersion: version,
     effect,
     approval,
-    failing: failing.length > 0 ? failing : undefined,
+    failing: posted.find(({ side }) => side === 'candidate')?.faults,
   };
 }
 
@@ -49,11 +51,6 @@ function figuresJson(finding: Finding): object {
 function findingJson({ finding, suite, message }: StatedFinding): object {
   const { rule, effect, column, cases = [] } = finding;
   return { rule, effect, message, suite, column, ...figuresJson(finding), cases: cases.map(({ id }) => id) };
-}
-
-/** JSON escapes the C0 controls only, and a terminal also obeys the C1 ones. */
-function encode(value: unknown): string {
-  return JSON.stringify(value).replace(/[\u007F-\u009F]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`);
 }
 
 /** The verdict as JSON, a case a line, in pieces so that a very large suite is never one string. */
@@ -80,8 +77,8 @@ export function* jsonReport(verdict: Verdict): Generator<string> {
         detectableFall,
       })),
   };
-  yield `${encode(head).slice(0, -1)},"cases":[`;
+  yield `${loggableJson(head).slice(0, -1)},"cases":[`;
   for (const [index, result] of worstFirst(verdict).entries())
-    yield `${index > 0 ? ',' : ''}\n${encode(caseJson(result))}`;
+    yield `${index > 0 ? ',' : ''}\n${loggableJson(caseJson(result))}`;
   yield '\n]}\n';
 }

@@ -71,16 +71,17 @@ export function startEval(suite: string, { args, cwd, env = process.env, hostedI
   const quiet = ['--no-table', '--no-progress-bar', '--no-share'];
   const child = spawn(process.execPath, [preload, promptfooEntry(), 'eval', '--config', suite, ...quiet, ...args], {
     cwd,
-    stdio: hostedIn ? ['ignore', 'pipe', 'pipe', 'ipc', hostedIn.lease] : ['ignore', 2, 2],
+    stdio: hostedIn ? ['ignore', 'pipe', 'pipe', 'ipc', hostedIn.lease] : ['ignore', 'pipe', 'pipe'],
     // Its own process group, so that Ctrl-C reaches this command alone, which lets paid calls finish.
     detached: hostedIn !== undefined && process.platform !== 'win32',
     env: { ...env, PROMPTFOO_DISABLE_UPDATE: '1', PROMPTFOO_FAILED_TEST_EXIT_CODE: String(TESTS_FAILED) },
   });
   let said = '';
   child.stdout?.setEncoding('utf8').on('data', (text) => {
-    said = (said + text).slice(-2 * MAX_SAID);
+    if (hostedIn) said = (said + text).slice(-2 * MAX_SAID);
   });
-  if (child.stderr) createInterface(child.stderr as Readable).on('line', relayLine);
+  for (const stream of hostedIn ? [child.stderr] : [child.stdout, child.stderr])
+    createInterface(stream as Readable).on('line', relayLine);
   const ended = once(child, 'close').then(([code]) =>
     code === 0 || code === TESTS_FAILED
       ? undefined

@@ -12,6 +12,7 @@ import { behindRecorder } from '../../../gateway/recorder/environment.ts';
 import type { Pass, Recorder } from '../../../gateway/recorder/recorder.ts';
 import { replaceKey } from '../../../gateway/recorder/secrecy.ts';
 import { oneLine, printable } from '../../../text/display.ts';
+import { masked } from '../../../text/logged.ts';
 import { withoutSecrets } from '../../results/settings.ts';
 import { environmentOf } from '../provider-config.ts';
 import { killGroup, killTree } from './kill-tree.ts';
@@ -108,7 +109,7 @@ export class Child {
     // JavaScript prints its message first, and the frames after it would push that out.
     const plain = stripVTControlCharacters(this.#stderr).replace(/^\s+at .*\n/gm, '');
     const safe = (text: string): string => printable(withoutSecrets(replaceKey(text, this.#apiKey)));
-    const end = safe(plain).trim().slice(-SHOWN_OF_STDERR).toWellFormed();
+    const end = masked(safe(plain)).trim().slice(-SHOWN_OF_STDERR).toWellFormed();
     if (!end) return `${safe(sentence)} Its standard error is empty.`;
     // A terminal shows only the start of a reason, and a traceback names its cause at the end.
     const cause = end.includes('\n') && end.split('\n').findLast((line) => NAMES_A_FAULT.test(line));
