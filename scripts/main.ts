@@ -4,7 +4,7 @@ import { findPackageJSON } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
 import { progress } from '../lib/cli/output.ts';
 import { loadDotEnv } from '../lib/core/dotenv.ts';
-import { InputError } from '../lib/core/errors.ts';
+import { InputError, messageOf } from '../lib/core/errors.ts';
 import { asObject } from '../lib/core/json.ts';
 import { suggest } from '../lib/core/nearest.ts';
 
@@ -72,9 +72,13 @@ async function dispatch([name, ...args]: string[]): Promise<number> {
 }
 
 function exitCodeFor(error: unknown): number {
-  const { code, exitCode, stack } = asObject(error);
+  const { code, exitCode, stack, path, syscall } = asObject(error);
   if (String(code).startsWith('commander.')) return exitCode === 0 ? 0 : BAD_USAGE;
-  progress(error instanceof InputError ? error.message : `avalai-eval has a bug, and reached no verdict.\n${stack}`);
+  if (error instanceof InputError) progress(error.message);
+  // The system's refusal of a path is no bug, whichever call met it.
+  else if (path && syscall)
+    progress(`${path} cannot be used (${messageOf(error)}). Check the path and its permissions.`);
+  else progress(`avalai-eval has a bug, and reached no verdict.\n${stack}`);
   return BAD_USAGE;
 }
 

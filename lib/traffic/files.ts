@@ -28,12 +28,21 @@ export interface LogFiles {
   others: string[];
 }
 
+/** A wrong path is told at once, and not after the long logs before it have been read. */
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch (error) {
+    throw unreadable(path, error);
+  }
+}
+
 /** Each file once. Folders are searched to any depth, but not their hidden parts. */
 export function logFiles(paths: readonly string[]): LogFiles {
   const files = new Map<string, string>();
   const others: string[] = [];
   for (const path of paths) {
-    if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+    if (!isFolder(path)) {
       files.set(resolve(path), path);
       continue;
     }
@@ -42,7 +51,7 @@ export function logFiles(paths: readonly string[]): LogFiles {
       .map((entry) => join(entry.parentPath, entry.name))
       .filter((file) => !`${sep}${relative(path, file)}`.includes(`${sep}.`))
       .sort();
-    const logs = inside.filter((file) => LOG_NAME.test(file));
+    const logs = inside.filter((file) => LOG_NAME.test(file) && !isFolder(file));
     if (logs.length === 0)
       throw new InputError(`${path} holds no .json, .jsonl, .ndjson or .log file. Name the files themselves.`);
     for (const file of logs) files.set(resolve(file), file);
