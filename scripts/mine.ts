@@ -68,7 +68,7 @@ export async function main(args: string[]): Promise<number> {
     );
   if (mined.added > 0 && !flags.dryRun)
     progress(
-      `Names and addresses are not replaced: read the rows before you commit them. Next: avalai-eval review export ${flags.into}`,
+      `A name or an address with no label is not replaced: read the rows before you commit them. Next: avalai-eval review export ${flags.into}`,
     );
   return 0;
 }

@@ -72,6 +72,10 @@ test('an edit of a check that plainly asks for less is a finding, and any other 
     limit: checks(assertion('budget', { maxCostUsd: 0.1 }), assertion('budget', { maxCostUsd: 9 })),
     option: checks(assertion('text', { contains: 'yes', notContains: 'no' }), assertion('text', { contains: 'yes' })),
     list: checks(assertion('text', { notContains: ['no', 'never'] }), assertion('text', { notContains: ['no'] })),
+    thinking: checks(
+      assertion('safety', { canaries: 'zz' }),
+      assertion('safety', { canaries: 'zz', ignoreThinking: true }),
+    ),
     choice: checks({ type: 'contains-any', value: ['yes'] }, { type: 'contains-any', value: ['yes', 'no'] }),
     canned: [{}, { providerOutput: 'yes' }],
   };

@@ -28,7 +28,7 @@ const POSTAL_CODE = label('post(?:al)? code|zip(?: code)?|کد پستی|الرم
 const ADDRESS = label('address(?: line)?|street|آدرس|ادرس|نشانی');
 const PERSON = 'customer|user|client|patient|passenger|recipient|receiver|sender|buyer|contact|holder|father';
 const NAME = label(
-  `(?:first|last|full|given|family|middle|sur|cardholder|${PERSON}) name|(?:نام و )?نام (?:خانوادگی|کامل|مشتری|گیرنده|پدر)|الاسم الکامل`,
+  `(?!username)(?:first|last|full|given|family|middle|sur|cardholder|${PERSON}) name|(?:نام و )?نام (?:خانوادگی|کامل|مشتری|گیرنده|پدر)|الاسم الکامل`,
 );
 const REFERENCE = label(
   'order|ord|invoice|inv|tracking|ticket|transaction|reference|ref|receipt|request|serial|sku|item|product|payment|booking|reservation|created(?: at)?|commit|version|amount|price|total|balance|time|timestamp|date|سفارش|فاکتور|پیگیری|رهگیری|تراکنش|مرجع|مرسوله|قبض|سریال|کالا|محصول|مبلغ|قیمت|موجودی|(?:ال)?(?:طلب|فاتورة|مبلغ)',
@@ -144,11 +144,11 @@ export const LABELLED_WORDS: Rule[] = [
     read: (value) => (/\d/.test(value) ? { kind: 'PASSWORD', value } : undefined),
   },
   {
-    pattern: after(KEY, LINK, '\\w[\\w.~+/=-]{14,}[\\w=]'),
+    pattern: after(KEY, LINK, '(?<=[ "\'=:])\\w[\\w.~+/=-]{14,}[\\w=]'),
     read: (value) => (isToken(value) ? { kind: 'KEY', value } : undefined),
   },
   {
-    pattern: after(ADDRESS, `(?: من| منزل| شما)?${COLON}`, '[^\\s"\\0][^\\n"\\0]{4,200}'),
+    pattern: after(ADDRESS, `(?: من| منزل| شما)?${COLON}`, '[a-z\\dء-ی][^\\n"\\0]{4,200}'),
     read: (value) => (STREET.test(value) ? { kind: 'ADDRESS', value, doubtful: true } : undefined),
   },
   {

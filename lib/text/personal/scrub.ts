@@ -14,7 +14,7 @@ const MEASURE = /\b(?:time(?:stamp)?|date|created|updated|expire[sd]?|at$|ts|amo
 const PART = /^(?:number|no|value|name|first|last|line|text|home|work)$/;
 const OF_A_PERSON = /\b(?:phone|mobile|e ?mail|national|birth|dob)|موبایل|تلفن|کد ?ملی/;
 /** What gives a message or a row its form, whatever a person is called. */
-const STRUCTURE = /^(?:role|type|stop|model|id|tool call id)$/;
+const STRUCTURE = /^(?:role|type|side|stop|model|id|tool call id)$/;
 const LONGEST_FIELD = 80;
 
 /** The names of fields, and values such as a role or a system prompt, come again in every row. */

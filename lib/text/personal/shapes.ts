@@ -10,6 +10,7 @@ export const WIDE_GAP = `${SPACE}{0,3}(?:[-._/\\\\,،٫٬*]${SPACE}{0,2})?`;
 const CARD_GAP = `(?:${WIDE_GAP}|\\r?\\n)`;
 /** The first four digits of the cards of Iran's banks. */
 const IRANIAN_BANK = '(?:50[2-8]|58[159]|60[36]|610|62[1278]|63[69])\\d';
+const IS_IRANIAN = new RegExp(`^${IRANIAN_BANK}`);
 
 export const digits = (count: string, gap = GAP): string => `(?:${gap}\\d){${count}}`;
 export const compact = (text: string): string => text.replace(/[^A-Za-z\d]/g, '').toUpperCase();
@@ -74,7 +75,11 @@ export const NUMBER_SHAPES: Rule[] = [
     read: cardInGroups,
     byChance: true,
   },
-  { pattern: standing(`${IRANIAN_BANK}${digits('12')}`), read: cardInGroups, byChance: true },
+  {
+    pattern: standing(`[56]${digits('15')}`),
+    read: (text) => (IS_IRANIAN.test(compact(text)) ? cardInGroups(text) : undefined),
+    byChance: true,
+  },
   {
     pattern: standing(`(?:\\d{4}(?!\\d)${CARD_GAP}){3}${IRANIAN_BANK}`),
     read: (text) => cardInGroups(turned(text)),

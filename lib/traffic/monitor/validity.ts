@@ -61,6 +61,11 @@ function recorded(request: Request): RecordedAnswer {
   };
 }
 
+function scrubbed(answer: RecordedAnswer): RecordedAnswer {
+  const { question, output, transcript, thinking } = answer;
+  return { ...answer, ...scrub({ question, output, transcript, thinking }) };
+}
+
 function describeLeftOut({ leftOut }: LiveChecks): string {
   return leftOut.map(({ name, needs }) => (needs ? `${name} (it needs ${needs})` : name)).join(', ');
 }
@@ -174,7 +179,7 @@ export class Validity {
       // The cap can foresee the cost of calls that are out only once one has been priced.
       const batch = sample.slice(done, done + (this.checks.spend.usd > 0 ? BATCH.answers : 1));
       // A judge is another vendor's model, so it gets no personal data or key from production.
-      const answers = batch.map(({ answer }) => scrub(answer));
+      const answers = batch.map(({ answer }) => scrubbed(answer));
       const { grades, spent, halt } = await this.#grader.grade({
         kind: 'judges',
         answers,
