@@ -46,6 +46,7 @@ eval-support-tickets-shard:
     policy: pull
   artifacts:
     when: always
+    # This folder holds the cases and the full answers, personal data included, for all who can download artifacts.
     paths: [shards/, eval-history/]
 
 eval-support-tickets:
@@ -68,6 +69,7 @@ eval-support-tickets:
     when: always
   artifacts:
     when: always
+    # This folder holds the cases and the full answers, personal data included, for all who can download artifacts.
     paths: [eval-results/]
     reports:
       junit: eval-results/junit.xml

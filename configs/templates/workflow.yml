@@ -98,6 +98,7 @@ jobs:
         if: always()
         with:
           name: eval-results
+          # This folder holds the cases and the full answers, personal data included, for all who can download artifacts.
           path: eval-results
           overwrite: true
       - name: Keep one comment up to date
