@@ -26,6 +26,11 @@ const SENTENCES = [
   ['PHONE', '{88776655-021}'],
   ['PHONE', '{021/88776655}'],
   ['PHONE', 'تلفن ثابت: {88776655}'],
+  ['PHONE', 'با {912 345 6780} تماس بگیرید'],
+  ['PHONE', 'شماره: {9123456780}'],
+  ['ACCOUNT', 'شماره حساب {0201234567001}'],
+  ['PASSWORD', '/login?password={sesame}&next=home'],
+  ['NAME', 'full_name={Sara Ahmadi}, q=hi'],
   ['PHONE', 'tel{09123456780}'],
   ['PHONE', 'شماره همراهم {912 345 6780}'],
   ['PHONE', 'شماره سفارش {09123456780}'],
@@ -96,7 +101,13 @@ describe('the scrubber', () => {
     { item_id: '1000000001', variants: { 1000000001: 'red' }, created_at: 1743082657, total_price: 1000000001 },
     'aws_secret_access_key=bar2, { username: string }',
     { name: 'get_weather', product: { name: 'Kettle' }, ip_address: '10.0.0.1', reset_password: 'done' },
-    { password: '{{item.secret}}', api_key: 'missing', properties: { address: { type: 'string' } } },
+    {
+      password: '{{item.secret}}',
+      api_key: 'missing',
+      pin: 5,
+      otp: 'false',
+      properties: { address: { type: 'string' } },
+    },
   ])('keeps %j', (given) => expect(scrub(given)).toEqual(given));
 
   test('a value that a field gave away is replaced where it stands bare, and the form of a message stays', () => {
@@ -105,6 +116,10 @@ describe('the scrubber', () => {
       { role: 'user', content: 'I am <NAME_2>, of Lima: <NATIONAL_CODE_1>' },
       { first_name: '<NAME_1>', last_name: '<NAME_2>', national_id: '<NATIONAL_CODE_1>' },
     ]);
+  });
+
+  test("a plain name is a person's beside other details of one", () => {
+    expect(scrub({ name: 'Sara Ahmadi', customer_id: 7 })).toEqual({ name: '<NAME_1>', customer_id: 7 });
   });
 
   test('a number that is called personal anywhere is replaced where it is called an order too', () => {

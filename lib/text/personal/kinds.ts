@@ -4,6 +4,7 @@ export const PERSONAL_NAMES = {
   KEY: 'an API key',
   EMAIL: 'an e-mail address',
   IBAN: 'an IBAN',
+  ACCOUNT: 'a bank account number',
   CARD: 'a bank card number',
   CARD_CODE: "a card's security code",
   PHONE: 'a phone number',

@@ -10,13 +10,14 @@ const label = (words: string): string =>
   `(?<![a-zء-ی])(?:${words.replaceAll(' ', '[ _\\u200C-]?')})(?:s|\\u200C?(?:ام|م|ی|ت|تان|تون))?(?![a-zء-ی])`;
 
 const PHONE = label(
-  '(?:tele|cell )?phone|mobile|cell|tel|msisdn|whatsapp|contact n(?:o|umber)|موبایل|تلفن|همراه|تماس|(?:ال)?(?:هاتف|جوال)|شماره (?:ام|من)|شمارم',
+  '(?:tele|cell )?phone|mobile|cell|tel|msisdn|whatsapp|contact n(?:o|umber)|my number|موبایل|تلفن|همراه|تماس|(?:ال)?(?:هاتف|جوال)|شماره (?:ام|من)|شمارم',
 );
 const NATIONAL_CODE = label(
   'national (?:id|code|n(?:o|umber))|(?:[ck]ode? |shomare )?mell?i(?: code)?|nid|ssn|(?:کد|شماره|کارت) ملی|رقم الهویة|الرقم الوطنی',
 );
 const CARD = label('card|pan|(?:شماره )?کارت|(?:ال)?بطاق[ةت]');
 const IBAN = label('iban|sh[ae]ba|شبا|(?:ال)?[آا]یبان');
+const ACCOUNT = label('account n(?:o|umber)|شماره حساب|رقم الحساب');
 const CARD_CODE = label('cv[vc] 2|cv[vc]|security code|سی وی وی(?: 2| دو| تو)?');
 const PASSWORD = label(
   'pass (?:word|code|phrase)|passwd|pwd|pin|otp|رمز(?: عبور| ورود| اول| دوم| پویا| کارت)?|گذر واژه|پسورد|کلمه عبور|کلمة (?:المرور|السر)',
@@ -52,7 +53,8 @@ export function calledIn(plain: string, { start, end }: Span): Called {
   if (!/^\d+$/.test(plain.slice(start, end))) return 'personal';
   const before = plain.slice(Math.max(0, start - LOOK_BACK), start).replace(/^[\s\S]*[\d\0]/, '');
   if (NUMBER_LABEL.test(before)) return 'personal';
-  return AFTER_REFERENCE.test(before) || CURRENCY.test(plain.slice(end, end + 10)) ? 'reference' : 'nothing';
+  const isAmount = plain[start] !== '0' && CURRENCY.test(plain.slice(end, end + 10));
+  return isAmount || AFTER_REFERENCE.test(before) ? 'reference' : 'nothing';
 }
 
 const after = (name: string, link: string, value: string): RegExp =>
@@ -91,7 +93,12 @@ export const LABELLED_NUMBERS: Rule[] = [
     read: (text) => [nationalCode(text)].find(({ doubtful }) => !doubtful),
   },
   { pattern: after(PHONE, NEAR, `9${digits('9')}${END}`), read: phone },
+  { pattern: after(label('شماره'), '[: \\u200C]{0,3}', `9${digits('9')}${END}`), read: phone },
   { pattern: after(PHONE, LINK, `\\+?\\d${digits('7,13')}${END}`), read: phone },
+  {
+    pattern: after(ACCOUNT, LINK, `\\d${digits('7,19')}${END}`),
+    read: (text) => ({ kind: 'ACCOUNT', value: compact(text), doubtful: true }),
+  },
   {
     pattern: after(POSTAL_CODE, LINK, `\\d{5}(?:[- ]?\\d{4,5})?${END}`),
     read: (text) => ({ kind: 'ADDRESS', value: compact(text), doubtful: true }),
@@ -101,13 +108,13 @@ export const LABELLED_NUMBERS: Rule[] = [
 
 const isToken = (text: string): boolean => /^(?=.*\d)(?=.*[a-z])[\w.~+/=-]{16,}$/i.test(text);
 const ending = (name: string): RegExp => new RegExp(`(?:${name})$`, 'i');
-const [PASSWORD_FIELD, KEY_FIELD] = [ending(PASSWORD), ending(KEY)];
-const [NAME_FIELD, ADDRESS_FIELD] = [ending(NAME), ending(ADDRESS)];
+const [PASSWORD_FIELD, KEY_FIELD] = [ending(`${PASSWORD}(?: confirm(?:ation)?| repeat)?`), ending(KEY)];
+const [NAME_FIELD, ADDRESS_FIELD] = [ending(`${NAME}|^[fl]name`), ending(`${ADDRESS}|^addr`)];
 /** Such a field holds a setting or a machine's address. */
 const IMPERSONAL =
   /^(?:is|has|forgot|reset|change|show|need)s? |\b(?:ip|ipv|mac|web|wallet|server|host|e ?mail) address/;
-/** A template's variable, or a value that is hidden already. */
-const PLACEHOLDER = /\{\{|\$\{|^[^\p{L}\p{N}]*$|^\[?redacted\]?$/iu;
+/** A template's variable, no value, or one that is hidden already. */
+const PLACEHOLDER = /\{\{|\$\{|^[^\p{L}\p{N}]*$|^\[?(?:redacted|true|false|null|none)\]?$/iu;
 
 /** A field's name as lower-case words. */
 export function fieldWords(name: string): string {
@@ -122,7 +129,7 @@ export function fieldWords(name: string): string {
 export function readField(field: string, text: string): PersonalValue | undefined {
   const value = text.trim();
   if (IMPERSONAL.test(field) || PLACEHOLDER.test(value) || STAND_IN.exec(value)?.[0] === value) return undefined;
-  if (PASSWORD_FIELD.test(field)) return { kind: 'PASSWORD', value };
+  if (PASSWORD_FIELD.test(field)) return value.length >= 4 ? { kind: 'PASSWORD', value } : undefined;
   if (KEY_FIELD.test(field)) return isToken(value) ? { kind: 'KEY', value } : undefined;
   if (NAME_FIELD.test(field)) return { kind: 'NAME', value, doubtful: true };
   return ADDRESS_FIELD.test(field) ? { kind: 'ADDRESS', value, doubtful: true } : undefined;
@@ -138,9 +145,18 @@ export const LABELLED_WORDS: Rule[] = [
       /(?<![\p{L}\w-])(?<field>[\p{L}\w\u200C-]{2,40})["']? ?[:=] ?(?<mark>["'])(?<value>(?:(?!\k<mark>)[^\n…\0]){1,300})(?=\k<mark>|[…\0]|$)/gu,
     read: (text, { groups }) => readField(fieldWords(groups?.field ?? ''), text),
   },
+  // A field in a URL, or in the id of a test that is named by its variables.
+  {
+    pattern: /(?<![\p{L}\w-])(?<field>[\p{L}\w\u200C-]{2,40})=(?<value>[\p{L}\d][^\n&,;"'…\0]{0,100})/gu,
+    read: (text, { groups }) => readField(fieldWords(groups?.field ?? ''), text),
+  },
   // In a sentence a password is told from a word by a digit in it, and "4-digit" is none.
   {
-    pattern: after(PASSWORD, LINK, '(?<![-_.])(?![\\d.]{1,2}-[a-z\\d]+\\b)\\w[\\w!@$%^*+=./-]{2,62}[\\w!@$%^+=]'),
+    pattern: after(
+      PASSWORD,
+      LINK,
+      '(?<![-_.])(?![\\d.]{1,2}-[a-z\\d]+\\b)[\\wء-ی][\\wء-ی!@$%^*+=./-]{2,62}[\\w!@$%^+=]',
+    ),
     read: (value) => (/\d/.test(value) ? { kind: 'PASSWORD', value } : undefined),
   },
   {
@@ -152,7 +168,11 @@ export const LABELLED_WORDS: Rule[] = [
     read: (value) => (STREET.test(value) ? { kind: 'ADDRESS', value, doubtful: true } : undefined),
   },
   {
-    pattern: after(NAME, COLON, '[a-zء-ی]{2,20}(?:[ \\u200C][a-zء-ی]{2,20}){0,3}(?= *(?:[\\n,،;؛.|-]|$))'),
+    pattern: after(
+      `(?:${NAME}|${label('نام')})`,
+      COLON,
+      '[a-zء-ی]{2,20}(?:[ \\u200C][a-zء-ی]{2,20}){0,3}(?= *(?:[\\n,،;؛.|-]|$))',
+    ),
     read: (value) => ({ kind: 'NAME', value, doubtful: true }),
   },
 ];

@@ -11,8 +11,9 @@ type Finder = (text: string, field?: string) => PersonalMatch[];
 /** Times and amounts, wherever the word stands in the name. */
 const MEASURE = /\b(?:time(?:stamp)?|date|created|updated|expire[sd]?|at$|ts|amount|price|total|balance)\b/;
 /** These say what they are only together with the field that holds them, as in `card.number`. */
-const PART = /^(?:number|no|value|name|first|last|line|text|home|work)$/;
-const OF_A_PERSON = /\b(?:phone|mobile|e ?mail|national|birth|dob)|موبایل|تلفن|کد ?ملی/;
+const PART = /^(?:number|no|value|name|first|last|full|line|text|home|work)$/;
+const OF_A_PERSON =
+  /\b(?:phone|mobile|e ?mail|national|birth|dob|cvv|gender|(?:customer|user|patient) id)|^(?:address|password)$|موبایل|تلفن|آدرس|کد ?ملی/;
 /** What gives a message or a row its form, whatever a person is called. */
 const STRUCTURE = /^(?:role|type|side|stop|model|id|tool call id)$/;
 const LONGEST_FIELD = 80;
@@ -37,7 +38,7 @@ const wordsIn = remembering((name) => fieldWords(name.slice(-LONGEST_FIELD)));
 function fieldIn(object: JsonObject, name: string, outer: string): string {
   const words = wordsIn(name);
   // Tools and products have names too.
-  if (/^(?:name|نام|اسم)$/.test(words) && Object.keys(object).some((key) => OF_A_PERSON.test(wordsIn(key))))
+  if (/^(?:name|family|نام|اسم)$/.test(words) && Object.keys(object).some((key) => OF_A_PERSON.test(wordsIn(key))))
     return 'full name';
   if (outer === 'name' && /^(?:first|last)$/.test(words)) return `${words} name`;
   if (words === 'name') return `${outer.replace(/s$/, '')} name`.trim();

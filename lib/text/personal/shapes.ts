@@ -112,6 +112,10 @@ export const NUMBER_SHAPES: Rule[] = [
     pattern: standing('(?<!\\d-)\\d-\\d{6}-\\d{3}(?!-\\d)'),
     read: (text) => checked('NATIONAL_CODE', passesNationalCode)(turned(text)),
   },
+  {
+    pattern: standing('(?<!\\d[- ])9[0-39]\\d \\d{3} (?:\\d{4}|\\d\\d \\d\\d)(?![- ]\\d)'),
+    read: (text) => ({ ...iranianPhone(text), doubtful: true }),
+  },
   // Mobile numbers of the Gulf, and North American ones, as they are dialled at home. The middle of a longer row of
   // numbers, as in 7000-500-250-1100-3000, is neither.
   {
