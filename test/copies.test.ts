@@ -2,6 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { Chat, Gemini } from '../index.ts';
 import { unitHash } from '../lib/core/hash.ts';
+import { app, script } from './support/app.ts';
 import { checked, findingsOf, isCandidate, rowsOf } from './support/check.ts';
 import { connect, gateway } from './support/gateway.ts';
 import { geminiBody } from './support/native.ts';
@@ -54,6 +55,24 @@ describe('a fixed seed', () => {
     expect(await seedsOf(Gemini, { generationConfig: { seed: 7 } })).toEqual(seeds);
     expect(await seedsOf(Chat, { seed: -1 })).toEqual([-1, -1, -1, -1]);
     expect(await seedsOf(Chat, {})).toEqual(Array(4).fill(undefined));
+  });
+
+  const SERVICE = `const { OPENAI_BASE_URL, OPENAI_API_KEY, PORT } = process.env;
+    const ask = () => fetch(OPENAI_BASE_URL + '/chat/completions?key=' + OPENAI_API_KEY, {
+      method: 'POST',
+      body: JSON.stringify({ model: 'old', seed: 7, messages: [] }),
+    });
+    require('node:http').createServer(async (_, out) => out.end(await (await ask()).text())).listen(PORT)`;
+  test.each([
+    ['a command', { command: script('await post({ seed: 7, messages: [] }); console.log("yes")') }],
+    ['a service', { serve: [process.execPath, '-e', SERVICE], http: { url: '/', body: { text: '{{prompt}}' } } }],
+  ])('in the requests of %s behind App differs in each repeat too', async (_, config) => {
+    const server = await gateway(() => 'yes');
+    const program = app(server, config);
+    for (const repeatIndex of [0, 1, 2, 1])
+      expect((await program.callApi('q', { repeatIndex, vars: {} })).error).toBeUndefined();
+    const seeds = server.requests.map(({ body }) => body.seed);
+    expect([seeds[0], new Set(seeds).size, seeds[3]]).toEqual([7, 3, seeds[1]]);
   });
 });
 

@@ -113,10 +113,11 @@ export class Recorder {
     const bytes = await bodyOf(incoming);
     if (!bytes) return refuse(413, 'The request is over the limit of 100 MB.');
 
-    const sent = readRequest(incoming.method ?? 'GET', url, bytes, this.#model);
+    // A request that costs nothing gets no tape, so it says nothing about how a service traces its calls.
+    const tape = (): Tape => find(asString(incoming.headers.traceparent));
+    const sent = readRequest(incoming.method ?? 'GET', url, bytes, this.#model, () => tape().repeat);
     const upstream = this.#upstreamFor(incoming, sent);
-    if (sent.endpoint)
-      return this.#record(sent, sent.endpoint, upstream, find(asString(incoming.headers.traceparent)), out);
+    if (sent.endpoint) return this.#record(sent, sent.endpoint, upstream, tape(), out);
     const relay = new Relay(upstream, out);
     await relay.post().then(
       () => relay.deliver(),

@@ -6,6 +6,7 @@ import { embeddings } from '../routes/embeddings.ts';
 import { geminiEmbeddings } from '../routes/gemini-embeddings.ts';
 import type { Route } from '../routes/route.ts';
 import { ROUTES } from '../routes/table.ts';
+import { ownSeed, type Repeat } from '../seed.ts';
 
 const VERSIONS = /^(\/v1(?:beta|alpha)?(?=\/))+/;
 /** AvalAI documents these under /v1beta alone, and Google's SDKs call /v1 by default. */
@@ -68,7 +69,13 @@ function withFields(bytes: Buffer, fields: JsonObject): Buffer {
 }
 
 /** `url` has the gateway's path. `model` replaces the model of a call that answers a prompt. */
-export function readRequest(method: string, url: URL, bytes: Buffer, model?: string): Sent {
+export function readRequest(
+  method: string,
+  url: URL,
+  bytes: Buffer,
+  model: string | undefined,
+  repeat: () => Repeat,
+): Sent {
   const { pathname } = url;
   const query = withoutKey(url);
   const path = pathname + query;
@@ -80,20 +87,21 @@ export function readRequest(method: string, url: URL, bytes: Buffer, model?: str
   const route = /generateContent/i.test(action)
     ? ROUTES.gemini
     : Object.values(ROUTES).find((each) => pathname === `/v1${each.path}`);
+  const seed = body && route && ownSeed(body, repeat());
 
   if (body && route && named) {
-    const request = { ...body, model: model ?? named, stream: action === 'streamGenerateContent' };
+    const request = { ...body, ...seed, model: model ?? named, stream: action === 'streamGenerateContent' };
     const swapped = model ? `${route.path}/${encodeURIComponent(model)}:${action}${query}` : path;
-    return { path: swapped, bytes, endpoint: route, route, request };
+    return { path: swapped, bytes: withFields(bytes, { ...seed }), endpoint: route, route, request };
   }
   if (body && /embedContent/i.test(action))
     return { path, bytes, endpoint: geminiEmbeddings(body), request: { ...body, model: named } };
   const swap = body && model && (route || (body.model && ANSWERS_UNREAD.test(pathname))) ? { model } : {};
-  const request: JsonObject | undefined = body && { ...body, ...swap };
+  const request: JsonObject | undefined = body && { ...body, ...seed, ...swap };
   const options = asObject(body?.stream_options);
   const addsUsage = route === ROUTES.chat && body?.stream === true && !options.include_usage;
   const usage = addsUsage ? { stream_options: { ...options, include_usage: true } } : {};
-  const sent = { path, bytes: withFields(bytes, { ...swap, ...usage }) };
+  const sent = { path, bytes: withFields(bytes, { ...seed, ...swap, ...usage }) };
   if (request && route && request.background !== true) return { ...sent, endpoint: route, route, request, addsUsage };
   if (request && pathname === `/v1${embeddings.path}`) return { ...sent, endpoint: anyEmbeddings, request };
   return {

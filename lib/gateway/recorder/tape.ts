@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Exchange } from '../client.ts';
 import type { FaultKind, GatewayFault } from '../fault.ts';
+import type { Repeat } from '../seed.ts';
 import type { Sent } from './requests.ts';
 
 /** Faults that say nothing about the program. A refused request or a blocked prompt is the program's to handle. */
@@ -17,6 +18,7 @@ export interface Call extends Omit<Sent, 'bytes'> {
 /** The calls of one turn, in the order in which they came, and the clock of that turn. */
 export class Tape {
   readonly calls: Call[] = [];
+  readonly repeat: Repeat;
   /** The meter knows a trial by its async context, which a request over HTTP does not carry. */
   readonly inTrial = AsyncLocalStorage.snapshot();
   /** Set when the program stopped waiting for a call that the recorder was holding back. */
@@ -25,6 +27,10 @@ export class Tape {
   readonly #pending = new Set<Promise<void>>();
   #ranMs = 0;
   #readAt = performance.now();
+
+  constructor(repeat?: Repeat) {
+    this.repeat = repeat;
+  }
 
   /** The time so far, without that in which the program could only wait for the recorder. */
   elapsedMs(): number {

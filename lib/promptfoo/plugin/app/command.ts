@@ -3,6 +3,7 @@ import { announceOnce } from '../../../core/announce.ts';
 import type { Recorder } from '../../../gateway/recorder/recorder.ts';
 import { Tape } from '../../../gateway/recorder/tape.ts';
 import { ownVars } from '../../results/identity.ts';
+import { repeatOf } from '../repeat.ts';
 import { Child } from './child.ts';
 import type { AppConfig } from './options.ts';
 import {
@@ -39,7 +40,7 @@ export class Command implements Program {
         announceOnce(
           'With "input: text", the program gets each later turn without the ones before it. Set "input: json" to give it the whole conversation.',
         );
-      return this.#run(this.#inputFor(question, occasion), session, occasion.signal);
+      return this.#run(this.#inputFor(question, occasion), session, occasion);
     });
   }
 
@@ -51,8 +52,8 @@ export class Command implements Program {
     return this.#config.input === 'json' ? `${JSON.stringify({ messages, vars: ownVars(context?.vars) })}\n` : text;
   }
 
-  async #run(input: string, session: string, signal?: AbortSignal): Promise<Taken> {
-    const tape = new Tape();
+  async #run(input: string, session: string, { context, signal }: Occasion): Promise<Taken> {
+    const tape = new Tape(repeatOf(context));
     const pass = await this.#recorder.issue(() => tape);
     try {
       const child = await Child.start(this.#config, this.#recorder, pass, { AVALAI_EVAL_SESSION: session });

@@ -7,6 +7,7 @@ import { asObject } from '../../../core/json.ts';
 import type { Recorder } from '../../../gateway/recorder/recorder.ts';
 import { Tape } from '../../../gateway/recorder/tape.ts';
 import { oneLine } from '../../../text/display.ts';
+import { repeatOf } from '../repeat.ts';
 import { type Listener, startListener } from './listener.ts';
 import type { AppConfig } from './options.ts';
 import {
@@ -147,7 +148,7 @@ export class Service implements Program {
   async #ask(question: Question, visit: Visit): Promise<Taken> {
     // A run that has ended must not start the service again.
     const listener = visit.signal?.aborted ? 'The run was stopped.' : await this.#ready();
-    const tape = new Tape();
+    const tape = new Tape(repeatOf(visit.context));
     if (typeof listener === 'string') return { tape, latencyMs: 0, broke: listener };
     // A service that was started again has forgotten the earlier turns.
     if ((visit.listener ?? listener) !== listener) visit.disturbed = true;
