@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { buildSync } from 'esbuild';
 
-const pages = join(import.meta.dirname, 'lib/report/pages');
+const pages = join(import.meta.dirname, 'lib/report/html');
 
 function bundlesOf(pattern) {
   const { outputFiles } = buildSync({

@@ -1,7 +1,6 @@
 import { InputError } from '../lib/core/errors.ts';
 import { asStrings } from '../lib/core/json.ts';
 import { invalidity, loadTools } from '../lib/gateway/agent/tools.ts';
-import { flattened } from '../lib/gateway/routes/route.ts';
 import { UNRECORDED, USE_THE_RECORDER } from '../lib/model/call-record.ts';
 import { unreadFault } from '../lib/model/messages.ts';
 import { callsOf } from '../lib/model/transcript.ts';
@@ -10,6 +9,7 @@ import { nothingToCheck } from '../lib/promptfoo/plugin/options.ts';
 import { gradeTrajectory, idleOptions } from '../lib/trajectory/boundaries.ts';
 import { ExpectationSchema } from '../lib/trajectory/expectation.ts';
 import { refuseMisspeltNames } from '../lib/trajectory/names.ts';
+import { flattened } from '../lib/wire/route.ts';
 
 /** Grades an agent's whole run, with a named score for each boundary. */
 export const trajectory: Assertion = defineAssertion('trajectory', ExpectationSchema, async (subject, expectation) => {

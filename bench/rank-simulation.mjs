@@ -1,5 +1,5 @@
 // A ranking with no Promptfoo: the product's own sweeps and decisions, on trials that functions make up.
-import { drawSweeps } from '../dist/lib/check/rank.js';
+import { drawSweeps } from '../dist/lib/commands/rank.js';
 
 const CHECKS = [{ metric: 'answer' }];
 

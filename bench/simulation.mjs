@@ -1,7 +1,8 @@
 // A check with no Promptfoo: the product's own rounds and gate, on trials that a function makes up.
-import { drawRounds } from '../dist/lib/check/rounds.js';
-import { samplingOf } from '../dist/lib/check/sampling.js';
+
+import { samplingOf } from '../dist/lib/gate/drawing/sampling.js';
 import { gate } from '../dist/lib/gate/gate.js';
+import { drawRounds } from '../dist/lib/run/rounds.js';
 
 const SIDES = ['baseline', 'candidate'];
 const COLUMNS = Object.fromEntries(SIDES.map((side) => [side, { provider: side, prompt: '' }]));

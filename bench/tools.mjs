@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { alignColumns } from '../dist/lib/report/columns.js';
 import { sandboxEnvironment } from '../dist/lib/sandbox/environment.js';
+import { alignColumns } from '../dist/lib/text/columns.js';
 
 export const ROOT = resolve(import.meta.dirname, '..');
 export const MAIN = join(ROOT, 'dist/scripts/main.js');

@@ -1,6 +1,6 @@
 import type { ProviderOptions } from 'promptfoo';
-import { chatRoute } from '../lib/gateway/routes/chat.ts';
 import { ModelProvider } from '../lib/promptfoo/plugin/model-provider.ts';
+import { chatRoute } from '../lib/wire/chat.ts';
 
 /** A model on AvalAI's Chat Completions route. */
 export class Chat extends ModelProvider {

@@ -1,8 +1,6 @@
 import type { ApiProvider, ProviderEmbeddingResponse, ProviderOptions, ProviderResponse } from 'promptfoo';
 import { messageOf } from '../lib/core/errors.ts';
 import { GatewayClient } from '../lib/gateway/client.ts';
-import { embeddings, vectorOf } from '../lib/gateway/routes/embeddings.ts';
-import { usageOf } from '../lib/gateway/usage.ts';
 import { UNGRADED } from '../lib/model/check.ts';
 import {
   DEFAULT_EMBEDDING_MODEL,
@@ -16,6 +14,8 @@ import {
   providerConfig,
   rememberEnvironment,
 } from '../lib/promptfoo/plugin/provider-config.ts';
+import { embeddings, vectorOf } from '../lib/wire/embeddings.ts';
+import { usageOf } from '../lib/wire/usage.ts';
 
 /** Embeddings from AvalAI, for Promptfoo's `similar` assertion. */
 export class Embedding implements ApiProvider {

@@ -3,7 +3,6 @@ import type { Static } from 'typebox';
 import { InputError } from '../lib/core/errors.ts';
 import { asObject, asString, withoutUndefined } from '../lib/core/json.ts';
 import { BOOLEAN, OBJECT } from '../lib/core/validate.ts';
-import { TOOLS_OPTION } from '../lib/gateway/options.ts';
 import type { CallRecord } from '../lib/model/call-record.ts';
 import { recordedAnswer, recordedTranscript } from '../lib/model/messages.ts';
 import { joinThoughts, readThinking, splitThinking, thinkingIn, withoutThinking } from '../lib/model/thinking.ts';
@@ -17,6 +16,7 @@ import {
 } from '../lib/promptfoo/plugin/provider-config.ts';
 import { refuseMissingFields } from '../lib/promptfoo/plugin/references.ts';
 import { traceCalls } from '../lib/promptfoo/plugin/tracing.ts';
+import { TOOLS_OPTION } from '../lib/wire/options.ts';
 
 const OptionsSchema = {
   type: 'object',

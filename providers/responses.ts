@@ -1,6 +1,6 @@
 import type { ProviderOptions } from 'promptfoo';
-import { responsesRoute } from '../lib/gateway/routes/responses.ts';
 import { ModelProvider } from '../lib/promptfoo/plugin/model-provider.ts';
+import { responsesRoute } from '../lib/wire/responses.ts';
 
 /** A model on AvalAI's Responses route. */
 export class Responses extends ModelProvider {

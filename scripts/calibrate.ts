@@ -1,5 +1,4 @@
-import { realPathOf } from '../lib/check/checkout.ts';
-import { holdsSomething, inTheWay, refuseUsersFiles } from '../lib/check/own-files.ts';
+import { realPathOf } from '../lib/checkout/checkout.ts';
 import { amount, commandLine, list, parse, share, withJudgeOptions } from '../lib/cli/arguments.ts';
 import { ID_FIELD_OPTION } from '../lib/cli/id-field.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
@@ -12,6 +11,7 @@ import { type Calibrated, type CalibrationOptions, calibrateLive, calibrateRecor
 import { readLabels } from '../lib/judge/labels.ts';
 import { readRubric } from '../lib/judge/rubric.ts';
 import { calibrationLines, comparisonLines } from '../lib/report/calibration.ts';
+import { holdsSomething, inTheWay, OPENINGS, refuseUsersFiles } from '../lib/store/own-files.ts';
 import { plural } from '../lib/text/display.ts';
 
 /** About how often two people agree on a rating, so a judge that clears it is as good as a second person. */
@@ -29,7 +29,7 @@ interface Flags extends CalibrationOptions {
 /** The disagreements are plain rows, so only the record beside them shows who wrote them. */
 async function refuseToReplace(labels: string, path: (ending: string) => string): Promise<void> {
   const [record, rows] = [path('calibration.json'), path('disagreements.jsonl')];
-  await refuseUsersFiles({ [record]: 'calibration' });
+  await refuseUsersFiles({ [record]: OPENINGS.calibration });
   if (realPathOf(rows) === realPathOf(labels))
     throw new InputError(`${labels} holds the labels, and would be replaced. Rename it, or give --out another folder.`);
   if (holdsSomething(rows) && !holdsSomething(record)) throw inTheWay(rows);

@@ -1,5 +1,4 @@
 import { InvalidArgumentError, Option } from '@commander-js/extra-typings';
-import { runCheck, UNFINISHED } from '../lib/check/check.ts';
 import {
   commandLine,
   count,
@@ -10,6 +9,7 @@ import {
 } from '../lib/cli/arguments.ts';
 import { printVerdict } from '../lib/cli/verdict.ts';
 import { terminalWatcher } from '../lib/cli/watcher.ts';
+import { runCheck, UNFINISHED } from '../lib/commands/check.ts';
 import { EXIT_CODES } from '../lib/model/verdict.ts';
 
 function shard(text: string): [number, number] {

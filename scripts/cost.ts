@@ -1,10 +1,10 @@
 import { billsOf } from '../lib/account/billing.ts';
-import { UserApi } from '../lib/account/user-api.ts';
-import { readSaved } from '../lib/check/results.ts';
 import { amount, commandLine, parse } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { resolveConnection } from '../lib/gateway/connection.ts';
+import { UserApi } from '../lib/gateway/user-api.ts';
 import { billLines } from '../lib/report/bills.ts';
+import { readSaved } from '../lib/store/results.ts';
 import { plural } from '../lib/text/display.ts';
 
 export async function main(args: string[]): Promise<number> {

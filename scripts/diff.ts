@@ -1,7 +1,7 @@
-import { decideSaved } from '../lib/check/decide.ts';
 import { commandLine, parse, withSideOptions, withTermOptions } from '../lib/cli/arguments.ts';
 import { printDiff } from '../lib/cli/verdict.ts';
 import { EXIT_CODES } from '../lib/model/verdict.ts';
+import { decideSaved } from '../lib/run/decide.ts';
 
 export async function main(args: string[]): Promise<number> {
   const command = commandLine(

@@ -1,5 +1,3 @@
-import { decideSaved } from '../lib/check/decide.ts';
-import { gateInto } from '../lib/check/gate-into.ts';
 import {
   amount,
   commandLine,
@@ -9,7 +7,9 @@ import {
   withTermOptions,
 } from '../lib/cli/arguments.ts';
 import { printVerdict } from '../lib/cli/verdict.ts';
+import { gateInto } from '../lib/commands/gate-into.ts';
 import { EXIT_CODES } from '../lib/model/verdict.ts';
+import { decideSaved } from '../lib/run/decide.ts';
 
 export async function main(args: string[]): Promise<number> {
   const examples = [

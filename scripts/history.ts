@@ -1,13 +1,13 @@
 import { join } from 'node:path';
-import { readHistory } from '../lib/check/history-runs.ts';
-import { refuseUsersFiles } from '../lib/check/own-files.ts';
 import { commandLine, parse, withLanguageOption } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { writeAtomic, writeJson } from '../lib/core/write.ts';
 import { historyJson } from '../lib/report/history/json.ts';
+import { historyPage } from '../lib/report/history/page.ts';
 import { historyLines } from '../lib/report/history/terminal.ts';
 import { LANGUAGES } from '../lib/report/languages/index.ts';
-import { historyPage } from '../lib/report/pages/history-page.ts';
+import { readHistory } from '../lib/store/history-runs.ts';
+import { OPENINGS, refuseUsersFiles } from '../lib/store/own-files.ts';
 
 export async function main(args: string[]): Promise<number> {
   const command = commandLine('history', 'Show trends over many runs, and which cases are flaky or broke.', [
@@ -21,7 +21,7 @@ export async function main(args: string[]): Promise<number> {
   const { flags, operands } = parse(withLanguageOption(command), args);
   const history = await readHistory(operands, flags.candidate);
   const [json, page] = [historyJson(history), join(flags.out, 'history.html')];
-  await refuseUsersFiles({ [join(flags.out, 'history.json')]: 'history', [page]: 'page' });
+  await refuseUsersFiles({ [join(flags.out, 'history.json')]: OPENINGS.history, [page]: OPENINGS.page });
   await writeJson(join(flags.out, 'history.json'), json);
   await writeAtomic(page, historyPage(history, LANGUAGES[flags.lang]));
   progress(`Page: ${page}\n`);

@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { Option } from '@commander-js/extra-typings';
 import { commandLine, parse } from '../lib/cli/arguments.ts';
 import { print } from '../lib/cli/output.ts';
+import { CI_SERVICES, DEFAULT_SUITE, filesOf, shippedSuites, workflowOf } from '../lib/commands/init/files.ts';
+import { nextSteps } from '../lib/commands/init/next-steps.ts';
 import { InputError } from '../lib/core/errors.ts';
 import { suggest } from '../lib/core/nearest.ts';
 import { writeAtomic } from '../lib/core/write.ts';
-import { CI_SERVICES, DEFAULT_SUITE, filesOf, shippedSuites, workflowOf } from '../lib/init/files.ts';
-import { nextSteps } from '../lib/init/next-steps.ts';
 
 export async function main(args: string[]): Promise<number> {
   const suites = shippedSuites();

@@ -2,7 +2,7 @@ import { commandLine, list, parse } from '../lib/cli/arguments.ts';
 import { ID_FIELD_OPTION } from '../lib/cli/id-field.ts';
 import { print, printJson } from '../lib/cli/output.ts';
 import { InputError } from '../lib/core/errors.ts';
-import { type LintReport, lint } from '../lib/dataset/lint.ts';
+import { type LintReport, lint } from '../lib/dataset/lint/lint.ts';
 import { inspectDataset, schemaBeside } from '../lib/dataset/load.ts';
 import { isolate, oneLine, plural, someOf } from '../lib/text/display.ts';
 

@@ -2,7 +2,7 @@ import { commandLine, list, parse } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { known, MAP_OPTION, pair } from '../lib/cli/traffic.ts';
 import { asObject, asText } from '../lib/core/json.ts';
-import { skipSentences } from '../lib/report/monitoring.ts';
+import { skipSentences } from '../lib/report/monitor/monitoring.ts';
 import { plural, quote, someOf } from '../lib/text/display.ts';
 import { SIGNALS } from '../lib/traffic/incident.ts';
 import { mine } from '../lib/traffic/mine.ts';

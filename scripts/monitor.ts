@@ -3,10 +3,10 @@ import { Option } from '@commander-js/extra-typings';
 import { amount, commandLine, count, list, parse, withLanguageOption } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { duration, MAP_OPTION, since } from '../lib/cli/traffic.ts';
+import { MONITOR_FILES, runMonitor } from '../lib/commands/monitor.ts';
 import { monitorExitCode } from '../lib/model/monitoring.ts';
-import { monitorJson } from '../lib/report/monitor-json.ts';
-import { monitorLines } from '../lib/report/monitoring.ts';
-import { MONITOR_FILES, runMonitor } from '../lib/traffic/monitor/run.ts';
+import { monitorJson } from '../lib/report/monitor/json.ts';
+import { monitorLines } from '../lib/report/monitor/monitoring.ts';
 
 export async function main(args: string[]): Promise<number> {
   const command = commandLine(

@@ -1,4 +1,3 @@
-import { comparedCases } from '../lib/check/decide.ts';
 import { commandLine, parse, withJudgeOptions, withSideOptions } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { InputError } from '../lib/core/errors.ts';
@@ -7,7 +6,8 @@ import { cachingJudge } from '../lib/judge/cache.ts';
 import { duelsOf, type PairwiseSummary, runDuels } from '../lib/judge/pairwise.ts';
 import { readRubric } from '../lib/judge/rubric.ts';
 import { SIMULATED_JUDGE } from '../lib/report/calibration.ts';
-import { alignColumns } from '../lib/report/columns.ts';
+import { comparedCases } from '../lib/run/decide.ts';
+import { alignColumns } from '../lib/text/columns.ts';
 import { dollars, percent, plural, someOf } from '../lib/text/display.ts';
 
 function lines(summary: PairwiseSummary): string[] {

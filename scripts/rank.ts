@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { InvalidArgumentError, Option } from '@commander-js/extra-typings';
-import { RANK_FILES, runRank } from '../lib/check/rank.ts';
 import { commandLine, list, parse, share, withLanguageOption, withRunOptions } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { terminalWatcher } from '../lib/cli/watcher.ts';
+import { RANK_FILES, runRank } from '../lib/commands/rank.ts';
 import { choiceOf, RANK_MEASURES } from '../lib/model/ranking.ts';
 import { EXIT_CODES } from '../lib/model/verdict.ts';
-import { rankJson, rankLines } from '../lib/report/ranking.ts';
+import { rankJson, rankLines } from '../lib/report/rank/ranking.ts';
 
 const UNFINISHED = 'This ranking has not finished. Go on with the same command and --resume.';
 

@@ -1,24 +1,24 @@
 import { existsSync } from 'node:fs';
 import { Command } from '@commander-js/extra-typings';
-import { realPathOf } from '../lib/check/checkout.ts';
-import { refuseUsersFiles } from '../lib/check/own-files.ts';
+import { realPathOf } from '../lib/checkout/checkout.ts';
 import { commandLine, list, whole, withLanguageOption, withSideOptions } from '../lib/cli/arguments.ts';
 import { ID_FIELD_OPTION } from '../lib/cli/id-field.ts';
 import { print, progress } from '../lib/cli/output.ts';
 import { InputError } from '../lib/core/errors.ts';
 import { writeAtomic } from '../lib/core/write.ts';
-import { workbookPath } from '../lib/dataset/format.ts';
+import { csvInPlaceOf } from '../lib/dataset/edit/rewrite.ts';
 import { type Case, loadDataset } from '../lib/dataset/load.ts';
-import { csvInPlaceOf } from '../lib/dataset/rewrite.ts';
+import { workbookPath } from '../lib/dataset/read/format.ts';
 import { readRubric } from '../lib/judge/rubric.ts';
 import type { Pair } from '../lib/model/trial.ts';
 import { LANGUAGES, type LanguageCode } from '../lib/report/languages/index.ts';
-import { ratingPage } from '../lib/report/pages/rating-page.ts';
+import { ratingPage } from '../lib/report/rating/page.ts';
 import { answeredCases } from '../lib/review/answers.ts';
 import { type DatasetFlags, openDataset } from '../lib/review/dataset.ts';
 import { importRatings } from '../lib/review/import.ts';
 import { queueOf } from '../lib/review/queue.ts';
 import { sheetOf } from '../lib/review/sheet.ts';
+import { OPENINGS, refuseUsersFiles } from '../lib/store/own-files.ts';
 import { plural, shellWords } from '../lib/text/display.ts';
 
 interface SourceFlags extends Pair<string>, DatasetFlags {
@@ -60,7 +60,7 @@ function importLines(file: string, dataset: string, { idField, schema }: Dataset
 
 async function writePage(dataset: string, flags: PageFlags): Promise<void> {
   if (!/\.html?$/i.test(flags.out)) throw new InputError(`${flags.out}: the page is HTML. Give -o an .html name.`);
-  await refuseUsersFiles({ [flags.out]: 'page' });
+  await refuseUsersFiles({ [flags.out]: OPENINGS.page });
   const { sheet, remarks } = sheetOf(await openDataset(dataset, flags), {
     ...flags,
     rubric: flags.rubric ? await readRubric(flags.rubric) : undefined,

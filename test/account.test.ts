@@ -1,7 +1,7 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { UserApi } from '../lib/account/user-api.ts';
+import { UserApi } from '../lib/gateway/user-api.ts';
 import { gateway, sandbox } from './support/gateway.ts';
 import { jsonl, project, provider, ROOT, suite } from './support/project.ts';
 import { run } from './support/results.ts';

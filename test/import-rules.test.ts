@@ -9,15 +9,15 @@ const type = (from) => `import type { X, Y } from '${from}';`;
 const dynamic = (from) => `await import('${from}');`;
 
 const [ENTRY, SDK, SANDBOX] = ['Entry folders', 'the SDK', 'the sandbox'];
-const [PURE, REPORT, TYPES, ROW] = ['is pure', 'import report/', 'types alone', 'sees a row'];
-const PURE_FOLDERS = ['model', 'stats', 'text', 'trajectory', 'gate', 'report'];
+const [PURE, LAYOUT, TYPES, ROW] = ['is pure', 'runs up the layout', 'types alone', 'sees a row'];
+const PURE_FOLDERS = ['model', 'stats', 'text', 'wire', 'trajectory', 'gate', 'report'];
 
 /** A file, a line in it, and words from the message that refuses it, if one should. */
 const IMPORTS = [
-  ['lib/check/a.ts', value('../../scripts/gate.ts'), ENTRY],
-  ['lib/check/a.ts', type('../../providers/chat.ts'), ENTRY],
-  ['lib/check/a.ts', value('../../index.ts'), ENTRY],
-  ['lib/check/a.ts', value('promptfoo-avalai'), ENTRY],
+  ['lib/commands/a.ts', value('../../scripts/gate.ts'), ENTRY],
+  ['lib/commands/a.ts', type('../../providers/chat.ts'), ENTRY],
+  ['lib/commands/a.ts', value('../../index.ts'), ENTRY],
+  ['lib/commands/a.ts', value('promptfoo-avalai'), ENTRY],
   ['scripts/a.ts', dynamic('../assertions/text.ts'), ENTRY],
   ['providers/a.ts', value('./chat.ts'), ENTRY],
   ['index.ts', "export { Chat } from './providers/chat.ts';"],
@@ -26,7 +26,7 @@ const IMPORTS = [
 
   ['lib/judge/a.ts', value('openai'), SDK],
   ['providers/a.ts', type('openai/resources'), SDK],
-  ['lib/gateway/routes/a.ts', value('openai')],
+  ['lib/gateway/agent/a.ts', value('openai')],
   ['lib/model/shapes/a.ts', value('./openai.ts')],
 
   ['lib/gateway/a.ts', value('../sandbox/server.ts'), SANDBOX],
@@ -37,18 +37,22 @@ const IMPORTS = [
   ['lib/gate/a.ts', value('fs/promises'), PURE],
   ['lib/gate/a.ts', dynamic('node:child_process'), PURE],
   ['lib/gate/a.ts', value('../core/document.ts'), PURE],
-  ['lib/report/pages/a.ts', type('../../gateway/client.ts'), PURE],
+  ['lib/report/html/a.ts', type('../../gateway/client.ts'), PURE],
   ['lib/report/a.ts', type('../promptfoo/results/read.ts'), PURE],
-  ['lib/report/a.ts', value('../check/columns.ts'), PURE],
+  ['lib/report/a.ts', value('../store/columns.ts'), PURE],
   ['lib/report/a.ts', value('../account/doctor.ts'), PURE],
   ['lib/report/a.ts', type('../account/checkup.ts')],
   ['lib/gate/a.ts', value('../model/check.ts')],
   ['lib/gate/a.ts', value('../core/json.ts')],
-  ['lib/check/a.ts', value('node:fs')],
+  ['lib/commands/a.ts', value('node:fs')],
 
-  ['lib/gate/policy/a.ts', value('../../report/totals.ts'), REPORT],
-  ['lib/model/a.ts', type('../report/json.ts'), REPORT],
-  ['lib/check/a.ts', value('../report/json.ts')],
+  ['lib/gate/policy/a.ts', value('../../report/totals.ts'), LAYOUT],
+  ['lib/model/a.ts', type('../report/json.ts'), LAYOUT],
+  ['lib/gateway/a.ts', dynamic('../judge/rubric.ts'), LAYOUT],
+  ['lib/core/a.ts', value('../model/trial.ts'), LAYOUT],
+  ['lib/core/a.ts', value('../text/display.ts')],
+  ['lib/judge/a.ts', value('../gateway/ask.ts')],
+  ['lib/commands/a.ts', value('../report/json.ts')],
 
   ['providers/a.ts', value('promptfoo'), TYPES],
   ['providers/a.ts', "import { type X } from 'promptfoo';", TYPES],
@@ -58,11 +62,11 @@ const IMPORTS = [
   ['lib/promptfoo/runner/host/evaluate.ts', dynamic('promptfoo')],
   ['lib/promptfoo/plugin/library.ts', dynamic('promptfoo')],
 
-  ['lib/check/a.ts', value('../promptfoo/results/decode.ts'), ROW],
+  ['lib/commands/a.ts', value('../promptfoo/results/decode.ts'), ROW],
   ['scripts/a.ts', type('../lib/promptfoo/results/rows.ts'), ROW],
-  ['lib/check/journal.ts', value('../promptfoo/results/rows.ts'), ROW],
-  ['lib/check/journal.ts', value('../promptfoo/results/decode.ts')],
-  ['lib/check/journal.ts', type('../promptfoo/results/stamp.ts')],
+  ['lib/store/journal.ts', value('../promptfoo/results/rows.ts'), ROW],
+  ['lib/store/journal.ts', value('../promptfoo/results/decode.ts')],
+  ['lib/store/journal.ts', type('../promptfoo/results/stamp.ts')],
   ['lib/review/a.ts', value('../promptfoo/results/read.ts')],
   ['lib/promptfoo/runner/a.ts', value('../results/rows.ts')],
 ];

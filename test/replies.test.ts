@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Chat, Replay, Responses } from '../index.ts';
-import { UserApi } from '../lib/account/user-api.ts';
+import { UserApi } from '../lib/gateway/user-api.ts';
 import { readCallRecord } from '../lib/model/call-record.ts';
 import { chatBody, connect, gateway, sandbox } from './support/gateway.ts';
 import { assertion, jsonl, project, provider, readJsonl, suite } from './support/project.ts';

@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { load } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
-import { shippedSuites } from '../lib/init/files.ts';
+import { shippedSuites } from '../lib/commands/init/files.ts';
 import { hosted, TEMPLATES } from './support/ci.ts';
 import { sandbox } from './support/gateway.ts';
 import { project, ROOT } from './support/project.ts';

@@ -2,10 +2,10 @@
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../core/errors.ts';
+import type { Charge, UserApi } from '../gateway/user-api.ts';
 import type { Trial } from '../model/trial.ts';
 import { oneLine } from '../text/display.ts';
 import { billOf, type ColumnBill, type Ids, isLeadUp, requestIdsOf } from './column-bill.ts';
-import type { Charge, UserApi } from './user-api.ts';
 
 /** AvalAI promises a transaction within 30 s, and asks for patience up to this under load. */
 const SETTLING_MS = 60_000;

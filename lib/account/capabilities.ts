@@ -1,8 +1,8 @@
 // What a provider's model may be able to do, and how a reply shows it.
 import { asObject, asObjects, type JsonObject, tryJson } from '../core/json.ts';
 import type { Finished } from '../gateway/agent/loop.ts';
-import { flattened, type Settings } from '../gateway/routes/route.ts';
 import { quote } from '../text/display.ts';
+import { flattened, type Settings } from '../wire/route.ts';
 
 export interface Capability {
   name: string;

@@ -1,6 +1,6 @@
+import type { Charge } from '../gateway/user-api.ts';
 import type { Trial } from '../model/trial.ts';
 import { sum, sumKnown } from '../stats/summary.ts';
-import type { Charge } from './user-api.ts';
 
 export interface Money {
   usd: number | null;

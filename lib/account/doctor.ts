@@ -1,10 +1,11 @@
 // Whether a suite can run on the user's accounts, and what its first pass will take.
-import { resolvePolicy } from '../check/terms.ts';
+
 import { InputError } from '../core/errors.ts';
 import { resolveConnection } from '../gateway/connection.ts';
-import type { ConnectionOptions, Environment } from '../gateway/options.ts';
 import { planOf } from '../promptfoo/runner/load.ts';
 import type { PlannedModel } from '../promptfoo/runner/plan.ts';
+import { resolvePolicy } from '../store/terms.ts';
+import type { ConnectionOptions, Environment } from '../wire/options.ts';
 import type { Checkup, Section } from './checkup.ts';
 import { type FirstPass, firstPassOf, forecast } from './forecast.ts';
 import { Prober } from './prober.ts';

@@ -1,13 +1,13 @@
 // The calls, cost and time of a check's first pass. Re-runs, and the calls after an agent's tools, come on top.
 
-import { DEFAULT_LABELS, hasLabel, labelled } from '../check/columns.ts';
-import { samplingOf } from '../check/sampling.ts';
 import { screenTrials } from '../gate/allocate.ts';
-import type { Prices } from '../gateway/options.ts';
-import { priced } from '../gateway/usage.ts';
+import { samplingOf } from '../gate/drawing/sampling.ts';
 import type { Policy } from '../model/policy.ts';
 import type { Plan, PlannedColumn, PlannedTest } from '../promptfoo/runner/plan.ts';
 import { sum } from '../stats/summary.ts';
+import { DEFAULT_LABELS, hasLabel, labelled } from '../store/columns.ts';
+import type { Prices } from '../wire/options.ts';
+import { priced } from '../wire/usage.ts';
 import type { Forecast, Sample } from './checkup.ts';
 import type { Target } from './targets.ts';
 

@@ -1,13 +1,15 @@
 // Makes one target's probe calls, and notes what the replies show of the gateway.
+
 import { asNumber, asString, type JsonObject } from '../core/json.ts';
 import { type Finished, runConversation } from '../gateway/agent/loop.ts';
 import { scripted } from '../gateway/agent/user.ts';
-import { type Exchange, GatewayClient } from '../gateway/client.ts';
-import type { Endpoint } from '../gateway/endpoint.ts';
-import type { ConnectionOptions, Environment } from '../gateway/options.ts';
+import { GatewayClient } from '../gateway/client.ts';
+import type { Exchange } from '../gateway/exchange.ts';
 import { rateReadings } from '../gateway/rate-headers.ts';
-import type { Route, Settings } from '../gateway/routes/route.ts';
-import { usageOf } from '../gateway/usage.ts';
+import type { Endpoint } from '../wire/endpoint.ts';
+import type { ConnectionOptions, Environment } from '../wire/options.ts';
+import type { Route, Settings } from '../wire/route.ts';
+import { usageOf } from '../wire/usage.ts';
 import type { ProbeResult, Sample } from './checkup.ts';
 
 /** One retry gets past a dropped request, and an outage is still reported soon. */

@@ -2,13 +2,13 @@
 import { asObject, type JsonObject } from '../core/json.ts';
 import type { Finished } from '../gateway/agent/loop.ts';
 import { GatewayFault } from '../gateway/fault.ts';
-import { embeddings } from '../gateway/routes/embeddings.ts';
-import type { Settings } from '../gateway/routes/route.ts';
-import { ROUTES } from '../gateway/routes/table.ts';
 import { readVerdict } from '../judge/judgement.ts';
 import { judgeMessages } from '../judge/prompt.ts';
 import { type EmbeddingOptions, embeddingRequest } from '../promptfoo/plugin/embedding-config.ts';
 import { quote } from '../text/display.ts';
+import { embeddings } from '../wire/embeddings.ts';
+import type { Settings } from '../wire/route.ts';
+import { ROUTES } from '../wire/table.ts';
 import { CAPABILITIES, type Capability, lacksAnswer, SAY_OK } from './capabilities.ts';
 import type { ProbeResult } from './checkup.ts';
 import type { Prober, Question } from './prober.ts';

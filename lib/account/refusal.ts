@@ -1,6 +1,6 @@
 // Finds the option that a gateway refuses a request for. Its own error often names none.
 import type { Finished } from '../gateway/agent/loop.ts';
-import type { Settings } from '../gateway/routes/route.ts';
+import type { Settings } from '../wire/route.ts';
 
 /** The options that change a request. One that only matters beside another comes before that other. */
 const SENT_OPTIONS = [

@@ -2,10 +2,10 @@
 import { messageOf } from '../core/errors.ts';
 import { resolveConnection } from '../gateway/connection.ts';
 import { GatewayFault } from '../gateway/fault.ts';
-import type { ConnectionOptions, Environment, Prices } from '../gateway/options.ts';
+import { type Credit, UserApi } from '../gateway/user-api.ts';
 import { dollars, toman } from '../text/display.ts';
+import type { ConnectionOptions, Environment, Prices } from '../wire/options.ts';
 import type { Section } from './checkup.ts';
-import { type Credit, UserApi } from './user-api.ts';
 
 type Found = Pick<Section, 'findings' | 'departures'>;
 

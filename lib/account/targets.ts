@@ -1,9 +1,6 @@
 // The models that `doctor` probes, each with the options that the suite sends it.
 import { InputError } from '../core/errors.ts';
 import { canonicalJson } from '../core/hash.ts';
-import type { ModelOptions } from '../gateway/options.ts';
-import type { Settings } from '../gateway/routes/route.ts';
-import { ROUTES, type RouteName } from '../gateway/routes/table.ts';
 import { responseFormat } from '../judge/prompt.ts';
 import type { Rubric } from '../judge/rubric.ts';
 import type { EmbeddingOptions } from '../promptfoo/plugin/embedding-config.ts';
@@ -11,6 +8,9 @@ import { loadJudgeRubric } from '../promptfoo/plugin/judge-config.ts';
 import { loadSettings } from '../promptfoo/plugin/model-provider.ts';
 import type { Config } from '../promptfoo/plugin/provider-config.ts';
 import type { PlannedModel } from '../promptfoo/runner/plan.ts';
+import type { ModelOptions } from '../wire/options.ts';
+import type { Settings } from '../wire/route.ts';
+import { ROUTES, type RouteName } from '../wire/table.ts';
 import type { Section } from './checkup.ts';
 
 type Model =

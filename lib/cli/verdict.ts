@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Verdict } from '../model/verdict.ts';
-import { jsonReport } from '../report/json.ts';
-import { terminalReport } from '../report/terminal.ts';
+import { jsonReport } from '../report/verdict/json.ts';
+import { terminalReport } from '../report/verdict/terminal.ts';
 import { printPieces, progress } from './output.ts';
 
 /** A verdict is read for its end, and a diff for its cases. */

@@ -1,5 +1,5 @@
-import type { Watcher } from '../check/options.ts';
 import { InputError } from '../core/errors.ts';
+import type { Watcher } from '../model/watcher.ts';
 import { describeSpend } from '../report/languages/en/format.ts';
 import { progress } from './output.ts';
 

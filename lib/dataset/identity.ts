@@ -1,8 +1,8 @@
 import { fingerprint } from '../core/hash.ts';
 import { asObject, type JsonObject } from '../core/json.ts';
-import { conform, nameIn } from './conform.ts';
-import type { Doubt } from './grid.ts';
-import type { FileRecord } from './records.ts';
+import { conform, nameIn } from './read/conform.ts';
+import type { Doubt } from './read/grid.ts';
+import type { FileRecord } from './read/records.ts';
 import type { Row } from './row.ts';
 
 export interface Case {

@@ -7,13 +7,13 @@ import { asObject, isObject, isTooDeep, type JsonObject, MAX_DEPTH, toList } fro
 import { suggest } from '../core/nearest.ts';
 import { compileSchema, problemsUnder, type Validator } from '../core/validate.ts';
 import { plural, printable } from '../text/display.ts';
-import { formatOf, workbookPath } from './format.ts';
-import type { Doubt } from './grid.ts';
 import { type Case, duplicateIds, idOf, versionOf, withClearFormerIds } from './identity.ts';
-import { twoReadings } from './numbers.ts';
-import { type FileRecord, readRecords } from './records.ts';
+import { formatOf, workbookPath } from './read/format.ts';
+import type { Doubt } from './read/grid.ts';
+import { twoReadings } from './read/numbers.ts';
+import { type FileRecord, readRecords } from './read/records.ts';
+import { type ShapeOptions, shapeRow } from './read/shape.ts';
 import { awaitsReview, RESERVED_FIELDS, type Row, RowSchema } from './row.ts';
-import { type ShapeOptions, shapeRow } from './shape.ts';
 
 export type { Case };
 

@@ -1,11 +1,11 @@
 import type { JsonObject } from '../core/json.ts';
 import type { Stop } from '../model/transcript.ts';
+import type { Environment } from '../wire/options.ts';
+import type { Settings } from '../wire/route.ts';
+import { ROUTES, type RouteName } from '../wire/table.ts';
+import { usageOf } from '../wire/usage.ts';
 import { runConversation } from './agent/loop.ts';
 import { GatewayClient } from './client.ts';
-import type { Environment } from './options.ts';
-import type { Settings } from './routes/route.ts';
-import { ROUTES, type RouteName } from './routes/table.ts';
-import { usageOf } from './usage.ts';
 
 export interface Answer {
   text: string;

@@ -1,17 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { asNumber, asObject, type JsonObject } from '../core/json.ts';
 import { plural } from '../text/display.ts';
+import type { Endpoint } from '../wire/endpoint.ts';
+import type { ConnectionOptions, Environment } from '../wire/options.ts';
+import { gatewayHeaders } from '../wire/proxy.ts';
+import { usageOf } from '../wire/usage.ts';
 import { type Connection, resolveConnection, rootOf } from './connection.ts';
-import { type Endpoint, readReply } from './endpoint.ts';
+import type { Exchange, Wire } from './exchange.ts';
 import { GatewayFault } from './fault.ts';
 import { announceWait, type KeyState, keyStateOf } from './key-state.ts';
 import { type Admit, activeMeter, type Receipt } from './meter.ts';
-import type { ConnectionOptions, Environment } from './options.ts';
 import { LONG_WAIT_MS, type Ticket, WINDOW_MS } from './pacer.ts';
-import { gatewayHeaders } from './proxy.ts';
 import { parseWait, rateReadings } from './rate-headers.ts';
+import { readReply } from './read-reply.ts';
 import { headersOf, sdkFault } from './sdk.ts';
-import { usageOf } from './usage.ts';
 
 /** With the back-off below, five attempts outlast a rate limit's whole minute. */
 const DEFAULT_ATTEMPTS = 5;
@@ -29,27 +31,6 @@ const RATE_LIMIT_BACKOFF = { firstMs: 1000, factor: 4 };
 const OUTAGE_BACKOFF = { firstMs: 500, factor: 2 };
 /** Each wait varies by this share either way, so that calls which failed together do not retry together. */
 const JITTER = 0.25;
-
-/** One successful call. It is plain data, so it can be cached. */
-export interface Exchange {
-  body: JsonObject;
-  requestId?: string;
-  /** The successful attempt alone. */
-  latencyMs: number;
-  firstTokenMs?: number;
-  /** Pacing, back-off and failed attempts. */
-  waitMs: number;
-  attempts: number;
-  failedRequestIds: string[];
-  simulated?: boolean;
-  /** The reply as a program's own request got it, so that a resumed check can give it again. */
-  wire?: Wire;
-}
-
-export interface Wire {
-  contentType: string;
-  base64: string;
-}
 
 /** Makes each attempt in place of the SDK, for a request that a user's program wrote. */
 export interface Carrier {

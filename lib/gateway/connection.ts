@@ -1,6 +1,6 @@
 import { InputError } from '../core/errors.ts';
+import type { ConnectionOptions, Environment } from '../wire/options.ts';
 import { GatewayFault } from './fault.ts';
-import type { ConnectionOptions, Environment } from './options.ts';
 
 const AVALAI_BASE_URL = 'https://api.avalai.ir/v1';
 

@@ -1,9 +1,9 @@
 import { InputError } from '../core/errors.ts';
 import { asObject, asObjects, asString, isObject } from '../core/json.ts';
 import { oneLine } from '../text/display.ts';
-import { impliedStatus } from './error-body.ts';
+import { impliedStatus } from '../wire/error-body.ts';
+import { gatewayError } from '../wire/proxy.ts';
 import { fixFor } from './fixes.ts';
-import { gatewayError } from './proxy.ts';
 import { parseWait } from './rate-headers.ts';
 
 /**

@@ -1,4 +1,4 @@
-import type { Exchange } from './client.ts';
+import type { Exchange } from './exchange.ts';
 
 /** What one attempt at a call came to. */
 export interface Receipt {

@@ -3,8 +3,8 @@ import { Agent, type Dispatcher, EnvHttpProxyAgent, fetch, type RequestInit } fr
 import { messageOf } from '../core/errors.ts';
 import { asObject, tryJson } from '../core/json.ts';
 import { oneLine } from '../text/display.ts';
+import { errorIn } from '../wire/error-body.ts';
 import type { Connection } from './connection.ts';
-import { errorIn } from './error-body.ts';
 import { faultFrom, GatewayFault, redact } from './fault.ts';
 
 /** The longest delay that a timer takes. The SDK has no way to switch its time limit off. */

@@ -4,8 +4,8 @@ import { InputError } from '../core/errors.ts';
 import { asObject } from '../core/json.ts';
 import { BOOLEAN, NAME, parseAs } from '../core/validate.ts';
 import { refuseLiteralKey } from '../gateway/connection.ts';
-import { CONNECTION_OPTIONS, ModelOptionsSchema } from '../gateway/options.ts';
-import { ROUTES, type RouteName } from '../gateway/routes/table.ts';
+import { CONNECTION_OPTIONS, ModelOptionsSchema } from '../wire/options.ts';
+import { ROUTES, type RouteName } from '../wire/table.ts';
 
 const { temperature, reasoning_effort, max_output_tokens, service_tier } = ModelOptionsSchema.properties;
 

@@ -7,6 +7,8 @@ const COST_SOURCES = ['gateway', 'prices', 'unknown'] as const;
 
 export type CostSource = (typeof COST_SOURCES)[number];
 
+/** A response's `fault` when the user's own program broke. Promptfoo shows an error, and the gate counts a failure. */
+export const APP_FAULT = 'app';
 export const UNRECORDED = 'The program made no call through the recorder';
 export const USE_THE_RECORDER = 'If it calls a model, have it take its base URL and key from the environment.';
 

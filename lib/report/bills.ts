@@ -1,6 +1,6 @@
 import type { ColumnBill, Money } from '../account/column-bill.ts';
+import { alignColumns } from '../text/columns.ts';
 import { dollars, oneLine, plural, toman } from '../text/display.ts';
-import { alignColumns } from './columns.ts';
 
 /** What `cost` prints: billed beside estimated, for each column. */
 export function billLines(bills: readonly ColumnBill[]): string[] {

@@ -1,7 +1,7 @@
 import type { Calibration } from '../judge/calibrate.ts';
 import type { Interval } from '../stats/summary.ts';
+import { alignColumns } from '../text/columns.ts';
 import { dollars, percent } from '../text/display.ts';
-import { alignColumns } from './columns.ts';
 import { format } from './languages/en/format.ts';
 
 export const SIMULATED_JUDGE = 'SIMULATED: the judge was the sandbox. This says nothing about any real model.';

@@ -1,9 +1,5 @@
 // How well the raters of a dataset agree with each other, as lines for a terminal.
 import type { Row } from '../dataset/row.ts';
-import { alignColumns } from '../report/columns.ts';
-import { cohenKappa } from '../stats/agreement.ts';
-import { estimate } from '../stats/summary.ts';
-import { isolate, oneLine, percent, plural } from '../text/display.ts';
 import {
   agreedRating,
   ballotsOf,
@@ -14,7 +10,11 @@ import {
   raterKey,
   sideOf,
   type Vote,
-} from './votes.ts';
+} from '../dataset/votes.ts';
+import { cohenKappa } from '../stats/agreement.ts';
+import { estimate } from '../stats/summary.ts';
+import { alignColumns } from '../text/columns.ts';
+import { isolate, oneLine, percent, plural } from '../text/display.ts';
 
 type Rows = readonly { id: string; row: Row }[];
 

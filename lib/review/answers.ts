@@ -1,12 +1,13 @@
 // The answers that a run gave, for people to rate.
-import { DEFAULT_LABELS, labelled } from '../check/columns.ts';
-import { readAllSaved, type Saved } from '../check/results.ts';
-import { suitesIn } from '../check/sides.ts';
+
 import { InputError } from '../core/errors.ts';
 import { compare } from '../gate/compare.ts';
 import type { CaseResult } from '../model/comparison.ts';
 import type { Pair } from '../model/trial.ts';
 import type { SuiteTrials } from '../model/verdict.ts';
+import { DEFAULT_LABELS, labelled } from '../store/columns.ts';
+import { readAllSaved, type Saved } from '../store/results.ts';
+import { suitesIn } from '../store/sides.ts';
 import { oneLine, someOf } from '../text/display.ts';
 
 /** A plain run as the candidate alone. Undefined when it holds both sides. */

@@ -1,9 +1,9 @@
 import { canonicalJson } from '../core/hash.ts';
 import { asObject, asText, type JsonObject } from '../core/json.ts';
 import { didYouMean } from '../core/nearest.ts';
-import { conform, nameIn } from '../dataset/conform.ts';
 import { type Case, NO_ID_FIELD } from '../dataset/identity.ts';
-import { twoReadings } from '../dataset/numbers.ts';
+import { conform, nameIn } from '../dataset/read/conform.ts';
+import { twoReadings } from '../dataset/read/numbers.ts';
 import { quote } from '../text/display.ts';
 import { sameText } from '../text/fold.ts';
 

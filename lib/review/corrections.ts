@@ -2,10 +2,10 @@
 import { asObject, asText, type JsonObject, mapValues, withoutUndefined } from '../core/json.ts';
 import { compileSchema } from '../core/validate.ts';
 import type { Row } from '../dataset/row.ts';
+import { byRank, nameOf, type Vote, votesOf } from '../dataset/votes.ts';
 import { quote } from '../text/display.ts';
 import { sameText } from '../text/fold.ts';
 import { correctedFields, correctionFaults, type Target } from './apply.ts';
-import { byRank, nameOf, type Vote, votesOf } from './votes.ts';
 
 /** What each corrected field held at first. The history has null for one that the row lacked. */
 export function originalItem(row: Row): JsonObject {

@@ -1,15 +1,16 @@
 // What a row of a queue decides. A queue repeats the row's fields and feedback, so only its changes count.
+
 import { fingerprint } from '../core/hash.ts';
 import { asObject, asText, type JsonObject, mapValues, withoutUndefined } from '../core/json.ts';
 import { compileSchema } from '../core/validate.ts';
 import { type Case, formerVersionOf, versionOf } from '../dataset/identity.ts';
 import { awaitsReview, type Row } from '../dataset/row.ts';
+import { answerKey, isOfPair, isRowsOwn, nextRound, ownSample, type Vote, votesOf } from '../dataset/votes.ts';
 import { sameText } from '../text/fold.ts';
 import { correctedFields, correctionFaults, type Target } from './apply.ts';
 import { TOO_LONG, toCell } from './cells.ts';
 import { originalItem } from './corrections.ts';
-import type { Rating } from './ratings.ts';
-import { answerKey, isOfPair, isRowsOwn, nextRound, ownSample, type Vote, votesOf } from './votes.ts';
+import type { Rating } from './said.ts';
 import { ratingIn } from './words.ts';
 
 function feedbackMark(text = ''): string {

@@ -3,14 +3,15 @@ import { basename, dirname, relative } from 'node:path';
 import { companionPath, unreadable } from '../core/files.ts';
 import { fingerprint } from '../core/hash.ts';
 import { withFileLock } from '../core/lock.ts';
-import { workbookPath } from '../dataset/format.ts';
+import { refuseWorkbook, rewriteDataset } from '../dataset/edit/rewrite.ts';
 import { columnsFor } from '../dataset/load.ts';
-import { refuseWorkbook, rewriteDataset } from '../dataset/rewrite.ts';
+import { workbookPath } from '../dataset/read/format.ts';
 import { plural } from '../text/display.ts';
 import { agreementLines } from './agreement.ts';
 import { type DatasetFlags, openDataset } from './dataset.ts';
 import { merged } from './merge.ts';
-import { type Rating, readRatings } from './ratings.ts';
+import { readRatings } from './ratings.ts';
+import type { Rating } from './said.ts';
 
 /** Takes the ratings of these files into the dataset, and says what became of them. */
 export async function importRatings(

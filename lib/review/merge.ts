@@ -1,21 +1,12 @@
 // Takes ratings into a dataset one at a time, so that it makes no difference which of them are imported together.
+
 import { isDeepStrictEqual } from 'node:util';
 import { problemList } from '../core/errors.ts';
 import { type JsonObject, mapValues, withoutUndefined } from '../core/json.ts';
 import { compileSchema, problemsUnder } from '../core/validate.ts';
-import type { Edit } from '../dataset/edit.ts';
+import type { Edit } from '../dataset/edit/edit.ts';
 import type { Case } from '../dataset/identity.ts';
 import { type Row, RowSchema } from '../dataset/row.ts';
-import { quote } from '../text/display.ts';
-import { sameText } from '../text/fold.ts';
-import { foldName } from '../text/names.ts';
-import { casesById, noSuchCase, pinnedId, type Target } from './apply.ts';
-import { correctedItem } from './corrections.ts';
-import { decisionOf, isStamped } from './decisions.ts';
-import { withOutcome } from './outcome.ts';
-import { preserved, withEntry } from './preserve.ts';
-import type { Rating } from './ratings.ts';
-import { askedOf } from './saved-page.ts';
 import {
   answerKey,
   decidingBallot,
@@ -27,7 +18,17 @@ import {
   sideOf,
   type Vote,
   votesOf,
-} from './votes.ts';
+} from '../dataset/votes.ts';
+import { quote } from '../text/display.ts';
+import { sameText } from '../text/fold.ts';
+import { foldName } from '../text/names.ts';
+import { casesById, noSuchCase, pinnedId, type Target } from './apply.ts';
+import { correctedItem } from './corrections.ts';
+import { decisionOf, isStamped } from './decisions.ts';
+import { withOutcome } from './outcome.ts';
+import { preserved, withEntry } from './preserve.ts';
+import type { Rating } from './said.ts';
+import { askedOf } from './saved-page.ts';
 import { ratingIn } from './words.ts';
 
 export interface Merged {

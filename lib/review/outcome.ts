@@ -15,7 +15,7 @@ import {
   ownSample,
   type Vote,
   votesOf,
-} from './votes.ts';
+} from '../dataset/votes.ts';
 
 export type Review = Pick<Row, 'human_rating' | 'labelled_by' | 'output_feedback'>;
 

@@ -2,10 +2,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { asText, type JsonObject, mapValues, withoutUndefined } from '../core/json.ts';
 import type { Row } from '../dataset/row.ts';
-import { sameText } from '../text/fold.ts';
-import { correctedFields, type Target } from './apply.ts';
-import { correctedItem, originalItem } from './corrections.ts';
-import { currentAnswer, reviewOn, rowsOwnOn, votesOn, withRowsOwn } from './outcome.ts';
 import {
   answerKey,
   EARLIER,
@@ -17,7 +13,11 @@ import {
   ownSample,
   type Vote,
   votesOf,
-} from './votes.ts';
+} from '../dataset/votes.ts';
+import { sameText } from '../text/fold.ts';
+import { correctedFields, type Target } from './apply.ts';
+import { correctedItem, originalItem } from './corrections.ts';
+import { currentAnswer, reviewOn, rowsOwnOn, votesOn, withRowsOwn } from './outcome.ts';
 
 export function withEntry(row: Row, entry: JsonObject): Row {
   return { ...row, earlier_reviews: [...(row.earlier_reviews ?? []), withoutUndefined(entry)] };

@@ -1,12 +1,12 @@
 import { stringify } from 'csv-stringify/sync';
 import { unitHash } from '../core/hash.ts';
 import type { Case } from '../dataset/load.ts';
+import { describeVotes, disputeOf, ownSample } from '../dataset/votes.ts';
 import { looksWorse } from '../gate/compare.ts';
+import { examples } from '../gate/examples.ts';
 import type { CaseResult } from '../model/comparison.ts';
-import { examples } from '../report/cases.ts';
 import { NO_TEXT, toCell } from './cells.ts';
 import { stampOf } from './decisions.ts';
-import { describeVotes, disputeOf, ownSample } from './votes.ts';
 
 export interface QueueSources {
   /** A comparison whose trials have their content. */

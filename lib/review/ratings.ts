@@ -1,36 +1,14 @@
-import { DEFAULT_LABELS } from '../check/columns.ts';
-import { resultsPath } from '../check/results.ts';
 import { InputError } from '../core/errors.ts';
-import { nameIn } from '../dataset/conform.ts';
-import { formatOf, workbookPath } from '../dataset/format.ts';
 import { announceDoubts } from '../dataset/load.ts';
-import { readRecords } from '../dataset/records.ts';
-import type { Subject } from '../model/rating.ts';
+import { nameIn } from '../dataset/read/conform.ts';
+import { formatOf, workbookPath } from '../dataset/read/format.ts';
+import { readRecords } from '../dataset/read/records.ts';
 import { entriesIn } from '../promptfoo/results/read.ts';
+import { DEFAULT_LABELS } from '../store/columns.ts';
+import { resultsPath } from '../store/results.ts';
 import { fromCell, NO_TEXT, TOO_LONG } from './cells.ts';
+import type { Said } from './said.ts';
 import { isSavedPage, pageRatings } from './saved-page.ts';
-import type { Vote } from './votes.ts';
-
-/** What a reviewer said about one case. A blank cell says nothing. */
-export interface Said {
-  where: string;
-  id: string;
-  version?: string;
-  rating?: string;
-  feedback?: string;
-  /** The answer that was rated. */
-  output?: string;
-  cells: Record<string, string>;
-  /** Who gave it on the rating page, and what they were shown. */
-  page?: Pick<Subject, 'asked' | 'expected'> & Pick<Vote, 'rater' | 'rater_id' | 'rated_at' | 'sample' | 'pass_mark'>;
-}
-
-export interface Rating extends Said {
-  /** The file's name, which stands for the rater of a queue. */
-  file: string;
-  /** The same from any folder, and for the queue as CSV and as a workbook. */
-  fileId: string;
-}
 
 const COLUMNS = [
   'case_id',

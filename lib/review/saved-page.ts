@@ -1,4 +1,5 @@
 // The file that the rating page saves.
+
 import { refuseNewerFormat } from '../core/document.ts';
 import { InputError } from '../core/errors.ts';
 import { readChunks, readText } from '../core/files.ts';
@@ -7,7 +8,7 @@ import { type JsonObject, tryJson, withoutUndefined } from '../core/json.ts';
 import { NAME, OBJECT, parseAs, STRING, STRINGS } from '../core/validate.ts';
 import type { Row } from '../dataset/row.ts';
 import { GRADES, RATING_KINDS, type RatingsFile } from '../model/rating.ts';
-import type { Said } from './ratings.ts';
+import type { Said } from './said.ts';
 
 const TEXTS = { type: 'object', additionalProperties: STRING } as const;
 const FileSchema = {

@@ -1,4 +1,5 @@
 // One case as a rater sees it.
+
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { asArray, asObject, asStrings, asText, type JsonObject, leaves, toList } from '../core/json.ts';
@@ -8,7 +9,7 @@ import type { Rubric } from '../judge/rubric.ts';
 import { stepsFrom, toMessages } from '../model/messages.ts';
 import type { ExpectedField, Screen } from '../model/rating.ts';
 import type { Step, Transcript } from '../model/transcript.ts';
-import { isPicture } from '../report/pages/values.ts';
+import { isPicture } from '../text/display.ts';
 import { sameText } from '../text/fold.ts';
 import { schemaOf } from './apply.ts';
 import { askedOf } from './saved-page.ts';

@@ -1,21 +1,21 @@
 // Chooses what a rating page shows.
+
 import { basename } from 'node:path';
 import { InputError } from '../core/errors.ts';
 import { canonicalJson, fingerprint } from '../core/hash.ts';
 import { asObject, asString, asStrings, asText, leaves, toList } from '../core/json.ts';
 import { suggest } from '../core/nearest.ts';
 import type { Case } from '../dataset/identity.ts';
-import { LOOKS_LIKE_A_LABEL } from '../dataset/lint.ts';
+import { LOOKS_LIKE_A_LABEL } from '../dataset/lint/lint.ts';
 import { answerOf, awaitsReview, sampleOf } from '../dataset/row.ts';
 import { looksWorse } from '../gate/compare.ts';
+import { examples } from '../gate/examples.ts';
 import type { Rubric } from '../judge/rubric.ts';
 import type { CaseResult, CaseSide } from '../model/comparison.ts';
 import { recordedTranscript } from '../model/messages.ts';
 import type { RatingSheet } from '../model/rating.ts';
 import type { Content } from '../model/trial.ts';
-import { examples } from '../report/cases.ts';
-import { isPicture } from '../report/pages/values.ts';
-import { plural, someOf } from '../text/display.ts';
+import { isPicture, plural, someOf } from '../text/display.ts';
 import { sameText } from '../text/fold.ts';
 import type { Dataset } from './dataset.ts';
 import { chosenCases, type QueueSources } from './queue.ts';

@@ -1,5 +1,5 @@
 // Ratings as people type them.
-import { conform } from '../dataset/conform.ts';
+import { conform } from '../dataset/read/conform.ts';
 import { RowSchema } from '../dataset/row.ts';
 import { foldWhole } from '../text/fold.ts';
 

@@ -101,3 +101,8 @@ export function someOf(names: readonly string[], most = 8): string {
   const shown = names.slice(0, most).join(', ');
   return names.length > most ? `${shown} and ${names.length - most} more` : shown;
 }
+
+/** Only these kinds of picture are shown. An SVG could hold a script. */
+export function isPicture(text: string): boolean {
+  return /^data:image\/(png|jpeg|webp|gif);base64,[\w+/=]+$/.test(text);
+}

@@ -6,7 +6,7 @@ import { createGunzip } from 'node:zlib';
 import { InputError } from '../core/errors.ts';
 import { type Line, MAX_LINE, readChunks, readLines, unreadable } from '../core/files.ts';
 import { isObject, type JsonObject, MAX_DEPTH, tryJson } from '../core/json.ts';
-import { parseLine } from '../dataset/records.ts';
+import { parseLine } from '../dataset/read/records.ts';
 import { ListCutter } from '../promptfoo/results/read.ts';
 
 /** With the endings that rotation adds, such as `calls.jsonl.1` and `calls.log-20260101.gz`. */

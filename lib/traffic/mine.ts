@@ -1,14 +1,14 @@
 import { createReadStream, existsSync } from 'node:fs';
-import { resultsPath } from '../check/results.ts';
 import { InputError } from '../core/errors.ts';
 import { encodingOf, readChunks } from '../core/files.ts';
 import { asText, type JsonObject, toList } from '../core/json.ts';
 import { withFileLock } from '../core/lock.ts';
 import { writeAtomic } from '../core/write.ts';
-import { formatOf } from '../dataset/format.ts';
-import { readJsonLines } from '../dataset/records.ts';
-import { shapeRow } from '../dataset/shape.ts';
+import { formatOf } from '../dataset/read/format.ts';
+import { readJsonLines } from '../dataset/read/records.ts';
+import { shapeRow } from '../dataset/read/shape.ts';
 import type { Skipped } from '../model/monitoring.ts';
+import { resultsPath } from '../store/results.ts';
 import { NOT_UNICODE } from './files.ts';
 import type { Mapping } from './formats/call-log.ts';
 import { evalResults } from './formats/results.ts';

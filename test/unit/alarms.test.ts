@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { problemsIn } from '../../lib/report/problems.ts';
+import { problemsIn } from '../../lib/report/monitor/problems.ts';
 import { assess } from '../../lib/traffic/monitor/assess.ts';
 import { Traffic } from '../../lib/traffic/monitor/cells.ts';
 import { HOUR } from '../support/traces.ts';

@@ -2,7 +2,7 @@ import { stringify } from 'csv-stringify/sync';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { inspectDataset, loadDataset } from '../../lib/dataset/load.ts';
-import { cellNumber } from '../../lib/dataset/numbers.ts';
+import { cellNumber } from '../../lib/dataset/read/numbers.ts';
 import { casesFrom } from '../../lib/promptfoo/plugin/cases.ts';
 import { jsonl, project } from '../support/project.ts';
 

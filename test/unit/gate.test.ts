@@ -3,12 +3,12 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { allAt, reference } from '../../bench/scenarios.mjs';
 import { simulateCheck, simulateGate, simulation } from '../../bench/simulation.mjs';
-import { drawRounds } from '../../lib/check/rounds.ts';
 import { unitHash } from '../../lib/core/hash.ts';
 import { gate } from '../../lib/gate/gate.ts';
 import { shardOf } from '../../lib/model/case.ts';
 import { NO_SPEND } from '../../lib/model/spend.ts';
-import { jsonReport } from '../../lib/report/json.ts';
+import { jsonReport } from '../../lib/report/verdict/json.ts';
+import { drawRounds } from '../../lib/run/rounds.ts';
 import { Bet, meanDifference } from '../../lib/stats/betting.ts';
 
 const NO_FLOOR = { policy: { minPassRate: 0 } };

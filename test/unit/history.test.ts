@@ -1,10 +1,10 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { readHistory } from '../../lib/check/history-runs.ts';
 import { unitHash } from '../../lib/core/hash.ts';
 import { diagnose } from '../../lib/gate/history/diagnose.ts';
 import { historyHeadline, historyNotes } from '../../lib/report/history/statement.ts';
 import { downwardTrend, lineFit, stepFit } from '../../lib/stats/history-trend.ts';
+import { readHistory } from '../../lib/store/history-runs.ts';
 import { historyFolder, storedRun } from '../support/history.ts';
 import { project } from '../support/project.ts';
 

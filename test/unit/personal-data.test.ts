@@ -1,7 +1,7 @@
 // Every value here is made up. The check digits are valid unless a test says otherwise.
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { lint } from '../../lib/dataset/lint.ts';
+import { lint } from '../../lib/dataset/lint/lint.ts';
 import { inspectDataset } from '../../lib/dataset/load.ts';
 import { oneLine, quote, shorten } from '../../lib/text/display.ts';
 import { loggable, loggableJson } from '../../lib/text/logged.ts';

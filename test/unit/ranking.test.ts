@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { simulateRank } from '../../bench/rank-simulation.mjs';
 import { unitHash } from '../../lib/core/hash.ts';
-import { rankJson, rankLines } from '../../lib/report/ranking.ts';
+import { rankJson, rankLines } from '../../lib/report/rank/ranking.ts';
 
 const statuses = ({ models }) => models.map(({ name, status }) => `${name} ${status}`);
 const reportOf = (ranking) => ({

@@ -1,12 +1,12 @@
 // How a reply is read, with no server. test/replies.test.ts sends the same kinds through real connections.
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { ROUTES } from '../../lib/gateway/routes/table.ts';
-import { readStream } from '../../lib/gateway/stream.ts';
-import { totalUsage, usageOf } from '../../lib/gateway/usage.ts';
 import { readVerdict } from '../../lib/judge/judgement.ts';
 import { readCallRecord } from '../../lib/model/call-record.ts';
 import { answerDetector, splitThinking } from '../../lib/model/thinking.ts';
+import { readStream } from '../../lib/wire/stream.ts';
+import { ROUTES } from '../../lib/wire/table.ts';
+import { totalUsage, usageOf } from '../../lib/wire/usage.ts';
 import { chatEvents, completed, DONE, delta, said, sse, USAGE } from '../support/streams.ts';
 
 const { chat, responses } = ROUTES;

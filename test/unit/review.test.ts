@@ -1,8 +1,8 @@
 import { stringify } from 'csv-stringify/sync';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { rewriteDataset } from '../../lib/dataset/edit/rewrite.ts';
 import { loadDataset } from '../../lib/dataset/load.ts';
-import { rewriteDataset } from '../../lib/dataset/rewrite.ts';
 import { fromCell, toCell } from '../../lib/review/cells.ts';
 import { importRatings } from '../../lib/review/import.ts';
 import { project } from '../support/project.ts';

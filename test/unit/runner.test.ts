@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { Journal } from '../../lib/check/journal.ts';
 import { NO_SPEND } from '../../lib/model/spend.ts';
 import { PromptfooRunner } from '../../lib/promptfoo/runner/runner.ts';
+import { Journal } from '../../lib/store/journal.ts';
 import { jsonl, project } from '../support/project.ts';
 import { row } from '../support/results.ts';
 

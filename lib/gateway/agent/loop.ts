@@ -2,9 +2,9 @@ import type { JsonObject } from '../../core/json.ts';
 import { stepsFrom } from '../../model/messages.ts';
 import { joinThoughts, thinkingIn, type WrittenThinking, withoutThinking } from '../../model/thinking.ts';
 import { type CallStep, callStep, type Step, type Stop, type Transcript } from '../../model/transcript.ts';
-import type { Exchange } from '../client.ts';
+import type { Route, Settings } from '../../wire/route.ts';
+import type { Exchange } from '../exchange.ts';
 import { GatewayFault } from '../fault.ts';
-import type { Route, Settings } from '../routes/route.ts';
 import { invitesReply, type Speaker } from './user.ts';
 
 /** Enough model calls for an ordinary task with tools, and few enough that a model in a loop costs little. */

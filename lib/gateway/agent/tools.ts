@@ -10,7 +10,7 @@ import { reportsError } from '../../model/messages.ts';
 import type { CallStep } from '../../model/transcript.ts';
 import { STAND_IN } from '../../text/personal/kinds.ts';
 import { argumentsMatch } from '../../trajectory/arguments.ts';
-import { flattened } from '../routes/route.ts';
+import { flattened } from '../../wire/route.ts';
 
 export async function loadTools(option: unknown, base: string | undefined): Promise<JsonObject[] | undefined> {
   if (option === undefined) return undefined;

@@ -1,11 +1,12 @@
 // The user's side of a conversation: the row's own turns, and then a model that plays the customer.
+
 import type { JsonObject } from '../../core/json.ts';
 import type { SimulatedUser } from '../../dataset/turns.ts';
 import type { MessageStep, Stop } from '../../model/transcript.ts';
 import { unfinished } from '../../model/transcript.ts';
-import type { Exchange } from '../client.ts';
+import { chatRoute } from '../../wire/chat.ts';
+import type { Exchange } from '../exchange.ts';
 import { GatewayFault } from '../fault.ts';
-import { chatRoute } from '../routes/chat.ts';
 
 /** Fixed, and not the model under test, so that both sides of a check meet the same customer. */
 export const DEFAULT_USER_MODEL = 'gpt-5.4-mini';

@@ -7,13 +7,13 @@ import { FollowUpsSchema, followUpTexts, SimulatedUserSchema } from '../../datas
 import { Simulator, type Speaker, scripted } from '../../gateway/agent/user.ts';
 import { GatewayClient } from '../../gateway/client.ts';
 import { GatewayFault } from '../../gateway/fault.ts';
-import type { ConnectionOptions } from '../../gateway/options.ts';
-import { chatRoute } from '../../gateway/routes/chat.ts';
-import { usageOf } from '../../gateway/usage.ts';
 import type { CallRecord } from '../../model/call-record.ts';
 import { contentText, toChatMessages } from '../../model/messages.ts';
 import { sum, sumKnown } from '../../stats/summary.ts';
 import { languageOf } from '../../text/language.ts';
+import { chatRoute } from '../../wire/chat.ts';
+import type { ConnectionOptions } from '../../wire/options.ts';
+import { usageOf } from '../../wire/usage.ts';
 import { environmentOf, errorResponse } from './provider-config.ts';
 
 const LANGUAGES = { persian: 'Persian', arabic: 'Arabic', english: 'English', none: undefined };

@@ -2,7 +2,7 @@
 import type { Static } from 'typebox';
 import type { JsonObject } from '../../core/json.ts';
 import { COUNT, NAME } from '../../core/validate.ts';
-import { CONNECTION_OPTIONS } from '../../gateway/options.ts';
+import { CONNECTION_OPTIONS } from '../../wire/options.ts';
 
 /** The cheapest one, and good enough to tell a paraphrase from another answer. */
 export const DEFAULT_EMBEDDING_MODEL = 'text-embedding-3-small';

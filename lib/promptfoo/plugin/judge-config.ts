@@ -2,8 +2,8 @@
 import type { ApiProvider } from 'promptfoo';
 import { inlineOrFile } from '../../core/document.ts';
 import { InputError } from '../../core/errors.ts';
-import type { ConnectionOptions, Environment } from '../../gateway/options.ts';
 import { parseRubric, type Rubric } from '../../judge/rubric.ts';
+import type { ConnectionOptions, Environment } from '../../wire/options.ts';
 import { environmentOf } from './provider-config.ts';
 
 /** `name` is the path as the suite wrote it. */

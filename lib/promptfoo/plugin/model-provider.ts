@@ -13,11 +13,12 @@ import { OBJECT, parseAs } from '../../core/validate.ts';
 import type { ToolResults } from '../../dataset/row.ts';
 import { runConversation } from '../../gateway/agent/loop.ts';
 import { createToolbox, loadHandlers, loadTools } from '../../gateway/agent/tools.ts';
-import { type Exchange, GatewayClient } from '../../gateway/client.ts';
-import { type ModelOptions, ModelOptionsSchema } from '../../gateway/options.ts';
-import type { Route, Settings } from '../../gateway/routes/route.ts';
+import { GatewayClient } from '../../gateway/client.ts';
+import type { Exchange } from '../../gateway/exchange.ts';
 import { ownSeed } from '../../gateway/seed.ts';
 import type { CallRecord } from '../../model/call-record.ts';
+import { type ModelOptions, ModelOptionsSchema } from '../../wire/options.ts';
+import type { Route, Settings } from '../../wire/route.ts';
 import { messagesOf, userOf } from './conversation.ts';
 import {
   type Config,

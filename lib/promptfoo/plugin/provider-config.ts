@@ -6,7 +6,7 @@ import { asObject, asString, type JsonObject, withoutUndefined } from '../../cor
 import { parseAs } from '../../core/validate.ts';
 import { refuseLiteralKey } from '../../gateway/connection.ts';
 import { GatewayFault } from '../../gateway/fault.ts';
-import type { Environment } from '../../gateway/options.ts';
+import type { Environment } from '../../wire/options.ts';
 
 /** `maxRetries: 0` is how a provider tells Promptfoo's scheduler not to stack its retries on ours. */
 export type Config<Options> = Options & { basePath?: string; maxRetries: 0 };

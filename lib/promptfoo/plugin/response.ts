@@ -1,15 +1,15 @@
 import type { ProviderResponse } from 'promptfoo';
 import { asString, withoutUndefined } from '../../core/json.ts';
 import type { Finished, Turn } from '../../gateway/agent/loop.ts';
-import type { Exchange } from '../../gateway/client.ts';
-import type { Prices } from '../../gateway/options.ts';
-import { totalUsage, type Usage, usageOf } from '../../gateway/usage.ts';
+import type { Exchange } from '../../gateway/exchange.ts';
 import { type CallRecord, readCallRecord } from '../../model/call-record.ts';
 import { UNGRADED } from '../../model/check.ts';
 import { readThinking } from '../../model/thinking.ts';
 import type { Stop } from '../../model/transcript.ts';
 import type { TurnRecord } from '../../model/turns.ts';
 import { sum, sumKnown } from '../../stats/summary.ts';
+import type { Prices } from '../../wire/options.ts';
+import { totalUsage, type Usage, usageOf } from '../../wire/usage.ts';
 import { errorResponse } from './provider-config.ts';
 
 const FINISH_REASONS: Record<Stop, string> = {

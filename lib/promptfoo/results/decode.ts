@@ -10,6 +10,7 @@ import {
   withoutUndefined,
 } from '../../core/json.ts';
 import { followUpTexts } from '../../dataset/turns.ts';
+import { APP_FAULT } from '../../model/call-record.ts';
 import type { Case } from '../../model/case.ts';
 import type { Check, Outcome } from '../../model/check.ts';
 import { transcriptIn } from '../../model/messages.ts';
@@ -26,10 +27,10 @@ import {
 import { simulatedTexts } from '../../model/turns.ts';
 import { sum } from '../../stats/summary.ts';
 import { shorten } from '../../text/display.ts';
+import { ownVars } from '../vars.ts';
 import { Album } from './album.ts';
 import { checksOf, componentsOf, type Grader, gradersOf, passesWithoutAdvice, thumbOf } from './checks.ts';
-import { caseOf, declaredAssertions, ownVars } from './identity.ts';
-import { APP_FAULT } from './marks.ts';
+import { caseOf, declaredAssertions } from './identity.ts';
 import { reviewOf } from './review.ts';
 import { slicesOf } from './slices.ts';
 import { providerOf, type Stamp } from './stamp.ts';

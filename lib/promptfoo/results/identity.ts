@@ -10,17 +10,11 @@ import {
   toList,
 } from '../../core/json.ts';
 import type { Case, DeclaredAssertion } from '../../model/case.ts';
+import { ownVars } from '../vars.ts';
 import { isGuard } from './marks.ts';
 
 /** An id must fit on a line of a report. A longer one is cut, and ends in a hash. */
 const MAX_READABLE_ID = 60;
-
-/** A test's own variables, without those that Promptfoo adds as it runs. */
-export function ownVars(vars: unknown): JsonObject {
-  return Object.fromEntries(
-    Object.entries(asObject(vars)).filter(([name]) => !/^(__|_conversation$|sessionId$)/.test(name)),
-  );
-}
 
 /** The test's `case_id`, or else a name made from its variables. */
 export function caseIdOf(test: JsonObject, vars: unknown = test.vars): string {

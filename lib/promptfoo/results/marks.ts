@@ -5,8 +5,6 @@ import { asNumber, asObject } from '../../core/json.ts';
 export const TURN_MARK = 'avalai_turn';
 /** In an assertion's config: it only makes sure that the later turns were sent, and is no check of the user's. */
 export const GUARD_MARK = 'avalai_turns_sent';
-/** A response's `fault` when the user's own program broke. Promptfoo shows an error, and the gate counts a failure. */
-export const APP_FAULT = 'app';
 
 export function turnOf(assertion: unknown): number | undefined {
   return asNumber(asObject(asObject(assertion).config)[TURN_MARK]);

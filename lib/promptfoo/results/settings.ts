@@ -1,27 +1,9 @@
 import { canonicalJson } from '../../core/hash.ts';
-import { asObject, asObjects, asString, isObject, type JsonObject, mapValues, toList } from '../../core/json.ts';
+import { asObject, asObjects, asString, isObject, type JsonObject, toList } from '../../core/json.ts';
+import { withoutSecretFields, withoutSecrets } from '../../core/secrets.ts';
 import type { Setup } from '../../model/change.ts';
 import type { Column } from '../../model/trial.ts';
 import type { Envelope } from './rows.ts';
-
-const SECRET_NAME =
-  /(^|[_-]|api|access|auth|private|session)(key|token)$|secret|password|authorization|cookie|credentials?$/i;
-/** A shorter value is too likely to be an ordinary word. */
-const SHORTEST_SECRET = 8;
-const MASK = '[hidden]';
-
-/** The text without the value of any variable whose name says that it is a secret. */
-export function withoutSecrets(text: string): string {
-  return Object.entries(process.env)
-    .filter(([name, value = '']) => SECRET_NAME.test(name) && value.length >= SHORTEST_SECRET)
-    .reduce((masked, [, value = '']) => masked.replaceAll(value, MASK), text);
-}
-
-function masked(value: unknown, name = ''): unknown {
-  if (typeof value === 'string') return SECRET_NAME.test(name) ? MASK : value;
-  if (Array.isArray(value)) return value.map((entry) => masked(entry));
-  return isObject(value) ? mapValues(value, masked) : value;
-}
 
 /** Each option of a provider that can change an answer, as text that is safe to store and show. */
 export function settingsOf({
@@ -32,7 +14,9 @@ export function settingsOf({
   ...rest
 }: JsonObject): Record<string, string> {
   const { basePath: _folder, labels: _labels, maxRetries: _retries, ...options } = asObject(config);
-  const entries = Object.entries(asObject(masked({ ...options, ...rest }))).filter(([, value]) => value !== undefined);
+  const entries = Object.entries(asObject(withoutSecretFields({ ...options, ...rest }))).filter(
+    ([, value]) => value !== undefined,
+  );
   return Object.fromEntries(
     entries.map(([name, value]) => [name, withoutSecrets(asString(value) ?? canonicalJson(value))]),
   );

@@ -1,6 +1,7 @@
 import type { JsonObject } from '../../core/json.ts';
 import type { Case } from '../../model/case.ts';
 import type { Setup } from '../../model/change.ts';
+import type { Cell } from '../../model/draw.ts';
 
 export type PlannedColumn = Setup['columns'][number] & {
   place: [provider: number, prompt: number];
@@ -67,4 +68,9 @@ export interface Plan {
   datasets: string[];
   /** Mined rows that the suite left out. */
   awaitingReview: number;
+}
+
+export interface PlannedCell extends Cell {
+  test: PlannedTest;
+  column: PlannedColumn;
 }

@@ -1,5 +1,5 @@
 // What the command and its host inside Promptfoo say to each other.
-import type { Exchange } from '../../gateway/client.ts';
+import type { Exchange } from '../../gateway/exchange.ts';
 import type { Halt } from '../../model/draw.ts';
 import type { Caps, Spend } from '../../model/spend.ts';
 import type { Plan } from './plan.ts';

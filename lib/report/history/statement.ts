@@ -13,7 +13,7 @@ import {
 import { sum } from '../../stats/summary.ts';
 import { en } from '../languages/en/index.ts';
 import type { Language } from '../languages/index.ts';
-import { noteSentence } from '../statement.ts';
+import { noteSentence } from '../verdict/statement.ts';
 
 /** A case that passes seven times in ten still passes this many trials in a row 3% of the time. */
 const ENOUGH_TRIALS = 10;

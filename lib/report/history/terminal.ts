@@ -1,6 +1,6 @@
 import { type CaseLine, type History, resultOf, type Track } from '../../model/history.ts';
+import { alignColumns } from '../../text/columns.ts';
 import { isolate, plural } from '../../text/display.ts';
-import { alignColumns } from '../columns.ts';
 import { en } from '../languages/en/index.ts';
 import {
   historyHeadline,

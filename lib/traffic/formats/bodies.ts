@@ -1,11 +1,11 @@
 // What a call was sent and what it answered, from the shape of any framework into Chat's.
 import { asArray, asObject, asObjects, asString, asText, isObject, type JsonObject, toList } from '../../core/json.ts';
-import { chatRoute } from '../../gateway/routes/chat.ts';
-import { responsesRoute } from '../../gateway/routes/responses.ts';
 import { contentText, toChatMessages } from '../../model/messages.ts';
 import { readItem, type Said } from '../../model/shapes/read.ts';
 import { resultText } from '../../model/steps.ts';
 import type { Stop } from '../../model/transcript.ts';
+import { chatRoute } from '../../wire/chat.ts';
+import { responsesRoute } from '../../wire/responses.ts';
 import { type Answer, decoded } from '../span.ts';
 
 const STOPS: [RegExp, Stop][] = [

@@ -11,10 +11,10 @@ import {
   tryJson,
   valueAt,
 } from '../../core/json.ts';
-import { chatRoute } from '../../gateway/routes/chat.ts';
-import { responsesRoute } from '../../gateway/routes/responses.ts';
-import { usageOf } from '../../gateway/usage.ts';
 import { toChatMessages } from '../../model/messages.ts';
+import { chatRoute } from '../../wire/chat.ts';
+import { responsesRoute } from '../../wire/responses.ts';
+import { usageOf } from '../../wire/usage.ts';
 import { hasQuestion } from '../incident.ts';
 import { type Answer, amountOf, bare, labelsIn, nameOf, type Reading, type Span, timeOf } from '../span.ts';
 import { sentFrom, structuredAnswer } from './bodies.ts';

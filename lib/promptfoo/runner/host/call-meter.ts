@@ -2,7 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { appendFileSync } from 'node:fs';
 import { fingerprint } from '../../../core/hash.ts';
 import { unwritable } from '../../../core/write.ts';
-import type { Exchange } from '../../../gateway/client.ts';
+import type { Exchange } from '../../../gateway/exchange.ts';
 import type { Admit, Meter } from '../../../gateway/meter.ts';
 import type { Halt } from '../../../model/draw.ts';
 import { addSpend, type Spend } from '../../../model/spend.ts';

@@ -14,10 +14,11 @@ import {
   mapValues,
   toList,
 } from '../../../core/json.ts';
-import { folderOf, wordsOf } from '../../plugin/app/options.ts';
+import { withoutSecrets } from '../../../core/secrets.ts';
+import { folderOf, wordsOf } from '../../plugin/app-config.ts';
 import { caseOf } from '../../results/identity.ts';
 import { RATING_FIELDS } from '../../results/review.ts';
-import { providerEntry, settingsOf, withoutSecrets } from '../../results/settings.ts';
+import { providerEntry, settingsOf } from '../../results/settings.ts';
 import type { Plan, PlannedColumn, PlannedModel } from '../plan.ts';
 import type { Start } from '../protocol.ts';
 import type { Step } from './dry-run.ts';

@@ -14,8 +14,8 @@ import {
 } from '../../../core/json.ts';
 import { followUpTexts } from '../../../dataset/turns.ts';
 import { DEFAULT_USER_MODEL } from '../../../gateway/agent/user.ts';
-import type { Environment } from '../../../gateway/options.ts';
-import { ROUTES, type RouteName } from '../../../gateway/routes/table.ts';
+import type { Environment } from '../../../wire/options.ts';
+import { ROUTES, type RouteName } from '../../../wire/table.ts';
 import { DEFAULT_EMBEDDING_MODEL, EmbeddingOptionsSchema } from '../../plugin/embedding-config.ts';
 import { judgeAccount } from '../../plugin/judge-config.ts';
 import { ModelProvider } from '../../plugin/model-provider.ts';

@@ -3,7 +3,7 @@ import { dirname, extname, join, relative, resolve } from 'node:path';
 import { companionPath } from '../../../core/files.ts';
 import { fingerprint } from '../../../core/hash.ts';
 import { asObject, asString, tryJson } from '../../../core/json.ts';
-import { withoutSecrets } from '../../results/settings.ts';
+import { withoutSecrets } from '../../../core/secrets.ts';
 
 /** A longer file is known by its fingerprint, and a report does not show how it changed. */
 const MAX_SHOWN_BYTES = 20_000;

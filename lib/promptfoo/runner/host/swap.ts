@@ -1,10 +1,10 @@
 // Adds copies of a suite's provider that differ from it only in their model.
 import type { ApiProvider, ProviderOptions } from 'promptfoo';
-import { UserApi } from '../../../account/user-api.ts';
 import { InputError } from '../../../core/errors.ts';
 import { asObject } from '../../../core/json.ts';
 import { resolveConnection } from '../../../gateway/connection.ts';
-import type { Prices } from '../../../gateway/options.ts';
+import { UserApi } from '../../../gateway/user-api.ts';
+import type { Prices } from '../../../wire/options.ts';
 import { environmentOf, suiteEnvironmentOf } from '../../plugin/provider-config.ts';
 import type { Swap } from '../protocol.ts';
 import type { Step } from './dry-run.ts';

@@ -1,0 +1,112 @@
+import type {
+  ApiProvider,
+  CallApiContextParams,
+  CallApiOptionsParams,
+  ProviderOptions,
+  ProviderResponse,
+} from 'promptfoo';
+import { announceOnce } from '../core/announce.ts';
+import { asStrings, toList, withoutUndefined } from '../core/json.ts';
+import { GatewayClient } from '../gateway/client.ts';
+import { GatewayFault } from '../gateway/fault.ts';
+import { APP_FAULT, type CallRecord, UNRECORDED, USE_THE_RECORDER } from '../model/call-record.ts';
+import { type AppConfig, appConfig, wordsOf } from '../promptfoo/plugin/app-config.ts';
+import { messagesOf, userOf } from '../promptfoo/plugin/conversation.ts';
+import { environmentOf, errorResponse, runLabels } from '../promptfoo/plugin/provider-config.ts';
+import { refuseMissingFields } from '../promptfoo/plugin/references.ts';
+import { responseOf } from '../promptfoo/plugin/response.ts';
+import { traceCalls } from '../promptfoo/plugin/tracing.ts';
+import { oneLine } from '../text/display.ts';
+import { Command } from './command.ts';
+import type { Program } from './program.ts';
+import { Recorder } from './recorder/recorder.ts';
+import { type AppRun, runApp } from './run.ts';
+import { Service } from './service.ts';
+
+interface Running {
+  recorder: Recorder;
+  program: Program;
+  /** Aborted when the run ends, so that a program which is killed then is not taken to have crashed. */
+  ended: AbortController;
+}
+
+/** The user's own program, behind a recorder. Its answers are never cached, because its code may have changed. */
+export class AppProvider implements ApiProvider {
+  readonly config: AppConfig;
+  label?: string;
+  /** Tells `check` that every call passes through its meter. */
+  readonly metered = true;
+  /** Tells `rank` that a copy with another `model` calls that model. */
+  readonly takesModel = true;
+  /** The program may use any route. */
+  readonly mayOmitCost = true;
+  #running: Running | undefined;
+
+  constructor(options: ProviderOptions = {}) {
+    this.config = appConfig(options);
+  }
+
+  id(): string {
+    return this.config.model ? `avalai:app:${this.config.model}` : 'avalai:app';
+  }
+
+  async callApi(
+    prompt: string,
+    context?: CallApiContextParams,
+    options?: CallApiOptionsParams,
+  ): Promise<ProviderResponse> {
+    const label = { ...runLabels(this.config.labels), route: 'app' };
+    try {
+      refuseMissingFields(context);
+      const { recorder, program, ended } = this.#prepare();
+      const signal = AbortSignal.any([ended.signal, ...toList(options?.abortSignal)]);
+      const messages = messagesOf(prompt, context?.prompt?.raw);
+      const { run, user } = await program.trial({ context, signal }, async (ask) => {
+        const user = userOf(context, messages, this.config, signal);
+        return { user, run: await runApp(ask, { text: prompt, messages }, user.speak, recorder.connection.apiKey) };
+      });
+      if (signal.aborted) throw new GatewayFault('aborted', 'The run was stopped.');
+      if (context?.traceparent) await traceCalls(run.transcript);
+      return user.account(this.#responseOf(run, label));
+    } catch (error) {
+      return errorResponse(error, label);
+    }
+  }
+
+  /** Promptfoo calls this when a run ends. */
+  async cleanup(): Promise<void> {
+    const running = this.#running;
+    this.#running = undefined;
+    running?.ended.abort();
+    await running?.program.stop();
+    await running?.recorder.close();
+  }
+
+  #prepare(): Running {
+    if (this.#running) return this.#running;
+    const { config } = this;
+    const recorder = new Recorder(new GatewayClient(config, environmentOf(config)), config.model || undefined);
+    const program = new (config.serve ? Service : Command)(config, recorder);
+    this.#running = { recorder, program, ended: new AbortController() };
+    return this.#running;
+  }
+
+  #responseOf(run: AppRun, shared: CallRecord): ProviderResponse {
+    const { calls, broke, fault } = run;
+    const models = asStrings(calls.map(({ route, request }) => route && request.model));
+    const unrecorded = (calls.length === 0 && !broke) || undefined;
+    if (calls.length === 0)
+      announceOnce(
+        `${UNRECORDED} in a trial of "${oneLine(wordsOf(this.config).join(' '), 80)}", so its cost is unknown. ${USE_THE_RECORDER}`,
+      );
+    const model = this.config.model || [...new Set(models)].sort().join(', ') || undefined;
+    const label = withoutUndefined({ ...shared, model, unrecorded });
+    const response = responseOf(run, { label, prices: this.config.prices, cached: false });
+    if (fault || !broke) return response;
+    const { cost, latencyMs, tokenUsage, metadata } = response;
+    // A client that went to its own address with the stand-in key dies of a 401, which does not name the cause.
+    const hint = calls.length === 0 ? `\n${UNRECORDED}. ${USE_THE_RECORDER}` : '';
+    const failure = errorResponse(broke + hint, { ...metadata });
+    return { ...failure, cost, latencyMs, tokenUsage, metadata: { ...failure.metadata, fault: APP_FAULT } };
+  }
+}

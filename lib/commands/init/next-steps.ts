@@ -1,0 +1,45 @@
+// What `init` tells a new user to do next.
+import { readFileSync } from 'node:fs';
+import { branchOf, isIgnored, topOf } from '../../checkout/git.ts';
+import { pathFrom } from '../../core/paths.ts';
+import { type Choice, GITLAB_FILE, IGNORED, promptPathOf } from './files.ts';
+
+const RUN = 'npx --no-install avalai-eval';
+
+/** Outside a repository git cannot be asked, so the file is searched. */
+async function unignored(top: string | undefined): Promise<string[]> {
+  const lines = readFileSync('.gitignore', 'utf8').split(/\r?\n/);
+  const isListed = (name: string): boolean => lines.some((line) => line.replace(/^\/|[/*]$/g, '') === name);
+  const missing: string[] = [];
+  for (const name of IGNORED)
+    if (!isListed(name) && !(top && (await isIgnored('.', name === '.env' ? name : `${name}/`)))) missing.push(name);
+  return missing;
+}
+
+/** What stands between the workflow and its first run. */
+function workflowSteps({ ci }: Choice, workflow: string, top: string | undefined): string[] {
+  const folder = top ? pathFrom(top, process.cwd()) : '';
+  if (folder)
+    return [`CI reads its files at the top of the repository: move ${workflow} there, and have it work in ${folder}.`];
+  const needsInclude =
+    ci === 'gitlab' && workflow !== GITLAB_FILE && !readFileSync(GITLAB_FILE, 'utf8').includes(workflow);
+  return needsInclude ? [`Add the job to your ${GITLAB_FILE}:`, '  include:', `    - local: ${workflow}`] : [];
+}
+
+export async function nextSteps(choice: Choice, workflow: string): Promise<string[]> {
+  const top = await topOf('.');
+  const missing = await unignored(top);
+  const check = `check configs/${choice.suite}.yaml --against ${(top && (await branchOf(top))) || 'main'}`;
+  return [
+    missing.length > 0 ? `1. Add ${missing.join(', ')} to .gitignore, and commit:` : '1. Commit:',
+    `     ${top ? '' : 'git init -b main && '}git add -A && git commit -m "Add an eval suite"`,
+    `2. Edit the prompt in ${promptPathOf(choice.suite)}.`,
+    '3. Check your edit against that commit. This uses simulated models, and needs no key:',
+    `     ${RUN} sandbox -- avalai-eval ${check}`,
+    '4. For real models, copy .env.example to .env, put your key in it, and run:',
+    `     ${RUN} ${check}`,
+    '',
+    `For ${workflow}, add AVALAI_API_KEY to the ${choice.ci === 'github' ? "repository's secrets" : 'CI/CD variables'}.`,
+    ...workflowSteps(choice, workflow, top),
+  ];
+}

@@ -1,0 +1,90 @@
+// The options of the `App` provider.
+import type { ProviderOptions } from 'promptfoo';
+import type { Static } from 'typebox';
+import { InputError } from '../../core/errors.ts';
+import { suitePath } from '../../core/files.ts';
+import { leaves } from '../../core/json.ts';
+import { NAME, OBJECT, STRING } from '../../core/validate.ts';
+import { replaceKey } from '../../gateway/secrecy.ts';
+import { CONNECTION_OPTIONS } from '../../wire/options.ts';
+import { type Config, environmentOf, providerConfig, rememberEnvironment } from './provider-config.ts';
+
+/** YAML reads `8` or `true` in a list as a number or a boolean, and a program gets it as text all the same. */
+const WORD = { type: ['string', 'number', 'boolean'] } as const;
+const WORDS = { type: 'array', minItems: 1, items: WORD } as const;
+
+const AppOptionsSchema = {
+  type: 'object',
+  additionalProperties: false,
+  properties: {
+    command: WORDS,
+    input: { enum: ['text', 'json'] },
+    serve: WORDS,
+    http: {
+      type: 'object',
+      additionalProperties: false,
+      properties: {
+        url: NAME,
+        method: NAME,
+        headers: OBJECT,
+        body: {},
+        queryParams: OBJECT,
+        multipart: OBJECT,
+        auth: OBJECT,
+        transformRequest: {},
+        transformResponse: {},
+        sessionParser: {},
+        validateStatus: {},
+      },
+    },
+    cwd: NAME,
+    env: { type: 'object', additionalProperties: WORD },
+    model: STRING,
+    labels: OBJECT,
+    ...CONNECTION_OPTIONS,
+  },
+} as const;
+
+export type AppConfig = Config<Static<typeof AppOptionsSchema>>;
+
+/** The service gets its port when it starts, so whatever stands in the port's place is dropped. */
+const LOOPBACK_ORIGIN = /^http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:[^/]*)?(?=\/|$)/;
+
+export function servicePath({ http }: AppConfig): string {
+  return http?.url?.replace(LOOPBACK_ORIGIN, '') || '/';
+}
+
+export function wordsOf({ command, serve }: AppConfig): string[] {
+  return (command ?? serve ?? []).map(String);
+}
+
+export function folderOf({ cwd, basePath }: AppConfig): string {
+  return cwd === undefined ? process.cwd() : suitePath(basePath, cwd);
+}
+
+function faultIn(config: AppConfig): string | undefined {
+  const { command, serve, http, input, apiKeyEnvar = 'AVALAI_API_KEY' } = config;
+  if (command && (serve || http)) return 'Give either "command", or "serve" with "http", and not both.';
+  if (!command && !(serve && http))
+    return 'Give "command", such as [python3, app.py]. For a service, give both "serve" and "http".';
+  if (serve && input) return '"input" is for "command". For a service, write the request in "http".';
+  if (!servicePath(config).startsWith('/'))
+    return '"http.url" must be a path, such as /chat. The pack starts the service itself, on a free PORT.';
+  const key = environmentOf(config)[apiKeyEnvar]?.trim();
+  if (key && leaves([command, serve, config.env]).some((leaf) => replaceKey(String(leaf), key) !== String(leaf)))
+    return 'It holds the API key, and Promptfoo stores the config. Remove it: the program gets a stand-in key.';
+  return undefined;
+}
+
+export function appConfig(options: ProviderOptions): AppConfig {
+  for (const name of ['command', 'serve'])
+    if (typeof options.config?.[name] === 'string')
+      throw new InputError(
+        `The config of the App provider: write "${name}" as a list of words, such as [python3, app.py]. No shell reads it.`,
+      );
+  const config = providerConfig('App', AppOptionsSchema, options);
+  rememberEnvironment(config, options);
+  const fault = faultIn(config);
+  if (fault) throw new InputError(`The config of the App provider: ${fault}`);
+  return config;
+}

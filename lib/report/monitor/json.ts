@@ -1,0 +1,61 @@
+import { mapValues } from '../../core/json.ts';
+import { type Figures, type Monitoring, RATES, type Series } from '../../model/monitoring.ts';
+import { shellWords } from '../../text/display.ts';
+import { en } from '../languages/en/index.ts';
+import { alarmSentences, monitorHeadline, monitorNotes, monitorReasons } from './monitoring.ts';
+
+const FIGURES = [
+  'inputTokens',
+  'outputTokens',
+  'costUsd',
+  ...RATES,
+  'costPerRequest',
+  'p50LatencyMs',
+  'p95LatencyMs',
+] as const;
+
+function isoTime(time: number | undefined): string | null {
+  return time === undefined ? null : new Date(time).toISOString();
+}
+
+function figuresJson(figures: Figures): object {
+  const { requests, calls, counted } = figures;
+  const known = Object.fromEntries(FIGURES.map((name) => [name, figures[name]]));
+  // A sum of costs has noise in its last digits.
+  return {
+    requests,
+    calls,
+    ...mapValues(known, (value) => (value === undefined ? null : Number(value.toFixed(12)))),
+    counted,
+  };
+}
+
+function seriesJson({ totals, windows }: Series): object {
+  return {
+    totals: figuresJson(totals),
+    windows: windows.map((window) => ({ start: isoTime(window.start), ...figuresJson(window) })),
+  };
+}
+
+export function monitorJson(report: Monitoring): object {
+  const { status, windowMs, period, reference, detectableFall = null, checks = null, skipped } = report;
+  return {
+    version: 1,
+    status,
+    reasons: [monitorHeadline(report, en), ...monitorReasons(report, en)],
+    alarms: report.alarms.map((alarm) => ({
+      ...alarm,
+      ...mapValues({ start: alarm.start, raisedAt: alarm.raisedAt, end: alarm.end }, isoTime),
+      reference: alarm.reference ?? null,
+      message: alarmSentences(alarm, en).join('. '),
+      mine: shellWords(alarm.mine),
+    })),
+    ...{ windowMs, from: isoTime(period?.[0]), to: isoTime(period?.[1]), detectableFall },
+    ...seriesJson(report),
+    slices: report.slices.map((series) => ({ slice: series.slice, ...seriesJson(series) })),
+    reference: reference ? figuresJson(reference) : null,
+    checks,
+    skipped,
+    notes: monitorNotes(report, en),
+  };
+}

@@ -1,0 +1,161 @@
+// A ranking in words, as a table and as JSON.
+import type { EarlyStop } from '../../model/draw.ts';
+import { choiceOf, type Figures, type Ranking, type Standing } from '../../model/ranking.ts';
+import type { Spend } from '../../model/spend.ts';
+import { alignColumns } from '../../text/columns.ts';
+import { shellWords } from '../../text/display.ts';
+import { en } from '../languages/en/index.ts';
+import type { Language } from '../languages/index.ts';
+import { noteSentence } from '../verdict/statement.ts';
+import { costCell } from '../verdict/totals.ts';
+
+export interface RankReport extends Ranking {
+  suite: string;
+  startedAt?: string;
+  commit?: string;
+  spend: Spend;
+  /** Why it stopped with draws left. */
+  halted?: EarlyStop['reason'];
+  /** The words of the command that checks this entrant against production. */
+  checkFor(name: string): string[];
+}
+
+function differenceCell({ difference, status }: Standing, { format, rank }: Language): string {
+  if (!difference) return '';
+  const [low, high] = difference.interval;
+  return format.difference(difference) + (status === 'adequate' && low <= 0 && high >= 0 ? ` ${rank.tie}` : '');
+}
+
+export function rankTable({ production, models, by }: Ranking, language = en): string[][] {
+  const { format, page, rank: words } = language;
+  const times = by === 'latency' ? (['p50', 'p95'] as const) : (['p95'] as const);
+  const figures = (row: Figures, difference: string): string[] =>
+    [
+      format.percent(row.passRate),
+      difference,
+      costCell(row, language),
+      ...times.map((time) => format.milliseconds(row[`${time}LatencyMs`])),
+    ].map((cell) => (row.passRate === undefined ? '' : cell));
+  const title = ({ name, place }: Standing): string => {
+    const isShared = models.filter((other) => other.place === place).length > 1;
+    return (place === undefined ? '' : `${isShared ? '=' : ''}${format.number(place)}. `) + format.name(name);
+  };
+  return [
+    [
+      words.model,
+      words.status,
+      page.passRate,
+      words.difference,
+      page.costOfOnePass,
+      ...times.map((time) => page[time]),
+    ],
+    [production.name, words.statuses.baseline, ...figures(production, '')],
+    ...models.map((model) => [
+      title(model),
+      words.statuses[model.unusable ? 'unusable' : model.status],
+      ...figures(model, differenceCell(model, language)),
+    ]),
+  ];
+}
+
+/** What moving to the choice would save for each thousand requests. It is negative when the choice costs more. */
+function savingOf(ranking: Ranking): { usd?: number; toman?: number } {
+  const saved = (field: 'costUsd' | 'costToman'): number | undefined => {
+    const [before, after] = [ranking.production[field], choiceOf(ranking)?.[field]];
+    return before === undefined || after === undefined ? undefined : ((before - after) * 1000) / ranking.cases;
+  };
+  return { usd: saved('costUsd'), toman: saved('costToman') };
+}
+
+function savingSentence(ranking: Ranking, { format, rank: words }: Language): string {
+  const { usd, toman } = savingOf(ranking);
+  return usd === undefined
+    ? words.unknownSaving
+    : words.saving(format.money(Math.abs(usd), toman && Math.abs(toman)), usd < 0);
+}
+
+export function rankHeadline(ranking: Ranking, { rank: words } = en): string {
+  const { within, by, production } = ranking;
+  const [choice, points] = [choiceOf(ranking), Number((within * 100).toPrecision(3))];
+  return choice
+    ? words.choice(choice.name, choice.place === undefined ? undefined : by, points, production.name)
+    : words.noChoice(points, production.name);
+}
+
+/** What follows from the choice, or why there is none. */
+export function rankReasons(report: RankReport, language = en): string[] {
+  const [words, choice] = [language.rank, choiceOf(report)];
+  const { noYardstick, halted, models, by, production } = report;
+  const stop = noYardstick ? words.noYardstick(noYardstick, production.name) : halted && words.halted(halted);
+  if (!choice) return stop ? [stop] : [];
+  const tied = models.filter((model) => model !== choice && model.status === 'adequate').map(({ name }) => name);
+  return [
+    tied.length > 0 && words.ties(by, tied),
+    savingSentence(report, language),
+    choice.lost.length > 0 && words.lost(production.name, choice.lost),
+    stop,
+    words.checkNext,
+  ].filter((sentence) => typeof sentence === 'string');
+}
+
+export function nextCommand(report: RankReport): string | undefined {
+  const choice = choiceOf(report);
+  return choice && shellWords(report.checkFor(choice.name));
+}
+
+export function rankNotes({ models, cases, by, spend, simulated, halted }: RankReport, language = en): string[] {
+  const words = language.rank;
+  const tried = models.filter(({ passRate }) => passRate !== undefined);
+  const unplaced = tried.filter(({ place }) => place === undefined).map(({ name }) => name);
+  const undecided = halted ? [] : tried.filter(({ status }) => status === 'undecided').map(({ name }) => name);
+  return [
+    simulated && noteSentence({ kind: 'simulated' }, language),
+    ...models.map(({ name, unusable }) => unusable && words.unusable(name, unusable, cases)),
+    unplaced.length > 0 && words.unplaced(by, unplaced),
+    undecided.length > 0 && words.undecided(undecided),
+    words.made(cases, spend),
+  ].filter((sentence) => typeof sentence === 'string');
+}
+
+export function rankLines(report: RankReport): string[] {
+  const command = nextCommand(report);
+  return [
+    ...alignColumns(rankTable(report)),
+    '',
+    ...rankNotes(report),
+    '',
+    rankHeadline(report),
+    ...rankReasons(report).map((reason) => `  - ${reason}`),
+    ...(command ? [`      ${command}`] : []),
+  ];
+}
+
+function figuresJson({ costBasis, ...figures }: Figures): object {
+  const { passRate = null, costUsd = null, costToman = null, p50LatencyMs = null, p95LatencyMs = null } = figures;
+  const { name, trials } = figures;
+  return { name, passRate, costUsd, costToman, costBasis, p50LatencyMs, p95LatencyMs, trials };
+}
+
+export function rankJson(report: RankReport): object {
+  const { suite, startedAt, within, by, cases, spend, simulated } = report;
+  const { usd = null, toman: inToman = null } = savingOf(report);
+  return {
+    version: 1,
+    choice: choiceOf(report)?.name ?? null,
+    ...{ suite, startedAt, within, by, cases, simulated },
+    baseline: figuresJson(report.production),
+    models: report.models.map((model) => ({
+      ...figuresJson(model),
+      status: model.status,
+      place: model.place ?? null,
+      difference: model.difference ?? null,
+      lostCases: model.lost,
+      error: model.unusable && en.rank.unusable(model.name, model.unusable, cases),
+    })),
+    savingPerThousand: { usd, toman: inToman },
+    next: nextCommand(report) ?? null,
+    reasons: [rankHeadline(report), ...rankReasons(report)],
+    notes: rankNotes(report),
+    spend: { calls: spend.calls, usd: Number(spend.usd.toFixed(10)), unpriced: spend.unpriced || undefined },
+  };
+}

@@ -1,0 +1,43 @@
+import type { CaseResult } from '../../model/comparison.ts';
+import type { Finding } from '../../model/finding.ts';
+import { approvalKey } from '../../model/policy.ts';
+import type { Verdict } from '../../model/verdict.ts';
+import { masked } from '../../text/logged.ts';
+
+/** More than this is no longer a trade-off that someone weighed. */
+const MAX_ENTRIES = 10;
+
+function entryLine(entry: object): string {
+  const fields = Object.entries(entry).map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
+  return `  - { ${fields.join(', ')}, by: <who>, reason: <why> }`;
+}
+
+export function approvalEntry({ id, version }: CaseResult): string {
+  return entryLine({ case_id: id, case_version: version });
+}
+
+/** The cases of a finding that an approval of the case would accept. */
+export function approvableCases(finding: Finding): readonly CaseResult[] {
+  const { rule, cases = [] } = finding;
+  return rule === 'case' || rule === 'removed_case' || (rule === 'errors' && finding.kind === 'crash') ? cases : [];
+}
+
+function entriesFor(finding: Finding): string[] {
+  return 'changes' in finding
+    ? finding.changes.map(approvalKey).map(entryLine)
+    : approvableCases(finding).map(approvalEntry);
+}
+
+/** An approvals file that would accept what an approval can: a worse or removed case, or a weakened test. */
+export function approvalTemplate({ suites }: Verdict): string | undefined {
+  const lines = suites.flatMap(({ findings }) => findings.flatMap(entriesFor));
+  const entries = [...new Set(lines)];
+  const more = entries.length - MAX_ENTRIES;
+  const rest = more > 0 ? [`  # and ${more} more, which show when these are approved`] : [];
+  const template = ['approvals:', ...entries.slice(0, MAX_ENTRIES), ...rest].join('\n');
+  const hint =
+    masked(template) === template
+      ? ''
+      : '\n  # Personal data is hidden in logs and comments. Copy such an entry from report.html.';
+  return entries.length > 0 ? template + hint : undefined;
+}

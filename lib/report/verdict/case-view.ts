@@ -1,0 +1,152 @@
+import { asText } from '../../core/json.ts';
+import { examples } from '../../gate/examples.ts';
+import { type CaseResult, caseTitle } from '../../model/comparison.ts';
+import type { CallStep, MessageStep } from '../../model/transcript.ts';
+import { type InputField, type Pair, SIDES, type Side, type Trial } from '../../model/trial.ts';
+import { isPicture, shorten } from '../../text/display.ts';
+import { type Content, type Html, html } from '../html/html.ts';
+import type { Tone } from '../html/page.ts';
+import { copyable } from '../html/parts.ts';
+import type { Language } from '../languages/index.ts';
+import { approvalEntry } from './approvals.ts';
+import { faultsOf, scoresOf, status } from './cases.ts';
+import { firstDifference, type TimelineRow, timelineOf } from './timeline.ts';
+import { valueView } from './values.ts';
+
+const [MAX_ROWS, MAX_DOTS] = [200, 100];
+/** Enough of one step of a long run to follow it by. */
+const STEP_LENGTH = 1200;
+const OTHER: Record<Side, Side> = { baseline: 'candidate', candidate: 'baseline' };
+const DOTS = { pass: ['✓', 'good'], fail: ['✗', 'bad'], error: ['!', 'warn'] } as const;
+
+export interface CaseSetting {
+  language: Language;
+  /** Its suite and column, when the page has several. */
+  place: string;
+  /** An approval would accept it. */
+  approvable: boolean;
+  /** Keeps a picture once for the whole page, and gives its number while the page has room. */
+  pictureNumber(url: string): number | undefined;
+}
+
+function toneOf({ change, effect }: CaseResult): Tone {
+  if (effect) return effect === 'block' ? 'bad' : 'warn';
+  return change === 'better' ? 'good' : change === 'same' || change === 'added' ? 'plain' : 'warn';
+}
+
+/** One case in HTML. It also gathers what users and models wrote, which is all that a search looks in. */
+export class CaseView {
+  readonly texts: string[] = [];
+  readonly #result: CaseResult;
+  readonly #setting: CaseSetting;
+  readonly #words: Language['verdict'];
+  readonly #shown: Pair<Trial>;
+
+  constructor(result: CaseResult, setting: CaseSetting) {
+    this.#result = result;
+    this.#setting = setting;
+    this.#words = setting.language.verdict;
+    this.#shown = examples(result);
+  }
+
+  #own(text: string, shown: Content = text): Html {
+    this.texts.push(text);
+    return html`<bdi class="own">${shown}</bdi>`;
+  }
+
+  #value(text: string, other?: string): Html {
+    this.texts.push(text);
+    return html`<div class="own">${valueView(text, other)}</div>`;
+  }
+
+  #picture(url: string): Html {
+    const number = isPicture(url) ? this.#setting.pictureNumber(url) : undefined;
+    return number === undefined
+      ? html`<p class="soft">${this.#words.cases.imageLeftOut}</p>`
+      : html`<img data-picture="${number}" alt="${this.#words.cases.image}">`;
+  }
+
+  #input(input: readonly InputField[]): Content {
+    const fields = input.map(
+      ({ name, text, pictures = [] }) =>
+        html`<dt><bdi>${name}</bdi></dt><dd>${text && this.#value(text)}${pictures.map((url) => this.#picture(url))}</dd>`,
+    );
+    return input.length > 0 && html`<h3>${this.#words.cases.input}</h3><dl>${fields}</dl>`;
+  }
+
+  #side(side: Side): Html {
+    const { language } = this.#setting;
+    const words = this.#words.cases;
+    const [trial, { all }] = [this.#shown[side], this.#result[side]];
+    const dots = all
+      .slice(0, MAX_DOTS)
+      .map(
+        ({ outcome, purpose }) =>
+          html`<b class="${DOTS[outcome][1]} ${purpose === 'screen' ? '' : 'fresh'}">${DOTS[outcome][0]}</b>`,
+      );
+    const [output, scores, ids] = [trial?.detail?.output, scoresOf(trial, language), trial?.requestIds?.join(' ')];
+    const missing = trial ? words.emptyAnswer : all.length > 0 ? words.fromHistory : words.notRun;
+    const other = this.#shown[OTHER[side]]?.detail?.output || undefined;
+    return html`<div class="${side}"><h3>${this.#words.sides[side]} <span class="dots">${dots}</span></h3>
+      ${output ? this.#value(output, other) : trial?.outcome !== 'error' && html`<p class="soft">${missing}</p>`}
+      ${scores !== '' && html`<p class="soft">${words.scores}: ${scores}</p>`}
+      ${faultsOf(trial, language).map((fault) => html`<p class="fault" dir="auto">${this.#own(fault)}</p>`)}
+      ${ids && html`<small>${words.requestIds}: <bdi>${ids}</bdi></small>`}</div>`;
+  }
+
+  #message({ role, text, simulated, inner }: MessageStep): Html {
+    const words = this.#words.timeline;
+    const speaker = simulated ? words.simulatedUser : inner ? words.inner : words.roles[role];
+    return html`<small>${speaker}</small>${this.#value(shorten(text, STEP_LENGTH))}`;
+  }
+
+  #call(call: CallStep | undefined, other: CallStep | undefined): Html {
+    const words = this.#words.timeline;
+    if (!call) return html`<small>${words.noCall}</small>`;
+    const twin = other?.name === call.name ? other : call;
+    const [asked = '', theirs] = [call, twin].map((each) => shorten(asText(each.arguments), STEP_LENGTH));
+    const [got, theyGot] = [call, twin].map(({ result }) => result && shorten(result, STEP_LENGTH));
+    return html`<strong>${this.#own(call.name)}</strong>${this.#value(asked, theirs)}
+      <div class="result ${call.failed && 'bad'}">${got === undefined ? html`<small>${words.notRun}</small>` : this.#value(got, asked === theirs ? theyGot : got)}</div>`;
+  }
+
+  #timeline(): Content {
+    const words = this.#words.timeline;
+    const [baseline = [], candidate = []] = SIDES.map((side) => this.#shown[side]?.detail?.transcript?.steps);
+    const rows = timelineOf({ baseline, candidate });
+    const ran = SIDES.filter((side) => this.#shown[side] && this.#shown[side].outcome !== 'error');
+    const first = ran.length === SIDES.length ? firstDifference(rows) : undefined;
+    const start = Math.max(0, (first ? rows.indexOf(first) : 0) - MAX_ROWS / 2);
+    const cell = (row: TimelineRow, side: Side): Content => {
+      if ('messages' in row) return row.messages[side].map((message) => this.#message(message));
+      return (row.calls[side] || ran.includes(side)) && this.#call(row.calls[side], row.calls[OTHER[side]]);
+    };
+    const items = rows.slice(start, start + MAX_ROWS).map(
+      (
+        row,
+      ) => html`<li class="sides ${row === first && 'first'}">${row === first && html`<em>${words.firstDifference}</em>`}
+        ${SIDES.map((side) => html`<div class="${side}" data-title="${this.#words.sides[side]}">${cell(row, side)}</div>`)}</li>`,
+    );
+    return [
+      items.length > 0 && html`<h3>${words.heading}</h3><ol class="timeline">${items}</ol>`,
+      rows.length > items.length && html`<p class="soft">${words.more(rows.length - items.length)}</p>`,
+    ];
+  }
+
+  render(): Html {
+    const [result, words] = [this.#result, this.#words.cases];
+    const { language, place, approvable } = this.#setting;
+    const { description, input = [] } = (this.#shown.candidate ?? this.#shown.baseline)?.detail ?? {};
+    const { id, approval } = result;
+    return html`<details class="case ${toneOf(result)}"><summary>
+      <strong>${this.#own(caseTitle(result))}</strong> ${place && html`<bdi class="soft">${place}</bdi> `}
+      <span class="status">${status(result, language)}</span> <span>${language.format.tallies(result)}</span> ${description && html`<span class="soft">${this.#own(description)}</span>`}</summary>
+      ${approval && html`<p>${words.acceptedBy(approval.by, approval.reason)}</p>`}
+      ${this.#input(input)}
+      <div class="sides">${SIDES.map((side) => this.#side(side))}</div>
+      ${this.#timeline()}
+      <h3>${words.id}</h3>${this.#own(id, copyable(id, language))}
+      ${approvable && html`<p class="soft">${words.howToAccept}</p>${copyable(approvalEntry(result), language)}`}
+      </details>`;
+  }
+}

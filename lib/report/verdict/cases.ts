@@ -1,0 +1,113 @@
+// What every format shows of the cases, as plain text.
+import { examples } from '../../gate/examples.ts';
+import type { CaseResult, Shift } from '../../model/comparison.ts';
+import { SIDES, type Side, type Trial } from '../../model/trial.ts';
+import type { Verdict } from '../../model/verdict.ts';
+import { scrub } from '../../text/personal/scrub.ts';
+import { en } from '../languages/en/index.ts';
+
+const CHANGE_ORDER: Shift[] = ['worse', 'removed', 'errored', 'edited', 'added', 'better', 'same'];
+
+function severity({ effect, change, evidence, risk, candidate }: CaseResult): number {
+  const ranks = [
+    ['block', 'inconclusive', undefined].indexOf(effect),
+    CHANGE_ORDER.indexOf(change),
+    ['confirmed', 'suspect', 'noise'].indexOf(evidence),
+    Number(risk !== 'high'),
+    Number(candidate.passes === candidate.trials),
+  ];
+  return ranks.reduce((total, rank) => total * 10 + rank);
+}
+
+export function worstFirst({ suites }: Verdict): CaseResult[] {
+  const bySeverity = Map.groupBy(
+    suites.flatMap(({ columns }) => columns.flatMap(({ cases }) => cases)),
+    severity,
+  );
+  return [...bySeverity].sort(([a], [b]) => a - b).flatMap(([, cases]) => cases);
+}
+
+/** The cases worth a reader's time. Those of an invalid suite cannot be trusted, and are left out. */
+export function notableCases(verdict: Verdict): CaseResult[] {
+  const suites = verdict.suites.filter((suite) => suite.verdict !== 'invalid');
+  return worstFirst({ ...verdict, suites }).filter(({ change, effect }) => change !== 'same' || effect !== undefined);
+}
+
+/** The suite and the column that something is in, as far as they tell it from others. */
+export function placeIn({ suites }: Verdict, suite: string, column: string): string {
+  const columns = suites.find(({ name }) => name === suite)?.columns ?? [];
+  return [suites.length > 1 ? suite : [], columns.length > 1 ? column : []].flat().join(' / ');
+}
+
+export function changeCounts(cases: readonly CaseResult[]): [change: Shift, count: number][] {
+  const groups = Map.groupBy(cases, (result) => result.change);
+  return CHANGE_ORDER.flatMap((change) => (groups.has(change) ? [[change, groups.get(change)?.length ?? 0]] : []));
+}
+
+export function changeSummary(cases: readonly CaseResult[], { verdict, format } = en): string {
+  const counts = changeCounts(cases).map(
+    ([change, count]) => `${format.number(count)} ${verdict.cases.shifts[change]}`,
+  );
+  return `${verdict.cases.heading}: ${format.list(counts)}`;
+}
+
+export function failsAdvisoryJudge({ candidate }: CaseResult): boolean {
+  return candidate.all.some(({ checks }) => checks.some(({ advisory, outcome }) => advisory && outcome === 'fail'));
+}
+
+export function status(result: CaseResult, { verdict: { cases: words }, format } = en): string {
+  const { change, evidence, risk, approval } = result;
+  const weighed = change === 'worse' || (change === 'edited' && evidence !== 'noise');
+  const parts = [
+    words.shifts[change],
+    weighed && words.evidence[evidence],
+    risk === 'high' && words.highRisk,
+    approval && words.accepted,
+    failsAdvisoryJudge(result) && words.advisoryFailed,
+  ];
+  return format.list(parts.filter((part) => typeof part === 'string'));
+}
+
+/** Why a trial did not pass, a line for each check. */
+export function faultsOf(trial: Trial | undefined, { verdict: words } = en): string[] {
+  const checks = trial?.checks.filter((check) => check.outcome !== 'pass' && check.reason !== '') ?? [];
+  const lines = checks.map(
+    ({ metric, advisory, reason }) => `${advisory ? words.totals.advisory(metric) : metric}: ${reason}`,
+  );
+  if (lines.length > 0) return lines;
+  if (trial?.error) return [`${words.cases.error}: ${trial.error}`];
+  return trial?.cut ? [words.cases.cut] : [];
+}
+
+/** What is printed or posted of a case's trial. */
+export interface PostedExample {
+  side: Side;
+  output: string;
+  scores: string;
+  faults: string[];
+}
+
+/**
+ * The examples of a case with no personal data. They are scrubbed with the input and the tool calls, whose fields say
+ * what a value is that a reason quotes bare. Equal values get equal stand-ins, so a difference still shows.
+ */
+export function postedExamples(result: CaseResult, language = en): PostedExample[] {
+  const shown = examples(result);
+  const whole = SIDES.flatMap((side) => {
+    const trial = shown[side];
+    if (!trial) return [];
+    const { output = '', input = [], transcript } = trial.detail ?? {};
+    const context = [Object.fromEntries(input.map(({ name, text }) => [name, text])), transcript];
+    return { side, output, scores: scoresOf(trial, language), faults: faultsOf(trial, language), context };
+  });
+  return scrub(whole).map(({ context: _, ...example }) => example);
+}
+
+/** The scores of a trial that say more than pass or fail, as in "tone 0.50, similar 0.81". */
+export function scoresOf(trial: Trial | undefined, { format } = en): string {
+  return format.list(
+    (trial?.checks ?? []).flatMap(({ metric, score }) =>
+      score === undefined ? [] : `${format.name(metric)} ${format.number(score, 2)}`,
+    ),
+  );
+}

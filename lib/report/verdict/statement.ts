@@ -1,0 +1,85 @@
+// The verdict in words. Every format says the same, and does its own escaping.
+import { caseTitle } from '../../model/comparison.ts';
+import type { Finding } from '../../model/finding.ts';
+import type { Note } from '../../model/note.ts';
+import type { SuiteVerdict, Verdict } from '../../model/verdict.ts';
+import type { Mention } from '../languages/en/format.ts';
+import { en } from '../languages/en/index.ts';
+import type { Language } from '../languages/index.ts';
+
+export interface StatedFinding {
+  finding: Finding;
+  suite: string;
+  message: string;
+}
+
+function caseCount({ columns }: SuiteVerdict): number {
+  return new Set(columns.flatMap(({ cases }) => cases.map(({ id }) => id))).size;
+}
+
+/** Among several suites, a sentence starts with the name of its own. */
+function prefixOf({ suites }: Verdict, { name }: SuiteVerdict, { format }: Language): string {
+  return suites.length > 1 ? `[${format.name(name)}] ` : '';
+}
+
+/** The worst first, whichever suite it is in. */
+export function statedFindings(
+  verdict: Verdict,
+  language = en,
+  mention: Mention = (result) => language.format.name(caseTitle(result)),
+): StatedFinding[] {
+  const all = verdict.suites.flatMap((suite) =>
+    suite.findings.map((finding) => {
+      const place =
+        prefixOf(verdict, suite, language) + (finding.column ? `[${language.format.name(finding.column)}] ` : '');
+      return { finding, suite: suite.name, message: place + language.findingSentence(finding, mention) };
+    }),
+  );
+  return ['invalid', 'block', 'inconclusive'].flatMap((effect) =>
+    all.filter(({ finding }) => finding.effect === effect),
+  );
+}
+
+export function reasonsOf(verdict: Verdict, language = en, mention?: Mention): string[] {
+  if (verdict.verdict !== 'pass') return statedFindings(verdict, language, mention).map(({ message }) => message);
+  return verdict.suites.map((suite) => {
+    const hadBaseline = !suite.notes.some(({ kind }) => kind === 'no_baseline');
+    const sentence = language.verdict.passed({ cases: caseCount(suite), accepted: suite.accepted, hadBaseline });
+    return prefixOf(verdict, suite, language) + sentence;
+  });
+}
+
+export function noteSentence(note: Note, { notes }: Language): string {
+  // A later release may have stored a kind of note that this one does not know.
+  const sentence = notes[note.kind] as ((note: Note) => string) | undefined;
+  return sentence?.(note) ?? JSON.stringify(note);
+}
+
+export function isSimulated({ suites }: Verdict): boolean {
+  return suites.some(({ notes }) => notes.some(({ kind }) => kind === 'simulated'));
+}
+
+/** The note that says that a verdict is simulated is always the first. */
+export function notesOf(verdict: Verdict, language = en): string[] {
+  const sentences = verdict.suites.flatMap((suite) =>
+    suite.notes
+      .filter(({ kind }) => kind !== 'simulated')
+      .map((note) => prefixOf(verdict, suite, language) + noteSentence(note, language)),
+  );
+  return [
+    ...(isSimulated(verdict) ? [noteSentence({ kind: 'simulated' }, language)] : []),
+    ...new Set(sentences),
+    ...(verdict.suites.length > 1 ? [language.verdict.allSuitesMade(verdict.spend)] : []),
+  ];
+}
+
+/** A row for each suite, when there are several. */
+export function suiteTable({ suites }: Verdict, { verdict: words } = en): string[][] | undefined {
+  const rows = suites.map((suite) => [
+    suite.name,
+    words.decisions[suite.verdict],
+    words.caseCount(caseCount(suite)),
+    words.findingCount(suite.findings.length),
+  ]);
+  return suites.length > 1 ? [words.suiteTable, ...rows] : undefined;
+}

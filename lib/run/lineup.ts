@@ -1,0 +1,159 @@
+// Loads the two sides of one suite, without calling a model.
+
+import { checkoutOf, realPathOf } from '../checkout/checkout.ts';
+import { refuseBorrowedWorkspaces } from '../checkout/dependencies.ts';
+import type { MergeBase } from '../checkout/merge-base.ts';
+import { type NamedSuite, namedSuites } from '../checkout/suites.ts';
+import { InputError } from '../core/errors.ts';
+import { isInside } from '../core/paths.ts';
+import type { Note } from '../model/note.ts';
+import type { Trial } from '../model/trial.ts';
+import type { Background } from '../model/verdict.ts';
+import { columnsAgainst, columnsAtCommit, columnsWithin, DEFAULT_LABELS, hasLabel } from '../store/columns.ts';
+import { readSaved, type Saved, type Standing, standingOf } from '../store/results.ts';
+import { resolvePolicy } from '../store/terms.ts';
+import { type Baseline, baselineOf } from './baseline.ts';
+import { productionOf, withModel } from './entrants.ts';
+import type { HostSetting, Hosts, Loaded } from './hosts.ts';
+import type { CheckOptions } from './options.ts';
+import { withFilesPaired } from './side-files.ts';
+
+/** What the suites of one check share. */
+export interface Surroundings extends HostSetting {
+  options: CheckOptions;
+  mergeBase?: MergeBase;
+}
+
+export interface Lineup extends Pick<Background, 'baselinePolicy' | 'untestedDependencies'> {
+  kind: Baseline['kind'];
+  candidate: Loaded;
+  /** A baseline that can be drawn, or one that is stored. A suite that is new on the branch has neither. */
+  baseline?: Loaded;
+  stored?: Standing & { saved: Saved; chosen: Trial[] };
+  notes: Note[];
+}
+
+async function againstRef(
+  suite: NamedSuite,
+  ours: Promise<Loaded>,
+  base: MergeBase,
+  hosts: Hosts,
+  { options, watcher, home }: Surroundings,
+): Promise<Lineup> {
+  if (!isInside(home.root, realPathOf(suite.file)))
+    throw new InputError(
+      `${suite.file} is outside ${home.root}, so --against has no baseline for it. Run the check in its own repository.`,
+    );
+  const given = namedSuites(options.suites, home.root).map(({ path }) => path);
+  const deletedSuites = base.deletedBeside(suite.path, given);
+  const theirs = base.counterpartOf(suite.file);
+  if (!theirs) {
+    const candidate = await ours;
+    const columns = columnsAtCommit(candidate, candidate, { candidate: options.candidate }).candidate;
+    const notes: Note[] = [{ kind: 'no_baseline', ref: base.ref }];
+    return { kind: 'ref', candidate: { ...candidate, columns, around: { deletedSuites } }, notes };
+  }
+  const { notes, untested } = await base.prepare(ours, watcher);
+  const loading = hosts.load(theirs, base.checkout, {
+    name: `${suite.file} as it is on ${base.ref} (with its committed files only)`,
+  });
+  loading.catch(() => {});
+  const { candidate, baseline } = await withFilesPaired({ candidate: await ours, baseline: await loading });
+  baselineOf(options, (label) => hasLabel(baseline, label));
+  const columns = columnsAtCommit(baseline, candidate, options);
+  const policy = options.policy && (base.counterpartOf(options.policy) ?? options.policy);
+  return {
+    kind: 'ref',
+    candidate: { ...candidate, columns: columns.candidate, around: { ...candidate.around, deletedSuites } },
+    baseline: { ...baseline, columns: columns.baseline },
+    baselinePolicy: await resolvePolicy(
+      { policy: baseline.plan.policy, source: baseline.name },
+      { ...options, policy },
+    ),
+    untestedDependencies: untested,
+    notes,
+  };
+}
+
+async function againstSuite(
+  path: string,
+  ours: Loaded,
+  hosts: Hosts,
+  { options, home }: Surroundings,
+): Promise<Lineup> {
+  const checkout = await checkoutOf(path, ours.file, home);
+  if (ours.plan.ownCode) refuseBorrowedWorkspaces({ home: home.root, root: checkout.root });
+  const { baseline, candidate } = await withFilesPaired({
+    baseline: await hosts.load(path, checkout),
+    candidate: ours,
+  });
+  const columns = columnsAgainst(baseline, candidate, options.candidate);
+  return {
+    kind: 'suite',
+    candidate: { ...candidate, columns: columns.candidate },
+    baseline: { ...baseline, columns: columns.baseline },
+    baselinePolicy: await resolvePolicy({ policy: baseline.plan.policy, source: path }, options),
+    notes: [],
+  };
+}
+
+async function againstStored(
+  path: string,
+  suite: NamedSuite,
+  candidate: Loaded,
+  label: string | undefined,
+): Promise<Lineup> {
+  const saved = await readSaved(path);
+  const standing = standingOf(saved, suite);
+  const source = { name: saved.path, columns: [...new Set(standing.trials.map(({ column }) => column))] };
+  const columns = columnsAgainst(source, candidate, label);
+  const chosen = standing.trials.filter(({ column }) => columns.baseline.includes(column));
+  return {
+    kind: 'stored',
+    candidate: { ...candidate, columns: columns.candidate },
+    stored: { ...standing, saved, chosen },
+    notes: [],
+  };
+}
+
+/** The candidate is the baseline's provider with another model. */
+async function withOtherModel(
+  model: string,
+  suite: NamedSuite,
+  hosts: Hosts,
+  { options, home }: Surroundings,
+): Promise<Lineup> {
+  const swap = { label: options.baseline ?? DEFAULT_LABELS.baseline, models: [model] };
+  const loaded = await hosts.load(suite.file, home, { swap });
+  const production = productionOf(loaded, options.baseline);
+  return {
+    kind: 'label',
+    candidate: { ...loaded, columns: withModel(loaded, production, model).columns },
+    baseline: { ...loaded, columns: production.columns },
+    notes: [],
+  };
+}
+
+export async function lineUp(suite: NamedSuite, hosts: Hosts, surroundings: Surroundings): Promise<Lineup> {
+  const { options, home, mergeBase } = surroundings;
+  if (options.model !== undefined) return withOtherModel(options.model, suite, hosts, surroundings);
+  const ours = hosts.load(suite.file, home);
+  // Against a ref the two sides load at the same time, and a fault of ours is reported when it is awaited.
+  ours.catch(() => {});
+  if (mergeBase) return againstRef(suite, ours, mergeBase, hosts, surroundings);
+  const candidate = await ours;
+  const baseline = baselineOf(options, (label) => hasLabel(candidate, label));
+  if (baseline.kind === 'suite') return againstSuite(baseline.path, candidate, hosts, surroundings);
+  if (baseline.kind === 'stored') return againstStored(baseline.path, suite, candidate, options.candidate);
+  const columns = columnsWithin(
+    candidate,
+    options,
+    'compare with a git ref (--against main), another suite or stored results',
+  );
+  return {
+    kind: 'label',
+    candidate: { ...candidate, columns: columns.candidate },
+    baseline: { ...candidate, columns: columns.baseline },
+    notes: [],
+  };
+}

@@ -1,0 +1,81 @@
+// Which cases a check draws, under --tag and --shard.
+
+import { InputError } from '../core/errors.ts';
+import { canonicalJson } from '../core/hash.ts';
+import { suggest } from '../core/nearest.ts';
+import { caseKey, pairCases } from '../gate/pair.ts';
+import { type Case, shardOf } from '../model/case.ts';
+import { type Pair, SIDES, type Side } from '../model/trial.ts';
+import type { PlannedCell, PlannedColumn } from '../promptfoo/runner/plan.ts';
+import { cellId } from '../promptfoo/runner/runner.ts';
+import type { Loaded } from './hosts.ts';
+import type { Lineup } from './lineup.ts';
+import type { CheckOptions } from './options.ts';
+
+export interface Selection {
+  cells: PlannedCell[];
+  keeps(found: Case): boolean;
+  /** The cases of this shard that the tag leaves out, and that differ between the two suites. */
+  notRun: Pair<Case>[];
+}
+
+function cellsOf(side: Side, { index, plan, columns }: Loaded): PlannedCell[] {
+  return plan.tests.flatMap((test, place) =>
+    test.columns.flatMap((at) => {
+      const column = plan.columns[at] as PlannedColumn;
+      const cell = {
+        id: cellId(index, place, at),
+        side,
+        highRisk: test.case.risk === 'high',
+        repeat: test.repeat,
+        test,
+        column,
+      };
+      return columns.includes(column) ? [cell] : [];
+    }),
+  );
+}
+
+/** An added case is how a fix is proved, so it runs whatever its tags. In a new suite only those of high risk do. */
+function addedIds({ baseline, candidate }: Lineup): string[] {
+  const known = new Set(baseline?.plan.tests.map((test) => test.case.id));
+  return candidate.plan.tests.flatMap(({ case: { id, risk } }) =>
+    (baseline ? !known.has(id) : risk === 'high') ? id : [],
+  );
+}
+
+/** A tag on either side selects a case, so tagging one does not look like adding it, and untagging one cannot hide it. */
+export function taggedIds(
+  cases: readonly Case[],
+  planned: readonly Case[],
+  tag: string | undefined,
+  suite: string,
+): Set<string> {
+  const tagged = new Set(cases.filter(({ tags }) => tag === undefined || tags.includes(tag)).map(({ id }) => id));
+  if (tag === undefined || planned.some(({ id }) => tagged.has(id))) return tagged;
+  const fix = suggest(tag, [...new Set(cases.flatMap(({ tags }) => tags))]) || 'Tag some, or leave out --tag.';
+  throw new InputError(`No case in ${suite} has the tag ${tag}. ${fix}`);
+}
+
+export function select(lineup: Lineup, { tag, shard: [shard, shards] = [1, 1] }: CheckOptions): Selection {
+  const all = SIDES.flatMap((side) => (lineup[side] ? cellsOf(side, lineup[side]) : []));
+  if (new Set(all.map(({ id }) => id)).size < all.length)
+    throw new InputError('The baseline and the candidate share a column. Name two providers, or two prompts.');
+  const planned = all.map(({ test }) => test.case);
+  const cases = [...planned, ...(lineup.stored?.chosen.map((trial) => trial.case) ?? [])];
+  const tagged = taggedIds(cases, planned, tag, lineup.candidate.name);
+  for (const id of lineup.kind === 'ref' ? addedIds(lineup) : []) tagged.add(id);
+  const inShard = ({ id }: Case): boolean => shardOf(id, shards) === shard;
+  const keeps = (found: Case): boolean => inShard(found) && tagged.has(found.id);
+
+  const [before = [], after = []] = SIDES.map((side) => {
+    const left = all.filter((cell) => cell.side === side && inShard(cell.test.case) && !keeps(cell.test.case));
+    return [...new Map(left.map(({ test }) => [caseKey(test.case), test.case])).values()];
+  });
+  const pairs = lineup.baseline ? pairCases(before, after, (same) => same) : [];
+  return {
+    cells: all.filter(({ test }) => keeps(test.case)),
+    keeps,
+    notRun: pairs.filter(({ baseline, candidate }) => canonicalJson(baseline) !== canonicalJson(candidate)),
+  };
+}

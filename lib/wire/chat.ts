@@ -1,0 +1,95 @@
+import { asObject, asObjects, asString, isObject, type JsonObject } from '../core/json.ts';
+import type { Stop } from '../model/transcript.ts';
+import { assembleChat } from './chat-stream.ts';
+import { argumentsText, readContent, thoughtText } from './content.ts';
+import { refusalOf } from './proxy.ts';
+import { type Conversation, nested, type Reply, type Route, type Settings, toolChoice } from './route.ts';
+
+const STOPS: Partial<Record<string, Stop>> = { length: 'truncated', content_filter: 'filtered' };
+
+function choiceOf(body: JsonObject): JsonObject {
+  return asObjects(body.choices)[0] ?? {};
+}
+
+function sendableCall(call: JsonObject): JsonObject {
+  const target = call.function;
+  if (!isObject(target)) return call;
+  return {
+    ...call,
+    type: call.type || 'function',
+    function: { ...target, arguments: argumentsText(target.arguments) },
+  };
+}
+
+/** The model's message, repaired where a strict vendor would refuse what it sent itself. */
+function sendable(message: JsonObject): JsonObject {
+  const { tool_calls, ...rest } = message;
+  const calls = asObjects(tool_calls);
+  if (calls.length > 0) return { ...message, tool_calls: calls.map(sendableCall) };
+  return rest.function_call ? rest : { ...rest, content: rest.content ?? refusalOf(message) ?? '' };
+}
+
+/** A prompt's earlier turns are repaired as the run's own are. Gemini needs the tool's name on each result. */
+function sendablePrompt(prompt: readonly JsonObject[]): JsonObject[] {
+  let calls: JsonObject[] = [];
+  return prompt.map((message) => {
+    if (message.role === 'assistant') {
+      calls = asObjects(message.tool_calls);
+      return sendable(message);
+    }
+    if (message.role !== 'tool' || message.name) return message;
+    const place = calls.findIndex((call) => call.id === message.tool_call_id);
+    const [answered] = place < 0 ? [] : calls.splice(place, 1);
+    return { ...message, name: asObject(answered?.function).name };
+  });
+}
+
+function open(prompt: readonly JsonObject[], settings: Settings): Conversation {
+  const messages = sendablePrompt(prompt);
+  return {
+    request: () => ({
+      model: settings.model,
+      messages: [...messages],
+      temperature: settings.temperature ?? undefined,
+      max_completion_tokens: settings.max_output_tokens,
+      reasoning_effort: settings.reasoning_effort,
+      service_tier: settings.service_tier,
+      response_format: settings.response_format && nested(settings.response_format),
+      tools: settings.tools?.map(nested),
+      tool_choice: toolChoice(settings, nested, messages.at(-1)?.role === 'tool'),
+      ...(settings.stream ? { stream: true, stream_options: { include_usage: true } } : {}),
+      ...settings.passthrough,
+    }),
+    addReply: (body) => messages.push(sendable(asObject(choiceOf(body).message))),
+    addResult: (call, content) =>
+      messages.push({ role: 'tool', tool_call_id: call.id, name: call.name || undefined, content }),
+    addUser: (content) => messages.push({ role: 'user', content }),
+  };
+}
+
+function read(body: JsonObject): Reply {
+  const choice = choiceOf(body);
+  const message = asObject(choice.message);
+  const refusal = refusalOf(message);
+  const calls = asObjects(message.tool_calls).map((call) => {
+    const target = asObject(call.function);
+    return { id: call.id, name: asString(target.name) ?? '', arguments: target.arguments };
+  });
+  const stop = STOPS[String(choice.finish_reason)] ?? (refusal ? 'refusal' : 'completed');
+  const apart =
+    asString(message.reasoning_content) || asString(message.reasoning) || thoughtText(message.thinking_blocks);
+  const { text, written, reasoning } = readContent(message.content, apart);
+  return { text: text || (refusal ?? ''), written: written || (refusal ?? ''), reasoning, calls, stop };
+}
+
+export const chatRoute: Route = {
+  name: 'chat',
+  path: '/chat/completions',
+  isWhole: (body) => {
+    const { message, finish_reason } = choiceOf(body);
+    return finish_reason !== 'error' && Boolean(message ?? STOPS[String(finish_reason)]);
+  },
+  assemble: assembleChat,
+  open,
+  read,
+};
