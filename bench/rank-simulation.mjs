@@ -1,5 +1,6 @@
 // A ranking with no Promptfoo: the product's own sweeps and decisions, on trials that functions make up.
-import { drawSweeps } from '../dist/lib/commands/rank.js';
+import { replay } from '../dist/lib/gate/ranking/rank.js';
+import { drawUntil } from '../dist/lib/run/rounds.js';
 
 const CHECKS = [{ metric: 'answer' }];
 
@@ -14,6 +15,7 @@ export async function simulateRank(production, entrants, { cases = 50, within = 
     calls++;
     return { case: { id: `c${index}` }, checks: CHECKS, ...draw, ...makers[name](Number(index), draw) };
   };
-  const { ranking } = await drawSweeps({ draw: async (draws) => ({ trials: draws.map(trialOf) }) }, contest, []);
+  const runner = { draw: async (draws) => ({ trials: draws.map(trialOf) }) };
+  const { ranking } = await drawUntil(runner, { trials: [], next: (trials) => replay(trials, contest) });
   return { ...ranking(), calls };
 }

@@ -2,7 +2,7 @@
 
 import { samplingOf } from '../dist/lib/gate/drawing/sampling.js';
 import { gate } from '../dist/lib/gate/gate.js';
-import { drawRounds } from '../dist/lib/run/rounds.js';
+import { drawUntil, untilDecided } from '../dist/lib/run/rounds.js';
 
 const SIDES = ['baseline', 'candidate'];
 const COLUMNS = Object.fromEntries(SIDES.map((side) => [side, { provider: side, prompt: '' }]));
@@ -64,7 +64,7 @@ export async function simulateCheck(world, { history, ...options } = {}) {
         .map(recall)
     : [];
   const runner = { draw: async (draws) => ({ trials: draws.map(trialOf) }) };
-  const { trials } = await drawRounds(runner, { cells, terms, trials: recalled, sidesOf });
+  const { trials } = await drawUntil(runner, { trials: recalled, next: untilDecided(cells, terms, sidesOf) });
   return {
     ...gate(sidesOf(trials), terms),
     trials,

@@ -45,8 +45,7 @@ export async function main(args: string[]): Promise<number> {
     .option('--tag <tag>', 'run only the cases with this tag')
     .option('--repeat <n>', 'trials for each case', count)
     .option('-j, --max-concurrency <n>', 'calls at a time', count)
-    .option('--cache', "use Promptfoo's cache, though a cached trial is no new evidence")
-    .option('--no-cache', 'draw every trial anew (the default)');
+    .option('--cache', "use Promptfoo's cache, though a cached trial is no new evidence");
   const { suite, tag, repeat, maxConcurrency, cache } = parse(command, args).flags;
   await withScratch(async (scratch) => {
     const output = join(scratch.path, 'run.json');

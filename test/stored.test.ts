@@ -37,19 +37,14 @@ test('a policy and its approvals still apply', async () => {
   });
 });
 
-test('a journal resumes with no new call', async () => {
+test('a journal is not resumed, and its check stays as it was', async () => {
   const gateway = await sandbox();
-  const { code } = await stored(gateway).cli([
-    'check',
-    '-c',
-    'suite.yaml',
-    '--repeat',
-    '1',
-    '--out',
-    'check',
-    '--resume',
-  ]);
-  expect([code, gateway.requests.length]).toEqual([1, 0]);
+  const home = stored(gateway);
+  const before = home.read('check/results.json');
+  const { code, all } = await home.cli(['check', '-c', 'suite.yaml', '--repeat', '1', '--out', 'check', '--resume']);
+  expect(all).toContain('is from an earlier release, and cannot be resumed');
+  expect({ code, calls: gateway.requests.length }).toEqual({ code: 2, calls: 0 });
+  expect(home.read('check/results.json')).toBe(before);
 });
 
 test('cases keep their ids and versions, and the calibration is not stale', async () => {

@@ -41,7 +41,7 @@ const FLAGS = {
   history: '--candidate --out --json --lang',
   gate: `--all --out --lang --allow-partial --max-age ${RULES}`,
   diff: `--allow-partial ${RULES}`,
-  run: `--suite --tag --repeat --cache --no-cache ${CALLS}`,
+  run: `--suite --tag --repeat --cache ${CALLS}`,
   calibrate: `--rubric --model --bar --pass-mark --tune --id-field --out --no-cache --json ${CALLS}`,
   pairwise: `--rubric --no-cache --json ${CALLS} ${SIDES}`,
   monitor: '--against --checks --window --since --by --sample --max-cost --map --out --lang --json',

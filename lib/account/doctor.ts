@@ -2,15 +2,15 @@
 
 import { InputError } from '../core/errors.ts';
 import { resolveConnection } from '../gateway/connection.ts';
-import { planOf } from '../promptfoo/runner/load.ts';
+import { loadPlan } from '../promptfoo/runner/load.ts';
 import type { PlannedModel } from '../promptfoo/runner/plan.ts';
 import { resolvePolicy } from '../store/terms.ts';
 import type { ConnectionOptions, Environment } from '../wire/options.ts';
+import { fetchAccountState } from './account-state.ts';
 import type { Checkup, Section } from './checkup.ts';
 import { type FirstPass, firstPassOf, forecast } from './forecast.ts';
 import { Prober } from './prober.ts';
 import { probeNeeds, probeSpare } from './probes.ts';
-import { standingOf } from './standing.ts';
 import { type Target, targetsOf } from './targets.ts';
 
 export interface Examination {
@@ -36,7 +36,7 @@ async function examineAccount(
   pass: FirstPass,
   { env, onProbe }: Examination,
 ): Promise<Pick<Checkup, 'sections' | 'simulated'>> {
-  const { usable, simulated, prices, ...account } = await standingOf(connection, env);
+  const { usable, simulated, prices, ...account } = await fetchAccountState(connection, env);
   const probed: { target: Target; prober: Prober; section: Section }[] = [];
   for (const target of usable ? targets : []) {
     onProbe(target.title);
@@ -66,7 +66,7 @@ function isForeign({ route, fault }: PlannedModel): boolean {
 }
 
 export async function examine(suite: string, examination: Examination): Promise<Checkup> {
-  const plan = await planOf(suite);
+  const plan = await loadPlan(suite);
   const own = plan.models.filter((use) => !isForeign(use));
   if (own.length === 0)
     throw new InputError(`${suite} has no App, Chat, Responses, Messages or Gemini provider to probe, and no judge.`);

@@ -17,7 +17,7 @@ import { oneLine, printable } from '../text/display.ts';
 import { masked } from '../text/logged.ts';
 import { killGroup, killTree } from './kill-tree.ts';
 import { behindRecorder } from './recorder/environment.ts';
-import type { Pass, Recorder } from './recorder/recorder.ts';
+import type { Recorder, RecorderAccess } from './recorder/recorder.ts';
 
 /** Room for a long stack trace, of which only the end is shown. */
 const KEPT_OF_STDERR = 20_000;
@@ -64,11 +64,16 @@ export class Child {
   readonly #apiKey: string;
   #stderr = '';
 
-  static async start(config: AppConfig, recorder: Recorder, pass: Pass, more: Record<string, string>): Promise<Child> {
+  static async start(
+    config: AppConfig,
+    recorder: Recorder,
+    access: RecorderAccess,
+    more: Record<string, string>,
+  ): Promise<Child> {
     const [program = '', ...args] = wordsOf(config);
     const cwd = folderOf(config);
     const given = { ...DEFAULTS, ...environmentOf(config), ...mapValues(config.env ?? {}, String), PWD: cwd, ...more };
-    const env = behindRecorder(given, recorder.connection, pass);
+    const env = behindRecorder(given, recorder.connection, access);
     try {
       // In a process group of its own, all that it starts can be ended with it.
       const started = spawn(program, args, { cwd, env, detached: process.platform !== 'win32' });

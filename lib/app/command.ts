@@ -54,13 +54,13 @@ export class Command implements Program {
 
   async #run(input: string, session: string, { context, signal }: Occasion): Promise<Taken> {
     const tape = new Tape(repeatOf(context));
-    const pass = await this.#recorder.issue(() => tape);
+    const access = await this.#recorder.issue(() => tape);
     try {
-      const child = await Child.start(this.#config, this.#recorder, pass, { AVALAI_EVAL_SESSION: session });
+      const child = await Child.start(this.#config, this.#recorder, access, { AVALAI_EVAL_SESSION: session });
       this.#children.add(child);
       return await this.#follow(child, input, tape, signal).finally(() => this.#children.delete(child));
     } finally {
-      pass.revoke();
+      access.revoke();
     }
   }
 

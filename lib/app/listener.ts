@@ -10,7 +10,7 @@ import { type AppConfig, servicePath } from '../promptfoo/plugin/app-config.ts';
 import { loadProvider } from '../promptfoo/plugin/library.ts';
 import { Child } from './child.ts';
 import { MAX_ANSWER_BYTES } from './program.ts';
-import type { Pass, Recorder } from './recorder/recorder.ts';
+import type { Recorder, RecorderAccess } from './recorder/recorder.ts';
 import type { Tape } from './recorder/tape.ts';
 
 /** Enough for a framework to load on a busy runner. A longer `timeoutMs` gives a service that long. */
@@ -98,11 +98,11 @@ async function httpProvider(config: AppConfig, port: number): Promise<ApiProvide
 export async function startListener(
   config: AppConfig,
   recorder: Recorder,
-  pass: Pass,
+  access: RecorderAccess,
   tape: Tape,
 ): Promise<Listener | string> {
   const port = await freePort();
-  const child = await Child.start(config, recorder, pass, { PORT: String(port) });
+  const child = await Child.start(config, recorder, access, { PORT: String(port) });
   // The service must not keep Promptfoo from exiting.
   child.process.unref();
   for (const pipe of [child.process.stdin, child.process.stdout.resume(), child.process.stderr])

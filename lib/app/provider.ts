@@ -67,7 +67,7 @@ export class AppProvider implements ApiProvider {
       });
       if (signal.aborted) throw new GatewayFault('aborted', 'The run was stopped.');
       if (context?.traceparent) await traceCalls(run.transcript);
-      return user.account(this.#responseOf(run, label));
+      return user.account(this.#responseOf(run, label, recorder.connection.apiKey));
     } catch (error) {
       return errorResponse(error, label);
     }
@@ -91,7 +91,7 @@ export class AppProvider implements ApiProvider {
     return this.#running;
   }
 
-  #responseOf(run: AppRun, shared: CallRecord): ProviderResponse {
+  #responseOf(run: AppRun, shared: CallRecord, apiKey: string): ProviderResponse {
     const { calls, broke, fault } = run;
     const models = asStrings(calls.map(({ route, request }) => route && request.model));
     const unrecorded = (calls.length === 0 && !broke) || undefined;
@@ -101,7 +101,7 @@ export class AppProvider implements ApiProvider {
       );
     const model = this.config.model || [...new Set(models)].sort().join(', ') || undefined;
     const label = withoutUndefined({ ...shared, model, unrecorded });
-    const response = responseOf(run, { label, prices: this.config.prices, cached: false });
+    const response = responseOf(run, { label, prices: this.config.prices, cached: false, apiKey });
     if (fault || !broke) return response;
     const { cost, latencyMs, tokenUsage, metadata } = response;
     // A client that went to its own address with the stand-in key dies of a 401, which does not name the cause.

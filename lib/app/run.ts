@@ -29,6 +29,9 @@ function finished(
     transcript: { version: 1, steps: timeline.steps, stop },
     turns,
     exchanges: turns.flatMap(({ exchanges }) => exchanges),
+    routeCalls: calls.flatMap(({ route, request, exchange }) =>
+      route ? { route, request, reply: exchange?.body } : [],
+    ),
     fault,
     handled: calls.flatMap((call) => (call.fault && call.fault !== fault ? call.fault : [])),
     calls,
@@ -58,7 +61,7 @@ export async function runApp(ask: Ask, opening: Question, speak: Speaker | undef
     const exchanges = tape.calls.flatMap(({ exchange }) => exchange ?? []);
     turns.push({ text, stop, end: timeline.steps.length, exchanges, timing });
 
-    const fault = tape.spoiler(broke !== undefined);
+    const fault = tape.invalidatingGatewayFault(broke !== undefined);
     const next = !fault && !broke && invitesReply(stop) ? await speak?.(text) : undefined;
     if (!next) return { ...finished(timeline, turns, calls, fault), isConversation: speak !== undefined, broke };
     timeline.steps.push(next);

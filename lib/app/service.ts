@@ -120,16 +120,16 @@ export class Service implements Program {
   async #start(): Promise<Listener | string> {
     const tape = new Tape();
     this.#starting = tape;
-    const pass = await this.#recorder.issue((traceparent) => this.#tapeFor(traceparent));
-    const listener = await startListener(this.#config, this.#recorder, pass, tape).finally(() => {
+    const access = await this.#recorder.issue((traceparent) => this.#tapeFor(traceparent));
+    const listener = await startListener(this.#config, this.#recorder, access, tape).finally(() => {
       this.#starting = undefined;
     });
     if (typeof listener === 'object') {
-      void listener.child.ended.then(pass.revoke);
+      void listener.child.ended.then(access.revoke);
       return listener;
     }
-    pass.revoke();
-    const fault = tape.spoiler(true);
+    access.revoke();
+    const fault = tape.invalidatingGatewayFault(true);
     if (!fault) return listener;
     this.#listener = undefined;
     throw fault;

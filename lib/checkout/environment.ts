@@ -30,7 +30,7 @@ function withItsDotEnv(cwd: string, oursIsTracked: boolean): NodeJS.ProcessEnv {
 }
 
 /** The baseline's own version of a path that leads into the working tree, if it has one. */
-function theirsOf(path: string, { home, root }: Trees): string | undefined {
+function pathInBaseline(path: string, { home, root }: Trees): string | undefined {
   const real = isAbsolute(path) ? realOrSame(path) : undefined;
   if (real === undefined || !isInside(home, real) || (isInside(home, root) && isInside(root, real))) return undefined;
   return [join(root, relative(home, real))].find((moved) => existsSync(moved));
@@ -51,7 +51,7 @@ async function editableFolders(projects: readonly string[], trees: Trees): Promi
     ),
   );
   const folders = lists.flat().filter((path) => !/site-packages|[\\/]lib[\\/]python\d/.test(path));
-  return [...new Set(folders.flatMap((path) => theirsOf(path, trees) ?? []))];
+  return [...new Set(folders.flatMap((path) => pathInBaseline(path, trees) ?? []))];
 }
 
 /** Paths such as PWD, PYTHONPATH or GITHUB_WORKSPACE would lead the baseline to the candidate's files, so they move. */
@@ -67,7 +67,7 @@ export async function baselineEnvironment(
       ? value
       : value
           ?.split(delimiter)
-          .map((path) => theirsOf(path, trees) ?? path)
+          .map((path) => pathInBaseline(path, trees) ?? path)
           .join(delimiter),
   );
   const projects = tracked.filter((path) => PYTHON_PROJECT.test(path)).map((path) => join(path, '..'));

@@ -1,10 +1,11 @@
 // `gate --out`: the verdict, with the results that it rests on.
+
 import { createReadStream, existsSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { writeAtomic } from '../core/write.ts';
 import { invalid, type Verdict } from '../model/verdict.ts';
-import { entriesIn } from '../promptfoo/results/read.ts';
+import { entriesIn, PartWriter } from '../promptfoo/results/read.ts';
 import { type DecideFlags, decideSaved, orInvalid } from '../run/decide.ts';
 import { sum } from '../stats/summary.ts';
 import { writeResults } from '../store/record.ts';
@@ -28,11 +29,12 @@ function plannedCopies(paths: readonly string[], out: string): Map<string, strin
 async function mergeChecks(paths: readonly string[], target: string): Promise<void> {
   const files = inPathOrder(await readAllSaved(paths));
   async function* lines(): AsyncGenerator<string> {
+    const writer = new PartWriter();
     for (const { path, trials } of files) {
       let position = 0;
       for await (const { restamped } of entriesIn(path)) {
         const { suite, shard } = trials[position++] ?? {};
-        yield restamped({ suite, shard });
+        yield restamped({ suite, shard }, writer);
       }
     }
   }

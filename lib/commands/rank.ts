@@ -8,11 +8,9 @@ import { InputError } from '../core/errors.ts';
 import { fingerprint } from '../core/hash.ts';
 import { withScratch } from '../core/scratch.ts';
 import { writeAtomic, writeJson } from '../core/write.ts';
-import { type Replay, replay } from '../gate/ranking/rank.ts';
-import type { Halt, Runner } from '../model/draw.ts';
+import { replay } from '../gate/ranking/rank.ts';
 import type { Contest } from '../model/ranking.ts';
 import type { Caps } from '../model/spend.ts';
-import type { Trial } from '../model/trial.ts';
 import type { Watcher } from '../model/watcher.ts';
 import { PromptfooRunner } from '../promptfoo/runner/runner.ts';
 import { LANGUAGES } from '../report/languages/index.ts';
@@ -20,9 +18,9 @@ import { rankPage } from '../report/rank/page.ts';
 import { type RankReport, rankJson } from '../report/rank/ranking.ts';
 import { entrantOf, otherColumns, productionOf, withModel } from '../run/entrants.ts';
 import { Hosts, type Loaded } from '../run/hosts.ts';
-import { setupOf, surroundingsOf } from '../run/identity.ts';
+import { setupOf, sideFingerprint } from '../run/identity.ts';
 import { describeRankRound } from '../run/progress.ts';
-import { refuseStop } from '../run/rounds.ts';
+import { drawUntil, refuseStop } from '../run/rounds.ts';
 import { taggedIds } from '../run/selection.ts';
 import { DEFAULT_LABELS } from '../store/columns.ts';
 import { Journal } from '../store/journal.ts';
@@ -39,24 +37,6 @@ export interface RankOptions extends Caps, Destination, Pick<Contest, 'within' |
   tag?: string;
   maxConcurrency?: number;
   resume?: boolean;
-}
-
-/** Draws until the ranking is final, or the runner halts. The benchmark calls this too. */
-export async function drawSweeps(
-  runner: Runner,
-  contest: Contest,
-  earlier: readonly Trial[],
-  onRound?: (state: Replay) => void,
-): Promise<Replay & { halt?: Halt }> {
-  let trials = earlier;
-  for (let halt: Halt | undefined; ; ) {
-    const state = replay(trials, contest);
-    if (halt || state.draws.length === 0) return { ...state, halt };
-    onRound?.(state);
-    const drawn = await runner.draw(state.draws);
-    trials = trials.concat(drawn.trials);
-    halt = drawn.halt;
-  }
 }
 
 /** Also gives, for each entrant, the flags with which `check` compares it with production. */
@@ -98,7 +78,7 @@ async function rankLoaded(
   const { plan, checkout } = loaded;
   const identity = fingerprint([
     contest,
-    surroundingsOf(loaded, await setupOf(loaded, checkout, [options.out])),
+    sideFingerprint(loaded, await setupOf(loaded, checkout, [options.out])),
     [...plan.columns, ...plan.tests].map((each) => each.fingerprint),
   ]);
   const journal = new Journal(join(options.out, JOURNAL_FOLDER));
@@ -122,11 +102,13 @@ async function rankLoaded(
     spent: () => journal.spent,
     onSpend: watcher.onSpend,
     maxConcurrency,
-    sparesCandidates: true,
+    toleratesUnusableCandidates: true,
   });
-  const { ranking, halt, draws } = await drawSweeps(runner, contest, [...journal.trials], (state) =>
-    watcher.onRound(describeRankRound(state.draws, state.testing), journal.spent),
-  );
+  const { ranking, halt, draws } = await drawUntil(runner, {
+    trials: [...journal.trials],
+    next: (trials) => replay(trials, contest),
+    onRound: (step) => watcher.onRound(describeRankRound(step.draws, step.testing), journal.spent),
+  });
   watcher.signal.throwIfAborted();
   refuseStop(halt);
   return {

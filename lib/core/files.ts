@@ -1,6 +1,8 @@
 import { createReadStream, existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, extname, join, parse, resolve } from 'node:path';
+import { pipeline } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
+import { createGunzip } from 'node:zlib';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { InputError, messageOf } from './errors.ts';
 import { asObject } from './json.ts';
@@ -29,6 +31,9 @@ export function unreadable(path: string, error: unknown): InputError {
       const meant = otherType ? `Did you mean "${otherType}"?` : didYouMean(basename(path), siblings);
       return new InputError(`${path}: no such file. ${meant || 'Check the path.'}`);
     }
+    case 'Z_BUF_ERROR':
+    case 'Z_DATA_ERROR':
+      return new InputError(`${path} is cut short, or is not a gzip file. Export it again.`);
     case 'EISDIR':
       return new InputError(`${path} is a folder. Name a file in it.`);
     case 'ERR_ENCODING_INVALID_ENCODED_DATA':
@@ -41,10 +46,11 @@ export function unreadable(path: string, error: unknown): InputError {
   }
 }
 
-export async function* readChunks(path: string, { fatal = true } = {}): AsyncGenerator<string> {
+export async function* readChunks(path: string, { fatal = true, gzip = false } = {}): AsyncGenerator<string> {
   try {
     let decoder: InstanceType<typeof TextDecoder> | undefined;
-    for await (const bytes of createReadStream(path)) {
+    const file = createReadStream(path);
+    for await (const bytes of gzip ? pipeline(file, createGunzip(), () => {}) : file) {
       decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal });
       yield decoder.decode(bytes, { stream: true });
     }

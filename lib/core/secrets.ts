@@ -6,11 +6,16 @@ const SECRET_NAME =
 const SHORTEST_SECRET = 8;
 const MASK = '[hidden]';
 
-/** The text without the value of any variable whose name says that it is a secret. */
+/** Gives a function that takes out of a text the value of any variable whose name says that it is a secret. */
+export function secretMasker(): (text: string) => string {
+  const secrets = Object.entries(process.env).flatMap(([name, value = '']) =>
+    SECRET_NAME.test(name) && value.length >= SHORTEST_SECRET ? value : [],
+  );
+  return (text) => secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
+}
+
 export function withoutSecrets(text: string): string {
-  return Object.entries(process.env)
-    .filter(([name, value = '']) => SECRET_NAME.test(name) && value.length >= SHORTEST_SECRET)
-    .reduce((masked, [, value = '']) => masked.replaceAll(value, MASK), text);
+  return secretMasker()(text);
 }
 
 /** The value without the text of any field whose name says that it is a secret. */

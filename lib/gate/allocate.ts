@@ -53,7 +53,7 @@ function nextNeeds(trials: SuiteTrials, cells: readonly Cell[], { policy, approv
 }
 
 /** The draws of a round, from the trials that came before it. */
-function planOf(round: number, trials: SuiteTrials, cells: readonly Cell[], terms: Terms): Draw[] {
+function planRound(round: number, trials: SuiteTrials, cells: readonly Cell[], terms: Terms): Draw[] {
   const earlier = (side: readonly Trial[]): Trial[] => side.filter((trial) => trial.round < round);
   const before = { ...trials, baseline: earlier(trials.baseline), candidate: earlier(trials.candidate) };
   return nextNeeds(before, cells, terms).flatMap(({ cell, side, purpose, count }) =>
@@ -84,10 +84,10 @@ export function nextDraws(
 ): Draw[] {
   const all = [...trials.baseline, ...trials.candidate];
   const round = all.reduce((latest, trial) => Math.max(latest, trial.round), 0);
-  if (round === 0) return planOf(1, trials, cells, terms);
+  if (round === 0) return planRound(1, trials, cells, terms);
   const latest = all.filter((trial) => trial.round === round);
-  const open = unfinished(asked[0]?.round === round ? asked : planOf(round, trials, cells, terms), latest);
+  const open = unfinished(asked[0]?.round === round ? asked : planRound(round, trials, cells, terms), latest);
   const onlyErrors = round === 1 && latest.every(({ outcome }) => outcome === 'error');
   if (onlyErrors && cells.length > MAX_CELLS_TO_RETRY_BLIND && open.every(({ attempt }) => attempt > 0)) return [];
-  return open.length > 0 ? open : planOf(round + 1, trials, cells, terms);
+  return open.length > 0 ? open : planRound(round + 1, trials, cells, terms);
 }

@@ -73,7 +73,7 @@ function policyFindings(columns: readonly ColumnResult[], trials: SuiteTrials, p
 }
 
 /** With nothing to compare there is no verdict. A shard may be empty, and a gap explains itself. */
-function emptiness(cases: readonly CaseResult[], { sampling, oneShard, gaps = [] }: SuiteTrials): Finding[] {
+function noCommonCaseFindings(cases: readonly CaseResult[], { sampling, oneShard, gaps = [] }: SuiteTrials): Finding[] {
   const isCompared = ({ baseline, candidate }: CaseResult): boolean =>
     candidate.all.length > 0 && (baseline.all.length > 0 || sampling?.baseline === 'none');
   const explained = oneShard || gaps.length > 0 || cases.some(isCompared);
@@ -113,7 +113,7 @@ export function gate(trials: SuiteTrials, terms: Terms): SuiteVerdict {
   const cases = [...columns.flatMap((column) => column.cases), ...casesNotRun(trials, approvals)];
   const changes = weighChanges(columns, cases, trials, terms);
   const all = [
-    ...emptiness(cases, trials),
+    ...noCommonCaseFindings(cases, trials),
     ...regressions,
     ...policyFindings(columns, trials, policy),
     ...columns.flatMap((column) => crashFindings(column, regressions, trials.oneShard)),

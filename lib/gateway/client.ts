@@ -33,7 +33,7 @@ const OUTAGE_BACKOFF = { firstMs: 500, factor: 2 };
 const JITTER = 0.25;
 
 /** Makes each attempt in place of the SDK, for a request that a user's program wrote. */
-export interface Carrier {
+export interface Transport {
   /** Throws for a refusal as the SDK does. */
   post(signal: AbortSignal): Promise<Response>;
   /** False once a part of a reply has been passed on, or nobody is waiting for one. */
@@ -42,11 +42,11 @@ export interface Carrier {
   wire(): Wire;
 }
 
-interface Errand {
+interface PendingCall {
   endpoint: Endpoint;
   request: JsonObject;
   signal?: AbortSignal;
-  carrier?: Carrier;
+  transport?: Transport;
 }
 
 type Served = Pick<Exchange, 'body' | 'latencyMs' | 'firstTokenMs'>;
@@ -93,9 +93,9 @@ export class GatewayClient {
   }
 
   /** Throws a GatewayFault. */
-  send(endpoint: Endpoint, request: JsonObject, signal?: AbortSignal, carrier?: Carrier): Promise<Exchange> {
-    const errand = { endpoint, request, signal, carrier };
-    return activeMeter().call([endpoint.path, request], (admit) => this.#retry(errand, admit));
+  send(endpoint: Endpoint, request: JsonObject, signal?: AbortSignal, transport?: Transport): Promise<Exchange> {
+    const call = { endpoint, request, signal, transport };
+    return activeMeter().call([endpoint.path, request], (admit) => this.#retry(call, admit));
   }
 
   #receiptOf(attempt: Attempt): Receipt {
@@ -104,8 +104,8 @@ export class GatewayClient {
   }
 
   /** The only retry loop: the SDK's and Promptfoo's are both switched off. */
-  async #retry(errand: Errand, admit: Admit): Promise<Exchange> {
-    const { endpoint, request, signal, carrier } = errand;
+  async #retry(call: PendingCall, admit: Admit): Promise<Exchange> {
+    const { endpoint, request, signal, transport } = call;
     const started = performance.now();
     const model = String(request.model);
     const target = `${endpoint.path} ${model}`;
@@ -123,7 +123,7 @@ export class GatewayClient {
       const tokens = Math.max(guessTokens(request), this.#lastTokens);
       const ticket = await this.#key.pacer(model).acquire(tokens, waiting).catch(interrupted);
       const attempt = await admit(
-        () => this.#attempt(errand, { ticket, number: ++attempts, target }),
+        () => this.#attempt(call, { ticket, number: ++attempts, target }),
         (made) => this.#receiptOf(made),
       );
       const requestId = attempt.headers?.get('avalai-request-id') ?? undefined;
@@ -131,13 +131,14 @@ export class GatewayClient {
       if ('served' in attempt) {
         const waitMs = Math.max(0, Math.round(performance.now() - started) - attempt.served.latencyMs);
         const simulated = attempt.headers?.has('x-avalai-sandbox') || undefined;
-        const wire = carrier && { wire: carrier.wire() };
+        const wire = transport && { wire: transport.wire() };
         return { ...attempt.served, requestId, waitMs, attempts, failedRequestIds: requestIds, simulated, ...wire };
       }
       if (requestId) requestIds.push(requestId);
       if (signal?.aborted) interrupted();
       const { fault, retryMs } = attempt;
-      if ((fault.kind !== 'outage' && fault.kind !== 'rate_limit') || carrier?.mayRetry === false) throw failure(fault);
+      if ((fault.kind !== 'outage' && fault.kind !== 'rate_limit') || transport?.mayRetry === false)
+        throw failure(fault);
       // Once the gateway is known to be down, each call tries once, so that a wrong address fails the run quickly.
       if (attempts >= (this.#options.maxAttempts ?? DEFAULT_ATTEMPTS) || this.#key.reach === 'down') {
         if (this.#key.reach === 'untried') this.#key.reach = 'down';
@@ -157,7 +158,7 @@ export class GatewayClient {
   }
 
   async #attempt(
-    { endpoint, request, signal, carrier }: Errand,
+    { endpoint, request, signal, transport }: PendingCall,
     { ticket, number, target }: { ticket: Ticket; number: number; target: string },
   ): Promise<Attempt> {
     const model = String(request.model);
@@ -169,7 +170,7 @@ export class GatewayClient {
     let headers: Headers | undefined;
     try {
       const either = signal ? AbortSignal.any([signal, timeout.signal]) : timeout.signal;
-      const response = await (carrier ? carrier.post(either) : this.#post(endpoint, request, either));
+      const response = await (transport ? transport.post(either) : this.#post(endpoint, request, either));
       headers = gatewayHeaders(response.headers);
       this.headers = headers;
       pacer.settle(ticket, rateReadings(headers));

@@ -1,4 +1,5 @@
 import { asNumber, asObject, asString, asStrings, isObject, type JsonObject, withoutUndefined } from '../core/json.ts';
+import type { Sent } from './sent.ts';
 import { readThinking, type WrittenThinking } from './thinking.ts';
 import { STOPS, type Stop, type Transcript } from './transcript.ts';
 import { readTurns, type TurnRecord } from './turns.ts';
@@ -46,6 +47,7 @@ export interface CallRecord {
   simulated?: boolean;
   stop?: Stop;
   transcript?: Transcript;
+  sent?: Sent;
   /** Set when the row has later turns. */
   turns?: TurnRecord[];
   /** The calls of a simulated user, which are in none of the figures above. */
@@ -95,6 +97,7 @@ export function readCallRecord(metadata: unknown): CallRecord {
     simulated: typeof given.simulated === 'boolean' ? given.simulated : undefined,
     stop: STOPS.find((stop) => stop === given.stop),
     transcript: Array.isArray(asObject(transcript).steps) ? (transcript as Transcript) : undefined,
+    sent: Array.isArray(asObject(given.sent).requests) ? (given.sent as Sent) : undefined,
     fault: asString(given.fault),
     turns: readTurns(given.turns),
     simulator: isObject(simulator)

@@ -17,7 +17,8 @@ export interface Setup {
 
 /** Something that differs between the two sides. A side that lacks it has no text. */
 export interface Change {
-  kind: 'prompt' | 'provider' | 'check' | 'case' | 'policy' | 'file';
+  /** The last four are seen in the requests that were sent, and the others in the suites. */
+  kind: 'prompt' | 'provider' | 'check' | 'case' | 'policy' | 'file' | 'instruction' | 'tool' | 'parameter' | 'model';
   name: string;
   before?: string;
   after?: string;

@@ -1,6 +1,7 @@
 import type { JsonObject } from '../core/json.ts';
 import type { Case } from './case.ts';
 import type { Check, Outcome } from './check.ts';
+import type { Sent } from './sent.ts';
 import type { Stop, Transcript } from './transcript.ts';
 
 export const SIDES = ['baseline', 'candidate'] as const;
@@ -107,6 +108,7 @@ export interface Trial {
   otherRequests?: { failed: string[]; judges: string[]; simulatedUser?: string[]; unnamed: boolean };
   /** Model, route, tier and the user's own run labels. */
   labels?: JsonObject;
+  sent?: Sent;
   detail?: Detail;
   content?: Content;
 }

@@ -21,10 +21,10 @@ import type { Part } from '../store/record.ts';
 import { baselineGaps } from '../store/results.ts';
 import { resolveTerms } from '../store/terms.ts';
 import type { Hosts } from './hosts.ts';
-import { cellFingerprint, firstFormatIdentity, identityOf, setupOf, surroundingsOf } from './identity.ts';
+import { cellFingerprint, identityOf, setupOf, sideFingerprint } from './identity.ts';
 import { type Lineup, lineUp, type Surroundings } from './lineup.ts';
 import { describeRound } from './progress.ts';
-import { drawRounds, refuseStop } from './rounds.ts';
+import { drawUntil, refuseStop, untilDecided } from './rounds.ts';
 import { type Selection, select } from './selection.ts';
 
 export interface SuiteContext extends Surroundings {
@@ -58,15 +58,6 @@ async function* storedRows(
   }
 }
 
-/** Rows of format version 1 do not say which cell they were drawn from. */
-function findCells(trials: readonly Trial[], cells: readonly PlannedCell[]): void {
-  const ids = new Map(
-    cells.map(({ id, side, column, test }) => [[side, column.provider, column.prompt, test.case.id].join('\n'), id]),
-  );
-  for (const trial of trials)
-    trial.cell ??= ids.get([trial.side, trial.column.provider, trial.column.prompt, trial.case.id].join('\n'));
-}
-
 function haltGaps(halt: Halt | undefined, left: readonly Draw[], cells: readonly PlannedCell[], spend: Spend): Gap[] {
   refuseStop(halt);
   const wanted = new Set(left.map(({ cell }) => cell));
@@ -98,30 +89,25 @@ export async function prepareSuite(named: NamedSuite, hosts: Hosts, context: Sui
   const selection = select(lineup, options);
   const setups = await setupsOf(lineup, context, approvalsFile);
 
-  let sampling = samplingOf(
+  const sampling = samplingOf(
     lineup.stored ? 'stored' : lineup.baseline ? 'drawn' : 'none',
     options,
     terms.policy,
     context.suites,
   );
-  const ofFirstFormat = journal.state?.version === 1;
-  if (ofFirstFormat) sampling = { ...sampling, rule: 'looks', balanced: true };
-  const id =
-    (ofFirstFormat ? firstFormatIdentity(lineup, sampling) : identityOf(named.path, lineup, setups, sampling)) ?? '';
+  const id = identityOf(named.path, lineup, setups, sampling);
   const identity = fingerprint([id, options.shard]);
   if (journal.state && journal.state.identity !== identity)
     throw new InputError(
-      id
-        ? `The suite or the options have changed since the check in ${journal.folder}, so its trials are stale. Run without --resume.`
-        : `The check in ${journal.folder} is from an earlier release, which did not record enough of this suite to show that its trials are not stale. Run without --resume.`,
+      `The suite or the options have changed since the check in ${journal.folder}, so its trials are stale. Run without --resume.`,
     );
-  return { lineup, terms, selection, setups, sampling, ofFirstFormat, id, identity };
+  return { lineup, terms, selection, setups, sampling, id, identity };
 }
 
 export async function checkSuite(named: NamedSuite, hosts: Hosts, context: SuiteContext): Promise<CheckedSuite> {
   const { options, watcher, journal } = context;
   const prepared = await prepareSuite(named, hosts, context);
-  const { lineup, terms, selection, setups, sampling, ofFirstFormat, id, identity } = prepared;
+  const { lineup, terms, selection, setups, sampling, id, identity } = prepared;
   const suite = { name: named.name, path: named.path };
   const { plan } = lineup.candidate;
   const { cells } = selection;
@@ -129,8 +115,8 @@ export async function checkSuite(named: NamedSuite, hosts: Hosts, context: Suite
 
   const byId = new Map(cells.map((cell) => [cell.id, cell]));
   const surroundings = {
-    baseline: lineup.baseline && surroundingsOf(lineup.baseline, setups.baseline),
-    candidate: surroundingsOf(lineup.candidate, setups.candidate),
+    baseline: lineup.baseline && sideFingerprint(lineup.baseline, setups.baseline),
+    candidate: sideFingerprint(lineup.candidate, setups.candidate),
   };
   const keyOf = (cell: string): string | undefined => {
     const found = byId.get(cell);
@@ -155,12 +141,11 @@ export async function checkSuite(named: NamedSuite, hosts: Hosts, context: Suite
   }
   await journal.load({ slices: toList(terms.policy.slices) });
   await context.onAccepted();
-  if (ofFirstFormat) findCells(journal.trials, cells);
 
   const stamp = { suite: id, shard };
   const recalledBeside = (drawn: readonly Trial[]): Trial[] =>
     stillServed(mayRecall ? (journal.state?.recalled ?? []) : [], drawn).map((trial) => ({ ...trial, ...stamp }));
-  const sidesOf = (drawn: readonly Trial[]): SuiteTrials => {
+  const splitSides = (drawn: readonly Trial[]): SuiteTrials => {
     const { baseline = [], candidate = [] } = Object.groupBy(
       [...recalledBeside(drawn), ...drawn],
       ({ side }) => side ?? 'none',
@@ -177,12 +162,14 @@ export async function checkSuite(named: NamedSuite, hosts: Hosts, context: Suite
     onSpend: watcher.onSpend,
     maxConcurrency,
   });
-  const { trials, halt, left } = await drawRounds(runner, {
-    cells,
-    terms,
+  const {
+    trials,
+    halt,
+    draws: left,
+  } = await drawUntil(runner, {
     trials: [...journal.trials],
-    sidesOf,
-    onRound: (draws) =>
+    next: untilDecided(cells, terms, splitSides),
+    onRound: ({ draws }) =>
       watcher.onRound(
         describeRound(draws, new Set(draws.map(({ cell }) => byId.get(cell)?.test.case.id)).size),
         context.spent(),
@@ -199,9 +186,7 @@ export async function checkSuite(named: NamedSuite, hosts: Hosts, context: Suite
     ...lineup.notes,
     ...(options.tag ? [{ kind: 'tag', tag: options.tag } as const] : []),
     { kind: 'spend', spend: journal.spent, shard },
-    ...(plan.awaitingReview > 0 && !ofFirstFormat
-      ? [{ kind: 'awaiting_review', count: plan.awaitingReview } as const]
-      : []),
+    ...(plan.awaitingReview > 0 ? [{ kind: 'awaiting_review', count: plan.awaitingReview } as const] : []),
   ];
   const { baselinePolicy, untestedDependencies } = lineup;
   const acrossCheckouts = lineup.baseline && lineup.baseline.checkout !== lineup.candidate.checkout;

@@ -34,7 +34,7 @@ export async function setupOf(
 }
 
 /** All that can change any trial of this side, apart from its column and its test. */
-export function surroundingsOf({ plan, checkout }: Loaded, setup: Setup | undefined): string {
+export function sideFingerprint({ plan, checkout }: Loaded, setup: Setup | undefined): string {
   return fingerprint([
     plan.fingerprint,
     plan.files,
@@ -52,7 +52,7 @@ export function cellFingerprint({ column, test }: PlannedCell, surroundings: str
 export function identityOf(path: string, lineup: Lineup, setups: Pair<Setup>, sampling: Sampling): string {
   const side = (loaded: Loaded | undefined, setup: Setup | undefined): unknown =>
     loaded && [
-      surroundingsOf(loaded, setup),
+      sideFingerprint(loaded, setup),
       loaded.plan.columns.map((column) => [
         column.provider,
         column.prompt,
@@ -71,26 +71,4 @@ export function identityOf(path: string, lineup: Lineup, setups: Pair<Setup>, sa
     stored,
     drawing,
   ]);
-}
-
-/** The identity that format version 1 gave this check, when that covers all that can change its trials. */
-export function firstFormatIdentity(
-  { kind, baseline, candidate, stored }: Lineup,
-  { tag, repeat, shards }: Sampling,
-): string | undefined {
-  if (kind === 'ref' || [baseline ?? candidate, candidate].some(({ plan }) => !plan.firstFormatFingerprint))
-    return undefined;
-  const labels = (columns: readonly { provider: string }[]): string[] => [
-    ...new Set(columns.map(({ provider }) => provider)),
-  ];
-  const other = stored
-    ? [stored.saved.timestamp, stored.trials.length]
-    : kind === 'suite'
-      ? baseline?.plan.firstFormatFingerprint
-      : null;
-  const columns = {
-    baseline: labels(baseline?.columns ?? stored?.chosen.map(({ column }) => column) ?? []),
-    candidate: labels(candidate.columns),
-  };
-  return fingerprint([candidate.plan.firstFormatFingerprint, other, columns, tag, repeat, shards]);
 }

@@ -10,7 +10,7 @@ import type { Note } from '../model/note.ts';
 import type { Trial } from '../model/trial.ts';
 import type { Background } from '../model/verdict.ts';
 import { columnsAgainst, columnsAtCommit, columnsWithin, DEFAULT_LABELS, hasLabel } from '../store/columns.ts';
-import { readSaved, type Saved, type Standing, standingOf } from '../store/results.ts';
+import { readSaved, type Saved, type SavedSide, toSavedSide } from '../store/results.ts';
 import { resolvePolicy } from '../store/terms.ts';
 import { type Baseline, baselineOf } from './baseline.ts';
 import { productionOf, withModel } from './entrants.ts';
@@ -29,7 +29,7 @@ export interface Lineup extends Pick<Background, 'baselinePolicy' | 'untestedDep
   candidate: Loaded;
   /** A baseline that can be drawn, or one that is stored. A suite that is new on the branch has neither. */
   baseline?: Loaded;
-  stored?: Standing & { saved: Saved; chosen: Trial[] };
+  stored?: SavedSide & { saved: Saved; chosen: Trial[] };
   notes: Note[];
 }
 
@@ -104,14 +104,14 @@ async function againstStored(
   label: string | undefined,
 ): Promise<Lineup> {
   const saved = await readSaved(path);
-  const standing = standingOf(saved, suite);
-  const source = { name: saved.path, columns: [...new Set(standing.trials.map(({ column }) => column))] };
+  const side = toSavedSide(saved, suite);
+  const source = { name: saved.path, columns: [...new Set(side.trials.map(({ column }) => column))] };
   const columns = columnsAgainst(source, candidate, label);
-  const chosen = standing.trials.filter(({ column }) => columns.baseline.includes(column));
+  const chosen = side.trials.filter(({ column }) => columns.baseline.includes(column));
   return {
     kind: 'stored',
     candidate: { ...candidate, columns: columns.candidate },
-    stored: { ...standing, saved, chosen },
+    stored: { ...side, saved, chosen },
     notes: [],
   };
 }

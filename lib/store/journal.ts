@@ -2,18 +2,20 @@ import { existsSync, readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readDocument, refuseNewerFormat } from '../core/document.ts';
+import { InputError } from '../core/errors.ts';
 import { asObject, type JsonObject } from '../core/json.ts';
 import { writeAtomic, writeJson } from '../core/write.ts';
 import { addSpend, NO_SPEND } from '../model/spend.ts';
 import type { Trial } from '../model/trial.ts';
 import { type DecodeOptions, Decoder } from '../promptfoo/results/decode.ts';
+import { PartWriter } from '../promptfoo/results/read.ts';
 import type { Stamp } from '../promptfoo/results/stamp.ts';
 import { readBatch, readCalls } from '../promptfoo/runner/batch-files.ts';
 import type { KeptAnswer } from '../promptfoo/runner/protocol.ts';
 import type { BatchStore } from '../promptfoo/runner/runner.ts';
 import { batchNumber, JOURNAL_VERSION, NOT_BEGUN, refuseUsersBatches, STATE_FILE } from './journal-files.ts';
 
-/** What a journal was begun with. Format version 1 has only the first two. */
+/** What a journal was begun with. */
 export interface JournalState {
   version: number;
   identity: string;
@@ -43,6 +45,10 @@ export class Journal implements BatchStore {
     const state = await readDocument(path);
     refuseNewerFormat(state, path, JOURNAL_VERSION);
     if (!asObject(state).identity) return;
+    if (asObject(state).version !== JOURNAL_VERSION)
+      throw new InputError(
+        `The run in ${this.folder} is from an earlier release, and cannot be resumed. "gate" still reads its results. Run without --resume.`,
+      );
     this.state = asObject(state) as unknown as JournalState;
     for (const file of this.#files()) {
       const { spend, answers } = await readCalls(file);
@@ -80,11 +86,12 @@ export class Journal implements BatchStore {
 
   /** Every row, in the order of `trials`, stamped for the results and with its case's rating as it is now. */
   async *lines(stamp: Partial<Stamp>, ratingOf: (cell: string) => JsonObject | undefined): AsyncGenerator<string> {
+    const writer = new PartWriter();
     let position = 0;
     for (const file of this.#files())
       for await (const { restamped } of readBatch(file, this.#decoder, ratingOf)) {
         const { copy, cell } = this.trials[position++] as Trial;
-        yield restamped({ ...stamp, copy, cell });
+        yield restamped({ ...stamp, copy, cell }, writer);
       }
   }
 

@@ -48,7 +48,7 @@ export function isSameSuite({ path: a }: Suite, { path: b }: Suite): boolean {
 }
 
 /** Saved results as one side of a later comparison. */
-export interface Standing {
+export interface SavedSide {
   path: string;
   /** Of a check, these are the candidate's first trials. */
   trials: Trial[];
@@ -59,7 +59,7 @@ export interface Standing {
 }
 
 /** `wanted` picks among the suites of a check that ran several. */
-export function standingOf({ path, trials, parts, partial = false }: Saved, wanted?: Suite): Standing {
+export function toSavedSide({ path, trials, parts, partial = false }: Saved, wanted?: Suite): SavedSide {
   if (!parts) return { path, trials, gaps: [], partial };
   const suites = [...new Set(parts.map(({ suite }) => suite.name))];
   const own = suites.length === 1 ? parts : parts.filter(({ suite }) => wanted && isSameSuite(suite, wanted));
@@ -84,7 +84,7 @@ export function standingOf({ path, trials, parts, partial = false }: Saved, want
 }
 
 /** A case that a partial baseline lacks would pass as newly added, however badly it does. */
-export function baselineGaps({ path, trials, partial }: Standing, candidateIds: readonly string[]): Gap[] {
+export function baselineGaps({ path, trials, partial }: SavedSide, candidateIds: readonly string[]): Gap[] {
   if (!partial) return [];
   const present = new Set(trials.map((trial) => trial.case.id));
   const ids = [...new Set(candidateIds)].filter((id) => !present.has(id)).sort();

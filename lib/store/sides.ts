@@ -5,7 +5,7 @@ import type { Pair, Side, Trial } from '../model/trial.ts';
 import type { Suite, SuiteTrials } from '../model/verdict.ts';
 import { columnsWithin, labelled, type Source } from './columns.ts';
 import type { AnyPart, FailedPart, Part } from './record.ts';
-import { baselineGaps, inPathOrder, isSameSuite, type Saved, standingOf } from './results.ts';
+import { baselineGaps, inPathOrder, isSameSuite, type Saved, toSavedSide } from './results.ts';
 
 /** A part of a check, and the file that holds its rows. */
 export interface Held<T extends AnyPart = Part> {
@@ -108,8 +108,8 @@ function oneFile(file: Saved, labels: Pair<string>): SavedSuite {
 }
 
 function twoFiles(first: Saved, second: Saved, labels: Pair<string>): SavedSuite {
-  const after = standingOf(second);
-  const before = standingOf(first, after.part?.suite);
+  const after = toSavedSide(second);
+  const before = toSavedSide(first, after.part?.suite);
   if (before.part && after.part && !isSameSuite(before.part.suite, after.part.suite))
     throw new InputError(
       `${first.path} is a check of ${before.part.suite.path}, and ${second.path} of ${after.part.suite.path}, so neither is the other's baseline. For one verdict over both, use "gate --all".`,

@@ -1,8 +1,6 @@
 // The JSON records of log files, however they are laid out, one at a time.
-import { createReadStream, readdirSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
-import { pipeline } from 'node:stream';
-import { createGunzip } from 'node:zlib';
 import { InputError } from '../core/errors.ts';
 import { type Line, MAX_LINE, readChunks, readLines, unreadable } from '../core/files.ts';
 import { isObject, type JsonObject, MAX_DEPTH, tryJson } from '../core/json.ts';
@@ -60,19 +58,10 @@ export function logFiles(paths: readonly string[]): LogFiles {
   return { files: [...files.values()], others };
 }
 
-async function* unzipped(path: string): AsyncGenerator<string> {
-  try {
-    yield* pipeline(createReadStream(path), createGunzip(), () => {}).setEncoding('utf8');
-  } catch (error) {
-    if (!String((error as NodeJS.ErrnoException).code).startsWith('Z_')) throw unreadable(path, error);
-    throw new InputError(`${path} is cut short, or is not a gzip file. Export it again.`);
-  }
-}
-
 /** The start of a file, which tells its layout, and then all of its text. */
 export async function openLog(path: string): Promise<{ head: string; chunks: AsyncIterable<string> }> {
   // One damaged line must not stop a long log, so its bad bytes are let through to be reported.
-  const rest = /\.gz$/i.test(path) ? unzipped(path) : readChunks(path, { fatal: false });
+  const rest = readChunks(path, { fatal: false, gzip: /\.gz$/i.test(path) });
   let head = '';
   while (head.length < LONGEST_HEAD && head.trimStart().split('\n', 3).length < 3) {
     const next = await rest.next();

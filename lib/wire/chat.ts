@@ -1,11 +1,9 @@
 import { asObject, asObjects, asString, isObject, type JsonObject } from '../core/json.ts';
-import type { Stop } from '../model/transcript.ts';
 import { assembleChat } from './chat-stream.ts';
 import { argumentsText, readContent, thoughtText } from './content.ts';
 import { refusalOf } from './proxy.ts';
 import { type Conversation, nested, type Reply, type Route, type Settings, toolChoice } from './route.ts';
-
-const STOPS: Partial<Record<string, Stop>> = { length: 'truncated', content_filter: 'filtered' };
+import { readStop } from './stop.ts';
 
 function choiceOf(body: JsonObject): JsonObject {
   return asObjects(body.choices)[0] ?? {};
@@ -75,7 +73,8 @@ function read(body: JsonObject): Reply {
     const target = asObject(call.function);
     return { id: call.id, name: asString(target.name) ?? '', arguments: target.arguments };
   });
-  const stop = STOPS[String(choice.finish_reason)] ?? (refusal ? 'refusal' : 'completed');
+  const ended = readStop(String(choice.finish_reason));
+  const stop = ended === 'completed' && refusal ? 'refusal' : ended;
   const apart =
     asString(message.reasoning_content) || asString(message.reasoning) || thoughtText(message.thinking_blocks);
   const { text, written, reasoning } = readContent(message.content, apart);
@@ -87,9 +86,14 @@ export const chatRoute: Route = {
   path: '/chat/completions',
   isWhole: (body) => {
     const { message, finish_reason } = choiceOf(body);
-    return finish_reason !== 'error' && Boolean(message ?? STOPS[String(finish_reason)]);
+    return finish_reason !== 'error' && Boolean(message ?? readStop(String(finish_reason)) !== 'completed');
   },
   assemble: assembleChat,
   open,
   read,
+  isReply: (body) => isObject(choiceOf(body).message) && typeof choiceOf(body).finish_reason === 'string',
+  requestMessages: ({ messages }) => asObjects(messages),
+  replyMessages: ({ choices }) =>
+    asObjects(choices).map(({ message }) => ({ role: 'assistant', ...asObject(message) })),
+  messageFields: ['messages'],
 };

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, asText } from '../core/json.ts';
+import { asArray, asObject, asString, asText, type JsonObject } from '../core/json.ts';
 import { contentText } from '../model/messages.ts';
 import { joinThoughts, splitThinking } from '../model/thinking.ts';
 import type { Reply } from './route.ts';
@@ -31,4 +31,9 @@ export function readContent(content: unknown, apart: string): Pick<Reply, 'text'
 export function argumentsText(given: unknown): string {
   const text = asText(given ?? '');
   return text.trim() ? text : '{}';
+}
+
+/** Instructions that a request holds apart from its turns, as a message. */
+export function systemMessage(content: unknown): JsonObject[] {
+  return content ? [{ role: 'system', content: contentText(asObject(content).parts ?? content) }] : [];
 }

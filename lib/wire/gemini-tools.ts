@@ -36,8 +36,9 @@ function toJsonSchema(given: unknown): unknown {
 export function geminiFunctions(tool: JsonObject): JsonObject[] {
   return asObjects(inCamelCase(tool).functionDeclarations)
     .map(inCamelCase)
-    .map(({ name, parameters, parametersJsonSchema }) => ({
+    .map(({ name, description, parameters, parametersJsonSchema }) => ({
       name,
+      description,
       parameters: parametersJsonSchema ?? toJsonSchema(parameters),
     }));
 }

@@ -1,13 +1,12 @@
 // Google's generateContent route.
-import { asNumber, asObject, asString, isObject, type JsonObject } from '../core/json.ts';
+import { asNumber, asObject, asObjects, asString, isObject, type JsonObject, toList } from '../core/json.ts';
 import type { Stop } from '../model/transcript.ts';
-import { readContent } from './content.ts';
+import { readContent, systemMessage } from './content.ts';
 import { candidateOf, open, parametersOf, partsIn } from './gemini-request.ts';
 import { tierOf } from './native.ts';
 import type { Reply, Route } from './route.ts';
+import { readStop } from './stop.ts';
 import { END_MARK, type Stream } from './stream.ts';
-
-const FILTERS = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED_CONTENT|SPII/;
 
 function blockReasonOf(body: JsonObject): unknown {
   return asObject(body.promptFeedback).blockReason;
@@ -16,9 +15,7 @@ function blockReasonOf(body: JsonObject): unknown {
 function stopOf(body: JsonObject): Stop {
   if (blockReasonOf(body)) return 'blocked';
   const reason = asString(candidateOf(body).finishReason) ?? (partsIn(body).length > 0 ? 'STOP' : '');
-  if (reason === 'STOP') return 'completed';
-  if (reason === 'MAX_TOKENS') return 'truncated';
-  return FILTERS.test(reason) ? 'filtered' : 'broken_off';
+  return readStop(reason, 'broken_off');
 }
 
 function textOf(parts: readonly JsonObject[], thought: boolean): string {
@@ -96,4 +93,11 @@ export const geminiRoute: Route = {
   checkOptions: parametersOf,
   open,
   read,
+  isReply: (body) => typeof (candidateOf(body).finishReason ?? blockReasonOf(body)) === 'string',
+  requestMessages: (request) => [
+    ...systemMessage(request.systemInstruction ?? request.system_instruction),
+    ...asObjects(toList(request.contents)).map((turn) => ({ ...turn, role: turn.role ?? 'user' })),
+  ],
+  replyMessages: (body) => [{ ...asObject(candidateOf(body).content), role: 'model' }],
+  messageFields: ['systemInstruction', 'system_instruction', 'contents'],
 };

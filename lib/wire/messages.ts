@@ -1,28 +1,20 @@
 // Anthropic's Messages route.
+
 import { asNumber, asObject, asObjects, asString, isObject, type JsonObject, tryJson } from '../core/json.ts';
-import type { Stop } from '../model/transcript.ts';
-import { readContent } from './content.ts';
+import { readContent, systemMessage } from './content.ts';
 import { open, parametersOf } from './messages-request.ts';
 import { tierOf } from './native.ts';
 import type { Reply, Route } from './route.ts';
+import { readStop } from './stop.ts';
 import { END_MARK, type Stream } from './stream.ts';
 
 /** The version in AvalAI's samples. Newer SDKs send a later one, which the gateway is not known to take. */
 const API_VERSION = '2023-06-01';
 const OWN_BLOCKS = ['text', 'thinking', 'redacted_thinking', 'tool_use'];
 
-const STOPS: Partial<Record<string, Stop>> = {
-  end_turn: 'completed',
-  stop_sequence: 'completed',
-  tool_use: 'completed',
-  max_tokens: 'truncated',
-  model_context_window_exceeded: 'truncated',
-  refusal: 'refusal',
-};
-
 function read({ content, stop_reason }: JsonObject): Reply {
   const blocks = asObjects(content);
-  const stop = STOPS[String(stop_reason ?? 'end_turn')] ?? 'broken_off';
+  const stop = readStop(String(stop_reason ?? 'end_turn'), 'broken_off');
   const calls = blocks
     .filter(({ type }) => type === 'tool_use')
     .map((block) => {
@@ -108,4 +100,8 @@ export const messagesRoute: Route = {
   checkOptions: parametersOf,
   open,
   read,
+  isReply: ({ content, stop_reason }) => Array.isArray(content) && typeof stop_reason === 'string',
+  requestMessages: ({ system, messages }) => [...systemMessage(system), ...asObjects(messages)],
+  replyMessages: ({ content }) => [{ role: 'assistant', content }],
+  messageFields: ['system', 'messages'],
 };

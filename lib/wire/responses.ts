@@ -1,7 +1,7 @@
-import { asObject, asObjects, asString, asStrings, type JsonObject } from '../core/json.ts';
+import { asObject, asObjects, asString, asStrings, isObject, type JsonObject, toList } from '../core/json.ts';
 import { contentText } from '../model/messages.ts';
 import type { Stop } from '../model/transcript.ts';
-import { argumentsText, readContent } from './content.ts';
+import { argumentsText, readContent, systemMessage } from './content.ts';
 import { isInstruction } from './native.ts';
 import { assembleResponse } from './responses-stream.ts';
 import { type Conversation, flattened, type Reply, type Route, type Settings, toolChoice } from './route.ts';
@@ -126,4 +126,12 @@ export const responsesRoute: Route = {
   corrections,
   open,
   read,
+  isReply: ({ output, object, status, incomplete_details }) =>
+    Array.isArray(output) && Boolean(object === 'response' || status === 'incomplete' || incomplete_details),
+  requestMessages: ({ instructions, input }) => [
+    ...systemMessage(instructions),
+    ...toList(input ?? undefined).map((turn) => (isObject(turn) ? turn : { role: 'user', content: turn })),
+  ],
+  replyMessages: ({ output }) => asObjects(output),
+  messageFields: ['instructions', 'input', 'previous_response_id', 'conversation'],
 };

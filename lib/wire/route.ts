@@ -48,6 +48,13 @@ export interface Route extends Endpoint {
   /** `messages` are in Chat's shape on every route. `hasFollowUps` says that the user will write again. */
   open(messages: readonly JsonObject[], settings: Settings, hasFollowUps?: boolean): Conversation;
   read(body: JsonObject): Reply;
+  /** Whether a logged body is this route's reply as it came, with the reason for its end. */
+  isReply(body: JsonObject): boolean;
+  /** A request's instructions and turns, and a reply's messages, each in a shape that `lib/model/shapes` reads. */
+  requestMessages(request: JsonObject): unknown[];
+  replyMessages(body: JsonObject): unknown[];
+  /** The fields of a request that hold those messages, or that name earlier ones. */
+  messageFields: readonly string[];
 }
 
 // Tools, tool choices and formats are `{type, [type]: details}` on Chat and `{type, ...details}` on Responses.

@@ -8,7 +8,7 @@ import { gate } from '../../lib/gate/gate.ts';
 import { shardOf } from '../../lib/model/case.ts';
 import { NO_SPEND } from '../../lib/model/spend.ts';
 import { jsonReport } from '../../lib/report/verdict/json.ts';
-import { drawRounds } from '../../lib/run/rounds.ts';
+import { drawUntil, untilDecided } from '../../lib/run/rounds.ts';
 import { Bet, meanDifference } from '../../lib/stats/betting.ts';
 
 const NO_FLOOR = { policy: { minPassRate: 0 } };
@@ -168,7 +168,7 @@ describe('properties', () => {
         for (const shard of [1, 2]) {
           const own = cells.filter(({ id }) => shardOf(id.split(' ')[0], 2) === shard);
           const runner = { draw: async (draws) => ({ trials: draws.map((draw) => ({ ...trialOf(draw), shard })) }) };
-          shards.push((await drawRounds(runner, { cells: own, terms, trials: [], sidesOf })).trials);
+          shards.push((await drawUntil(runner, { trials: [], next: untilDecided(own, terms, sidesOf) })).trials);
         }
         const whole = gate(sidesOf(shards.flat()), terms);
         expect(stated(gate(sidesOf(shards.toReversed().flat()), terms))).toBe(stated(whole));
@@ -190,7 +190,7 @@ describe('properties', () => {
               halt: draws.length >= cap && { reason: 'calls' },
             }),
           };
-          state = await drawRounds(runner, { cells, terms, trials: state.trials, sidesOf });
+          state = await drawUntil(runner, { trials: state.trials, next: untilDecided(cells, terms, sidesOf) });
         }
         expect(stated(gate(sidesOf(state.trials), terms))).toBe(stated(await simulateCheck(world(), OPTIONS)));
       }),

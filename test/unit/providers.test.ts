@@ -157,7 +157,11 @@ describe.each(ROUTES)('%s', (_, Provider) => {
         connect(Provider, server, { stream }).callApi('say سلام، this is longer than one piece'),
       ),
     );
-    const timeless = ({ latencyMs, metadata: { request_ids, wait_ms, first_token_ms, ...metadata }, ...rest }) => ({
+    const timeless = ({
+      latencyMs,
+      metadata: { request_ids, wait_ms, first_token_ms, sent, ...metadata },
+      ...rest
+    }) => ({
       ...rest,
       metadata,
     });

@@ -82,7 +82,7 @@ test('a cut stream is cut for the program too, is not sent again, and spoils the
   const { sdk, tape } = await recording(server);
   await expect(sdk.chat.completions.stream(HELLO).finalChatCompletion()).rejects.toThrow();
   await tape.settled();
-  expect([server.requests.length, tape.spoiler(false)?.kind]).toEqual([1, 'outage']);
+  expect([server.requests.length, tape.invalidatingGatewayFault(false)?.kind]).toEqual([1, 'outage']);
 });
 
 test('it serves only its own live keys, and only the model routes', async () => {

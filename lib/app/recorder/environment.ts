@@ -2,7 +2,7 @@ import { mapValues } from '../../core/json.ts';
 import { type Connection, rootOf } from '../../gateway/connection.ts';
 import { replaceKey } from '../../gateway/secrecy.ts';
 import type { Environment } from '../../wire/options.ts';
-import type { Pass } from './recorder.ts';
+import type { RecorderAccess } from './recorder.ts';
 
 /** The variables that the vendors' SDKs, and the frameworks over them, read. */
 const BASE_URLS = ['AVALAI_BASE_URL', 'OPENAI_BASE_URL', 'OPENAI_API_BASE'];
@@ -25,7 +25,7 @@ function withLoopback(unproxied: string | undefined): string {
 }
 
 /** A program's environment, with the recorder in the gateway's place, and a stand-in wherever the key was. */
-export function behindRecorder(env: Environment, connection: Connection, { origin, key }: Pass): Environment {
+export function behindRecorder(env: Environment, connection: Connection, { origin, key }: RecorderAccess): Environment {
   const { baseUrl, apiKey, keyName } = connection;
   const root = rootOf(connection);
   const ownRoot = root === baseUrl ? `${origin}/v1` : origin;

@@ -29,7 +29,7 @@ const NOTICEABLE_WAIT_MS = 500;
 export type TapeFinder = (traceparent: string | undefined) => Tape;
 
 /** What a program needs to reach the recorder. */
-export interface Pass {
+export interface RecorderAccess {
   /** Without /v1. */
   origin: string;
   key: string;
@@ -70,7 +70,7 @@ export class Recorder {
     this.#dispatcher = dispatcherFor(client.connection);
   }
 
-  async issue(find: TapeFinder): Promise<Pass> {
+  async issue(find: TapeFinder): Promise<RecorderAccess> {
     this.#server ??= this.#listen();
     const { port } = (await this.#server).address() as AddressInfo;
     const key = `stand-in-${randomUUID()}`;

@@ -1,6 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import { type Dispatcher, request } from 'undici';
-import type { Carrier } from '../../gateway/client.ts';
+import type { Transport } from '../../gateway/client.ts';
 import type { Exchange, Wire } from '../../gateway/exchange.ts';
 import { type FaultKind, type GatewayFault, redact } from '../../gateway/fault.ts';
 import { refusalError } from '../../gateway/sdk.ts';
@@ -45,7 +45,7 @@ export function sendWhole(out: ServerResponse, { status, headers, body }: WholeR
 }
 
 /** Takes one request of a program's to the gateway, and the reply back. A stream is passed on as it comes. */
-export class Relay implements Carrier {
+export class Relay implements Transport {
   readonly #upstream: Upstream;
   readonly #out: ServerResponse;
   readonly #onPhase: (phase: Phase) => void;

@@ -82,7 +82,7 @@ export class Tape {
   }
 
   /** The gateway's fault, if one spoilt this turn. A program that got its answer by a later call is graded as usual. */
-  spoiler(programBroke: boolean): GatewayFault | undefined {
+  invalidatingGatewayFault(programBroke: boolean): GatewayFault | undefined {
     const spoilt = this.calls.find(({ fault, endpoint }, index) => {
       if (!fault || !NOT_THE_PROGRAMS.includes(fault.kind)) return false;
       if (programBroke || fault.kind === 'key' || fault.kind === 'credit') return true;

@@ -1,61 +1,13 @@
 // The transcript of a program's run, put together from the calls that it made.
+
 import { canonicalJson } from '../../core/hash.ts';
-import { asObject, asObjects, isObject, type JsonObject, leaves, toList, tryJson } from '../../core/json.ts';
+import { type JsonObject, leaves, tryJson } from '../../core/json.ts';
 import { invalidity } from '../../gateway/agent/tools.ts';
-import { contentText } from '../../model/messages.ts';
 import { answer, type OpenCall, readSteps, type ToolResult } from '../../model/steps.ts';
 import { withoutThinking } from '../../model/thinking.ts';
 import type { CallStep, Step, Stop } from '../../model/transcript.ts';
-import { candidateOf } from '../../wire/gemini-request.ts';
-import { geminiFunctions } from '../../wire/gemini-tools.ts';
-import { flattened } from '../../wire/route.ts';
-import type { RouteName } from '../../wire/table.ts';
+import { declaredTools } from '../../wire/sent.ts';
 import type { Call } from './tape.ts';
-
-interface Messages {
-  asked(request: JsonObject): unknown[];
-  replied(body: JsonObject): unknown[];
-}
-
-function system(content: unknown): JsonObject[] {
-  return content ? [{ role: 'system', content: contentText(asObject(content).parts ?? content) }] : [];
-}
-
-function asUser(turns: unknown): unknown[] {
-  return toList(turns ?? undefined).map((turn) => (isObject(turn) ? turn : { role: 'user', content: turn }));
-}
-
-/** Where each route keeps its messages. `lib/model/shapes` reads them all. */
-const MESSAGES: Record<RouteName, Messages> = {
-  chat: {
-    asked: ({ messages }) => asObjects(messages),
-    replied: ({ choices }) => asObjects(choices).map(({ message }) => ({ role: 'assistant', ...asObject(message) })),
-  },
-  responses: {
-    asked: ({ instructions, input }) => [...system(instructions), ...asUser(input)],
-    replied: ({ output }) => asObjects(output),
-  },
-  messages: {
-    asked: (request) => [...system(request.system), ...asObjects(request.messages)],
-    replied: ({ content }) => [{ role: 'assistant', content }],
-  },
-  gemini: {
-    asked: (request) => [
-      ...system(request.systemInstruction ?? request.system_instruction),
-      ...asObjects(toList(request.contents)).map((turn) => ({ ...turn, role: turn.role ?? 'user' })),
-    ],
-    replied: (body) => [{ ...asObject(candidateOf(body).content), role: 'model' }],
-  },
-};
-
-/** The tools that a request declares on any route, also those in a namespace. */
-function declaredTools({ tools }: JsonObject): JsonObject[] {
-  return asObjects(toList(tools)).flatMap((tool) => [
-    flattened(tool),
-    ...geminiFunctions(tool),
-    ...declaredTools(tool),
-  ]);
-}
 
 /** What is wrong with a call's arguments, under the schema that the program itself gave the model. */
 function argumentFault(call: CallStep, tool: JsonObject | undefined): string | undefined {
@@ -88,10 +40,9 @@ export class Timeline {
       if (hidesCalls && exchange)
         this.steps.push({ type: 'message', role: 'assistant', text: `[the reply to ${path}]`, unread: true });
       if (!route) continue;
-      const { asked, replied } = MESSAGES[route.name as RouteName];
-      this.#addRequest(asked(request));
+      this.#addRequest(route.requestMessages(request));
       for (const tool of declaredTools(request)) this.#tools.set(tool.name, tool);
-      if (exchange) this.#addReply(replied(exchange.body));
+      if (exchange) this.#addReply(route.replyMessages(exchange.body));
     }
   }
 

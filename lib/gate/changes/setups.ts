@@ -5,6 +5,7 @@ import { type Column, type Pair, SIDES } from '../../model/trial.ts';
 import { oneLine } from '../../text/display.ts';
 import { columnKey } from '../pair.ts';
 import { differences } from './change.ts';
+import { opensDifferently, sentChanges } from './sent.ts';
 
 type Described = Setup['columns'][number];
 
@@ -26,11 +27,18 @@ function columnChanges(before: Described, after: Described): Change[] {
   ];
 }
 
-/** What differs in the prompts, the providers and the files that the suite names. */
+/** The pack's own providers send what the suite says, so there an edit of the suite already tells the whole change. */
+function withSent(column: ColumnPair, written: readonly Change[]): Change[] {
+  const isProgram = column.cases.some(({ candidate }) => candidate.all[0]?.labels?.route === 'app');
+  const seen = isProgram || written.length === 0 ? sentChanges(column) : [];
+  return [...written, ...seen.filter(({ after }) => !after || written.every((change) => change.after !== after))];
+}
+
+/** What differs in the prompts, the providers, the requests that they sent, and the files that the suite names. */
 export function setupChanges(columns: readonly ColumnPair[], setups: Pair<Setup> = {}): Change[] {
   const own = columns.flatMap((column) => {
     const [before, after] = described(column, setups);
-    return before && after ? columnChanges(before, after) : [];
+    return withSent(column, before && after ? columnChanges(before, after) : []);
   });
   const [before, after] = SIDES.map((side) => setups[side]?.files);
   // A prompt's file is already there as the prompt.
@@ -49,10 +57,10 @@ export function samenessNotes(
 ): Note[] {
   if (columns.length === 0 || !columns.every((column) => described(column, setups).every(Boolean))) return [];
   const edited = columns.some(({ cases }) => cases.some(({ change }) => change === 'edited'));
-  if (changes.some(({ kind }) => kind === 'prompt' || kind === 'provider' || kind === 'file')) return [];
+  if (changes.some(({ kind }) => kind !== 'check' && kind !== 'case' && kind !== 'policy')) return [];
   const [before, after] = SIDES.map((side) => setups[side]?.ownCode);
   if (before?.project !== after?.project) return [];
-  if (changes.length === 0)
-    return [{ kind: 'nothing_differs', ownCode: after !== undefined || !setups.candidate?.files }];
-  return edited || after ? [] : [{ kind: 'same_requests' }];
+  const areIdentical = after === undefined && !columns.some(opensDifferently);
+  if (changes.length === 0) return [{ kind: 'nothing_differs', ownCode: !areIdentical || !setups.candidate?.files }];
+  return edited || !areIdentical ? [] : [{ kind: 'same_requests' }];
 }

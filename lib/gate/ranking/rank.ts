@@ -44,7 +44,7 @@ function lostCases({ own, theirs }: Progress): string[] {
   return cases.map(({ id, title }) => title ?? id);
 }
 
-function standingOf(progress: Progress): Standing {
+function toStanding(progress: Progress): Standing {
   const { entrant, own, duel, status, place, unusable } = progress;
   const difference = own.length > 0 ? duel.difference : undefined;
   return {
@@ -105,7 +105,7 @@ export function replay(trials: readonly Trial[], { production, entrants, within,
     ranking: () => ({
       ...{ within, by, cases, noYardstick },
       production: figuresOf(production.name, ours, 'baseline'),
-      models: all.map(standingOf),
+      models: all.map(toStanding),
       simulated: trials.some(({ labels }) => labels?.simulated),
     }),
   });

@@ -3,6 +3,7 @@ import { stepsFrom } from '../../model/messages.ts';
 import { joinThoughts, thinkingIn, type WrittenThinking, withoutThinking } from '../../model/thinking.ts';
 import { type CallStep, callStep, type Step, type Stop, type Transcript } from '../../model/transcript.ts';
 import type { Route, Settings } from '../../wire/route.ts';
+import type { RouteCall } from '../../wire/sent.ts';
 import type { Exchange } from '../exchange.ts';
 import { GatewayFault } from '../fault.ts';
 import { invitesReply, type Speaker } from './user.ts';
@@ -45,6 +46,8 @@ export interface Finished {
   isConversation: boolean;
   /** Every paid call, also when a later one failed. */
   exchanges: Exchange[];
+  /** The calls that answer a prompt, in order. */
+  routeCalls: RouteCall[];
   /** Set when the last call failed. With the stop `blocked`, that is the run's result. */
   fault?: GatewayFault;
   /** Failed calls that the user's program went on from. */
@@ -65,6 +68,7 @@ export async function runConversation({ route, settings, messages, speak, send, 
   const conversation = route.open(prompt, settings, speak !== undefined);
   const steps = promptSteps(prompt);
   const exchanges: Exchange[] = [];
+  const routeCalls: RouteCall[] = [];
   const thoughts: (string | undefined)[] = [];
   const writtenThinking: WrittenThinking[] = [];
   const turns: Turn[] = [];
@@ -82,16 +86,20 @@ export async function runConversation({ route, settings, messages, speak, send, 
     turns: [...turns, turnOf(stop, text)],
     isConversation: speak !== undefined,
     exchanges,
+    routeCalls,
     fault,
   });
 
   for (let stepsThisTurn = 1; ; stepsThisTurn++) {
-    const exchange = await send(conversation.request()).catch((error) => {
+    const routeCall: RouteCall = { route, request: conversation.request() };
+    routeCalls.push(routeCall);
+    const exchange = await send(routeCall.request).catch((error) => {
       if (error instanceof GatewayFault) return error;
       throw error;
     });
     if (exchange instanceof GatewayFault) return finish('blocked', '', exchange);
     exchanges.push(exchange);
+    routeCall.reply = exchange.body;
     conversation.addReply(exchange.body);
 
     const { calls, asides = [], stop, paused, ...reply } = route.read(exchange.body);

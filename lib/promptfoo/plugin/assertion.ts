@@ -9,6 +9,7 @@ import { transcriptIn } from '../../model/messages.ts';
 import { readThinking } from '../../model/thinking.ts';
 import { type Transcript, unfinished } from '../../model/transcript.ts';
 import { simulatedTexts, transcriptOfTurn } from '../../model/turns.ts';
+import { readStop } from '../../wire/stop.ts';
 import { TURN_MARK } from '../results/marks.ts';
 import { withRowValues } from './options.ts';
 import { endingOf } from './response.ts';
@@ -90,7 +91,7 @@ function subjectOf(
 ): Subject {
   const metadata = asObject(response.metadata);
   const row = asObject(context.test?.metadata);
-  const foreignStop = { length: 'truncated', content_filter: 'filtered' }[response.finishReason ?? ''];
+  const foreignStop = response.finishReason && readStop(response.finishReason);
   const suiteFolder = asString(context.provider?.config?.basePath) ?? asString(row.suite_folder);
   const transcript = transcriptIn(metadata);
   return {

@@ -123,7 +123,8 @@ export class ModelProvider implements ApiProvider {
       });
       if (context?.traceparent) await traceCalls(run.transcript);
       const isCached = cached.size > 0 && cached.size === run.exchanges.length;
-      return user.account(responseOf(run, { label, prices: settings.prices, cached: isCached }));
+      const apiKey = this.#client?.connection.apiKey ?? '';
+      return user.account(responseOf(run, { label, prices: settings.prices, cached: isCached, apiKey }));
     } catch (error) {
       return errorResponse(error, label);
     }

@@ -1,26 +1,21 @@
 import type { ProviderResponse } from 'promptfoo';
-import { asString, withoutUndefined } from '../../core/json.ts';
+import { asString, mapLeaves, withoutUndefined } from '../../core/json.ts';
+import { secretMasker } from '../../core/secrets.ts';
 import type { Finished, Turn } from '../../gateway/agent/loop.ts';
 import type { Exchange } from '../../gateway/exchange.ts';
+import { replaceKey } from '../../gateway/secrecy.ts';
 import { type CallRecord, readCallRecord } from '../../model/call-record.ts';
 import { UNGRADED } from '../../model/check.ts';
+import type { Sent } from '../../model/sent.ts';
 import { readThinking } from '../../model/thinking.ts';
 import type { Stop } from '../../model/transcript.ts';
 import type { TurnRecord } from '../../model/turns.ts';
 import { sum, sumKnown } from '../../stats/summary.ts';
 import type { Prices } from '../../wire/options.ts';
+import { readSent } from '../../wire/sent.ts';
+import { FINISH_REASONS } from '../../wire/stop.ts';
 import { totalUsage, type Usage, usageOf } from '../../wire/usage.ts';
 import { errorResponse } from './provider-config.ts';
-
-const FINISH_REASONS: Record<Stop, string> = {
-  completed: 'stop',
-  refusal: 'stop',
-  filtered: 'content_filter',
-  blocked: 'content_filter',
-  truncated: 'length',
-  max_steps: 'tool_calls',
-  broken_off: 'error',
-};
 
 function tokenUsage(usage: Usage, requests: number, cached: boolean): ProviderResponse['tokenUsage'] {
   const total = sumKnown([usage.input, usage.output]);
@@ -56,6 +51,16 @@ function turnRecord({ text, stop, end, exchanges, timing }: Turn, prices: Prices
   });
 }
 
+/** A program may put a secret of its own, or the key from a file, into its requests. */
+function sentBy({ routeCalls, transcript, turns }: Finished, apiKey: string): Sent | undefined {
+  const said = transcript.steps.flatMap((step) =>
+    step.type === 'message' && (step.role === 'user' || step.history) ? step.text : [],
+  );
+  const sent = readSent(routeCalls, [...said, ...turns.slice(0, -1).map(({ text }) => text)]);
+  const mask = secretMasker();
+  return sent && (mapLeaves(sent, (leaf) => mask(replaceKey(String(leaf), apiKey))) as Sent);
+}
+
 /** What Promptfoo's own assertions, and the pack's, read about how an answer ended. */
 export function endingOf(stop: Stop): Pick<ProviderResponse, 'finishReason' | 'isRefusal' | 'guardrails'> {
   return {
@@ -71,7 +76,7 @@ export function endingOf(stop: Stop): Pick<ProviderResponse, 'finishReason' | 'i
 /** A finished run as Promptfoo's response. Cost, tokens and latency add up over its turns. */
 export function responseOf(
   run: Finished,
-  { label, prices, cached }: { label: CallRecord; prices?: Prices; cached: boolean },
+  { label, prices, cached, apiKey }: { label: CallRecord; prices?: Prices; cached: boolean; apiKey: string },
 ): ProviderResponse {
   const { exchanges, fault, transcript, handled = [] } = run;
   const faults = fault ? [...handled, fault] : handled;
@@ -104,6 +109,7 @@ export function responseOf(
     wait_ms: sum(exchanges.map((exchange) => exchange.waitMs)),
     first_token_ms: turns[0]?.first_token_ms,
     simulated: exchanges[0]?.simulated,
+    sent: sentBy(run, apiKey),
   } satisfies CallRecord);
   if (fault && !blocked) return { ...errorResponse(fault, metadata), cost: usage.usd };
 

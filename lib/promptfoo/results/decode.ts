@@ -28,10 +28,11 @@ import { simulatedTexts } from '../../model/turns.ts';
 import { sum } from '../../stats/summary.ts';
 import { shorten } from '../../text/display.ts';
 import { ownVars } from '../vars.ts';
-import { Album } from './album.ts';
 import { checksOf, componentsOf, type Grader, gradersOf, passesWithoutAdvice, thumbOf } from './checks.ts';
 import { caseOf, declaredAssertions } from './identity.ts';
+import { ImageBudget } from './image-budget.ts';
 import { reviewOf } from './review.ts';
+import { PartReader } from './sent-parts.ts';
 import { slicesOf } from './slices.ts';
 import { providerOf, type Stamp } from './stamp.ts';
 
@@ -129,10 +130,11 @@ function otherRequests(metadata: JsonObject, graders: readonly Grader[]): Trial[
 
 /** Turns the rows of one file into trials, sharing what repeats so that a very large file stays small in memory. */
 export class Decoder {
+  readonly parts = new PartReader();
   readonly #options: DecodeOptions;
   readonly #columns = new Map<string, { column: Column; index: number; side?: string }>();
   readonly #shared = new Map<string, unknown>();
-  readonly #album = new Album();
+  readonly #images = new ImageBudget();
   #room = DETAIL_BUDGET;
   #position = 0;
 
@@ -186,6 +188,7 @@ export class Decoder {
       simulatedUserUsd: isObject(metadata.simulator) ? (asNumber(metadata.simulator.cost) ?? Number.NaN) : undefined,
       outOfTurns: asObject(metadata.simulator).ended === 'max_turns' || undefined,
       unrecorded: metadata.unrecorded === true || undefined,
+      sent: this.parts.read(row),
       cached: response.cached === true || undefined,
       otherRequests: otherRequests(metadata, graders),
       content: content ? contentOf(row, vars) : undefined,
@@ -245,7 +248,7 @@ export class Decoder {
     const input = Object.entries(isObject(vars.item) ? vars.item : vars)
       .slice(0, 20)
       .map(([name, value]): InputField => {
-        const { text, pictures } = this.#album.take(asText(value), outcome === 'pass');
+        const { text, pictures } = this.#images.take(asText(value), outcome === 'pass');
         return { name, text: clipped(text, FULL_TEXT / 2), pictures: pictures.length > 0 ? pictures : undefined };
       });
     const { expected_behavior, case_id, case_version } = asObject(test.metadata);

@@ -7,11 +7,13 @@ import type { Trial } from '../../model/trial.ts';
 import { Completeness } from './completeness.ts';
 import { type DecodeOptions, Decoder } from './decode.ts';
 import { type Envelope, resultRows } from './rows.ts';
+import type { PartWriter } from './sent-parts.ts';
 import { setupOf } from './settings.ts';
 import { spendOfRow } from './spend.ts';
 import { markOf, type Stamp, stamped, stampOf } from './stamp.ts';
 
 export { ListCutter } from './list-cutter.ts';
+export { PartWriter } from './sent-parts.ts';
 
 /** A results file, decoded. */
 export interface Results {
@@ -82,8 +84,8 @@ export async function decodeResults(path: string, options: ReadOptions = {}): Pr
 /** One of Promptfoo's rows, as far as other folders may know it. */
 export interface Entry {
   trial: Trial;
-  /** The row as a line of JSON, with its stamp changed so. */
-  restamped(changes: Partial<Stamp>): string;
+  /** The row as a line of JSON, with its stamp changed so. With a `writer`, what it sent is stored once. */
+  restamped(changes: Partial<Stamp>, writer?: PartWriter): string;
 }
 
 /** The records of a results file as they stand, for a filter that a user wrote against them. */
@@ -99,7 +101,13 @@ export function trialIn(record: JsonObject): Trial | undefined {
 export function entryOf(row: JsonObject, decoder: Decoder, stamp: Stamp | undefined): Entry {
   const trial = decoder.decode(row, stamp);
   const { purpose, round, copy } = trial;
-  return { trial, restamped: (changes) => stamped(row, { purpose, round, copy, ...stamp, ...changes }) };
+  return {
+    trial,
+    restamped(changes, writer) {
+      const whole = decoder.parts.whole(row);
+      return stamped(writer?.shortened(whole) ?? whole, { purpose, round, copy, ...stamp, ...changes });
+    },
+  };
 }
 
 /** Streams a results file, however large and whether or not it is whole. */

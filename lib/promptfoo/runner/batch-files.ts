@@ -9,8 +9,7 @@ import { addSpend, NO_SPEND, type Spend } from '../../model/spend.ts';
 import type { Decoder } from '../results/decode.ts';
 import { type Entry, entryOf } from '../results/read.ts';
 import { withRating } from '../results/review.ts';
-import { spendOfRow } from '../results/spend.ts';
-import { fatalFaultOf, markOf, providerOf, type Stamp, stampOf } from '../results/stamp.ts';
+import { fatalFaultOf, providerOf, type Stamp, stampOf } from '../results/stamp.ts';
 import { type CallEntry, type KeptAnswer, rowKey } from './protocol.ts';
 
 export interface Manifest {
@@ -41,7 +40,7 @@ export async function writeManifest(rowsFile: string, manifest: Manifest): Promi
   if (manifest.spend) await rm(callsFileOf(rowsFile), { force: true });
 }
 
-/** A stored baseline, and a round of format version 1, have none: their rows carry their stamps. */
+/** A stored baseline has none: its rows carry their stamps. */
 async function readManifest(rowsFile: string): Promise<Manifest | undefined> {
   const path = companion(rowsFile, 'draws.json');
   if (!existsSync(path)) return undefined;
@@ -69,13 +68,8 @@ export async function readCalls(rowsFile: string): Promise<{ spend: Spend; answe
   let spend = manifest?.spend ?? NO_SPEND;
   const answers: KeptAnswer[] = [];
   if (manifest?.spend) return { spend, answers };
-  for await (const { text } of wholeLines(manifest ? callsFileOf(rowsFile) : rowsFile)) {
-    const line = asObject(tryJson(text));
-    const entry: CallEntry = manifest
-      ? line
-      : !line.avalai_trial && markOf(line)?.test !== undefined
-        ? spendOfRow(line)
-        : {};
+  for await (const { text } of wholeLines(callsFileOf(rowsFile))) {
+    const entry: CallEntry = asObject(tryJson(text));
     spend = addSpend(spend, entry);
     if (entry.answer) answers.push(entry.answer);
   }

@@ -3,7 +3,7 @@ import type { Plan } from './plan.ts';
 import { HostProcess } from './process.ts';
 
 /** A suite as Promptfoo would run it. No model is called. */
-export function planOf(suite: string): Promise<Plan> {
+export function loadPlan(suite: string): Promise<Plan> {
   return withScratch(async (scratch) => {
     const cwd = process.cwd();
     const host = new HostProcess({ suite, name: suite, root: cwd, home: cwd, cwd, env: process.env }, scratch);

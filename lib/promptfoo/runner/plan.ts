@@ -58,8 +58,6 @@ export interface Plan {
   ownCode: boolean;
   /** Changes with anything outside the columns and the tests that can change a trial. */
   fingerprint: string;
-  /** The fingerprint that format version 1 took, when it covers all of this suite. */
-  firstFormatFingerprint?: string;
   /** The suite's `metadata.gate`, unchecked. */
   policy?: unknown;
   /** The variable of the suite's `env` that holds the key, if one does. */

@@ -31,7 +31,7 @@ export interface RunnerOptions {
   onSpend(spent: Spend): void;
   maxConcurrency?: number;
   /** A candidate whose model cannot be used gets errored trials, and the run goes on. */
-  sparesCandidates?: boolean;
+  toleratesUnusableCandidates?: boolean;
 }
 
 export function cellId(host: number, test: number, column: number): string {
@@ -110,7 +110,7 @@ export class PromptfooRunner implements Runner {
   }
 
   async #run(host: HostProcess, index: number, outline: Outline): Promise<{ trials: Trial[]; halt?: Halt }> {
-    const { store, caps, spent, onSpend, maxConcurrency, sparesCandidates } = this.#options;
+    const { store, caps, spent, onSpend, maxConcurrency, toleratesUnusableCandidates } = this.#options;
     const { jobs, slots, inOrder } = outline;
     const rowsFile = store.nextFile();
     const manifest = await this.#manifest(host, outline);
@@ -119,7 +119,7 @@ export class PromptfooRunner implements Runner {
     const names = new Map([...slots].map(([key, slot]) => [key, trialName(index, slot)]));
     const wanted = new Set(names.values());
     const [{ round = 1 } = {}] = slots.values();
-    const spared = [...slots.values()].filter(({ draw }) => sparesCandidates && draw?.side === 'candidate');
+    const spared = [...slots.values()].filter(({ draw }) => toleratesUnusableCandidates && draw?.side === 'candidate');
     const batch = {
       description: `${round > 1 ? `Re-runs of suspects, round ${round}` : 'First trials'}: ${basename(host.site.suite)}`,
       jobs,

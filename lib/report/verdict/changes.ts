@@ -62,7 +62,7 @@ function shown(
   const words = verdict.changes;
   const title = words.kinds[kind] + (name === kind ? '' : ` ${format.name(name)}`);
   const isShort = [before, after].every((text = '') => text.length <= SHORT && !text.includes('\n'));
-  if (isShort && kind !== 'prompt')
+  if (isShort && kind !== 'prompt' && kind !== 'instruction')
     return { title: `${title}: ${words.move(oneLine(before ?? '', SHORT), oneLine(after ?? '', SHORT))}`, lines: [] };
   const shift = shiftOf(change);
   return {

@@ -1,19 +1,16 @@
 // What a call was sent and what it answered, from the shape of any framework into Chat's.
+
 import { asArray, asObject, asObjects, asString, asText, isObject, type JsonObject, toList } from '../../core/json.ts';
 import { contentText, toChatMessages } from '../../model/messages.ts';
 import { readItem, type Said } from '../../model/shapes/read.ts';
 import { resultText } from '../../model/steps.ts';
 import type { Stop } from '../../model/transcript.ts';
-import { chatRoute } from '../../wire/chat.ts';
-import { responsesRoute } from '../../wire/responses.ts';
+import { readContent } from '../../wire/content.ts';
+import type { Route } from '../../wire/route.ts';
+import { readStop } from '../../wire/stop.ts';
+import { ROUTES } from '../../wire/table.ts';
 import { type Answer, decoded } from '../span.ts';
 
-const STOPS: [RegExp, Stop][] = [
-  [/^(length|max_?(output_)?tokens|model_context_window_exceeded)$/i, 'truncated'],
-  [/^(content[_-]filter(ed)?|safety|guardrail_intervened|prohibited_content|blocklist|spii)$/i, 'filtered'],
-  [/^refusal$/i, 'refusal'],
-  [/^(error|recitation|malformed_function_call)$/i, 'broken_off'],
-];
 const ROLE = /^(system|developer|user|human|assistant|ai|model|tool|function)$/i;
 /** The types of the items and parts that stand alone in a list. Any other list is data that the model read or wrote. */
 const ITEM_TYPE =
@@ -23,7 +20,7 @@ const QUESTION_KEYS = ['input', 'question', 'query', 'prompt', 'message', 'text'
 
 export function stopFrom(reason: unknown): Stop | undefined {
   const word = asString(toList(decoded(reason))[0]);
-  return word ? (STOPS.find(([pattern]) => pattern.test(word))?.[1] ?? 'completed') : undefined;
+  return word ? readStop(word) : undefined;
 }
 
 function isItem(value: unknown): value is JsonObject {
@@ -109,7 +106,7 @@ export function questionFrom(given: unknown): string | undefined {
 export function answerOf(reply: JsonObject[], reason?: unknown): Answer {
   const said = reply.slice(reply.findLastIndex(({ role }) => role !== 'assistant') + 1);
   const content = said.map((message) => contentText(message.content)).join('');
-  const output = reply.length > 0 ? chatRoute.read({ choices: [{ message: { content } }] }).text : undefined;
+  const output = reply.length > 0 ? readContent(content, '').text : undefined;
   return { reply, output, stop: stopFrom(reason) };
 }
 
@@ -119,9 +116,17 @@ function reasonIn(message: JsonObject): unknown {
   return finish_reason ?? finishReason ?? stop_reason ?? stopReason ?? (isObject(inner) ? reasonIn(inner) : undefined);
 }
 
+/** A vendor's own reply means in a log just what it means to a provider. */
+export function answerBy(route: Route, body: JsonObject): Answer {
+  const { text, stop } = route.read(body);
+  return { reply: chatMessages(route.replyMessages(body)), output: text, stop };
+}
+
 /** The reply in a vendor's response, or in a framework's messages. Undefined when the value is neither. */
 export function structuredAnswer(value: unknown): Answer | undefined {
   const body = asObject(value);
+  const route = Object.values(ROUTES).find(({ isReply }) => isReply(body));
+  if (route) return answerBy(route, body);
   const choice = asObjects(toList(body.choices ?? body.candidates ?? body.generations).flat())[0] ?? {};
   const message = choice.message ?? choice.content;
   if (isObject(message)) {
@@ -130,13 +135,7 @@ export function structuredAnswer(value: unknown): Answer | undefined {
   }
   if (reasonIn(choice))
     return answerOf([{ role: 'assistant', content: asString(choice.text) ?? '' }], reasonIn(choice));
-  if (
-    Array.isArray(body.output) &&
-    (body.object === 'response' || body.output.some(isItem) || body.incomplete_details)
-  ) {
-    const { text, stop } = responsesRoute.read(body);
-    return { reply: chatMessages(body.output), output: text, stop };
-  }
+  if (asArray(body.output).some(isItem)) return answerBy(ROUTES.responses, body);
   const items = toList(value);
   const isReply = Array.isArray(value) || /^(assistant|model|ai|constructor)$/.test(asText(body.role ?? body.type));
   if (isReply && items.length > 0 && items.every(isItem))

@@ -1,4 +1,5 @@
 // The log that an application writes itself: one call a line.
+
 import {
   asNumber,
   asObject,
@@ -12,12 +13,11 @@ import {
   valueAt,
 } from '../../core/json.ts';
 import { toChatMessages } from '../../model/messages.ts';
-import { chatRoute } from '../../wire/chat.ts';
-import { responsesRoute } from '../../wire/responses.ts';
+import { ROUTES } from '../../wire/table.ts';
 import { usageOf } from '../../wire/usage.ts';
 import { hasQuestion } from '../incident.ts';
 import { type Answer, amountOf, bare, labelsIn, nameOf, type Reading, type Span, timeOf } from '../span.ts';
-import { sentFrom, structuredAnswer } from './bodies.ts';
+import { answerBy, sentFrom, structuredAnswer } from './bodies.ts';
 import { BAD_FEEDBACK } from './scores.ts';
 
 export const LOG_FIELDS = [
@@ -111,17 +111,10 @@ function isComplaint(feedback: unknown): boolean {
 }
 
 function replyOf(response: JsonObject, output: unknown, finish: unknown): Answer {
-  if (Array.isArray(response.output)) {
-    const { text, stop } = responsesRoute.read(response);
-    return { reply: toChatMessages(asObjects(response.output)), output: text, stop };
-  }
+  if (Array.isArray(response.output)) return answerBy(ROUTES.responses, response);
   const choices =
-    response.choices ??
-    (output === undefined ? [] : [{ message: { role: 'assistant', content: asText(output) }, finish_reason: finish }]);
-  const [choice] = asObjects(choices);
-  if (!choice) return structuredAnswer(response) ?? {};
-  const { text, stop } = chatRoute.read({ choices });
-  return { reply: [asObject(choice.message)], output: text, stop };
+    response.choices ?? (output === undefined ? [] : [{ message: { content: asText(output) }, finish_reason: finish }]);
+  return asObjects(choices).length > 0 ? answerBy(ROUTES.chat, { choices }) : (structuredAnswer(response) ?? {});
 }
 
 /** Undefined when the record holds no request. */

@@ -21,7 +21,7 @@ interface HookContext {
 let current: { suite: LoadedSuite; hooks: Hooks; extensions: string[] };
 
 /** `evaluate()` would load prompts and tests a second time, so it gets stand-ins, and this hook puts the real ones in. */
-export async function steer(hook: string, context: HookContext): Promise<object | undefined> {
+export async function insertLoadedSuite(hook: string, context: HookContext): Promise<object | undefined> {
   const { suite, hooks, extensions } = current;
   if (hook === 'beforeAll') return { suite };
   if (hook === 'afterEach') return void hooks.afterEach?.(context.result);
@@ -42,7 +42,7 @@ export async function evaluateLoaded(
 ): Promise<void> {
   const { evaluate } = await import('promptfoo');
   const { providers, basePath, env, tags, redteam } = suite;
-  current = { suite, hooks, extensions: [`file://${ownFile('host/evaluate')}:steer`] };
+  current = { suite, hooks, extensions: [`file://${ownFile('host/evaluate')}:insertLoadedSuite`] };
   const prompts = suite.prompts.map(({ raw, label }) => ({ raw, label }));
   await evaluate(
     { ...output, providers, prompts, tests: [], basePath, env, tags, redteam, extensions: current.extensions },

@@ -2,6 +2,7 @@
 //
 // It takes over as soon as the CLI has loaded the suite, and ends the process itself. So none of the suite's providers
 // is called, and none of its hooks runs.
+
 import { on } from 'node:events';
 import { devNull } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -12,6 +13,7 @@ import { installMeter } from '../../../gateway/meter.ts';
 import { worstOutcome } from '../../../model/check.ts';
 import type { AnswerGrade, RecordedAnswer } from '../../../model/monitoring.ts';
 import { addSpend, NO_SPEND } from '../../../model/spend.ts';
+import { FINISH_REASONS } from '../../../wire/stop.ts';
 import { Decoder } from '../../results/decode.ts';
 import { metricNameOf } from '../../results/identity.ts';
 import type { Graded, GradingOrder, GradingReport } from '../grader.ts';
@@ -24,11 +26,6 @@ import { graderOf } from './providers.ts';
 const POLL_MS = 20;
 /** With no time limit, Promptfoo may put off all grading to the end of a batch. */
 const TIME_LIMIT_MS = 600_000;
-const FINISH_REASONS: Partial<Record<string, string>> = {
-  completed: 'stop',
-  truncated: 'length',
-  filtered: 'content_filter',
-};
 
 class CountingMeter extends CallMeter {
   added = NO_SPEND;
@@ -53,7 +50,7 @@ function responseOf({
     cost: costUsd,
     latencyMs,
     tokenUsage: tokens === undefined ? undefined : { total: tokens },
-    finishReason: FINISH_REASONS[stop ?? ''],
+    finishReason: stop && FINISH_REASONS[stop],
     metadata: { stop, transcript, written_thinking: thinking },
   });
 }

@@ -13,7 +13,6 @@ import { BatchRun } from './batch-run.ts';
 import { describeSuite } from './describe.ts';
 import { dryRun } from './dry-run.ts';
 import type { LoadedSuite } from './evaluate.ts';
-import { firstFormatFingerprint } from './first-format.ts';
 import { runOptionsOf } from './run-options.ts';
 import { addSwapped } from './swap.ts';
 
@@ -39,10 +38,7 @@ function report(message: Report): void {
 async function serve(suite: LoadedSuite, config: JsonObject): Promise<unknown[]> {
   const steps = await dryRun(suite);
   const swapped = start.swap && (await addSwapped(suite, steps, start.swap));
-  const plan = {
-    ...describeSuite(suite, steps, config, start, swapped),
-    firstFormatFingerprint: firstFormatFingerprint(suite, config),
-  };
+  const plan = describeSuite(suite, steps, config, start, swapped);
   const options = await runOptionsOf(start.suite, config);
   if (start.lock) takeLock(start.lock, { shared: true });
   report({ plan });

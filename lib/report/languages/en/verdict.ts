@@ -46,7 +46,19 @@ export const verdict = {
 
   changes: {
     heading: (suite: string | undefined): string => `What changed${suite ? ` in ${suite}` : ''}`,
-    kinds: asWritten<Change['kind'] | 'label'>('prompt', 'provider', 'check', 'case', 'policy', 'file', 'label'),
+    kinds: asWritten<Change['kind'] | 'label'>(
+      'prompt',
+      'provider',
+      'check',
+      'case',
+      'policy',
+      'file',
+      'instruction',
+      'tool',
+      'parameter',
+      'model',
+      'label',
+    ),
     move: (before: string | undefined, after: string | undefined): string =>
       `${before || 'not set'} → ${after || 'not set'}`,
     onlySpacing: 'only in its spacing',

@@ -9,7 +9,7 @@ import type { Section } from './checkup.ts';
 
 type Found = Pick<Section, 'findings' | 'departures'>;
 
-export interface Standing extends Found {
+export interface AccountState extends Found {
   /** False when the key is missing or refused, so that no probe could work. */
   usable: boolean;
   simulated: boolean;
@@ -38,7 +38,7 @@ function creditUnknown(error: unknown): Found {
   return { findings: [], departures: [departure] };
 }
 
-export async function standingOf(connection: ConnectionOptions, env: Environment): Promise<Standing> {
+export async function fetchAccountState(connection: ConnectionOptions, env: Environment): Promise<AccountState> {
   let api: UserApi | undefined;
   try {
     api = new UserApi(resolveConnection(connection, env));

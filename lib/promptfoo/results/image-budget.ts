@@ -3,7 +3,7 @@ const IMAGE = /data:image\/[\w.+-]+;base64,[\w+/=]+/g;
 const BUDGETS = { passed: 4_000_000, failed: 16_000_000 };
 
 /** Keeps the pictures in one file's inputs, each once, while there is room. */
-export class Album {
+export class ImageBudget {
   readonly #kept = new Map<string, string>();
   readonly #room = { ...BUDGETS };
 
