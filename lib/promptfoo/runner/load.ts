@@ -1,16 +1,35 @@
+// A suite in the working folder, loaded for a command that draws no trials.
 import { withScratch } from '../../core/scratch.ts';
+import type { LiveChecks } from '../../model/monitoring.ts';
 import type { Plan } from './plan.ts';
-import { HostProcess } from './process.ts';
+import { HostProcess, type Site } from './process.ts';
 
-/** A suite as Promptfoo would run it. No model is called. */
-export function loadPlan(suite: string): Promise<Plan> {
+/** Grades recorded answers with the checks of a suite. */
+export interface Grader extends Pick<HostProcess, 'grade'> {
+  checks: LiveChecks;
+}
+
+function withHost<T>(suite: string, more: Partial<Site>, use: (host: HostProcess) => Promise<T>): Promise<T> {
   return withScratch(async (scratch) => {
     const cwd = process.cwd();
-    const host = new HostProcess({ suite, name: suite, root: cwd, home: cwd, cwd, env: process.env }, scratch);
+    const host = new HostProcess({ suite, name: suite, root: cwd, home: cwd, cwd, env: process.env, ...more }, scratch);
     try {
-      return await host.plan();
+      return await use(host);
     } finally {
       await host.close().catch(() => {});
     }
   });
+}
+
+/** A suite as Promptfoo would run it. No model is called. */
+export function loadPlan(suite: string): Promise<Plan> {
+  return withHost(suite, {}, (host) => host.plan());
+}
+
+export function withGrader<T>(suite: string, use: (grader: Grader) => Promise<T>): Promise<T> {
+  // Promptfoo's logs would keep the users' text.
+  const env = { ...process.env, PROMPTFOO_DISABLE_DEBUG_LOG: '1', PROMPTFOO_DISABLE_ERROR_LOG: '1' };
+  return withHost(suite, { env, gradesOnly: true }, async (host) =>
+    use({ checks: await host.checks(), grade: (order) => host.grade(order) }),
+  );
 }

@@ -3,10 +3,19 @@ import { join } from 'node:path';
 import { InputError } from '../../core/errors.ts';
 import type { Scratch } from '../../core/scratch.ts';
 import type { Halt } from '../../model/draw.ts';
+import type { LiveChecks } from '../../model/monitoring.ts';
 import type { Spend } from '../../model/spend.ts';
 import { changedPromptfoo, couldNotRun, ownFile, type Running, startEval } from './cli.ts';
 import type { Plan } from './plan.ts';
-import { type Batch, type Order, type Report, START_VARIABLE, type Start } from './protocol.ts';
+import {
+  type Batch,
+  type Graded,
+  type GradingOrder,
+  type Order,
+  type Report,
+  START_VARIABLE,
+  type Start,
+} from './protocol.ts';
 
 /** A suite, and where to run it. */
 export interface Site extends Start {
@@ -24,14 +33,14 @@ export class HostProcess {
   #plan: Promise<Plan> | undefined;
 
   constructor(site: Site, scratch: Scratch, signal?: AbortSignal) {
-    const { suite, root, home, lock, swap, cwd, env } = site;
+    const { name: _, cwd, env, ...start } = site;
     // Nothing of the outer run is stored, and an output file of our own keeps the suite's `outputPath` as it is.
     const args = ['--no-cache', '--no-write', '--output', join(scratch.path, `${crypto.randomUUID()}.jsonl`)];
     this.site = site;
-    this.#running = startEval(suite, {
+    this.#running = startEval(site.suite, {
       args: [...args, '--extension', `file://${ownFile('host/hook')}:first`],
       cwd,
-      env: { ...env, [START_VARIABLE]: JSON.stringify({ suite, root, home, lock, swap } satisfies Start) },
+      env: { ...env, [START_VARIABLE]: JSON.stringify(start satisfies Start) },
       hostedIn: scratch,
     });
     this.#reports = on(this.#running.child, 'message', { close: ['close'] });
@@ -51,6 +60,16 @@ export class HostProcess {
       if ('done' in report) return report.halt;
       if ('spent' in report) onSpend(report.spent);
     }
+  }
+
+  /** What a host that only grades can check. */
+  async checks(): Promise<LiveChecks> {
+    return ((await this.#next()) as { checks: LiveChecks }).checks;
+  }
+
+  async grade(order: GradingOrder): Promise<Graded> {
+    this.#send({ grade: order });
+    return ((await this.#next()) as { graded: Graded }).graded;
   }
 
   /** Lets the suite's own `afterAll` hooks run, and its providers clean up. Throws when one of them fails. */

@@ -1,6 +1,8 @@
 // What the command and its host inside Promptfoo say to each other.
+
 import type { Exchange } from '../../gateway/exchange.ts';
 import type { Halt } from '../../model/draw.ts';
+import type { AnswerGrade, LiveChecks, RecordedAnswer } from '../../model/monitoring.ts';
 import type { Caps, Spend } from '../../model/spend.ts';
 import type { Plan } from './plan.ts';
 
@@ -20,6 +22,8 @@ export interface Start {
   /** A lock to share for as long as the host may write to the journal. */
   lock?: string;
   swap?: Swap;
+  /** The host only grades recorded answers, so none of the suite's providers is called and none of its hooks runs. */
+  gradesOnly?: boolean;
 }
 
 /** One test of a batch: `repeat` times, on these columns. */
@@ -65,9 +69,30 @@ export interface Batch {
   maxConcurrency?: number;
 }
 
-export type Order = { batch: Batch } | 'interrupt' | 'close';
+export interface GradingOrder {
+  kind: 'free' | 'judges';
+  answers: RecordedAnswer[];
+  caps: Caps;
+  spent: Spend;
+  maxConcurrency: number;
+}
 
-export type Report = { plan: Plan } | { spent: Spend } | { done: true; halt?: Halt } | { error: string };
+export interface Graded {
+  /** Null for an answer that a halt left without its grade. */
+  grades: (AnswerGrade | null)[];
+  spent: Spend;
+  halt?: Halt;
+}
+
+export type Order = { batch: Batch } | { grade: GradingOrder } | 'interrupt' | 'close';
+
+export type Report =
+  | { plan: Plan }
+  | { checks: LiveChecks }
+  | { graded: Graded }
+  | { spent: Spend }
+  | { done: true; halt?: Halt }
+  | { error: string };
 
 /** A row by Promptfoo's index of its test, and the column's place in the plan. */
 export function rowKey(testIndex: unknown, column: number | undefined): string {

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { InputError } from '../../core/errors.ts';
 import { asText, toList } from '../../core/json.ts';
 import type { Alarm, Example, Monitoring, Since } from '../../model/monitoring.ts';
-import { withGrader } from '../../promptfoo/runner/grader.ts';
+import { withGrader } from '../../promptfoo/runner/load.ts';
 import { oneLine, shorten } from '../../text/display.ts';
 import { scrub } from '../../text/personal/scrub.ts';
 import { logFiles } from '../files.ts';

@@ -1,4 +1,5 @@
 // Recorded answers go to a suite's checks: all of them to the free checks, and a seeded sample to the judges.
+
 import { InputError } from '../../core/errors.ts';
 import { unitHash } from '../../core/hash.ts';
 import type {
@@ -13,7 +14,7 @@ import type {
 import { NO_SPEND } from '../../model/spend.ts';
 import { stepsFrom } from '../../model/steps.ts';
 import { thinkingIn, withoutThinking } from '../../model/thinking.ts';
-import type { Grader } from '../../promptfoo/runner/grader.ts';
+import type { Grader } from '../../promptfoo/runner/load.ts';
 import { sumKnown } from '../../stats/summary.ts';
 import { scrub } from '../../text/personal/scrub.ts';
 import { questionIn } from '../incident.ts';

@@ -2,17 +2,21 @@
 //
 // The CLI loads the suite in its own way and runs the suite's `beforeAll` hooks, and is then given no test to run.
 // In `afterAll`, before the suite's own hooks, the host runs each batch through the public `evaluate()`.
+
 import { on } from 'node:events';
 import type { TestSuite } from 'promptfoo';
 import { messageOf } from '../../../core/errors.ts';
 import { asObject, type JsonObject } from '../../../core/json.ts';
 import { takeLock } from '../../../core/lock.ts';
+import { metricNameOf } from '../../results/identity.ts';
 import { changedPromptfoo, ownFile } from '../cli.ts';
 import { type Order, type Report, START_VARIABLE, type Start } from '../protocol.ts';
 import { BatchRun } from './batch-run.ts';
 import { describeSuite } from './describe.ts';
 import { dryRun } from './dry-run.ts';
 import type { LoadedSuite } from './evaluate.ts';
+import { gradeAnswers } from './grading.ts';
+import { selectChecks } from './live-checks.ts';
 import { runOptionsOf } from './run-options.ts';
 import { addSwapped } from './swap.ts';
 
@@ -29,9 +33,9 @@ function interrupt(): void {
 
 process.on('disconnect', interrupt).on('message', (order) => order === 'interrupt' && interrupt());
 
-function report(message: Report): void {
+function report(message: Report): Promise<unknown> {
   // The callback takes the error of a command that was killed a moment ago.
-  if (process.connected) process.send?.(message, undefined, undefined, () => {});
+  return new Promise((sent) => process.send?.(message, undefined, undefined, sent));
 }
 
 /** Returns the rows of every batch, when the suite has hooks that may want them. */
@@ -45,7 +49,7 @@ async function serve(suite: LoadedSuite, config: JsonObject): Promise<unknown[]>
   const results: unknown[][] = [];
   for await (const [order] of process.connected ? orders : []) {
     if (order === 'close') break;
-    if (typeof order !== 'object') continue;
+    if (typeof order !== 'object' || !('batch' in order)) continue;
     running = new BatchRun(order.batch, { suite, steps, plan, options }, (spent) => report({ spent }));
     if (interrupted) interrupt();
     report({ done: true, halt: await running.run() });
@@ -54,11 +58,30 @@ async function serve(suite: LoadedSuite, config: JsonObject): Promise<unknown[]>
   return results.flat();
 }
 
+/** It ends the process itself, before the CLI can run the suite. */
+async function serveGrades(suite: LoadedSuite): Promise<never> {
+  if (!process.connected) process.exit(0);
+  process.on('disconnect', () => process.exit(0));
+  try {
+    const selection = selectChecks(suite);
+    const { free, judges, leftOut } = selection;
+    await report({ checks: { free: free.map(metricNameOf), judges: judges.map(metricNameOf), leftOut } });
+    for await (const [order] of orders) {
+      if (typeof order !== 'object' || !('grade' in order)) break;
+      await report({ graded: await gradeAnswers(suite, selection, order.grade) });
+    }
+  } catch (error) {
+    await report({ error: messageOf(error) });
+  }
+  process.exit(0);
+}
+
 /** Promptfoo runs an `--extension` before the suite's own, so this one adds `last` behind them. */
 export async function first(
   hook: string,
   context: { suite: TestSuite; config?: unknown; results?: unknown[] },
 ): Promise<void> {
+  if (start.gradesOnly) return serveGrades({ ...context.suite, extensions: [] });
   if (hook === 'beforeAll') return void context.suite.extensions?.push(`file://${ownFile('host/hook')}:last`);
   if (hook !== 'afterAll' || !loaded) throw changedPromptfoo('Promptfoo did not let check choose its tests.');
   const { tests, scenarios, defaultTest } = loaded;

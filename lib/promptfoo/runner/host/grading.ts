@@ -1,13 +1,8 @@
-// The Promptfoo extension that grades recorded answers with a suite's checks.
-//
-// It takes over as soon as the CLI has loaded the suite, and ends the process itself. So none of the suite's providers
-// is called, and none of its hooks runs.
+// Grades recorded answers with a suite's checks.
 
-import { on } from 'node:events';
 import { devNull } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ApiProvider, EvaluateResult, ProviderResponse, TestCase, TestSuite } from 'promptfoo';
-import { messageOf } from '../../../core/errors.ts';
+import type { ApiProvider, EvaluateResult, ProviderResponse, TestCase } from 'promptfoo';
 import { asObject, type JsonObject, withoutUndefined } from '../../../core/json.ts';
 import { installMeter } from '../../../gateway/meter.ts';
 import { worstOutcome } from '../../../model/check.ts';
@@ -15,12 +10,10 @@ import type { AnswerGrade, RecordedAnswer } from '../../../model/monitoring.ts';
 import { addSpend, NO_SPEND } from '../../../model/spend.ts';
 import { FINISH_REASONS } from '../../../wire/stop.ts';
 import { Decoder } from '../../results/decode.ts';
-import { metricNameOf } from '../../results/identity.ts';
-import type { Graded, GradingOrder, GradingReport } from '../grader.ts';
-import type { CallEntry } from '../protocol.ts';
+import type { CallEntry, Graded, GradingOrder } from '../protocol.ts';
 import { CallMeter } from './call-meter.ts';
 import { evaluateLoaded, type LoadedSuite } from './evaluate.ts';
-import { type Selection, selectChecks } from './live-checks.ts';
+import type { Selection } from './live-checks.ts';
 import { graderOf } from './providers.ts';
 
 const POLL_MS = 20;
@@ -100,7 +93,7 @@ function replayer(suite: LoadedSuite, { inputs }: Selection, answers: readonly R
   };
 }
 
-async function grade(suite: LoadedSuite, selection: Selection, order: GradingOrder): Promise<Graded> {
+export async function gradeAnswers(suite: LoadedSuite, selection: Selection, order: GradingOrder): Promise<Graded> {
   const { answers, kind, caps, spent, maxConcurrency } = order;
   const defaults = asObject(suite.defaultTest) as TestCase;
   const { provider, transform, rubricPrompt } = defaults.options ?? {};
@@ -156,23 +149,4 @@ async function grade(suite: LoadedSuite, selection: Selection, order: GradingOrd
     finished = true;
   });
   return { grades, spent: addSpend(spent, meter.added), halt: meter.halt };
-}
-
-function report(message: GradingReport): Promise<unknown> {
-  return new Promise((sent) => process.send?.(message, undefined, undefined, sent));
-}
-
-export async function serve(_hook: string, context: { suite: TestSuite }): Promise<never> {
-  const orders: AsyncIterable<GradingOrder[]> = on(process, 'message');
-  process.on('disconnect', () => process.exit(0));
-  try {
-    const suite = { ...context.suite, extensions: [] };
-    const selection = selectChecks(suite);
-    const { free, judges, leftOut } = selection;
-    await report({ checks: { free: free.map(metricNameOf), judges: judges.map(metricNameOf), leftOut } });
-    for await (const [order] of orders) await report(await grade(suite, selection, order as GradingOrder));
-  } catch (error) {
-    await report({ error: messageOf(error) });
-  }
-  process.exit(0);
 }
