@@ -14,7 +14,8 @@ const SUITE = 'configs/support-tickets.yaml';
 
 test('the package holds compiled code, types and templates only', async () => {
   const paths = (await pack(project().path())).files.map(({ path }) => path);
-  const allowed = /^(dist\/.*\.(js|d\.ts)|(configs|datasets|schemas)\/.*|package\.json|README\.md|LICENSE)$/;
+  const allowed =
+    /^(dist\/.*\.(js|d\.ts)|(configs|datasets|schemas)\/.*|package\.json|README\.md|CHANGELOG\.md|LICENSE)$/;
   expect(paths.filter((path) => !allowed.test(path))).toEqual([]);
   expect(paths).toEqual(
     expect.arrayContaining(['dist/index.d.ts', 'schemas/row.schema.json', 'configs/templates/gitlab.yml', SUITE]),

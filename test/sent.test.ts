@@ -98,6 +98,16 @@ describe('what changed', () => {
     expect(changesOf(says(before), says(after))).toEqual([['instruction', ...shown]]);
   });
 
+  test('holds no personal data, and still shows that a value is another', () => {
+    const [before, after] = [
+      'Her card is 6037991234567893. Call 09123456780.',
+      'Her card is 6037991234567893. Call 09123456781.',
+    ];
+    expect(changesOf(says(before), says(after))).toEqual([
+      ['instruction', 'Her card is <CARD_1>. Call <PHONE_1>.', 'Her card is <CARD_1>. Call <PHONE_2>.'],
+    ]);
+  });
+
   test('is each model, tool and parameter that differs', () => {
     const before = { tools: { find: 'Finds it.', refund: 'Pays.' }, parameters: { temperature: '0' } };
     const after = { model: 'n', tools: { find: 'Guesses it.' }, parameters: { temperature: '1', top_p: '0.5' } };

@@ -1,4 +1,4 @@
-// What users' suites and scripts rely on. Names may join these lists. None may leave.
+// The names that the manual shows. One leaves these lists only with its upgrade step in CHANGELOG.md.
 import { expect, test } from 'vitest';
 import * as index from '../index.ts';
 import { ROW_FIELDS } from '../lib/dataset/row.ts';

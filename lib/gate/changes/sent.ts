@@ -2,6 +2,7 @@ import type { Change } from '../../model/change.ts';
 import type { CaseResult, CaseSide, ColumnPair } from '../../model/comparison.ts';
 import type { Sent, SentRequest } from '../../model/sent.ts';
 import { SIDES, type Side } from '../../model/trial.ts';
+import { scrub } from '../../text/personal/scrub.ts';
 import { comparable } from '../compare.ts';
 import { type Samples, steadyEdits } from './steady-edits.ts';
 
@@ -115,11 +116,14 @@ export function sentChanges(column: ColumnPair): Change[] {
     .slice(0, MAX_CASES)
     .flatMap((result) => samplesIn(result, known));
   return [...Map.groupBy(samples, ({ key }) => key)].flatMap(([key, same]) =>
-    steadyEdits(same, seen.length === 1).map(({ before, after }) => ({
-      ...(JSON.parse(key) as Pick<Change, 'kind' | 'name'>),
-      before: before || undefined,
-      after: after || undefined,
-    })),
+    steadyEdits(same, seen.length === 1).map((edit) => {
+      const part: Pick<Change, 'kind' | 'name'> = JSON.parse(key);
+      // A program may put a customer's details into its requests, and the changes are printed and posted.
+      const [before, after] = scrub([{ [part.name]: edit.before }, { [part.name]: edit.after }]).map(
+        (texts) => Object.values(texts)[0] || undefined,
+      );
+      return { ...part, before, after };
+    }),
   );
 }
 

@@ -128,9 +128,10 @@ export function responseOf(
 /** Promptfoo drops a grader's cost and shows its error as a failure, so the cost is recorded and the error marked. */
 export function asGrader(response: ProviderResponse): ProviderResponse {
   const { attempts: calls, request_ids } = readCallRecord(response.metadata);
+  const { sent: _notUnderTest, ...metadata } = response.metadata ?? {};
   return withoutUndefined({
     ...response,
     error: response.error && UNGRADED + response.error,
-    metadata: { ...response.metadata, grader: { calls, cost: response.cost, request_ids } } satisfies CallRecord,
+    metadata: { ...metadata, grader: { calls, cost: response.cost, request_ids } } satisfies CallRecord,
   });
 }
