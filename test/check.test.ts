@@ -73,10 +73,13 @@ test('a cap is held and is inconclusive, and --resume pays for nothing twice', a
 
 test.each(['SIGINT', 'SIGKILL'])('%s leaves no verdict standing, and loses no paid trial', async (signal) => {
   let running = { child: undefined };
-  const { user, requests } = await regressed({ 'eval-results/verdict.json': { verdict: 'pass' } }, async (index) => {
-    if (index === 9) running.child.kill(signal);
-    if (index >= 9 && index < 14) await sleep(500);
-  });
+  const { user, requests } = await regressed(
+    { 'eval-results/verdict.json': { version: 1, verdict: 'pass' } },
+    async (index) => {
+      if (index === 9) running.child.kill(signal);
+      if (index >= 9 && index < 14) await sleep(500);
+    },
+  );
   running = check(user);
   expect((await running).code).not.toBe(0);
   expect([

@@ -1,10 +1,12 @@
 // Real clients and frameworks behind App, each with the agent that its own quick start would give.
+
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { installMeter } from '../../lib/gateway/meter.ts';
+import { decodeResults } from '../../lib/promptfoo/results/read.ts';
 import { CallMeter } from '../../lib/promptfoo/runner/host/call-meter.ts';
 import { app } from '../support/app.ts';
 import { assertion, jsonl, project, provider, suite } from '../support/project.ts';
@@ -87,6 +89,17 @@ describe('check --model, stopped by a cap and resumed', () => {
       })),
     );
     expect(requestsOf(response)).toMatchObject(Array(3).fill({ model, stream, path: expect.stringContaining(route) }));
+  });
+
+  test('what each client sent is read as its instructions and its tool', async () => {
+    const { trials } = await decodeResults(user.path('eval-results/results.json'));
+    for (const { case: asked, sent } of trials) {
+      const [{ instructions, tools }] = sent.requests;
+      expect
+        .soft(readFileSync(join(import.meta.dirname, 'agents/shop.py'), 'utf8'), asked.id)
+        .toContain(`"${instructions}"`);
+      expect.soft(tools, asked.id).toEqual({ find_order: expect.stringContaining('order_id') });
+    }
   });
 
   test.for(CLIENTS)('$name gets the other model, whose broken argument is blocked', ({ name }) => {
