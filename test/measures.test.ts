@@ -10,7 +10,9 @@ const SCORE = { type: 'javascript', value: 'Number(output)', metric: 'quality' }
 
 test('a score that falls while it passes blocks, with its size, unless the policy lets it', async () => {
   const { check, gate, user } = await checked(
-    (request) => (isCandidate(request) && request.prompt.includes('b') ? '0.55' : '0.95'),
+    // The answers differ in their zeros, because copies of one answer get no interval.
+    (request, index) =>
+      (isCandidate(request) && request.prompt.includes('b') ? '0.55' : '0.95') + '0'.repeat(index % 3),
     {
       'suite.yaml': suite({
         defaultTest: {

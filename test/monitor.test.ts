@@ -142,7 +142,10 @@ test.each([
   [STEADY, ['--since', '2020-01-01', '--against', 'log.jsonl'], /no request before 2020/],
   [STEADY, ['--sample', '5'], /Name the suite with --checks/],
 ])("bad input is an error, and the last run's files do not stay: %#", async (log, flags, message) => {
-  const user = project({ 'log.jsonl': jsonl(log), 'out/monitor.json': '{}' }, { linked: false });
+  const user = project(
+    { 'log.jsonl': jsonl(log), 'out/monitor.json': { version: 1, status: 'no_alarm' } },
+    { linked: false },
+  );
   const { code, stdout, stderr } = await user.cli(['monitor', 'log.jsonl', '--out', 'out', ...flags]);
   expect([code, stdout, stderr]).toEqual([2, '', expect.stringMatching(message)]);
   expect(stderr).not.toMatch(/\n +at /);

@@ -146,7 +146,10 @@ test('format 3: a decision stands in a stored dataset, and a stored queue change
     human_rating: 'fail',
   });
   await home.cli(['review', 'import', 'second.csv', '--into', 'decided.jsonl']);
-  expect(readJsonl(home.path('decided.jsonl'))[0].human_rating).toBe('pass');
+  expect(readJsonl(home.path('decided.jsonl'))[0]).toMatchObject({
+    item: { correct_label: 'Other' },
+    human_rating: 'pass',
+  });
 });
 
 test('format 2: results keep their verdict, a change stays approved, and the journal resumes', async () => {

@@ -32,11 +32,19 @@ export function isStamped({ version }: Rating): boolean {
 }
 
 /** The item as the queue showed it, which may be before corrections that have come since. */
-function shownItem(entry: Case, version: string | undefined, { itemSchema }: Target): JsonObject | undefined {
+function shownItem(
+  entry: Case,
+  version: string | undefined,
+  cells: Rating['cells'],
+  { itemSchema }: Target,
+): JsonObject | undefined {
   const { row } = entry;
   if (version === undefined || version === formerVersionOf(entry)) return row.item;
   const earlier = votesOf(row).map(({ corrected_from = {} }) => correctedFields(row.item, corrected_from, itemSchema));
-  return [{}, originalItem(row), ...earlier]
+  const original = originalItem(row);
+  // A correction that its rater has taken back since is in no vote, and only the queue's own cell still has it.
+  const takenBack = Object.entries(cells).filter(([name]) => Object.hasOwn(original, name));
+  return [{}, original, ...earlier, correctedFields(row.item, Object.fromEntries(takenBack), itemSchema)]
     .map((values) => withoutUndefined({ ...row.item, ...values }))
     .find((item) => versionOf({ ...row, item }) === version);
 }
@@ -73,7 +81,7 @@ export function decisionOf(entry: Case, rating: Rating, handRound: number, targe
     before.findLast(({ corrections }) => corrections?.[name] !== undefined)?.corrections?.[name];
   const lastSaid = (name: string): unknown =>
     asObject(before.findLast((vote) => Object.hasOwn(vote, name) && answerKey(vote) === answerKey(who)))[name];
-  const shown = shownItem(entry, version, target);
+  const shown = shownItem(entry, version, rating.cells, target);
   const changed = correctedFields(shown ?? row.item, rating.cells, target.itemSchema);
   // A cell that is put back as it was exported takes back the queue's own correction.
   const cells = Object.entries(rating.cells).filter(
