@@ -15,7 +15,10 @@ test('each side runs its own code, and every call is counted', async () => {
   user.write('src/app.mjs', SOURCE.replace('kind', 'rude'));
   const { found, spend, changes } = await against();
   expect(found).toEqual(['block case refund']);
-  expect(changes).toMatchObject([{ kind: 'file', name: 'src/app.mjs' }]);
+  expect(changes).toMatchObject([
+    { kind: 'instruction', after: expect.stringMatching(/^Be rude/) },
+    { kind: 'file', name: 'src/app.mjs' },
+  ]);
   expect(spend).toEqual({ calls: requests.length, usd: expect.closeTo(requests.length / 1000) });
   expect(user.read('eval-results/report.html')).not.toContain('sandbox-key');
 });
