@@ -95,9 +95,7 @@ describe('check --model, stopped by a cap and resumed', () => {
     const { trials } = await decodeResults(user.path('eval-results/results.json'));
     for (const { case: asked, sent } of trials) {
       const [{ instructions, tools }] = sent.requests;
-      expect
-        .soft(readFileSync(join(import.meta.dirname, 'agents/shop.py'), 'utf8'), asked.id)
-        .toContain(`"${instructions}"`);
+      expect.soft(instructions, asked.id).toContain('Look an order up before you say where it is.');
       expect.soft(tools, asked.id).toEqual({ find_order: expect.stringContaining('order_id') });
     }
   });

@@ -32,7 +32,8 @@ export const CLIENTS = AGENTS.flatMap(([file, model, route]) =>
     name: `${file} ${model} ${mode}`,
     model: model.replace(/.*[:/]/, ''),
     route,
-    stream: mode === 'stream',
+    // Pydantic AI asks Anthropic for so many tokens that the SDK insists on a stream.
+    stream: mode === 'stream' || (file === 'with_pydantic_ai.py' && route === MESSAGES),
     hasGatewayCost: route === CHAT || route === RESPONSES,
   })),
 );
