@@ -91,11 +91,24 @@ describe('what changed', () => {
   test.each([
     ['Help NAME. Be kind.', 'Help NAME. Be rude.', 'Help Ali. Be kind.', 'Help Ali. Be rude.'],
     ['It is TIME so be kind.', 'It is TIME so be rude.', 'It is {…} so be kind.', 'It is {…} so be rude.'],
+    ['Be kind TIME today.', 'Be rude TIME today.', 'Be kind {…} today.', 'Be rude {…} today.'],
+    ['Be kind TIME today.', 'Be TIME today.', 'Be kind {…} today.', 'Be {…} today.'],
     ['Be kind.', 'Be kind. Customer: NAME', 'Be kind.', 'Be kind. Customer: Ali'],
     ['Open at 9:00 daily.', 'Open at 10:00 daily.', 'Open at 9:00 daily.', 'Open at 10:00 daily.'],
     ['مؤدب باش. به NAME کمک کن.', 'به NAME کمک کن.', 'مؤدب باش. به Ali کمک کن.', 'به Ali کمک کن.'],
   ])('is the edit of %j to %j, once', (before, after, ...shown) => {
     expect(changesOf(says(before), says(after))).toEqual([['instruction', ...shown]]);
+  });
+
+  test('is found in a prompt that is all rewritten, and beside a long text that varies', () => {
+    const long = (word) => Array.from({ length: 400 }, (_, index) => word + index).join(' ');
+    expect(changesOf(says(`TIME ${long('a')}`), says(`TIME ${long('b')}`))).toEqual([
+      ['instruction', `{…} ${long('a')}`, `{…} ${long('b')}`],
+    ]);
+    const withNotes = (rule) => (_, number) => ({ instructions: `${long(`n${number}-`)}\nBe calm.\n${rule}` });
+    expect(changesOf(withNotes('Be kind.'), withNotes('Be rude.'))).toEqual([
+      ['instruction', expect.stringMatching(/Be kind\.$/), expect.stringMatching(/Be rude\.$/)],
+    ]);
   });
 
   test('holds no personal data, and still shows that a value is another', () => {

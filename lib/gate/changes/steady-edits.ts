@@ -1,9 +1,9 @@
 // Tells an edit of a text from the parts of it that differ from trial to trial, such as a date or an id.
-import { diffArrays } from 'diff';
+import { type ArrayChange, diffArrays } from 'diff';
 
 /** Stands for the words that one side did not send the same each time. */
 const VARIES = '{…} ';
-/** A diff takes time in proportion to this. Texts that differ in more words count as replaced. */
+/** A diff takes time in proportion to this. Texts that differ in more words are compared line by line. */
 const MAX_EDITS = 300;
 /** More trials of a case show nothing more about which of its words vary. */
 const MAX_TEXTS = 4;
@@ -30,7 +30,9 @@ function splitWords(text: string): string[] {
 
 function diffWords(before: string, after: string): Piece[] {
   const comparator = (a: string, b: string): boolean => a.trimEnd() === b.trimEnd();
-  const parts = diffArrays(splitWords(before), splitWords(after), { comparator, maxEditLength: MAX_EDITS });
+  const diffBy = (split: (text: string) => string[]): ArrayChange<string>[] | undefined =>
+    diffArrays(split(before), split(after), { comparator, maxEditLength: MAX_EDITS });
+  const parts = diffBy(splitWords) ?? diffBy((text) => text.split(/(?<=\n)/));
   if (!parts) return [{ removed: before, added: after, place: '' }];
   const pieces: Piece[] = [];
   for (const { added, removed, value } of parts) {
@@ -77,40 +79,52 @@ function hunkKey({ removed, added }: Hunk): string {
   return JSON.stringify([removed.trim(), added.trim()]);
 }
 
+function isSwap(piece: Piece): piece is Hunk {
+  return typeof piece === 'object' && piece.removed !== '' && piece.added !== '';
+}
+
+/**
+ * The repeats of one case may all start in one second, so a clock shows only in how the cases differ. Where they swap
+ * different words at one place, only what all of them share there is compared.
+ */
+function withoutCaseValues(cases: readonly Piece[][]): Piece[][] {
+  const swaps = cases.flatMap((pieces, index) => pieces.filter(isSwap).map((hunk) => ({ hunk, index })));
+  const shared = new Map<string, Piece[]>();
+  for (const [place, found] of Map.groupBy(swaps, ({ hunk }) => hunk.place)) {
+    const byCase = [...Map.groupBy(found, ({ index }) => index).values()];
+    if (new Set(byCase.map((own) => own.map(({ hunk }) => hunkKey(hunk)).join())).size === 1) continue;
+    const words = (side: 'removed' | 'added'): string => template(found.map(({ hunk }) => hunk[side]));
+    shared.set(place, diffWords(words('removed'), words('added')));
+  }
+  return cases.map((pieces) => pieces.flatMap((piece) => (isSwap(piece) && shared.get(piece.place)) || piece));
+}
+
 /**
  * The edits that these cases show, each as one case's text before and after. `isAlone` says that no other case ran, and
  * so none could show that a difference is more than chance.
  */
 export function steadyEdits(cases: readonly Samples[], isAlone: boolean): { before: string; after: string }[] {
   const diffs = new Map<string, Piece[]>();
-  const compared = cases.map(({ before, after }) => {
+  const perCase = cases.map(({ before, after }) => {
     const key = JSON.stringify([new Set(before), new Set(after)].map((texts) => [...texts]));
     const pieces = diffs.get(key) ?? diffWords(template(before), template(after));
     diffs.set(key, pieces);
-    return { pieces, isRepeated: isAlone || (before.length > 1 && after.length > 1) };
+    return pieces;
   });
-  const all = compared.flatMap(({ pieces }, index) => hunksIn(pieces).map((hunk) => ({ hunk, index })));
-  const byPlace = Map.groupBy(all, ({ hunk }) => hunk.place);
+  const compared = withoutCaseValues(perCase);
+  const all = compared.flatMap((pieces, index) => hunksIn(pieces).map((hunk) => ({ hunk, index })));
   const casesIn = (found: typeof all = []): number => new Set(found.map(({ index }) => index)).size;
-  // The repeats of one case may all start in one second, so a clock shows only in how the cases differ.
-  const moving = new Set(
-    [...byPlace].flatMap(([place, found]) => {
-      const swaps = found.filter(({ hunk }) => hunk.removed && hunk.added);
-      const byCase = Map.groupBy(swaps, ({ index }) => index).values();
-      return new Set([...byCase].map((own) => own.map(({ hunk }) => hunkKey(hunk)).join())).size > 1 ? place : [];
-    }),
-  );
   // Words that are added or deleted may hold a name, which differs from case to case.
   const identify = (hunk: Hunk): string =>
     hunk.removed && hunk.added ? hunkKey(hunk) : `${hunk.place} ${splitWords(hunk.removed || hunk.added)[0]}`;
   const byIdentity = Map.groupBy(all, ({ hunk }) => identify(hunk));
 
   const shown = new Set<string>();
-  return compared.flatMap(({ pieces, isRepeated }) => {
+  return compared.flatMap((pieces, index) => {
+    const { before, after } = cases[index] as Samples;
+    const isRepeated = isAlone || (before.length > 1 && after.length > 1);
     const isEdit = (hunk: Hunk): boolean =>
-      couldBeEdit(hunk) &&
-      !(hunk.removed && hunk.added && moving.has(hunk.place)) &&
-      (isRepeated || casesIn(byIdentity.get(identify(hunk))) > 1);
+      couldBeEdit(hunk) && (isRepeated || casesIn(byIdentity.get(identify(hunk))) > 1);
     const edits = hunksIn(pieces).filter(isEdit);
     if (edits.every((hunk) => shown.has(identify(hunk)))) return [];
     for (const hunk of edits) shown.add(identify(hunk));
