@@ -6,9 +6,10 @@ import { fingerprint } from '../core/hash.ts';
 import { toList } from '../core/json.ts';
 import { samplingOf } from '../gate/drawing/sampling.ts';
 import type { Setup } from '../model/change.ts';
-import type { Draw, Halt } from '../model/draw.ts';
+import type { Draw, Halt, Sampling } from '../model/draw.ts';
 import type { Gap } from '../model/finding.ts';
 import type { Note } from '../model/note.ts';
+import type { Terms } from '../model/policy.ts';
 import type { Spend } from '../model/spend.ts';
 import type { Pair, Trial } from '../model/trial.ts';
 import type { SuiteTrials } from '../model/verdict.ts';
@@ -36,6 +37,18 @@ export interface SuiteContext extends Surroundings {
   archivePreviousJournals(): Promise<void>;
   /** Called once the journal is known to be usable, and before any call. */
   onAccepted(): Promise<void>;
+}
+
+interface PreparedSuite {
+  lineup: Lineup;
+  terms: Terms;
+  selection: Selection;
+  setups: Pair<Setup>;
+  sampling: Sampling;
+  /** The same in every shard. */
+  id: string;
+  /** Of this shard's journal. */
+  identity: string;
 }
 
 export interface CheckedSuite {
@@ -78,7 +91,7 @@ async function setupsOf(
 }
 
 /** Loads the suite, and refuses a journal that was begun with another. It calls no model, and writes nothing. */
-export async function prepareSuite(named: NamedSuite, hosts: Hosts, context: SuiteContext) {
+export async function prepareSuite(named: NamedSuite, hosts: Hosts, context: SuiteContext): Promise<PreparedSuite> {
   const { options, journal } = context;
   const lineup = await lineUp(named, hosts, context);
   const { plan } = lineup.candidate;

@@ -13,7 +13,7 @@ import { GatewayFault } from '../../gateway/fault.ts';
 import { dispatcherFor, sdkFault } from '../../gateway/sdk.ts';
 import type { Endpoint } from '../../wire/endpoint.ts';
 import { ownError, Relay, sendWhole, type Upstream, type WholeReply } from './relay.ts';
-import { gatewayPath, readRequest, type Sent } from './requests.ts';
+import { gatewayPath, type ProgramRequest, readRequest } from './requests.ts';
 import type { Call, Tape } from './tape.ts';
 
 const KEY_HEADERS = ['authorization', 'x-api-key', 'x-goog-api-key', 'api-key'];
@@ -125,7 +125,7 @@ export class Recorder {
     );
   }
 
-  #upstreamFor({ method = 'GET', headers }: IncomingMessage, sent: Sent): Upstream {
+  #upstreamFor({ method = 'GET', headers }: IncomingMessage, sent: ProgramRequest): Upstream {
     const { path, bytes, route, request, addsUsage } = sent;
     const { baseUrl, apiKey } = this.connection;
     const own = Object.entries(headers).filter(([name]) => !NOT_PASSED_ON.test(name) && !KEY_HEADERS.includes(name));
@@ -149,8 +149,14 @@ export class Recorder {
     };
   }
 
-  async #record(sent: Sent, endpoint: Endpoint, upstream: Upstream, tape: Tape, out: ServerResponse): Promise<void> {
-    const { bytes: _, ...call }: Call & Sent = sent;
+  async #record(
+    sent: ProgramRequest,
+    endpoint: Endpoint,
+    upstream: Upstream,
+    tape: Tape,
+    out: ServerResponse,
+  ): Promise<void> {
+    const { bytes: _, ...call }: Call & ProgramRequest = sent;
     const name = (): string => fingerprint([call.path, call.request]);
     // A loop of retries in the program itself gets the same refusal again, and the gateway is left alone.
     const refusal = this.#refused.get(tape)?.get(name());

@@ -21,7 +21,7 @@ const RUNS_APART = /^\/v1\/(threads|batches|messages\/batches)\b/;
 /** The SDKs ask for vectors as base64, which only the program needs to read. */
 const anyEmbeddings: Endpoint = { ...embeddings, isWhole: ({ data }) => asObjects(data).length > 0 };
 
-export interface Sent {
+export interface ProgramRequest {
   /** With its query. */
   path: string;
   bytes: Buffer;
@@ -75,7 +75,7 @@ export function readRequest(
   bytes: Buffer,
   model: string | undefined,
   repeat: () => Repeat,
-): Sent {
+): ProgramRequest {
   const { pathname } = url;
   const query = withoutKey(url);
   const path = pathname + query;

@@ -2,7 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Exchange } from '../../gateway/exchange.ts';
 import type { FaultKind, GatewayFault } from '../../gateway/fault.ts';
 import type { Repeat } from '../../gateway/seed.ts';
-import type { Sent } from './requests.ts';
+import type { ProgramRequest } from './requests.ts';
 
 /** Faults that say nothing about the program. A refused request or a blocked prompt is the program's to handle. */
 const NOT_THE_PROGRAMS: readonly FaultKind[] = ['key', 'credit', 'model', 'outage', 'rate_limit'];
@@ -10,7 +10,7 @@ const NOT_THE_PROGRAMS: readonly FaultKind[] = ['key', 'credit', 'model', 'outag
 /** `held` is waiting for the pacer, a retry or a cap. `out` is with the gateway. */
 export type Phase = 'held' | 'out' | 'over';
 
-export interface Call extends Omit<Sent, 'bytes'> {
+export interface Call extends Omit<ProgramRequest, 'bytes'> {
   exchange?: Exchange;
   fault?: GatewayFault;
 }
