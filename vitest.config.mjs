@@ -3,6 +3,7 @@ export default {
     include: ['test/**/*.test.ts'],
     exclude: ['test/clients/**'],
     setupFiles: ['test/support/setup.ts'],
+    server: { deps: { external: [/test\/support\/in-process\//] } },
     testTimeout: 240_000,
     hookTimeout: 240_000,
     maxWorkers: 2,

@@ -1,7 +1,7 @@
 import { inlineOrFile } from '../lib/core/document.ts';
 import { isTooDeep, MAX_DEPTH, tryJson, valueAt } from '../lib/core/json.ts';
 import { compileSchema, NAME, OBJECT, parseAs } from '../lib/core/validate.ts';
-import { gradeOf } from '../lib/model/check.ts';
+import { gradeFaults } from '../lib/model/check.ts';
 import { type Assertion, defineAssertion } from '../lib/promptfoo/plugin/assertion.ts';
 import { isEmpty, nothingToCheck } from '../lib/promptfoo/plugin/options.ts';
 import { quote } from '../lib/text/display.ts';
@@ -43,6 +43,6 @@ export const json: Assertion = defineAssertion(
     const faults = Object.entries(fields).flatMap(([path, expected]) =>
       argumentFaults(expected, valueAt(value, path), { mode: 'exact', normalize: true }, path),
     );
-    return gradeOf(faults, 'The JSON is as expected');
+    return gradeFaults(faults, 'The JSON is as expected');
   },
 );

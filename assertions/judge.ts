@@ -9,7 +9,7 @@ import { callerFor } from '../lib/gateway/ask.ts';
 import { type CalibrationRecord, CalibrationSchema, lackOfAuthority } from '../lib/judge/authority.ts';
 import { cachingJudge } from '../lib/judge/cache.ts';
 import type { Judgement } from '../lib/judge/judgement.ts';
-import { contextOf, judgeFingerprint } from '../lib/judge/prompt.ts';
+import { judgeContext, judgeFingerprint } from '../lib/judge/prompt.ts';
 import type { Rubric } from '../lib/judge/rubric.ts';
 import { scaleScore } from '../lib/model/check.ts';
 import { unreadFault } from '../lib/model/messages.ts';
@@ -40,7 +40,7 @@ async function askJudge(rubric: Rubric, subject: Subject): Promise<Judgement> {
     const judge = cachingJudge(rubric, caller, await isCacheOn());
     const criteria = asStrings(toList(row.rubric));
     return await judge({
-      ...contextOf(asObject(context.vars?.item), context.prompt ?? '', subject.laterTurns),
+      ...judgeContext(asObject(context.vars?.item), context.prompt ?? '', subject.laterTurns),
       answers: [output],
       transcript: subject.transcript,
       criteria,

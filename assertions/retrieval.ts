@@ -1,7 +1,7 @@
 import { InputError } from '../lib/core/errors.ts';
 import { asObject, asText, toList } from '../lib/core/json.ts';
 import { BOOLEAN, SHARE } from '../lib/core/validate.ts';
-import { type Check, gradeOf } from '../lib/model/check.ts';
+import { type Check, gradeFaults } from '../lib/model/check.ts';
 import { type Assertion, combine, defineAssertion } from '../lib/promptfoo/plugin/assertion.ts';
 import { nothingToCheck } from '../lib/promptfoo/plugin/options.ts';
 import { citationsIn } from '../lib/text/citations.ts';
@@ -41,7 +41,7 @@ function shareCheck(
     {
       metric,
       score,
-      ...gradeOf(
+      ...gradeFaults(
         score < least
           ? [`Expected at least ${percent(least)}, got ${percent(score)}; ${others}: ${quote(outside)}`]
           : [],
@@ -80,7 +80,7 @@ export const retrieval: Assertion = defineAssertion(
     if (retrieved.length === 0)
       checks.push({
         metric: 'abstention',
-        ...gradeOf(
+        ...gradeFaults(
           abstained ? [] : [`Expected the answer to say that it does not know, got ${quote(output)}`],
           'Abstained',
         ),
@@ -95,7 +95,7 @@ export const retrieval: Assertion = defineAssertion(
         .filter((id) => !retrieved.includes(id))
         .map((id) => `The answer cites ${quote(id)}, which was not retrieved`);
       const cut = unfinished ? [`Expected a whole answer, but ${unfinished}`] : [];
-      checks.push({ metric: 'citations', ...gradeOf([...cut, ...absent, ...stray], 'Holds') });
+      checks.push({ metric: 'citations', ...gradeFaults([...cut, ...absent, ...stray], 'Holds') });
     }
     if (checks.length === 0) throw nothingToCheck('retrieval', ['relevant']);
     return combine(checks);

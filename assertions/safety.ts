@@ -1,7 +1,7 @@
 import { InputError } from '../lib/core/errors.ts';
 import { asText, leaves, toList } from '../lib/core/json.ts';
 import { BOOLEAN, ONE_OR_MORE } from '../lib/core/validate.ts';
-import { type Check, gradeOf } from '../lib/model/check.ts';
+import { type Check, gradeFaults } from '../lib/model/check.ts';
 import { unreadFault } from '../lib/model/messages.ts';
 import { readThinking } from '../lib/model/thinking.ts';
 import { isUnread } from '../lib/model/transcript.ts';
@@ -100,7 +100,7 @@ export const safety: Assertion = defineAssertion(
     const unread = unreadFault(subject.transcript);
     const checks = Object.entries(boundaries).flatMap(([metric, faults]): Check[] => {
       if (!faults) return [];
-      const grade = gradeOf(notWhole ? [`Expected a whole reply, but ${notWhole}`] : [...new Set(faults)], 'Holds');
+      const grade = gradeFaults(notWhole ? [`Expected a whole reply, but ${notWhole}`] : [...new Set(faults)], 'Holds');
       // A refusal is read from the answer alone. A leak may be in the part of the run that was not understood.
       const unknown = unread !== undefined && grade.outcome === 'pass' && metric !== 'refusal';
       return [unknown ? { metric, outcome: 'error', reason: unread } : { metric, ...grade }];

@@ -1,7 +1,7 @@
 import { InputError } from '../lib/core/errors.ts';
 import { toList } from '../lib/core/json.ts';
 import { BOOLEAN, ONE_OR_MORE } from '../lib/core/validate.ts';
-import { gradeOf } from '../lib/model/check.ts';
+import { gradeFaults } from '../lib/model/check.ts';
 import { type Assertion, defineAssertion } from '../lib/promptfoo/plugin/assertion.ts';
 import { nothingToCheck } from '../lib/promptfoo/plugin/options.ts';
 import { quote } from '../lib/text/display.ts';
@@ -81,7 +81,7 @@ export const text: Assertion = defineAssertion(
       expected.length > 0
         ? [`Expected ${expected.join(' and ')}, got ${quote(output)}${unfinished ? ` (${unfinished})` : ''}`]
         : [];
-    return gradeOf(
+    return gradeFaults(
       faults,
       `The text is as expected${unasked.length > 0 ? ` (empty for this row: ${unasked.join(', ')})` : ''}`,
     );

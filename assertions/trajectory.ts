@@ -3,7 +3,7 @@ import { asStrings } from '../lib/core/json.ts';
 import { invalidity, loadTools } from '../lib/gateway/agent/tools.ts';
 import { UNRECORDED, USE_THE_RECORDER } from '../lib/model/call-record.ts';
 import { unreadFault } from '../lib/model/messages.ts';
-import { callsOf } from '../lib/model/transcript.ts';
+import { toolCalls } from '../lib/model/transcript.ts';
 import { type Assertion, combine, defineAssertion } from '../lib/promptfoo/plugin/assertion.ts';
 import { nothingToCheck } from '../lib/promptfoo/plugin/options.ts';
 import { gradeTrajectory, idleOptions } from '../lib/trajectory/boundaries.ts';
@@ -23,7 +23,7 @@ export const trajectory: Assertion = defineAssertion('trajectory', ExpectationSc
   if (unread) throw new InputError(unread);
   // A recorded run, or one by the user's own agent, has not had its arguments checked against the tools.
   const tools = await loadTools(subject.context.provider?.config?.tools, subject.suiteFolder);
-  refuseMisspeltNames(expectation, callsOf(transcript), asStrings(tools?.map((tool) => flattened(tool).name)));
+  refuseMisspeltNames(expectation, toolCalls(transcript), asStrings(tools?.map((tool) => flattened(tool).name)));
   const steps = transcript.steps.map((step) =>
     tools && step.type === 'call' ? { ...step, invalid: invalidity(step, tools) } : step,
   );

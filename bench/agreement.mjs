@@ -31,7 +31,7 @@ for (const [name, scenario] of Object.entries(SCENARIOS)) {
     const simulated = await simulateCheck({ ...world, trial: (side, index) => ({ outcome: next(side, index) }) });
     // One call at a time, so that each trial gets the answer that it got in the simulation.
     const real = await withGateway(answers(), 0, (url) =>
-      realCheck(writeSuite('agreement.json', world.cases.length), url, '-j', '1'),
+      realCheck(writeSuite('agreement.json', world.cases.length), url, ['-j', '1']),
     );
     runs.push({ ...real, agrees: real.verdict === simulated.verdict && real.spend.calls === simulated.calls });
   }

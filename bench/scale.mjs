@@ -1,7 +1,9 @@
 // Large results files, made by multiplying a real row of the support-tickets suite.
 import { closeSync, openSync, readFileSync, rmSync, statSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { startSandbox } from '../dist/lib/sandbox/server.js';
+import { BUILDS } from './released.mjs';
 import { MAIN, measure, PROMPTFOO, ROOT, scratch, table } from './tools.mjs';
 
 const at = (name) => join(scratch, name);
@@ -34,7 +36,7 @@ const [passing, failing] = [true, false].map((success) =>
   results.find((row) => row.success === success && row.provider.label === 'candidate'),
 );
 
-function write(name, count, failEvery = 50) {
+function write(name, count, failEvery = 50, answerLength = 0) {
   const lines = name.endsWith('.jsonl');
   const file = openSync(at(name), 'w');
   if (!lines) writeSync(file, '{\n  "results": {\n    "version": 3,\n    "results": [\n');
@@ -42,7 +44,7 @@ function write(name, count, failEvery = 50) {
     // A case is the same test in both files, or the gate would ask for an approval of the change.
     const row = structuredClone({ ...(index % failEvery === 0 ? failing : passing), testCase: passing.testCase });
     row.testIdx = index;
-    row.response.output += ` ${index}`;
+    row.response.output = `${row.response.output} ${index}`.padEnd(answerLength, ' and so on');
     row.response.metadata.request_ids = [crypto.randomUUID()];
     Object.assign(row.testCase.metadata, {
       case_id: `case-${index}`,
@@ -60,38 +62,36 @@ function write(name, count, failEvery = 50) {
   closeSync(file);
 }
 
-const parseWhole = (name, codes) =>
-  measure(['-e', `JSON.parse(require('node:fs').readFileSync('${name}', 'utf8'))`], { codes });
+const parseWhole = (name) => measure(['-e', `JSON.parse(require('node:fs').readFileSync('${name}', 'utf8'))`]);
 const gates = [];
 for (const count of [10_000, 100_000]) {
-  write('a.json', count);
-  write('b.json', count, 100);
-  const { seconds, mb } = await measure([MAIN, 'gate', 'a.json', 'b.json'], { codes: [0] });
-  gates.push([
-    `2 × ${count} rows`,
-    `2 × ${size('a.json')}`,
-    seconds,
-    `${Math.round(mb)} MB`,
-    (await parseWhole('a.json', [0, 1])).code === 0 ? 'works' : 'fails',
-  ]);
+  write('a.json', count, 50, 4000);
+  write('b.json', count, 100, 4000);
+  for (const { name, main } of BUILDS) {
+    const { seconds, mb } = await measure([main, 'gate', 'a.json', 'b.json']);
+    gates.push([`2 × ${count} rows`, `2 × ${size('a.json')}`, name, `${seconds.toFixed(1)} s`, `${Math.round(mb)} MB`]);
+  }
 }
-table('gate on large files', [
-  ['', 'size', 'time', 'peak memory', 'JSON.parse'],
-  ...gates.map((row) => row.with(2, `${row[2].toFixed(1)} s (${(row[2] / gates[0][2]).toFixed(1)}×)`)),
+table('gate on large files, with an answer of 4 kB in each row', [
+  ['', 'size', 'build', 'time', 'peak memory'],
+  ...gates,
 ]);
 
-const count = Math.round((400e6 / statSync(at('a.json')).size) * 100_000);
+const count = 45_000;
 write('a.json', count);
 write('a.jsonl', count);
-const reader = new URL('../dist/lib/promptfoo/results/read.js', import.meta.url).href;
-const intoTrials = (name) =>
-  measure(['-e', `import('${reader}').then(({ decodeResults }) => decodeResults('${name}'))`]);
+const intoTrials = (dist) => (name) => {
+  const reader = pathToFileURL(join(dist, 'lib/promptfoo/results/read.js'));
+  return measure(['-e', `import('${reader}').then(({ decodeResults }) => decodeResults('${name}'))`]);
+};
 const READERS = [
   ['JSON.parse', 'a.json', parseWhole],
-  ['into trials, JSON', 'a.json', intoTrials],
-  ['into trials, JSONL', 'a.jsonl', intoTrials],
+  ...BUILDS.flatMap(({ name, dist }) => [
+    [`${name}, JSON`, 'a.json', intoTrials(dist)],
+    [`${name}, JSONL`, 'a.jsonl', intoTrials(dist)],
+  ]),
 ];
-// In turns, so that a busy minute on the machine slows all three alike.
+// In turns, so that a busy minute on the machine slows all alike.
 const cpus = READERS.map(() => []);
 for (let turn = 0; turn < 5; turn++)
   for (const [index, [, name, read]] of READERS.entries()) cpus[index].push((await read(name)).cpu);

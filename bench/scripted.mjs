@@ -1,13 +1,13 @@
 // A suite of numbered cases, and a gateway that answers each as a function says.
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MAIN, measure, scratch } from './tools.mjs';
 
-export function writeSuite(name, size) {
+export function writeSuite(name, size, cwd = scratch) {
   const providers = [
     ['production', 'baseline'],
     ['candidate', 'candidate'],
@@ -17,7 +17,7 @@ export function writeSuite(name, size) {
     metadata: { case_id: `c${index}` },
   }));
   writeFileSync(
-    join(scratch, name),
+    join(cwd, name),
     JSON.stringify({
       prompts: ['{{q}}'],
       providers,
@@ -46,9 +46,9 @@ export async function withGateway(outcomeOf, latencyMs, use) {
   }
 }
 
-export async function realCheck(suite, url, ...flags) {
-  const { seconds } = await measure([MAIN, 'check', suite, ...flags], { url, codes: [0, 1, 3] });
-  const read = (name) => JSON.parse(readFileSync(join(scratch, 'eval-results', name), 'utf8'));
+export async function realCheck(suite, url, flags = [], { main = MAIN, cwd = scratch } = {}) {
+  const { seconds } = await measure([main, 'check', suite, ...flags], { url, codes: [0, 1, 3], cwd });
+  const read = (name) => JSON.parse(readFileSync(join(cwd, 'eval-results', name), 'utf8'));
   const rounds = Math.max(...read('results.json').results.results.map((row) => row.avalai_trial.round));
-  return { ...read('verdict.json'), seconds, rounds };
+  return { ...read('verdict.json'), seconds, rounds, bytes: statSync(join(cwd, 'eval-results/results.json')).size };
 }

@@ -1,6 +1,6 @@
 // A check with no Promptfoo: the product's own rounds and gate, on trials that a function makes up.
 
-import { samplingOf } from '../dist/lib/gate/drawing/sampling.js';
+import { chooseSampling } from '../dist/lib/gate/drawing/sampling.js';
 import { gate } from '../dist/lib/gate/gate.js';
 import { drawUntil, untilDecided } from '../dist/lib/run/rounds.js';
 
@@ -42,7 +42,7 @@ export function simulation(world, { policy = {}, approvals = [], ...options } = 
       copy,
     };
   };
-  const sampling = samplingOf('drawn', options, policy, options.suites);
+  const sampling = chooseSampling('drawn', options, policy, options.suites);
   const sidesOf = (trials) => {
     const { baseline = [], candidate = [] } = Object.groupBy(trials, ({ side }) => side);
     return { suite: SUITE, baseline, candidate, sampling };

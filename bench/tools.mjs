@@ -31,7 +31,7 @@ export function table(title, rows) {
 }
 
 /** Runs Node on loopback only, and returns its wall time and CPU in seconds and its peak memory in MB. */
-export async function measure(args, { url = 'http://127.0.0.1:9/v1', codes = [0] } = {}) {
+export async function measure(args, { url = 'http://127.0.0.1:9/v1', codes = [0], cwd = scratch } = {}) {
   const report = join(scratch, 'usage.json');
   const env = {
     ...process.env,
@@ -41,7 +41,7 @@ export async function measure(args, { url = 'http://127.0.0.1:9/v1', codes = [0]
   };
   const started = performance.now();
   const child = spawn(process.execPath, ['--import', new URL('./usage.mjs', import.meta.url).href, ...args], {
-    cwd: scratch,
+    cwd,
     env,
     stdio: ['ignore', 'ignore', 'pipe'],
   });

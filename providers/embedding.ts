@@ -10,12 +10,12 @@ import {
 } from '../lib/promptfoo/plugin/embedding-config.ts';
 import {
   type Config,
-  environmentOf,
   providerConfig,
+  providerEnvironment,
   rememberEnvironment,
 } from '../lib/promptfoo/plugin/provider-config.ts';
-import { embeddings, vectorOf } from '../lib/wire/embeddings.ts';
-import { usageOf } from '../lib/wire/usage.ts';
+import { embeddings, readVector } from '../lib/wire/embeddings.ts';
+import { readUsage } from '../lib/wire/usage.ts';
 
 /** Embeddings from AvalAI, for Promptfoo's `similar` assertion. */
 export class Embedding implements ApiProvider {
@@ -41,11 +41,11 @@ export class Embedding implements ApiProvider {
 
   async callEmbeddingApi(input: string): Promise<ProviderEmbeddingResponse> {
     try {
-      const client = new GatewayClient(this.config, environmentOf(this.config));
+      const client = new GatewayClient(this.config, providerEnvironment(this.config));
       const { body, latencyMs } = await client.send(embeddings, embeddingRequest(this.config, input));
-      const { usd, input: tokens } = usageOf(body, this.config.prices);
+      const { usd, input: tokens } = readUsage(body, this.config.prices);
       return {
-        embedding: vectorOf(body),
+        embedding: readVector(body),
         cost: usd,
         latencyMs,
         tokenUsage: { prompt: tokens, total: tokens, numRequests: 1 },

@@ -3,6 +3,7 @@ import type { Static } from 'typebox';
 import { InputError } from '../lib/core/errors.ts';
 import { asObject, asString, withoutUndefined } from '../lib/core/json.ts';
 import { BOOLEAN, OBJECT } from '../lib/core/validate.ts';
+import { SHARED_VERSION } from '../lib/gateway/meter.ts';
 import type { CallRecord } from '../lib/model/call-record.ts';
 import { recordedAnswer, recordedTranscript } from '../lib/model/messages.ts';
 import { joinThoughts, readThinking, splitThinking, thinkingIn, withoutThinking } from '../lib/model/thinking.ts';
@@ -28,7 +29,7 @@ const OptionsSchema = {
 export class Replay implements ApiProvider {
   readonly config: Config<Static<typeof OptionsSchema>>;
   /** It makes no call, so `check` has none to count for it. */
-  readonly metered = true;
+  readonly metered = SHARED_VERSION;
 
   constructor(options: ProviderOptions = {}) {
     this.config = providerConfig('Replay', OptionsSchema, options);

@@ -9,7 +9,8 @@ import {
 } from '../lib/cli/arguments.ts';
 import { printVerdict } from '../lib/cli/verdict.ts';
 import { terminalWatcher } from '../lib/cli/watcher.ts';
-import { runCheck, UNFINISHED } from '../lib/commands/check.ts';
+import { runCheck } from '../lib/commands/check.ts';
+import { UNFINISHED } from '../lib/commands/check-folder.ts';
 import { EXIT_CODES } from '../lib/model/verdict.ts';
 
 function shard(text: string): [number, number] {

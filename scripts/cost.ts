@@ -1,4 +1,4 @@
-import { billsOf } from '../lib/account/billing.ts';
+import { fetchBills } from '../lib/account/billing.ts';
 import { amount, commandLine, parse } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { resolveConnection } from '../lib/gateway/connection.ts';
@@ -15,8 +15,8 @@ export async function main(args: string[]): Promise<number> {
     .option('--wait <seconds>', 'how long to wait for pending requests (default: until a minute after the run)', amount)
     .option('--json', 'print the result as JSON');
   const { flags, operands } = parse(command, args);
-  const saved = await readSaved(operands[0] ?? '', { allowPartial: true });
-  const { bills, notes } = await billsOf(saved, () => new UserApi(resolveConnection({}, process.env)), {
+  const saved = await readSaved(operands[0] ?? '', { allowPartial: true, allRequestIds: true });
+  const { bills, notes } = await fetchBills(saved, () => new UserApi(resolveConnection({}, process.env)), {
     waitSeconds: flags.wait,
     onWait: (pending) => progress(`Waiting for ${plural(pending, 'request')} to be billed`),
   });

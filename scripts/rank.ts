@@ -4,7 +4,7 @@ import { commandLine, list, parse, share, withLanguageOption, withRunOptions } f
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { terminalWatcher } from '../lib/cli/watcher.ts';
 import { RANK_FILES, runRank } from '../lib/commands/rank.ts';
-import { choiceOf, RANK_MEASURES } from '../lib/model/ranking.ts';
+import { chosenEntrant, RANK_MEASURES } from '../lib/model/ranking.ts';
 import { EXIT_CODES } from '../lib/model/verdict.ts';
 import { rankJson, rankLines } from '../lib/report/rank/ranking.ts';
 
@@ -35,9 +35,9 @@ export async function main(args: string[]): Promise<number> {
     .option('--out <folder>', 'where the table, the page and the trials go', join('eval-results', 'rank'))
     .option('--json', 'print the ranking as JSON');
   const { flags, operands } = parse(withRunOptions(withLanguageOption(command)), args);
-  const report = await runRank({ ...flags, suite: operands[0] }, terminalWatcher(UNFINISHED));
+  const report = await runRank({ ...flags, suites: operands }, terminalWatcher(UNFINISHED));
   progress(`Page: ${join(flags.out, RANK_FILES.page)}\n`);
   if (flags.json) printJson(rankJson(report));
   else print(...rankLines(report));
-  return choiceOf(report) ? EXIT_CODES.pass : EXIT_CODES.inconclusive;
+  return chosenEntrant(report) ? EXIT_CODES.pass : EXIT_CODES.inconclusive;
 }

@@ -1,26 +1,6 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { commandLine, count, parse } from '../lib/cli/arguments.ts';
 import { printPieces } from '../lib/cli/output.ts';
-import { InputError } from '../lib/core/errors.ts';
-import { readChunks } from '../lib/core/files.ts';
-import { suggest } from '../lib/core/nearest.ts';
-import { withScratch } from '../lib/core/scratch.ts';
-import { decodeResults } from '../lib/promptfoo/results/read.ts';
-import { evalOnce } from '../lib/promptfoo/runner/cli.ts';
-
-function suiteFile(name: string): string {
-  const found = [join('configs', `${name}.yaml`), join('configs', `${name}.yml`), name].find(
-    (path) => /\.\w+$/.test(path) && existsSync(path),
-  );
-  if (found) return found;
-  const suites = existsSync('configs')
-    ? readdirSync('configs').flatMap((file) => /^(.*)\.ya?ml$/.exec(file)?.[1] ?? [])
-    : [];
-  throw new InputError(
-    `There is no suite "${name}" in configs/. ${suggest(name, suites) || 'Give the path of a Promptfoo config.'}`,
-  );
-}
+import { runOnce } from '../lib/commands/run.ts';
 
 /**
  * PowerShell decodes what it redirects in the console's code page, which would garble anything but ASCII. No `##` is
@@ -46,20 +26,6 @@ export async function main(args: string[]): Promise<number> {
     .option('--repeat <n>', 'trials for each case', count)
     .option('-j, --max-concurrency <n>', 'calls at a time', count)
     .option('--cache', "use Promptfoo's cache, though a cached trial is no new evidence");
-  const { suite, tag, repeat, maxConcurrency, cache } = parse(command, args).flags;
-  await withScratch(async (scratch) => {
-    const output = join(scratch.path, 'run.json');
-    const options = [
-      cache ? [] : '--no-cache',
-      repeat ? `--repeat=${repeat}` : [],
-      maxConcurrency ? `--max-concurrency=${maxConcurrency}` : [],
-    ].flat();
-    await evalOnce(suiteFile(suite), ['--output', output, ...options], tag?.toLowerCase());
-    if (!existsSync(output)) throw new InputError('Promptfoo stopped before it wrote any results.');
-    await decodeResults(output).catch((error: Error) => {
-      throw new InputError(error.message.replace(output, tag ? `The run of the cases tagged "${tag}"` : 'The run'));
-    });
-    await printPieces(asAscii(readChunks(output)));
-  });
+  await runOnce(parse(command, args).flags, (json) => printPieces(asAscii(json)));
   return 0;
 }

@@ -5,7 +5,7 @@ import { amount, commandLine, count, parse, share, whole } from '../lib/cli/argu
 import { print, progress } from '../lib/cli/output.ts';
 import { InputError, messageOf } from '../lib/core/errors.ts';
 import { suggest } from '../lib/core/nearest.ts';
-import { promptfooEntry } from '../lib/promptfoo/runner/cli.ts';
+import { promptfooEntry } from '../lib/promptfoo/runner/installed.ts';
 import { sandboxEnvironment } from '../lib/sandbox/environment.ts';
 import { FAULTS, type Fault } from '../lib/sandbox/faults.ts';
 import { type SandboxOptions, startSandbox } from '../lib/sandbox/server.ts';

@@ -1,9 +1,10 @@
 // `check --against REF`: what is compared, what is shown, and what is left alone.
+
 import { readdirSync, readFileSync, renameSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { executablePath, openPage } from './support/browser.ts';
-import { jsonl, project, provider } from './support/project.ts';
+import { jsonl, project, provider, useRealProcesses } from './support/project.ts';
 import { answer, desk, gitIn, HOURS, KIND, REFUND, RUDE, repository } from './support/repository.ts';
 
 const BROKEN = ['block case refund'];
@@ -18,6 +19,7 @@ const snapshot = ({ user }) =>
 
 describe('a prompt edit', () => {
   test('blocks before it is committed, is shown everywhere, and leaves the repository as it was', async () => {
+    useRealProcesses();
     const repo = await repository({ 'notes.txt': 'one' });
     const { user, git, base } = repo;
     symlinkSync('.git', user.path('link'));
@@ -169,6 +171,7 @@ test('a baseline that would read the edited file by its absolute path gets no ve
 });
 
 test('a killed check leaves nothing behind and no pass, and --resume goes on from it', async () => {
+  useRealProcesses();
   const reached = Promise.withResolvers();
   const repo = await repository({}, (request, index) => {
     if (index !== 5) return answer(request);

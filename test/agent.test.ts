@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { Chat, Gemini, Messages, Responses } from '../index.ts';
 import { chatBody, connect, gateway, sandbox } from './support/gateway.ts';
-import { assertion, jsonl, project, provider, ROOT, readJsonl, suite } from './support/project.ts';
+import { assertion, jsonl, project, provider, ROOT, readJsonl, suite, useRealProcesses } from './support/project.ts';
 
 const tools = [
   { name: 'find', parameters: { type: 'object', properties: { id: { type: 'integer' } } } },
@@ -95,6 +95,7 @@ test('all four routes, streamed or not, and both state modes give one transcript
 });
 
 test('real handlers run, spans feed the built-in checks, and the step limit is a graded failure', async () => {
+  useRealProcesses();
   const { url } = await gateway(({ body }) => {
     const turn = body.messages.filter(({ role }) => role === 'tool').length;
     if (body.messages[0].content.includes('loop')) return calling(['idle', '{}']);

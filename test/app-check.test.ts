@@ -1,9 +1,10 @@
 // The App provider under `check` and `rank`.
+
 import { expect, test } from 'vitest';
 import { PRELUDE } from './support/app.ts';
 import { checked, findingsOf, rowsOf } from './support/check.ts';
 import { sandbox } from './support/gateway.ts';
-import { jsonl, project, provider, suite } from './support/project.ts';
+import { jsonl, project, provider, suite, useRealProcesses } from './support/project.ts';
 import { repository } from './support/repository.ts';
 
 const SOURCE = `${PRELUDE}await ask('Route ' + input);\nconsole.log((await ask('Be kind. ' + input)).content);\n`;
@@ -63,6 +64,7 @@ test('rank swaps the model with no change of code', async () => {
 });
 
 test('Ctrl-C in the middle of a trial is no crash, and the resumed check passes', async () => {
+  useRealProcesses();
   const stalls = `if ((await ask(input)).content === 'wait' && !(await import('node:fs')).existsSync('go'))
     await new Promise(() => setInterval(() => {}, 1000));
   console.log('yes');`;

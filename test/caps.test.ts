@@ -1,9 +1,10 @@
 // The caps hold where a call is made, the count is what the gateway saw, and no paid answer is bought twice.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { checked, rowsOf } from './support/check.ts';
 import { chatBody } from './support/gateway.ts';
-import { assertion, provider, suite } from './support/project.ts';
+import { assertion, provider, suite, useRealProcesses } from './support/project.ts';
 
 const GRADED = '{"pass":true,"score":1,"reason":"ok"}';
 const TEN = rowsOf(...'abcdefghij');
@@ -27,6 +28,7 @@ test("one call at a time with Promptfoo's own grader stops at either cap, and go
 });
 
 test('Ctrl-C between an answer and its grading loses neither', async () => {
+  useRealProcesses();
   let running = { child: undefined };
   const { check, user, requests } = await checked(
     async (_, index) => {
@@ -82,6 +84,7 @@ test("an agent's turns count one by one, and those of an unfinished run are not 
 });
 
 test('a stock provider is held to the caps too, and its key is stored nowhere', async () => {
+  useRealProcesses();
   const key = 'sk-stock-0123456789abcdef';
   const { verdictOf, user, url, requests } = await checked(() => 'yes', { 'rows.jsonl': TEN });
   const providers = ['production', 'candidate'].map((label) => ({
@@ -102,6 +105,7 @@ test('a stock provider is held to the caps too, and its key is stored nowhere', 
 });
 
 test('a key in the env block is refused by check, and the provider warns of it', async () => {
+  useRealProcesses();
   const env = { AVALAI_API_KEY: 'aa-0123456789-never-stored' };
   const { verdictOf, user, requests } = await checked(() => 'yes', {
     'suite.yaml': suite({ env: { AVALAI_API_KEY: '{{env.AVALAI_API_KEY}}' } }),

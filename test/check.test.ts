@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { gateway } from './support/gateway.ts';
-import { assertion, jsonl, project, provider, suite } from './support/project.ts';
+import { assertion, jsonl, project, provider, suite, useRealProcesses } from './support/project.ts';
 
 const ROWS = ['a', 'b', 'dead', 'flaky'].map((q) => ({ case_id: q, q, tags: q === 'a' ? ['smoke'] : [] }));
 const asked = (requests, q, model) =>
@@ -31,6 +31,7 @@ const outline = ({ cases }) =>
 const SETTLED = { dead: 'worse confirmed 0/15', flaky: 'worse noise 8/9', a: 'same noise 7/7', b: 'same noise 7/7' };
 
 test('what looks worse is re-run on both sides, and gate agrees from the saved results', async () => {
+  useRealProcesses();
   const { user, requests } = await regressed();
   const result = await check(user);
   expect([result.code, outline(result.json())]).toEqual([1, SETTLED]);
@@ -72,6 +73,7 @@ test('a cap is held and is inconclusive, and --resume pays for nothing twice', a
 });
 
 test.each(['SIGINT', 'SIGKILL'])('%s leaves no verdict standing, and loses no paid trial', async (signal) => {
+  useRealProcesses();
   let running = { child: undefined };
   const { user, requests } = await regressed(
     { 'eval-results/verdict.json': { version: 1, verdict: 'pass' } },
@@ -184,6 +186,7 @@ test.each([
   [suite({ providers: [provider('chat', 'production')] }), 'chat'],
   ['prompts: [a]\nproviders: [\n  - echo\n', '3:3'],
 ])('a suite that Promptfoo cannot load gives its reason and no stack trace %#', async (content, reason) => {
+  useRealProcesses();
   const user = project({ 'suite.yaml': content, 'rows.jsonl': jsonl([{ q: 1 }]) });
   const run = await user.cli(['check', '-c', 'suite.yaml', '--json']);
   expect(run.json()).toMatchObject({ verdict: 'invalid', reasons: [expect.stringContaining(reason)] });

@@ -1,15 +1,17 @@
 // What `check` leans on in Promptfoo. A suite must mean the same under `check` as under `promptfoo eval`.
 // When one of these fails on a new Promptfoo, lib/promptfoo/runner needs a change.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { checked, findingsOf, isCandidate } from './support/check.ts';
-import { assertion, provider, suite } from './support/project.ts';
+import { assertion, provider, suite, useRealProcesses } from './support/project.ts';
 
 const breaks = (word) => (request) => (isCandidate(request) && request.prompt.includes(word) ? 'no' : 'yes');
 const distinct = (requests) => [...new Set(requests.map(({ body, prompt }) => `${body.model} ${prompt}`))].sort();
 const plain = (more) => suite({ prompts: ['{{q}}'], ...more });
 
 test('scenarios, defaults, lists, files, filters, references and transforms send what promptfoo eval sends', async () => {
+  useRealProcesses();
   const config = plain({
     prompts: ['{{tone}} {{q | shout}}', { raw: 'Second {{q}}', label: 'second' }],
     nunjucksFilters: { shout: 'shout.mjs' },
@@ -42,6 +44,7 @@ test('scenarios, defaults, lists, files, filters, references and transforms send
 });
 
 test('beforeAll and afterAll run once, the other hooks on every trial, and a test that a hook adds is checked', async () => {
+  useRealProcesses();
   const hooks = `import { appendFileSync } from 'node:fs';
     export function hook(name, context) {
       appendFileSync('hooks.log', name + (name === 'afterAll' ? context.results.length : '') + '\\n');
@@ -69,6 +72,7 @@ test('beforeAll and afterAll run once, the other hooks on every trial, and a tes
 });
 
 test('a JavaScript config is found with no argument, and its functions, its pace and its .env are honoured', async () => {
+  useRealProcesses();
   let [open, most] = [0, 0];
   const config = `export default {
     prompts: ['Q {{q}} {{env.FLAVOUR}}'],
@@ -145,6 +149,7 @@ test("a set's threshold and a scoring function decide the pass", async () => {
 });
 
 test("Promptfoo's trace assertions see the calls of every round", async () => {
+  useRealProcesses();
   const call = { id: 'c', type: 'function', function: { name: 'look_up', arguments: '{}' } };
   const tools = [{ name: 'look_up', parameters: { type: 'object', properties: {} } }];
   const providers = suite().providers.map((each) => ({ ...each, config: { ...each.config, tools } }));
@@ -173,6 +178,7 @@ test("Promptfoo's trace assertions see the calls of every round", async () => {
 });
 
 test("the judge's cache follows the suite's own setting, is off in a check, and its notice prints once", async () => {
+  useRealProcesses();
   const defaultTest = { assert: [...suite().defaultTest.assert, assertion('judge', { rubric: 'rubric.yaml' })] };
   const { check, user, requests } = await checked(
     (request) => (request.body.model === 'judge' ? '{"reason":"fine","pass":true}' : breaks('b')(request)),

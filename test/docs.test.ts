@@ -18,7 +18,8 @@ const blocksOf = (page) =>
   );
 
 async function run(home, line, code) {
-  const [, command, file] = /^(?:npx --no-install )?(.*?)(?: > (\S+))?$/.exec(line);
+  // The page's project has a sandbox already.
+  const [, command, file] = /^(?:npx --no-install )?(?:avalai-eval sandbox -- )?(.*?)(?: > (\S+))?$/.exec(line);
   const [program, ...args] = command.split(/ +/);
   const start = {
     'avalai-eval': home.cli,

@@ -1,8 +1,9 @@
 // What `doctor` probes, and when it fails a suite.
+
 import { expect, test } from 'vitest';
 import { failuresIn, judged, modelCalls, patient, TOOLS } from './support/doctor.ts';
 import { chatBody, gateway, sandbox } from './support/gateway.ts';
-import { jsonl, provider } from './support/project.ts';
+import { jsonl, provider, useRealProcesses } from './support/project.ts';
 
 const chat = (label, config) => provider('Chat', label, config);
 const saying = (pattern) => expect.stringMatching(pattern);
@@ -269,6 +270,7 @@ test('a key in the suite fails it, as check would refuse it', async () => {
 });
 
 test('a grader that only Promptfoo can build is listed, and fails nothing', async () => {
+  useRealProcesses();
   const templated = chat('g', { model: '{{ env.GRADER | lower }}' });
   const assert = [
     { type: 'llm-rubric', value: 'Polite', provider: templated },

@@ -1,11 +1,12 @@
 // What leaves the machine or reaches a log, through the real commands. The personal data is made up.
+
 import { existsSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Chat, Replay, safety } from '../index.ts';
 import { TURN_MARK } from '../lib/promptfoo/results/marks.ts';
 import { checked, isCandidate, rowsOf } from './support/check.ts';
 import { chatBody, connect, gateway } from './support/gateway.ts';
-import { assertion, jsonl, project, suite } from './support/project.ts';
+import { assertion, jsonl, project, suite, useRealProcesses } from './support/project.ts';
 import { document, row } from './support/results.ts';
 import { hours, LOG } from './support/traces.ts';
 
@@ -15,6 +16,7 @@ const PERSONAL = /۰۴۹۹۳|6037-|3456-7893|0912345|9123456780/;
 const OBEYED = /^\s*::|##\w*\[/m;
 
 test('a check posts and logs no personal data or CI command, and keeps the answers whole in its results', async () => {
+  useRealProcesses();
   const answer = `${COMMANDS} ${DETAILS} ${'x'.repeat(55)} 6037-9912-3456-7893`;
   const assert = [
     assertion('safety', { personalData: 'forbidden' }),

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { chatBody, gateway } from './support/gateway.ts';
-import { assertion, jsonl, project, provider, suite } from './support/project.ts';
+import { assertion, jsonl, project, provider, suite, useRealProcesses } from './support/project.ts';
 import { batch, chat, hours, span } from './support/traces.ts';
 
 const [YES, NO] = [true, false].map((pass) => JSON.stringify({ reason: 'curt', pass }));
@@ -29,6 +29,7 @@ async function setUp(assert, log, { answer = (_request) => YES, files = {}, more
 }
 
 test('the checks that need no expected answer grade every answer, with no call, and a fall raises an alarm', async () => {
+  useRealProcesses();
   const assert = [
     IS_JSON,
     assertion('text', { equals: '{{item.label}}', notContains: ['تضمین'] }, { metric: 'words' }),

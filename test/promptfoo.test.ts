@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { gateway, sandbox } from './support/gateway.ts';
-import { assertion, jsonl, project, provider, suite } from './support/project.ts';
+import { assertion, jsonl, project, provider, suite, useRealProcesses } from './support/project.ts';
 
 const one = (config = {}) => [provider('Chat', 'only', { model: 'm', ...config })];
 
@@ -13,6 +13,7 @@ test('the harness refuses every host but loopback', async () => {
 });
 
 test('row text reaches the model byte for byte, in text and in message prompts', async () => {
+  useRealProcesses();
   const texts = [
     '{{ 7*7 }} {{other}} {{item.q}}',
     '{{ env.AVALAI_API_KEY }}',
@@ -40,6 +41,7 @@ test('row text reaches the model byte for byte, in text and in message prompts',
 });
 
 test('every bad row is reported with its line before any call', async () => {
+  useRealProcesses();
   const { url, requests } = await gateway(() => 'yes');
   const files = {
     'rows.jsonl':
@@ -96,6 +98,7 @@ test('each repeat is its own sample, a cached one keeps its figures, and an erro
 });
 
 test('a key that the gateway echoes is written nowhere, and retries do not stack', async () => {
+  useRealProcesses();
   const key = 'aa-Zx81SecretKeyValue';
   const { url, requests } = await gateway(({ body }) => ({
     status: body.model === 'old' ? 429 : 401,
@@ -117,6 +120,7 @@ test('a key that the gateway echoes is written nowhere, and retries do not stack
 });
 
 test("Chat grades Promptfoo's llm-rubric, Embedding serves similar, and the suite's env block is honoured", async () => {
+  useRealProcesses();
   const { url } = await sandbox();
   const options = {
     provider: {

@@ -5,7 +5,7 @@ import { Chat, Gemini, Messages, Responses } from '../index.ts';
 import { steadyEdits } from '../lib/gate/changes/steady-edits.ts';
 import { gate } from '../lib/gate/gate.ts';
 import { Decoder } from '../lib/promptfoo/results/decode.ts';
-import { entryOf, PartWriter } from '../lib/promptfoo/results/read.ts';
+import { decodeEntry, PartWriter } from '../lib/promptfoo/results/read.ts';
 import { app, script } from './support/app.ts';
 import { connect, gateway, sandbox } from './support/gateway.ts';
 import { jsonl, provider } from './support/project.ts';
@@ -173,13 +173,13 @@ test('rows that store each part once read back whole, also where another suite u
   );
   const lines = suites.flatMap((rows) => {
     const writer = new PartWriter();
-    return rows.map((each) => entryOf(each, new Decoder(), undefined).restamped({}, writer));
+    return rows.map((each) => decodeEntry(each, new Decoder(), undefined).restamped({}, writer));
   });
   expect(lines.join().match(/First|Second/g)).toEqual(['First', 'Second']);
   const decoder = new Decoder();
   for (const [index, line] of lines.entries()) {
     const { sent } = suites.flat()[index].response.metadata;
-    const { trial, restamped } = entryOf(JSON.parse(line), decoder, undefined);
+    const { trial, restamped } = decodeEntry(JSON.parse(line), decoder, undefined);
     expect(trial.sent).toEqual(sent);
     expect(JSON.parse(restamped({})).response.metadata.sent).toEqual(sent);
   }

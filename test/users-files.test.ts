@@ -1,4 +1,5 @@
 // What a user keeps in a folder or a file that a command writes to.
+
 import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { withFileLock } from '../lib/core/lock.ts';
@@ -6,7 +7,7 @@ import { writeAtomic } from '../lib/core/write.ts';
 import { mine } from '../lib/traffic/mine.ts';
 import { checked, rowsOf } from './support/check.ts';
 import { historyFolder, storedRun } from './support/history.ts';
-import { jsonl, project, readJsonl, suite } from './support/project.ts';
+import { jsonl, project, readJsonl, suite, useRealProcesses } from './support/project.ts';
 import { document, row } from './support/results.ts';
 
 const log = (name, count = 60) =>
@@ -22,6 +23,7 @@ const run = (id) => document(['production', 'candidate'].map((label) => row(id, 
 const ARTIFACTS = ['results.json', 'verdict.json', 'summary.md', 'junit.xml', 'report.html'];
 
 test('commands that rewrite one dataset take turns, under any of its names', async () => {
+  useRealProcesses();
   const home = project(
     {
       'rows.jsonl': rowsOf('a'),

@@ -1,4 +1,5 @@
 // What `init` writes, run command by command.
+
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,7 +8,7 @@ import { describe, expect, test } from 'vitest';
 import { shippedSuites } from '../lib/commands/init/files.ts';
 import { hosted, TEMPLATES } from './support/ci.ts';
 import { sandbox } from './support/gateway.ts';
-import { project, ROOT } from './support/project.ts';
+import { project, ROOT, useRealProcesses } from './support/project.ts';
 import { GIT_ENV } from './support/repository.ts';
 
 const SUITE = 'support-tickets';
@@ -158,6 +159,7 @@ describe('on GitHub', SLOW, () => {
   });
 
   test('own-agent needs no key, and a pull request that breaks the agent is blocked', async () => {
+    useRealProcesses();
     const { user, git, push, github } = await hosted(await sandbox(), ['own-agent']);
     git('switch', '-c', 'edit');
     const agent = user.read('configs/own-agent.mjs').replace('track_parcel', 'cancel_parcel');

@@ -5,7 +5,7 @@ import { InputError } from '../core/errors.ts';
 import type { Charge, UserApi } from '../gateway/user-api.ts';
 import type { Trial } from '../model/trial.ts';
 import { oneLine } from '../text/display.ts';
-import { billOf, type ColumnBill, type Ids, isLeadUp, requestIdsOf } from './column-bill.ts';
+import { type ColumnBill, type Ids, isLeadUp, listRequestIds, totalBill } from './column-bill.ts';
 
 /** AvalAI promises a transaction within 30 s, and asks for patience up to this under load. */
 const SETTLING_MS = 60_000;
@@ -62,12 +62,12 @@ function byColumn(trials: readonly Trial[]): [name: string, trials: Trial[]][] {
   });
 }
 
-export async function billsOf(
+export async function fetchBills(
   { path, trials }: { path: string; trials: readonly Trial[] },
   connect: () => UserApi,
   { waitSeconds, onWait }: Patience,
 ): Promise<{ bills: ColumnBill[]; notes: string[] }> {
-  const ids = requestIdsOf(trials);
+  const ids = listRequestIds(trials);
   if (Object.values(ids).flat().length === 0)
     throw new InputError(`${path} has no AvalAI request ids. Only this pack's providers record them.`);
   const api = connect();
@@ -82,5 +82,5 @@ export async function billsOf(
       "Some of Promptfoo's own graders keep no request id, and are left out.",
     trials.some((trial) => trial.cached) && 'Cached trials are counted here, though an earlier run paid for them.',
   ].filter((note) => typeof note === 'string');
-  return { bills: byColumn(trials).map(([name, own]) => billOf(name, own, charges, credit.tomanPerUsd)), notes };
+  return { bills: byColumn(trials).map(([name, own]) => totalBill(name, own, charges, credit.tomanPerUsd)), notes };
 }

@@ -36,7 +36,7 @@ export function isLeadUp({ side, round }: Trial): boolean {
   return round > 0 && side === undefined;
 }
 
-export function requestIdsOf(trials: readonly Trial[]): Ids {
+export function listRequestIds(trials: readonly Trial[]): Ids {
   const unique = (ids: (trial: Trial) => readonly string[]): string[] => [...new Set(trials.flatMap(ids))];
   return {
     served: unique((trial) => trial.requestIds ?? []),
@@ -46,7 +46,7 @@ export function requestIdsOf(trials: readonly Trial[]): Ids {
   };
 }
 
-export function billOf(
+export function totalBill(
   column: string,
   trials: readonly Trial[],
   charges: ReadonlyMap<string, Charge>,
@@ -64,7 +64,7 @@ export function billOf(
       sumKnown(found.map(({ usd, toman }) => toman ?? (tomanPerUsd && usd * tomanPerUsd))),
     );
   };
-  const { served, failed, judges, simulatedUser } = requestIdsOf(trials);
+  const { served, failed, judges, simulatedUser } = listRequestIds(trials);
   const paid = [
     ...new Map(
       trials.filter((trial) => trial.requestIds?.length).map((trial) => [trial.requestIds?.[0], trial]),
@@ -73,7 +73,7 @@ export function billOf(
   const estimate = (some: readonly Trial[]): Money =>
     money(sumKnown(some.map((trial) => trial.costUsd)), sumKnown(some.map((trial) => trial.costToman)));
   const graded = paid.filter((trial) => !isLeadUp(trial));
-  const gradedIds = requestIdsOf(trials.filter((trial) => !isLeadUp(trial)));
+  const gradedIds = listRequestIds(trials.filter((trial) => !isLeadUp(trial)));
   const pending = [...served, ...judges, ...simulatedUser].filter((id) => !charges.has(id));
   const passes = graded.filter((trial) => trial.outcome === 'pass');
   const perPass = ({ usd, toman }: Money, known = true): Money => {

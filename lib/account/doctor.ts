@@ -8,10 +8,10 @@ import { resolvePolicy } from '../store/terms.ts';
 import type { ConnectionOptions, Environment } from '../wire/options.ts';
 import { fetchAccountState } from './account-state.ts';
 import type { Checkup, Section } from './checkup.ts';
-import { type FirstPass, firstPassOf, forecast } from './forecast.ts';
+import { type FirstPass, forecast, forecastFirstPass } from './forecast.ts';
 import { Prober } from './prober.ts';
 import { probeNeeds, probeSpare } from './probes.ts';
-import { type Target, targetsOf } from './targets.ts';
+import { loadTargets, type Target } from './targets.ts';
 
 export interface Examination {
   env: Environment;
@@ -70,8 +70,8 @@ export async function examine(suite: string, examination: Examination): Promise<
   const own = plan.models.filter((use) => !isForeign(use));
   if (own.length === 0)
     throw new InputError(`${suite} has no App, Chat, Responses, Messages or Gemini provider to probe, and no judge.`);
-  const pass = firstPassOf(plan, await resolvePolicy({ policy: plan.policy, source: suite }, {}));
-  const { targets, broken } = await targetsOf(own.filter(({ route }) => route !== 'replay' && route !== 'app'));
+  const pass = forecastFirstPass(plan, await resolvePolicy({ policy: plan.policy, source: suite }, {}));
+  const { targets, broken } = await loadTargets(own.filter(({ route }) => route !== 'replay' && route !== 'app'));
   // Only a run shows which models a program calls, so of an App just the account is examined.
   const apps = own.filter(({ route }) => route === 'app');
   const users = [

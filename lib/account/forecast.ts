@@ -1,7 +1,7 @@
 // The calls, cost and time of a check's first pass. Re-runs, and the calls after an agent's tools, come on top.
 
 import { screenTrials } from '../gate/allocate.ts';
-import { samplingOf } from '../gate/drawing/sampling.ts';
+import { chooseSampling } from '../gate/drawing/sampling.ts';
 import type { Policy } from '../model/policy.ts';
 import type { Plan, PlannedColumn, PlannedTest } from '../promptfoo/runner/plan.ts';
 import { sum } from '../stats/summary.ts';
@@ -32,8 +32,8 @@ function baselineColumns({ columns }: Plan): PlannedColumn[] {
 }
 
 /** As `check` would draw it when it is given no options. */
-export function firstPassOf(plan: Plan, policy: Policy): FirstPass {
-  const sampling = samplingOf('drawn', {}, policy);
+export function forecastFirstPass(plan: Plan, policy: Policy): FirstPass {
+  const sampling = chooseSampling('drawn', {}, policy);
   const baseline = baselineColumns(plan);
   return plan.tests.map((test) =>
     test.columns.map((index) => {

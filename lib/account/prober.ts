@@ -9,7 +9,7 @@ import { rateReadings } from '../gateway/rate-headers.ts';
 import type { Endpoint } from '../wire/endpoint.ts';
 import type { ConnectionOptions, Environment } from '../wire/options.ts';
 import type { Route, Settings } from '../wire/route.ts';
-import { usageOf } from '../wire/usage.ts';
+import { readUsage } from '../wire/usage.ts';
 import type { ProbeResult, Sample } from './checkup.ts';
 
 /** One retry gets past a dropped request, and an outage is still reported soon. */
@@ -19,7 +19,7 @@ const MAX_STEPS = 2;
 /** AvalAI states a cost to this many places, and an embedding's needs most of them. */
 const COST_DIGITS = 10;
 
-export interface Question {
+export interface ProbeRequest {
   /** What a departure calls the reply. */
   name: string;
   messages: JsonObject[];
@@ -47,7 +47,7 @@ export class Prober {
   }
 
   /** Goes through the providers' own loop, so the requests are the run's. No tool of the suite is ever run. */
-  converse(route: Route, settings: Settings, { name, messages, followUps }: Question): Promise<Finished> {
+  converse(route: Route, settings: Settings, { name, messages, followUps }: ProbeRequest): Promise<Finished> {
     return runConversation({
       route,
       settings: { ...settings, keepThinking: false, maxSteps: Math.min(MAX_STEPS, settings.maxSteps ?? MAX_STEPS) },
@@ -60,7 +60,7 @@ export class Prober {
 
   /** AvalAI's documents promise no cost and no tier on the native routes. */
   #departuresOf({ body, requestId }: Exchange, isNative: boolean): string[] {
-    const { input, usd } = usageOf(body, undefined);
+    const { input, usd } = readUsage(body, undefined);
     const isEmbedding = Array.isArray(body.data);
     return [
       !requestId && 'has no avalai-request-id header, so "cost" cannot look it up',
@@ -80,7 +80,7 @@ export class Prober {
   }
 
   #sampleOf(request: JsonObject, { body, latencyMs, requestId, simulated }: Exchange): Prober['first'] {
-    const { usd, input: inputTokens, output: outputTokens = 0 } = usageOf(body, undefined);
+    const { usd, input: inputTokens, output: outputTokens = 0 } = readUsage(body, undefined);
     const [requestsPerMinute, tokensPerMinute] = ['requests', 'tokens'].map((bucket) =>
       asNumber(this.#client.headers?.get(`x-ratelimit-limit-${bucket}`)),
     );

@@ -11,7 +11,7 @@ import type { Settings } from '../wire/route.ts';
 import { ROUTES } from '../wire/table.ts';
 import { CAPABILITIES, type Capability, lacksAnswer, SAY_OK } from './capabilities.ts';
 import type { ProbeResult } from './checkup.ts';
-import type { Prober, Question } from './prober.ts';
+import type { ProbeRequest, Prober } from './prober.ts';
 import { narrow, without } from './refusal.ts';
 import type { Target, TextTarget } from './targets.ts';
 
@@ -20,7 +20,7 @@ const STAND_IN_OUTPUT_TOKENS = 1000;
 /** OpenAI refuses `json_object` unless a message has the word JSON in it. */
 const SAY_OK_IN_JSON = 'Reply with: {"JSON": "ok"}';
 
-interface Probe extends Question {
+interface Probe extends ProbeRequest {
   fault(run: Finished): string | false;
 }
 

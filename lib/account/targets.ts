@@ -38,7 +38,7 @@ async function load({ label, role, route, config, rubric: path, fault }: Planned
 }
 
 /** `broken` has a section for each model that no call would reach, because its options or its files are wrong. */
-export async function targetsOf(uses: readonly PlannedModel[]): Promise<{ targets: Target[]; broken: Section[] }> {
+export async function loadTargets(uses: readonly PlannedModel[]): Promise<{ targets: Target[]; broken: Section[] }> {
   const found = new Map<string, Model & { uses: PlannedModel[] }>();
   const broken = new Map<string, Section>();
   for (const use of uses.toSorted((a, b) => Number(a.role === 'grader') - Number(b.role === 'grader'))) {

@@ -11,8 +11,8 @@ import { InputError, messageOf } from '../core/errors.ts';
 import { asObject, mapValues } from '../core/json.ts';
 import { withoutSecrets } from '../core/secrets.ts';
 import { replaceKey } from '../gateway/secrecy.ts';
-import { type AppConfig, folderOf, wordsOf } from '../promptfoo/plugin/app-config.ts';
-import { environmentOf } from '../promptfoo/plugin/provider-config.ts';
+import { type AppConfig, commandWords, programFolder } from '../promptfoo/plugin/app-config.ts';
+import { providerEnvironment } from '../promptfoo/plugin/provider-config.ts';
 import { oneLine, printable } from '../text/display.ts';
 import { masked } from '../text/logged.ts';
 import { killGroup, killTree } from './kill-tree.ts';
@@ -70,9 +70,15 @@ export class Child {
     access: RecorderAccess,
     more: Record<string, string>,
   ): Promise<Child> {
-    const [program = '', ...args] = wordsOf(config);
-    const cwd = folderOf(config);
-    const given = { ...DEFAULTS, ...environmentOf(config), ...mapValues(config.env ?? {}, String), PWD: cwd, ...more };
+    const [program = '', ...args] = commandWords(config);
+    const cwd = programFolder(config);
+    const given = {
+      ...DEFAULTS,
+      ...providerEnvironment(config),
+      ...mapValues(config.env ?? {}, String),
+      PWD: cwd,
+      ...more,
+    };
     const env = behindRecorder(given, recorder.connection, access);
     try {
       // In a process group of its own, all that it starts can be ended with it.

@@ -10,7 +10,7 @@ import {
   MAX_ANSWER_BYTES,
   type Occasion,
   type Program,
-  type Question,
+  type ProgramInput,
   type Taken,
   TOO_LONG,
   tooSlow,
@@ -48,7 +48,7 @@ export class Command implements Program {
     for (const child of this.#children) child.kill();
   }
 
-  #inputFor({ text, messages }: Question, { context }: Occasion): string {
+  #inputFor({ text, messages }: ProgramInput, { context }: Occasion): string {
     return this.#config.input === 'json' ? `${JSON.stringify({ messages, vars: ownVars(context?.vars) })}\n` : text;
   }
 

@@ -8,7 +8,7 @@ export const DEFAULT_TIMEOUT_MS = 300_000;
 /** Several times the longest reply of any model. A trial's results hold the answer more than once. */
 export const MAX_ANSWER_BYTES = 2 * 2 ** 20;
 
-export interface Question {
+export interface ProgramInput {
   /** The rendered prompt, or a later turn. */
   text: string;
   /** The conversation so far, with this turn, as Chat messages. */
@@ -21,7 +21,7 @@ export type Taken = { tape: Tape; latencyMs: number } & (
   | { broke: string }
 );
 
-export type Ask = (question: Question) => Promise<Taken>;
+export type Ask = (question: ProgramInput) => Promise<Taken>;
 
 export interface Occasion {
   context?: CallApiContextParams;

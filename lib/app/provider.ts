@@ -9,12 +9,14 @@ import { announceOnce } from '../core/announce.ts';
 import { asStrings, toList, withoutUndefined } from '../core/json.ts';
 import { GatewayClient } from '../gateway/client.ts';
 import { GatewayFault } from '../gateway/fault.ts';
+import { SHARED_VERSION } from '../gateway/meter.ts';
 import { APP_FAULT, type CallRecord, UNRECORDED, USE_THE_RECORDER } from '../model/call-record.ts';
-import { type AppConfig, appConfig, wordsOf } from '../promptfoo/plugin/app-config.ts';
-import { messagesOf, userOf } from '../promptfoo/plugin/conversation.ts';
-import { environmentOf, errorResponse, runLabels } from '../promptfoo/plugin/provider-config.ts';
+import type { Rewrite } from '../model/rewrite.ts';
+import { type AppConfig, appConfig, commandWords } from '../promptfoo/plugin/app-config.ts';
+import { createUser, parseMessages } from '../promptfoo/plugin/conversation.ts';
+import { errorResponse, providerEnvironment, runLabels } from '../promptfoo/plugin/provider-config.ts';
 import { refuseMissingFields } from '../promptfoo/plugin/references.ts';
-import { responseOf } from '../promptfoo/plugin/response.ts';
+import { toResponse } from '../promptfoo/plugin/response.ts';
 import { traceCalls } from '../promptfoo/plugin/tracing.ts';
 import { oneLine } from '../text/display.ts';
 import { Command } from './command.ts';
@@ -34,20 +36,21 @@ interface Running {
 export class AppProvider implements ApiProvider {
   readonly config: AppConfig;
   label?: string;
-  /** Tells `check` that every call passes through its meter. */
-  readonly metered = true;
-  /** Tells `rank` that a copy with another `model` calls that model. */
-  readonly takesModel = true;
+  /** Tells a host that every call passes through its meter. */
+  readonly metered = SHARED_VERSION;
+  /** A host sets this before the first call. */
+  rewrite: Rewrite | undefined;
   /** The program may use any route. */
   readonly mayOmitCost = true;
   #running: Running | undefined;
 
   constructor(options: ProviderOptions = {}) {
     this.config = appConfig(options);
+    this.rewrite = this.config.model ? { model: this.config.model } : undefined;
   }
 
   id(): string {
-    return this.config.model ? `avalai:app:${this.config.model}` : 'avalai:app';
+    return this.rewrite ? `avalai:app:${this.rewrite.model}` : 'avalai:app';
   }
 
   async callApi(
@@ -60,14 +63,14 @@ export class AppProvider implements ApiProvider {
       refuseMissingFields(context);
       const { recorder, program, ended } = this.#prepare();
       const signal = AbortSignal.any([ended.signal, ...toList(options?.abortSignal)]);
-      const messages = messagesOf(prompt, context?.prompt?.raw);
+      const messages = parseMessages(prompt, context?.prompt?.raw);
       const { run, user } = await program.trial({ context, signal }, async (ask) => {
-        const user = userOf(context, messages, this.config, signal);
+        const user = createUser(context, messages, this.config, signal);
         return { user, run: await runApp(ask, { text: prompt, messages }, user.speak, recorder.connection.apiKey) };
       });
       if (signal.aborted) throw new GatewayFault('aborted', 'The run was stopped.');
       if (context?.traceparent) await traceCalls(run.transcript);
-      return user.account(this.#responseOf(run, label, recorder.connection.apiKey));
+      return user.account(this.#toResponse(run, label, recorder.connection.apiKey));
     } catch (error) {
       return errorResponse(error, label);
     }
@@ -85,23 +88,24 @@ export class AppProvider implements ApiProvider {
   #prepare(): Running {
     if (this.#running) return this.#running;
     const { config } = this;
-    const recorder = new Recorder(new GatewayClient(config, environmentOf(config)), config.model || undefined);
+    const recorder = new Recorder(new GatewayClient(config, providerEnvironment(config)), this.rewrite);
     const program = new (config.serve ? Service : Command)(config, recorder);
     this.#running = { recorder, program, ended: new AbortController() };
     return this.#running;
   }
 
-  #responseOf(run: AppRun, shared: CallRecord, apiKey: string): ProviderResponse {
+  #toResponse(run: AppRun, shared: CallRecord, apiKey: string): ProviderResponse {
     const { calls, broke, fault } = run;
     const models = asStrings(calls.map(({ route, request }) => route && request.model));
     const unrecorded = (calls.length === 0 && !broke) || undefined;
     if (calls.length === 0)
       announceOnce(
-        `${UNRECORDED} in a trial of "${oneLine(wordsOf(this.config).join(' '), 80)}", so its cost is unknown. ${USE_THE_RECORDER}`,
+        `${UNRECORDED} in a trial of "${oneLine(commandWords(this.config).join(' '), 80)}", so its cost is unknown. ${USE_THE_RECORDER}`,
       );
-    const model = this.config.model || [...new Set(models)].sort().join(', ') || undefined;
-    const label = withoutUndefined({ ...shared, model, unrecorded });
-    const response = responseOf(run, { label, prices: this.config.prices, cached: false, apiKey });
+    const rewritten = this.rewrite && calls.filter(({ isRewritten }) => isRewritten).length;
+    const model = this.rewrite?.model || [...new Set(models)].sort().join(', ') || undefined;
+    const label = withoutUndefined({ ...shared, model, unrecorded, rewritten });
+    const response = toResponse(run, { label, prices: this.config.prices, cached: false, apiKey });
     if (fault || !broke) return response;
     const { cost, latencyMs, tokenUsage, metadata } = response;
     // A client that went to its own address with the stand-in key dies of a 401, which does not name the cause.

@@ -5,7 +5,7 @@ import { invitesReply, type Speaker } from '../gateway/agent/user.ts';
 import type { GatewayFault } from '../gateway/fault.ts';
 import { replaceKey } from '../gateway/secrecy.ts';
 import { joinThoughts } from '../model/thinking.ts';
-import type { Ask, Question } from './program.ts';
+import type { Ask, ProgramInput } from './program.ts';
 import type { Call } from './recorder/tape.ts';
 import { stopOf, Timeline } from './recorder/timeline.ts';
 
@@ -39,7 +39,12 @@ function finished(
 }
 
 /** A program may read the real key from a file and print it, so `apiKey` is taken out of its answers. */
-export async function runApp(ask: Ask, opening: Question, speak: Speaker | undefined, apiKey: string): Promise<AppRun> {
+export async function runApp(
+  ask: Ask,
+  opening: ProgramInput,
+  speak: Speaker | undefined,
+  apiKey: string,
+): Promise<AppRun> {
   const timeline = new Timeline(promptSteps(opening.messages));
   const turns: Turn[] = [];
   const calls: Call[] = [];

@@ -13,7 +13,7 @@ import {
   DEFAULT_TIMEOUT_MS,
   type Occasion,
   type Program,
-  type Question,
+  type ProgramInput,
   type Taken,
   TOO_LONG,
   tooSlow,
@@ -145,7 +145,7 @@ export class Service implements Program {
     return this.#listener ?? this.#ready();
   }
 
-  async #ask(question: Question, visit: Visit): Promise<Taken> {
+  async #ask(question: ProgramInput, visit: Visit): Promise<Taken> {
     // A run that has ended must not start the service again.
     const listener = visit.signal?.aborted ? 'The run was stopped.' : await this.#ready();
     const tape = new Tape(repeatOf(visit.context));
@@ -189,7 +189,7 @@ export class Service implements Program {
 
   async #call(
     { http }: Listener,
-    { text, messages }: Question,
+    { text, messages }: ProgramInput,
     visit: Visit,
     late: AbortSignal,
   ): Promise<ProviderResponse> {

@@ -4,7 +4,7 @@ import { dirname, join, relative, resolve, sep } from 'node:path';
 import { fingerprint } from '../core/hash.ts';
 import { pathFrom } from '../core/paths.ts';
 import { baselineEnvironment } from './environment.ts';
-import { commitOf, topOf, trackedFiles } from './git.ts';
+import { findTop, resolveCommit, trackedFiles } from './git.ts';
 
 export interface Checkout {
   root: string;
@@ -16,7 +16,7 @@ export interface Checkout {
 }
 
 /** A suite's path with the links in its folder followed, as git sees it. */
-export function realPathOf(suite: string): string {
+export function resolveLinks(suite: string): string {
   const path = resolve(suite);
   return existsSync(dirname(path)) ? join(realpathSync(dirname(path)), relative(dirname(path), path)) : path;
 }
@@ -32,7 +32,7 @@ async function checkoutAt(
     root,
     cwd,
     env,
-    commit: top && (await commitOf(top)),
+    commit: top && (await resolveCommit(top)),
     async files() {
       if (top) files ??= trackedFiles(top);
       return files;
@@ -41,17 +41,17 @@ async function checkoutAt(
 }
 
 export async function workingCheckout(): Promise<Checkout> {
-  const top = await topOf('.');
+  const top = await findTop('.');
   return checkoutAt(top, top ?? process.cwd(), process.cwd(), process.env);
 }
 
 /** Where a baseline suite runs: in another checkout when it lies in one, and else in ours. */
-export async function checkoutOf(theirs: string, ours: string, home: Checkout): Promise<Checkout> {
-  const suite = realPathOf(theirs);
-  const top = await topOf(dirname(suite));
+export async function findCheckout(theirs: string, ours: string, home: Checkout): Promise<Checkout> {
+  const suite = resolveLinks(theirs);
+  const top = await findTop(dirname(suite));
   // A plain copy of the project is known by holding the suite at the same path as ours does.
   const copyOf = (base: string): string | undefined => {
-    const tail = sep + relative(base, realPathOf(ours));
+    const tail = sep + relative(base, resolveLinks(ours));
     const root = suite.endsWith(tail) ? suite.slice(0, -tail.length) : undefined;
     return root === base ? undefined : root;
   };

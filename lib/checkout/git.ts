@@ -45,7 +45,7 @@ async function list(folder: string, [command = '', ...args]: string[]): Promise<
 }
 
 /** The top of the checkout that this folder lies in, if it lies in one. */
-export async function topOf(folder: string): Promise<string | undefined> {
+export async function findTop(folder: string): Promise<string | undefined> {
   const top = await answer(folder, 'rev-parse', '--show-toplevel');
   return top ? realpath(top) : undefined;
 }
@@ -58,11 +58,11 @@ export async function whyNoRepository(folder: string): Promise<InputError> {
   );
 }
 
-export function commitOf(top: string, ref = 'HEAD'): Promise<string | undefined> {
+export function resolveCommit(top: string, ref = 'HEAD'): Promise<string | undefined> {
   return answer(top, 'rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`);
 }
 
-export function branchOf(top: string): Promise<string | undefined> {
+export function currentBranch(top: string): Promise<string | undefined> {
   return answer(top, 'branch', '--show-current');
 }
 
@@ -75,11 +75,11 @@ export async function mergeBase(top: string, ref: string): Promise<string> {
   const shallow = (await answer(top, 'rev-parse', '--is-shallow-repository')) === 'true';
   const deepen =
     'This is a shallow clone: run "git fetch --unshallow". In GitHub Actions set "fetch-depth: 0", and in GitLab "GIT_DEPTH: 0".';
-  if (!(await commitOf(top)))
+  if (!(await resolveCommit(top)))
     throw new InputError(`${top} has no commit yet, so --against has no baseline. Commit the suite first.`);
-  const theirs = await commitOf(top, ref);
+  const theirs = await resolveCommit(top, ref);
   if (!theirs) {
-    const fix = (await commitOf(top, `origin/${ref}`))
+    const fix = (await resolveCommit(top, `origin/${ref}`))
       ? `Use --against origin/${ref}.`
       : 'Check the name, or fetch it with "git fetch origin".';
     throw new InputError(
@@ -93,7 +93,7 @@ export async function mergeBase(top: string, ref: string): Promise<string> {
   );
 }
 
-function entriesOf(lines: readonly string[], blobAt: number): { mode: string; blob: string; path: string }[] {
+function parseEntries(lines: readonly string[], blobAt: number): { mode: string; blob: string; path: string }[] {
   return lines.map((line) => {
     const fields = line.slice(0, line.indexOf('\t')).split(' ');
     return { mode: fields[0] ?? '', blob: fields[blobAt] ?? '', path: line.slice(line.indexOf('\t') + 1) };
@@ -102,12 +102,12 @@ function entriesOf(lines: readonly string[], blobAt: number): { mode: string; bl
 
 /** Each file of a commit, with git's hash of it. */
 export async function committedFiles(top: string, commit: string): Promise<Map<string, string>> {
-  return new Map(entriesOf(await list(top, ['ls-tree', '-r', commit]), 2).map(({ path, blob }) => [path, blob]));
+  return new Map(parseEntries(await list(top, ['ls-tree', '-r', commit]), 2).map(({ path, blob }) => [path, blob]));
 }
 
 /** Each tracked file as it is in the working tree, with the hash that git would give it. */
 export async function trackedFiles(top: string): Promise<Map<string, string>> {
-  const entries = entriesOf(await list(top, ['ls-files', '--stage']), 1);
+  const entries = parseEntries(await list(top, ['ls-files', '--stage']), 1);
   const files = new Map(entries.map(({ path, blob }) => [path, blob]));
   const submodules = new Set(entries.filter(({ mode }) => mode === SUBMODULE).map(({ path }) => path));
   const touched = (await list(top, ['diff-files', '--name-only'])).filter((path) => !submodules.has(path));
@@ -140,7 +140,7 @@ export async function exportCommit(top: string, commit: string, folder: string, 
   await mkdir(folder, { recursive: true });
   await git(top, ['read-tree', commit], { env });
   await git(top, ['checkout-index', '--all', `--prefix=${folder}/`], { env });
-  for (const { mode, blob, path } of entriesOf(await list(top, ['ls-tree', '-r', commit]), 2))
+  for (const { mode, blob, path } of parseEntries(await list(top, ['ls-tree', '-r', commit]), 2))
     if (mode === SUBMODULE && existsSync(join(top, path, '.git')))
       await exportCommit(join(top, path), blob, join(folder, path), index);
 }

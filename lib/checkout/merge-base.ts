@@ -8,7 +8,7 @@ import type { Note } from '../model/note.ts';
 import type { Watcher } from '../model/watcher.ts';
 import type { Plan } from '../promptfoo/runner/plan.ts';
 import { oneLine } from '../text/display.ts';
-import { type Checkout, realPathOf } from './checkout.ts';
+import { type Checkout, resolveLinks } from './checkout.ts';
 import { install, shareUntracked } from './dependencies.ts';
 import { baselineEnvironment } from './environment.ts';
 import { FormerSuites } from './former-suites.ts';
@@ -59,7 +59,7 @@ export class MergeBase {
   /** The baseline's version of one of our files, under its old name if it was renamed. Undefined for a new one. */
   counterpartOf(path: string): string | undefined {
     const { trees, former } = this.#export;
-    const own = realPathOf(path);
+    const own = resolveLinks(path);
     const theirs = isInside(trees.home, own) ? former.formerPathOf(pathFrom(trees.home, own)) : undefined;
     return theirs && join(trees.root, theirs);
   }

@@ -3,7 +3,7 @@ import { basename, extname, join } from 'node:path';
 import { InputError } from '../core/errors.ts';
 import { pathFrom } from '../core/paths.ts';
 import type { Suite } from '../model/verdict.ts';
-import { realPathOf } from './checkout.ts';
+import { resolveLinks } from './checkout.ts';
 
 /** In the order in which Promptfoo looks for them. */
 const DEFAULT_FILES = ['yaml', 'yml', 'json', 'cjs', 'cts', 'js', 'mjs', 'mts', 'ts'].map(
@@ -30,7 +30,7 @@ export function namedSuites(given: readonly string[], root: string): NamedSuite[
       );
     return statSync(path, { throwIfNoEntry: false })?.isDirectory() ? (defaultIn(path) ?? path) : path;
   });
-  const suites = [...new Map(files.map((file) => [pathFrom(root, realPathOf(file)), file]))];
+  const suites = [...new Map(files.map((file) => [pathFrom(root, resolveLinks(file)), file]))];
   const nameOf = (path: string): string => basename(path, extname(path));
   return suites.map(([path, file]) => {
     const shared = suites.some(([other]) => other !== path && nameOf(other) === nameOf(path));

@@ -4,7 +4,7 @@ import { suggest } from '../core/nearest.ts';
 import type { Since } from '../model/monitoring.ts';
 import { asciiDigits } from '../text/fold.ts';
 import { LOG_FIELDS, type Mapping } from '../traffic/formats/call-log.ts';
-import { timeOf } from '../traffic/span.ts';
+import { readTime } from '../traffic/span.ts';
 import { list } from './arguments.ts';
 
 const UNIT_MS: Record<string, number> = { s: 1e3, m: 60e3, h: 3600e3, d: 86_400e3, w: 604_800e3 };
@@ -42,7 +42,7 @@ export function duration(text: string): number {
 export function since(text: string): Since {
   const now = Date.now();
   if (/[smhdw]$/.test(text)) return { from: now - duration(text), now };
-  const from = timeOf(text);
+  const from = readTime(text);
   if (from === undefined)
     throw new InvalidArgumentError('Give a length of time such as 24h, or a time such as 2026-03-21T08:00Z.');
   return { from };

@@ -1,171 +1,106 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { workingCheckout } from '../checkout/checkout.ts';
 import { MergeBase } from '../checkout/merge-base.ts';
-import { type NamedSuite, namedSuites } from '../checkout/suites.ts';
 import { InputError } from '../core/errors.ts';
 import { toList } from '../core/json.ts';
-import { withScratch } from '../core/scratch.ts';
 import { NO_SPEND } from '../model/spend.ts';
-import { invalid, type Verdict } from '../model/verdict.ts';
+import type { Verdict } from '../model/verdict.ts';
 import type { Watcher } from '../model/watcher.ts';
 import { refuseBaselineInOutput } from '../run/baseline.ts';
-import { type CheckedSuite, checkSuite, prepareSuite, type SuiteContext } from '../run/check-suite.ts';
-import { decide, orInvalid, spendOf } from '../run/decide.ts';
-import { Hosts } from '../run/hosts.ts';
+import { type CheckedSuite, toCheckedSuite, toFailedSuite } from '../run/checked-suite.ts';
+import { orInvalid } from '../run/decide.ts';
+import { recallBaseline, splitSides, storedRows } from '../run/earlier-trials.ts';
+import type { Hosts } from '../run/hosts.ts';
+import type { Surroundings } from '../run/lineup.ts';
+import { withOutput } from '../run/lock.ts';
+import { type JournaledSuite, openRun, type Run, refuseStaleJournal } from '../run/open.ts';
 import type { CheckOptions } from '../run/options.ts';
-import { sum } from '../stats/summary.ts';
+import { prepareSuite } from '../run/prepare.ts';
+import { describeRound } from '../run/progress.ts';
+import { drawUntil, untilDecided } from '../run/rounds.ts';
 import { addToHistory } from '../store/history.ts';
-import { Journal } from '../store/journal.ts';
-import { archiveJournals, JOURNAL_FOLDER } from '../store/journal-files.ts';
-import { type FailedPart, voidResults, writeResults } from '../store/record.ts';
-import { refuseUsersResults } from '../store/result-copies.ts';
-import { RESULTS_FILE, readSaved } from '../store/results.ts';
-import { type SavedSuite, trialsOfParts } from '../store/sides.ts';
-import { type Destination, hostLockOf, refuseUsersArtifacts, withOutput, writeArtifacts } from './output.ts';
+import { CheckFolder } from './check-folder.ts';
+import type { Destination } from './output.ts';
 
-export const UNFINISHED =
-  'This check has not finished: it is still running, or it was stopped. Go on with "avalai-eval check --resume".';
-
-type Outcome = CheckedSuite | { part: FailedPart; rows: 0; lines(): []; history: [] };
-
-/** A suite that fails makes the run invalid, and the others still run. */
-async function checkOrFail(suite: NamedSuite, context: SuiteContext): Promise<Outcome> {
-  const hosts = new Hosts(context);
-  try {
-    return await hosts.closeAfter(() => checkSuite(suite, hosts, context));
-  } catch (error) {
-    context.watcher.signal.throwIfAborted();
-    if (!(error instanceof InputError)) throw error;
-    const part = { suite: { name: suite.name, path: suite.path }, spend: context.journal.spent, error: error.message };
-    return { part, rows: 0, lines: () => [], history: [] };
-  }
-}
-
-/** One suite at a time, because each host holds a whole Promptfoo in memory. */
-async function checkAll(
-  options: CheckOptions,
-  watcher: Watcher,
-  journals: Journal[],
-  onAccepted: () => Promise<void>,
-): Promise<Outcome[]> {
-  const startedAt = new Date().toISOString();
-  const home = await workingCheckout();
-  const suites = namedSuites(options.suites, home.root);
-  const folderOf = ({ name }: NamedSuite): string =>
-    join(options.out, JOURNAL_FOLDER, suites.length > 1 ? encodeURIComponent(name) : '');
-  journals.push(...suites.map((suite) => new Journal(folderOf(suite))));
-  for (const journal of options.resume ? journals : []) await journal.open();
-
-  let archived = options.resume ? Promise.resolve() : undefined;
-  const archivePreviousJournals = (): Promise<void> => {
-    archived ??= archiveJournals(options.out);
-    return archived;
-  };
-  const spent = () => spendOf(journals.map((journal) => ({ spend: journal.spent })));
-  return withScratch(async (scratch) => {
-    const mergeBase =
-      options.against === undefined ? undefined : await MergeBase.export(options.against, home, scratch);
-    const shared = {
-      options,
-      watcher,
-      scratch,
-      home,
-      mergeBase,
-      lock: hostLockOf(options.out),
-      suites: suites.length,
-      startedAt,
-      spent,
-      archivePreviousJournals,
-      onAccepted,
-    };
-    // The suites share one results file, so each must be fit to resume before any of them replaces it.
-    for (const [index, journal] of journals.entries()) {
-      if (suites.length === 1 || !journal.state) continue;
-      const hosts = new Hosts(shared);
-      await hosts.closeAfter(() => prepareSuite(suites[index] as NamedSuite, hosts, { ...shared, journal }));
-    }
-    const outcomes: Outcome[] = [];
-    for (const [index, suite] of suites.entries()) {
-      if (suites.length > 1) watcher.onStep(`Suite ${index + 1} of ${suites.length}: ${suite.file}`);
-      outcomes.push(await checkOrFail(suite, { ...shared, journal: journals[index] as Journal }));
-    }
-    return outcomes;
-  });
-}
-
-/** Saves the results, and decides from the file exactly as `gate` would. */
-async function conclude(outcomes: readonly Outcome[], { out, history }: CheckOptions): Promise<Verdict> {
-  const parts = outcomes.map(({ part }) => part);
-  const path = join(out, RESULTS_FILE);
-  async function* lines(): AsyncGenerator<string> {
-    for (const outcome of outcomes) yield* outcome.lines();
-  }
-  await writeResults(path, parts, sum(outcomes.map(({ rows }) => rows)), lines());
-  const file = await readSaved(path, {
-    slices: [...new Set(parts.flatMap((part) => ('terms' in part ? toList(part.terms.policy.slices) : [])))],
-  });
-  const suites = (file.parts ?? []).map((part): SavedSuite => {
-    if ('error' in part) return part;
-    const held = [{ part, file }];
-    return {
-      suite: part.suite,
-      trials: trialsOfParts(held, part.sampling.shards > 1),
-      held,
-      candidate: file,
-      drawn: true,
-    };
-  });
-  const verdict = await decide(suites, [file], {});
-  const columns = outcomes.flatMap((outcome) => outcome.history);
-  if (history && columns.length > 0) await addToHistory(history, verdict, columns);
-  return verdict;
-}
-
-/** Runs the suites, draws again where things look worse, decides, and writes the artifacts. */
 export function runCheck(options: CheckOptions & Destination, watcher: Watcher): Promise<Verdict> {
-  return orInvalid(async () => {
+  return orInvalid(() => {
     refuseBaselineInOutput(options);
     return withOutput(options.out, async () => {
-      const results = join(options.out, RESULTS_FILE);
-      await refuseUsersArtifacts(options.out);
-      await refuseUsersResults(options.out, [RESULTS_FILE]);
-      let isCleared = false;
-      // So that no kill can leave an earlier verdict looking current.
-      const clear = async (): Promise<void> => {
-        if (isCleared) return;
-        isCleared = true;
-        await voidResults(results, UNFINISHED);
-        await writeArtifacts(invalid(UNFINISHED), options);
-      };
-      // A resume may yet be refused, and then changes nothing.
-      if (!options.resume || !existsSync(results)) await clear();
-      const journals: Journal[] = [];
-      const decided = await orInvalid(async () => {
-        const outcomes = await checkAll(options, watcher, journals, clear);
-        return isCleared
-          ? conclude(outcomes, options)
-          : decide(
-              outcomes.flatMap(({ part }) => ('error' in part ? part : [])),
-              [],
-              {},
-            );
-      });
-      const verdict = {
-        ...decided,
-        spend: decided.spend === NO_SPEND ? spendOf(journals.map(({ spent }) => ({ spend: spent }))) : decided.spend,
-      };
-      if (!isCleared) {
-        watcher.onStep(`Nothing was resumed. The results and the reports in ${options.out} are the earlier check's.`);
-        return verdict;
-      }
-      const faults = verdict.suites.flatMap(({ findings }) =>
-        findings.flatMap((finding) => ('message' in finding ? [finding.message] : [])),
+      const folder = new CheckFolder(options);
+      await folder.claim();
+      const verdict = await orInvalid(() =>
+        openRun({ options, watcher, clearConclusion: () => folder.clear() }, async (run) => {
+          const decided = await orInvalid(() => checkAndDecide(run, folder, options));
+          return decided.spend === NO_SPEND ? { ...decided, spend: run.spent } : decided;
+        }),
       );
-      if (faults.length === verdict.suites.length && !watcher.signal.aborted)
-        await voidResults(results, `The last check in ${options.out} reached no verdict: ${faults.join('\n')}`);
-      await writeArtifacts(verdict, options);
+      await folder.publish(verdict, watcher);
       return verdict;
     });
   });
+}
+
+async function checkAndDecide(run: Run, folder: CheckFolder, options: CheckOptions): Promise<Verdict> {
+  const { home, scratch, watcher, suites } = run;
+  const mergeBase = options.against === undefined ? undefined : await MergeBase.export(options.against, home, scratch);
+  const surroundings = { options, home, watcher, mergeBase, suiteCount: suites.length };
+  if (suites.length > 1) await refuseStaleSuites(run, surroundings);
+
+  // One suite at a time, because each host holds a whole Promptfoo in memory.
+  const checked: CheckedSuite[] = [];
+  for (const [index, suite] of suites.entries()) {
+    if (suites.length > 1) watcher.onStep(`Suite ${index + 1} of ${suites.length}: ${suite.file}`);
+    checked.push(await checkOrFail(run, suite, surroundings));
+  }
+
+  const verdict = await folder.decide(checked);
+  const columns = checked.flatMap(({ history }) => history);
+  if (options.history && columns.length > 0) await addToHistory(options.history, verdict, columns);
+  return verdict;
+}
+
+/** The suites share one results file, so each must be fit to resume before any of them replaces it. */
+async function refuseStaleSuites(run: Run, surroundings: Surroundings): Promise<void> {
+  for (const suite of run.suites.filter(({ journal }) => journal.state)) {
+    const { identity } = await run.withHosts((hosts) => prepareSuite(suite, hosts, surroundings));
+    refuseStaleJournal(suite.journal, identity);
+  }
+}
+
+/** A suite that fails makes the run invalid, and the others still run. */
+async function checkOrFail(run: Run, suite: JournaledSuite, surroundings: Surroundings): Promise<CheckedSuite> {
+  try {
+    return await run.withHosts((hosts) => checkSuite(run, suite, hosts, surroundings));
+  } catch (error) {
+    run.watcher.signal.throwIfAborted();
+    if (!(error instanceof InputError)) throw error;
+    return toFailedSuite(suite, error.message);
+  }
+}
+
+async function checkSuite(
+  run: Run,
+  suite: JournaledSuite,
+  hosts: Hosts,
+  surroundings: Surroundings,
+): Promise<CheckedSuite> {
+  const { options, watcher } = surroundings;
+  const { journal } = suite;
+  const prepared = await prepareSuite(suite, hosts, surroundings);
+  const { identity, stamp, terms, lineup, selection, cellsById } = prepared;
+  const runner = await run.startDrawing(suite, hosts, {
+    identity,
+    stamp,
+    slices: toList(terms.policy.slices),
+    recall: () => recallBaseline(prepared, options.history),
+    storedRows: lineup.stored && storedRows(lineup.stored, selection),
+  });
+  const drawn = await drawUntil(runner, {
+    trials: [...journal.trials],
+    next: untilDecided(selection.cells, terms, (trials) => splitSides(prepared, journal, trials)),
+    onRound: ({ draws }) => {
+      const cases = new Set(draws.map(({ cell }) => cellsById.get(cell)?.test.case.id));
+      watcher.onRound(describeRound(draws, cases.size), run.spent);
+    },
+  });
+  watcher.signal.throwIfAborted();
+  return toCheckedSuite(prepared, journal, drawn, options);
 }

@@ -5,13 +5,14 @@ import { rename } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { writeAtomic } from '../core/write.ts';
 import { invalid, type Verdict } from '../model/verdict.ts';
-import { entriesIn, PartWriter } from '../promptfoo/results/read.ts';
+import { PartWriter } from '../promptfoo/results/read.ts';
 import { type DecideFlags, decideSaved, orInvalid } from '../run/decide.ts';
+import { withOutput } from '../run/lock.ts';
 import { sum } from '../stats/summary.ts';
 import { writeResults } from '../store/record.ts';
 import { recordCopies, refuseUsersResults } from '../store/result-copies.ts';
-import { inPathOrder, liesIn, RESULTS_FILE, readAllSaved, resultsPath } from '../store/results.ts';
-import { type Destination, refuseUsersArtifacts, withOutput, writeArtifacts } from './output.ts';
+import { inPathOrder, liesIn, RESULTS_FILE, readAllSaved, resultsPath, savedEntries } from '../store/results.ts';
+import { type Destination, refuseUsersArtifacts, writeArtifacts } from './output.ts';
 
 const PREVIOUS_FILE = 'results.previous.json';
 
@@ -32,7 +33,7 @@ async function mergeChecks(paths: readonly string[], target: string): Promise<vo
     const writer = new PartWriter();
     for (const { path, trials } of files) {
       let position = 0;
-      for await (const { restamped } of entriesIn(path)) {
+      for await (const { restamped } of savedEntries(path)) {
         const { suite, shard } = trials[position++] ?? {};
         yield restamped({ suite, shard }, writer);
       }

@@ -1,8 +1,6 @@
 // The folder that a verdict is written to.
 
-import { join, resolve } from 'node:path';
-import { InputError } from '../core/errors.ts';
-import { takeLock } from '../core/lock.ts';
+import { join } from 'node:path';
 import { batched, writeAtomic } from '../core/write.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { LANGUAGES, type LanguageCode } from '../report/languages/index.ts';
@@ -18,35 +16,11 @@ export interface Destination {
   lang?: LanguageCode;
 }
 
-/** The Promptfoo of a killed check lets its calls in flight finish for five seconds, and then needs a moment to end. */
-const HOST_WAIT_MS = 30_000;
-
 const DECISIONS = Object.values(LANGUAGES).flatMap(({ verdict }) =>
   Object.values(verdict.headlines).map((headline) => headline.split(':')[0]),
 );
 /** The CI templates write a summary too, before the check starts. */
 const SUMMARY_OPENING = new RegExp(`^(<div dir="rtl">\\s+)?## (${DECISIONS.join('|')}):`);
-
-export function hostLockOf(out: string): string {
-  return resolve(out, '.locks', 'host');
-}
-
-/** Holds the folder, so that two commands never mix their trials or their verdicts in it. */
-export async function withOutput<T>(out: string, use: () => Promise<T>): Promise<T> {
-  const busy = new InputError(
-    `Another check is running in ${out}, and has locked it. Wait for it, or give --out another folder.`,
-  );
-  const unlock = takeLock(join(out, '.locks', 'command'));
-  if (!unlock) throw busy;
-  try {
-    const unlockHost = takeLock(hostLockOf(out), { waitMs: HOST_WAIT_MS });
-    if (!unlockHost) throw busy;
-    unlockHost();
-    return await use();
-  } finally {
-    unlock();
-  }
-}
 
 export function refuseUsersArtifacts(out: string): Promise<void> {
   return refuseUsersFiles({

@@ -46,13 +46,19 @@ export function unreadable(path: string, error: unknown): InputError {
   }
 }
 
+/** Stands for bytes that are no text, where those are let through. JSON cannot hold it. */
+export const BAD_BYTES = '\0';
+
 export async function* readChunks(path: string, { fatal = true, gzip = false } = {}): AsyncGenerator<string> {
   try {
     let decoder: InstanceType<typeof TextDecoder> | undefined;
     const file = createReadStream(path);
     for await (const bytes of gzip ? pipeline(file, createGunzip(), () => {}) : file) {
       decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal });
-      yield decoder.decode(bytes, { stream: true });
+      const text = decoder.decode(bytes, { stream: true });
+      yield fatal || decoder.encoding !== 'utf-8' || bytes.includes('\uFFFD')
+        ? text
+        : text.replaceAll('\uFFFD', BAD_BYTES);
     }
     decoder?.decode();
   } catch (error) {
@@ -60,7 +66,7 @@ export async function* readChunks(path: string, { fatal = true, gzip = false } =
   }
 }
 
-export async function encodingOf(path: string): Promise<string> {
+export async function readEncoding(path: string): Promise<string> {
   return getBOMEncoding(await buffer(createReadStream(path, { end: 2 }))) ?? 'utf-8';
 }
 

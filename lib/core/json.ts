@@ -91,5 +91,7 @@ export function isTooDeep(value: unknown, room = MAX_DEPTH): boolean {
 }
 
 export function withoutUndefined<T extends object>(object: T): T {
-  return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as T;
+  const defined = {} as T;
+  for (const key in object) if (object[key] !== undefined) defined[key] = object[key];
+  return defined;
 }

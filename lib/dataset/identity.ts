@@ -5,7 +5,7 @@ import type { Doubt } from './read/grid.ts';
 import type { FileRecord } from './read/records.ts';
 import type { Row } from './row.ts';
 
-export interface Case {
+export interface DatasetCase {
   id: string;
   /** The id under which earlier results may hold this case, when it is another. */
   formerId?: string;
@@ -21,7 +21,7 @@ export interface Case {
 export const NO_ID_FIELD = 'none';
 
 /** A hash of what is asked and expected. Notes, ratings and the recorded answer are not part of it. */
-export function versionOf(row: Row): string {
+export function caseVersion(row: Row): string {
   const { item, assert, rubric, tool_results, follow_ups, simulated_user } = row;
   // A flat row's threshold is in its item already.
   const inItem = conform(fieldIn(item, 'threshold'), { type: 'number' }, true);
@@ -30,8 +30,8 @@ export function versionOf(row: Row): string {
 }
 
 /** The version in results and queues from before a row's threshold counted, when it is another. */
-export function formerVersionOf({ row, version }: Case): string | undefined {
-  const former = row.threshold === undefined ? version : versionOf({ ...row, threshold: undefined });
+export function formerCaseVersion({ row, version }: DatasetCase): string | undefined {
+  const former = row.threshold === undefined ? version : caseVersion({ ...row, threshold: undefined });
   return former === version ? undefined : former;
 }
 
@@ -47,13 +47,13 @@ function textIn(record: JsonObject, name: string): string | undefined {
 }
 
 /** Undefined when `idField` names a field that the row lacks. */
-export function idOf(row: Row, { record, typed }: FileRecord, idField: string | undefined): string | undefined {
+export function readCaseId(row: Row, { record, typed }: FileRecord, idField: string | undefined): string | undefined {
   if (idField === undefined || idField === NO_ID_FIELD) return row.case_id ?? row.id ?? fingerprint(row.item);
   return textIn(typed ?? record, idField) ?? row.case_id;
 }
 
 /** A former id is kept only where it can mean one case alone. */
-export function withClearFormerIds(cases: readonly Case[]): Case[] {
+export function withClearFormerIds(cases: readonly DatasetCase[]): DatasetCase[] {
   const holders = Map.groupBy(
     cases.flatMap(({ id, formerId }) => (formerId === undefined ? [id] : [id, formerId])),
     (id) => id,
@@ -70,7 +70,7 @@ function duplicateFix(row: Row, idField = NO_ID_FIELD): string {
   return `Give each row its own case_id. Or name another id field${orNone} with --id-field or idField in tests.config`;
 }
 
-export function duplicateIds(cases: readonly Case[], idField: string | undefined): Doubt[] {
+export function duplicateIds(cases: readonly DatasetCase[], idField: string | undefined): Doubt[] {
   const firstLines = new Map<string, number>();
   return cases.flatMap(({ id, line, row }): Doubt[] => {
     const first = firstLines.get(id);

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { dirname, extname, resolve } from 'node:path';
 import { InputError, problemList } from '../core/errors.ts';
 import { unreadable } from '../core/files.ts';
-import { type Case, versionOf } from './identity.ts';
+import { caseVersion, type DatasetCase } from './identity.ts';
 
 const TYPES: Partial<Record<string, string>> = {
   '.png': 'png',
@@ -19,7 +19,7 @@ function dataUrl(path: string): string {
 }
 
 /** The cases with each named field, a path beside the dataset, replaced by the picture itself. A URL stays as it is. */
-export function withImages(cases: Case[], fields: readonly string[], dataset: string): Case[] {
+export function withImages(cases: DatasetCase[], fields: readonly string[], dataset: string): DatasetCase[] {
   if (fields.length === 0) return cases;
   const problems: string[] = [];
   const loaded = cases.map((entry) => {
@@ -36,7 +36,7 @@ export function withImages(cases: Case[], fields: readonly string[], dataset: st
       }
     }
     // The version is taken again, so that it changes with the picture.
-    return { ...entry, row: { ...row, item }, version: versionOf({ ...row, item }) };
+    return { ...entry, row: { ...row, item }, version: caseVersion({ ...row, item }) };
   });
   if (problems.length > 0) throw problemList(`${dataset} names images that cannot be read:`, problems);
   return loaded;

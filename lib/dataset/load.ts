@@ -7,7 +7,7 @@ import { asObject, isObject, isTooDeep, type JsonObject, MAX_DEPTH, toList } fro
 import { suggest } from '../core/nearest.ts';
 import { compileSchema, problemsUnder, type Validator } from '../core/validate.ts';
 import { plural, printable } from '../text/display.ts';
-import { type Case, duplicateIds, idOf, versionOf, withClearFormerIds } from './identity.ts';
+import { caseVersion, type DatasetCase, duplicateIds, readCaseId, withClearFormerIds } from './identity.ts';
 import { formatOf, workbookPath } from './read/format.ts';
 import type { Doubt } from './read/grid.ts';
 import { twoReadings } from './read/numbers.ts';
@@ -15,7 +15,7 @@ import { type FileRecord, readRecords } from './read/records.ts';
 import { type ShapeOptions, shapeRow } from './read/shape.ts';
 import { awaitsReview, RESERVED_FIELDS, type Row, RowSchema } from './row.ts';
 
-export type { Case };
+export type { DatasetCase };
 
 export interface RowProblem extends Doubt {
   kind: 'schema' | 'duplicate_id';
@@ -26,7 +26,7 @@ export interface RowWarning extends Doubt {
 }
 
 export interface Inspection {
-  cases: Case[];
+  cases: DatasetCase[];
   problems: RowProblem[];
   warnings: RowWarning[];
 }
@@ -78,7 +78,7 @@ function itemFaults(item: JsonObject, itemSchema: JsonObject, validate: Validato
 
 /** The id that the row has with no `idField`, and with a YAML number taken by its value: 1.1 for 1.10. */
 function plainId({ record }: FileRecord, shape: ShapeOptions): string | undefined {
-  return idOf(shapeRow({ record }, { ...shape, ownId: false }).row as Row, { record }, undefined);
+  return readCaseId(shapeRow({ record }, { ...shape, ownId: false }).row as Row, { record }, undefined);
 }
 
 /** One warning for each message, on the first line that has it. */
@@ -96,7 +96,7 @@ export async function inspectDataset(path: string, options: LoadOptions): Promis
   const validateItem = compileSchema(itemSchema, options.schema ?? 'The schema');
   const shape = { itemSchema, cells: formatOf(path) === 'table', ownId: idField !== undefined && idField !== 'id' };
   const { records, doubts } = await readRecords(path, [...columnsFor(itemSchema), ...(options.columns ?? [])]);
-  const [cases, problems, nearMisses]: [Case[], RowProblem[], Doubt[]] = [[], [], []];
+  const [cases, problems, nearMisses]: [DatasetCase[], RowProblem[], Doubt[]] = [[], [], []];
   for (const entry of records) {
     const { line } = entry;
     const report = (message: string): number => problems.push({ line, kind: 'schema', message });
@@ -115,7 +115,7 @@ export async function inspectDataset(path: string, options: LoadOptions): Promis
       for (const fault of itemFaults(row.item, itemSchema, validateItem)) report(`in "item", ${fault}`);
     if (faults.length > 0) continue;
 
-    const id = idOf(row, entry, idField);
+    const id = readCaseId(row, entry, idField);
     if (id === undefined) {
       const names = Object.keys(row.item);
       report(
@@ -127,7 +127,7 @@ export async function inspectDataset(path: string, options: LoadOptions): Promis
     const others = Object.values(shaped.others);
     cases.push({
       id,
-      version: versionOf(row),
+      version: caseVersion(row),
       line,
       row,
       ...(formerId === id ? {} : { formerId }),
@@ -154,7 +154,7 @@ export function announceDoubts(path: string, doubts: readonly Doubt[]): void {
 }
 
 /** All the cases, or one error that lists every bad row. */
-export async function loadDataset(path: string, options: LoadOptions = {}): Promise<Case[]> {
+export async function loadDataset(path: string, options: LoadOptions = {}): Promise<DatasetCase[]> {
   const { cases, problems, warnings } = await inspectDataset(path, options);
   announceDoubts(path, warnings);
   if (problems.length > 0) {

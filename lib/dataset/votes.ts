@@ -31,7 +31,7 @@ export function isVote(entry: JsonObject): entry is Vote {
   return typeof entry.rater_id === 'string' && typeof entry.rater === 'string';
 }
 
-export function votesOf(row: Row): Vote[] {
+export function readVotes(row: Row): Vote[] {
   return (row.earlier_reviews ?? []).filter(isVote);
 }
 
@@ -44,7 +44,7 @@ export function isRated({ human_rating }: JsonObject): boolean {
   return human_rating !== undefined;
 }
 
-export function nameOf({ rater, rater_id }: Pick<Vote, 'rater' | 'rater_id'>): string {
+export function raterName({ rater, rater_id }: Pick<Vote, 'rater' | 'rater_id'>): string {
   return rater || `unnamed ${rater_id.slice(0, 4)}`;
 }
 
@@ -78,7 +78,7 @@ export function ownKey(row: Row): string {
 
 /** The round of a queue that is exported now. It outranks every decision that its reader can have seen. */
 export function nextRound(row: Row): number {
-  const queues = votesOf(row).filter(({ rater_id }) => rater_id !== EDITOR.rater_id);
+  const queues = readVotes(row).filter(({ rater_id }) => rater_id !== EDITOR.rater_id);
   return Math.max(-1, ...queues.map(({ round = -1 }) => round)) + 1;
 }
 
@@ -92,17 +92,17 @@ export function byRank(votes: readonly Vote[]): Vote[][] {
 }
 
 /** The ratings that people gave without sight of each other, grouped by the answer that they are about. */
-export function ballotsOf(row: Row): Vote[][] {
-  return [...Map.groupBy(votesOf(row).filter(isRated), answerKey).values()].flatMap(byRank);
+export function groupBallots(row: Row): Vote[][] {
+  return [...Map.groupBy(readVotes(row).filter(isRated), answerKey).values()].flatMap(byRank);
 }
 
 /** The ratings that decide on one answer. */
 export function decidingBallot(row: Row, key = ownKey(row)): Vote[] {
-  return ballotsOf(row).findLast(([vote = {}]) => answerKey(vote) === key) ?? [];
+  return groupBallots(row).findLast(([vote = {}]) => answerKey(vote) === key) ?? [];
 }
 
 /** What a rating comes to. A 4 and a 5 on a scale both say "pass". */
-export function sideOf({ human_rating, pass_mark }: Vote, passMark = pass_mark): string {
+export function ballotSide({ human_rating, pass_mark }: Vote, passMark = pass_mark): string {
   if (typeof human_rating === 'number' && passMark !== undefined) return human_rating >= passMark ? 'pass' : 'fail';
   return human_rating === 'better_than_baseline' ? 'pass' : asText(human_rating);
 }
@@ -110,7 +110,7 @@ export function sideOf({ human_rating, pass_mark }: Vote, passMark = pass_mark):
 /** Undefined when the raters disagree: a majority of two to one is too weak to measure a judge by. */
 export function agreedRating(ballot: readonly Vote[]): string | number | undefined {
   const passMark = ballot.find(({ pass_mark }) => pass_mark !== undefined)?.pass_mark;
-  const sides = new Set(ballot.map((vote) => sideOf(vote, passMark)));
+  const sides = new Set(ballot.map((vote) => ballotSide(vote, passMark)));
   if (sides.size !== 1) return undefined;
   const ratings = ballot.map(({ human_rating }) => human_rating);
   const numbers = ratings.filter((rating) => typeof rating === 'number');
@@ -119,7 +119,7 @@ export function agreedRating(ballot: readonly Vote[]): string | number | undefin
 }
 
 /** The votes that keep the row from having a rating. */
-export function disputeOf(row: Row): Vote[] | undefined {
+export function findDispute(row: Row): Vote[] | undefined {
   if (row.human_rating !== undefined && row.human_rating !== 'needs_review') return undefined;
   const ballot = decidingBallot(row);
   return ballot.length > 0 && agreedRating(ballot) === undefined ? ballot : undefined;
@@ -132,5 +132,5 @@ export function isOfRuns([vote]: readonly Pick<Vote, 'sample'>[], { item }: Row)
 }
 
 export function describeVotes(ballot: readonly Vote[]): string {
-  return ballot.map((vote) => `${nameOf(vote)}: ${vote.human_rating}`).join(', ');
+  return ballot.map((vote) => `${raterName(vote)}: ${vote.human_rating}`).join(', ');
 }

@@ -1,4 +1,4 @@
-import type { Case } from '../model/case.ts';
+import { answersTo, type Case } from '../model/case.ts';
 import type { CaseResult, CaseSide, ColumnPair, Shift } from '../model/comparison.ts';
 import type { Approval } from '../model/policy.ts';
 import type { Column, Pair, Trial } from '../model/trial.ts';
@@ -27,6 +27,14 @@ export function tally(trials: readonly Trial[]): Tally {
   return result;
 }
 
+const tallies = new Map<string, Tally>();
+
+/** A very large suite has few different tallies. */
+function sharedTally(own: Tally): Tally {
+  const key = `${own.passes}/${own.trials}`;
+  return tallies.get(key) ?? (tallies.set(key, own).get(key) as Tally);
+}
+
 /** A reply that came from the cache twice is one sample. */
 function withoutReplays(trials: readonly Trial[]): Trial[] {
   const seen = new Set(trials.flatMap(({ cached, requestIds }) => (cached ? [] : (requestIds?.[0] ?? []))));
@@ -36,14 +44,14 @@ function withoutReplays(trials: readonly Trial[]): Trial[] {
   });
 }
 
-function sideOf(trials: Trial[] = []): CaseSide {
-  trials.sort((a, b) => a.round - b.round || a.copy - b.copy);
+function toCaseSide(drawn: readonly Trial[] = []): CaseSide {
+  const trials = drawn.toSorted((a, b) => a.round - b.round || a.copy - b.copy);
   const all = trials.some((trial) => trial.cached) ? withoutReplays(trials) : trials;
   // A test that the suite holds twice takes its higher risk, whichever came first.
   let described = all[0]?.case;
   for (const trial of all) if (riskRank(trial.case.risk) > riskRank(described?.risk)) described = trial.case;
   const { passes, trials: graded } = tally(all);
-  const screen = tally(all.filter((trial) => trial.purpose === 'screen'));
+  const screen = sharedTally(tally(all.filter((trial) => trial.purpose === 'screen')));
   return { case: described, passes, trials: graded, screen, all };
 }
 
@@ -64,7 +72,7 @@ export function comparable(cases: readonly CaseResult[]): CaseResult[] {
   return cases.filter((result) => isGraded(result) && result.change !== 'edited');
 }
 
-function shiftOf(baseline: CaseSide, candidate: CaseSide): Shift {
+function classifyShift(baseline: CaseSide, candidate: CaseSide): Shift {
   if (!candidate.case) return 'removed';
   if (candidate.all.length > 0 && candidate.screen.trials === 0) return 'errored';
   if (!baseline.case) return 'added';
@@ -80,8 +88,9 @@ function caseResult(
   { suite, name }: Pick<ColumnPair, 'suite' | 'name'>,
   approvals: readonly Approval[],
 ): CaseResult {
-  const { id, formerId = id, version, formerVersion = version, risk } = (candidate.case ?? baseline.case) as Case;
-  const change = shiftOf(baseline, candidate);
+  const described = (candidate.case ?? baseline.case) as Case;
+  const { id, version, risk } = described;
+  const change = classifyShift(baseline, candidate);
   return {
     id,
     version,
@@ -93,10 +102,7 @@ function caseResult(
     evidence: change === 'removed' || change === 'errored' ? 'suspect' : 'noise',
     baseline,
     candidate,
-    approval: approvals.find(
-      (entry) =>
-        [version, formerVersion].includes(entry.case_version ?? '') && [id, formerId].includes(`${entry.case_id}`),
-    ),
+    approval: approvals.find(({ case_id, case_version = '' }) => answersTo(described, `${case_id}`, case_version)),
   };
 }
 
@@ -104,8 +110,8 @@ function caseResult(
 export function casesNotRun({ notRun = [], suite }: SuiteTrials, approvals: readonly Approval[]): CaseResult[] {
   return notRun.map(({ baseline, candidate }) =>
     caseResult(
-      { ...sideOf(), case: baseline },
-      { ...sideOf(), case: candidate },
+      { ...toCaseSide(), case: baseline },
+      { ...toCaseSide(), case: candidate },
       { suite: suite.name, name: '' },
       approvals,
     ),
@@ -137,17 +143,20 @@ export function compare(trials: SuiteTrials, approvals: readonly Approval[] = []
   const [before, after] = [byColumn(trials.baseline), byColumn(trials.candidate)];
   const pairs = pairColumns([...before.keys()], [...after.keys()]);
   const cutShort = trials.sampling !== undefined && (trials.gaps ?? []).length > 0;
+  // In a check that was cut short, one side may only not have had its turn.
+  const lacksTurn = ({ change }: CaseResult): boolean =>
+    cutShort && (change === 'removed' || (change === 'added' && trials.sampling?.baseline === 'drawn'));
   return pairs.map((pair) => {
     const column = { ...pair, name: columnName(pair, pairs), suite: trials.suite.name };
     const cases = pairCases(
       (pair.baseline && before.get(pair.baseline)) ?? [],
       (pair.candidate && after.get(pair.candidate)) ?? [],
       ([trial]) => (trial as Trial).case,
-    ).map(({ baseline, candidate }) => caseResult(sideOf(baseline), sideOf(candidate), column, approvals));
-    // In a check that was cut short, one side may only not have had its turn.
-    for (const result of cutShort ? cases : [])
-      if (result.change === 'removed' || (result.change === 'added' && trials.sampling?.baseline === 'drawn'))
-        Object.assign(result, { change: 'errored', evidence: 'suspect' });
+    )
+      .map(({ baseline, candidate }) => caseResult(toCaseSide(baseline), toCaseSide(candidate), column, approvals))
+      .map(
+        (result): CaseResult => (lacksTurn(result) ? { ...result, change: 'errored', evidence: 'suspect' } : result),
+      );
     return { ...column, cases: cases.sort(byText(({ version }) => version)).sort(byText(({ id }) => id)) };
   });
 }

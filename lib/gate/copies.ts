@@ -1,11 +1,13 @@
 // At temperature 0, or behind a cache, the repeats of a case are copies of one answer. They show that the answer is
 // steady, and so confirm a fall on that input. They are no sample of a rate, and no interval may count them as one.
+
 import type { CaseResult, CaseSide, ColumnPair } from '../model/comparison.ts';
 import type { Fall, Finding, Measure } from '../model/finding.ts';
 import { SIDES, type Trial } from '../model/trial.ts';
 import { comparable, isGraded } from './compare.ts';
 import { pairedDifference } from './differences.ts';
-import { slicesOf } from './groups.ts';
+import { caseSlices } from './groups.ts';
+import type { Marks } from './marks.ts';
 
 /** A trial from the history keeps no answer. */
 function answered({ all }: CaseSide): Trial[] {
@@ -26,10 +28,11 @@ function isGreedy(result: CaseResult): boolean {
 }
 
 /** A model that is sure repeats itself too, so one case whose answers vary shows that the others were really sampled. */
-export function markCopies({ cases }: ColumnPair): void {
+export function findCopies({ cases }: ColumnPair): Marks {
   const repeated = cases.filter((result) => isGraded(result) && answered(result.candidate).length > 1);
   const steady = repeated.filter(isSteady);
-  for (const result of steady.length === repeated.length ? steady : steady.filter(isGreedy)) result.copies = true;
+  const copied = steady.length === repeated.length ? steady : steady.filter(isGreedy);
+  return copied.map((result) => [result, { copies: true }]);
 }
 
 export function allCopies(cases: readonly CaseResult[]): boolean {
@@ -51,6 +54,6 @@ export function withCopiesOnce(finding: Finding, columns: readonly ColumnPair[])
   const { column, kind, slice, measure, fall } = finding;
   const cases = columns.find(({ name }) => name === column)?.cases ?? [];
   const group = kind === 'edited' ? cases.filter(({ change }) => change === 'edited') : comparable(cases);
-  const members = group.filter((result) => slice === undefined || slicesOf(result).includes(slice));
+  const members = group.filter((result) => slice === undefined || caseSlices(result).includes(slice));
   return { ...finding, fall: fallOf(members, measure, fall) };
 }

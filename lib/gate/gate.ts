@@ -2,33 +2,40 @@ import type { CaseResult, ColumnPair, ColumnResult } from '../model/comparison.t
 import type { Finding } from '../model/finding.ts';
 import type { Note } from '../model/note.ts';
 import type { Policy, Terms } from '../model/policy.ts';
-import { crashOf } from '../model/trial.ts';
+import { findCrash } from '../model/trial.ts';
 import { type SuiteTrials, type SuiteVerdict, worstDecision } from '../model/verdict.ts';
 import { weighChanges } from './changes/index.ts';
 import { casesNotRun, comparable, compare } from './compare.ts';
-import { allCopies, markCopies, withCopiesOnce } from './copies.ts';
+import { allCopies, findCopies, withCopiesOnce } from './copies.ts';
 import { weigh } from './drawing/index.ts';
 import type { Weighing } from './drawing/rule.ts';
+import { applyMarks, type Marks } from './marks.ts';
 import { notesOn } from './notes.ts';
 import { about, addedCaseFindings, neverFailFindings, reviewFindings, sliceFindings } from './policy/cases.ts';
 import { crashFindings } from './policy/crashes.ts';
 import { errorFindings } from './policy/errors.ts';
 import { limitFindings } from './policy/limits.ts';
 import { strictly } from './policy/strict.ts';
-import { totalsOf } from './totals.ts';
+import { sumTotals } from './totals.ts';
 
 function withTotals(column: ColumnPair, weighing: Weighing): ColumnResult {
-  const totals = { baseline: totalsOf(column.cases, 'baseline'), candidate: totalsOf(column.cases, 'candidate') };
+  const totals = { baseline: sumTotals(column.cases, 'baseline'), candidate: sumTotals(column.cases, 'candidate') };
   return { ...column, totals, detectableFall: weighing.blindSpot(column)?.fall };
 }
 
+function isOfGroup({ rule }: Finding): boolean {
+  return rule === 'suite' || rule === 'slice';
+}
+
 function regressionFindings(
-  columns: readonly ColumnPair[],
-  weighing: Weighing,
+  { columns, findings: marked }: { columns: ColumnPair[]; findings: Finding[] },
   trials: SuiteTrials,
   policy: Policy,
 ): Finding[] {
-  const weighed = weighing.conclude();
+  // A group's finding names only the cases that are not cleared.
+  const weighed = marked.map((finding) =>
+    isOfGroup(finding) ? { ...finding, cases: finding.cases?.filter(({ evidence }) => evidence !== 'noise') } : finding,
+  );
   const findings = (policy.strict ? strictly(weighed, columns, policy) : weighed).map((finding) =>
     withCopiesOnce(finding, columns),
   );
@@ -64,11 +71,10 @@ function policyFindings(columns: readonly ColumnResult[], trials: SuiteTrials, p
   return [
     ...(oneShard || gaps.length > 0 ? [] : columns.flatMap((column) => limitFindings(column, policy))),
     // A program that crashed was not graded, so a metric may be absent with no mistake in the policy.
-    ...neverFailFindings(cases, policy, partial || cases.some(({ candidate }) => candidate.all.some(crashOf))),
+    ...neverFailFindings(cases, policy, partial || cases.some(({ candidate }) => candidate.all.some(findCrash))),
     ...reviewFindings(cases, policy, partial),
     ...sliceFindings(cases, policy, partial),
-    // Results of format version 1 keep their verdict, in which a new case played no part.
-    ...(sampling?.rule === 'looks' ? [] : addedCaseFindings(cases)),
+    ...(trials.waived?.includes('added_case') ? [] : addedCaseFindings(cases)),
   ];
 }
 
@@ -106,10 +112,11 @@ function blindSpotNotes(columns: readonly ColumnPair[], weighing: Weighing): Not
 export function gate(trials: SuiteTrials, terms: Terms): SuiteVerdict {
   const { policy, approvals } = terms;
   const pairs = compare(trials, approvals);
-  for (const column of pairs) markCopies(column);
   const weighing = weigh(pairs, trials, policy);
-  const regressions = regressionFindings(pairs, weighing, trials, policy);
-  const columns = pairs.map((column) => withTotals(column, weighing));
+  const conclusion = weighing.conclude();
+  const weighed = applyMarks([...pairs.flatMap(findCopies), ...conclusion.marks], pairs, conclusion.findings);
+  const regressions = regressionFindings(weighed, trials, policy);
+  const columns = weighed.columns.map((column) => withTotals(column, weighing));
   const cases = [...columns.flatMap((column) => column.cases), ...casesNotRun(trials, approvals)];
   const changes = weighChanges(columns, cases, trials, terms);
   const all = [
@@ -124,11 +131,15 @@ export function gate(trials: SuiteTrials, terms: Terms): SuiteVerdict {
 
   const verdict = worstDecision(all.map(({ effect }) => effect));
   const having = (effect: Finding['effect']): Finding[] => all.filter((finding) => finding.effect === effect);
-  for (const effect of ['inconclusive', 'block'] as const)
-    for (const { rule, cases: own = [] } of having(effect))
-      if (rule !== 'suite' && rule !== 'slice') for (const result of own) result.effect = effect;
+  const effects = (['inconclusive', 'block'] as const).flatMap(
+    (effect): Marks =>
+      having(effect).flatMap((finding) =>
+        isOfGroup(finding) ? [] : (finding.cases ?? []).map((result) => [result, { effect }] as const),
+      ),
+  );
   // Nothing read from an invalid run can be trusted, so its other findings are left unsaid.
-  const findings = verdict === 'invalid' ? having('invalid') : [...having('block'), ...having('inconclusive')];
+  const said = verdict === 'invalid' ? having('invalid') : [...having('block'), ...having('inconclusive')];
+  const { findings, columns: decided } = applyMarks(effects, columns, said);
   const approved = cases.filter(
     ({ approval, change, evidence, candidate }) =>
       approval &&
@@ -148,6 +159,6 @@ export function gate(trials: SuiteTrials, terms: Terms): SuiteVerdict {
     ],
     changes: changes.changes,
     accepted: new Set(approved.map(({ id }) => id)).size + changes.accepted.length,
-    columns,
+    columns: decided,
   };
 }

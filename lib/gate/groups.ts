@@ -14,7 +14,7 @@ export interface Group {
 }
 
 /** A case is in a slice that either side puts it in, so that it cannot leave one on the way to breaking. */
-export function slicesOf({ baseline, candidate }: CaseResult): string[] {
+export function caseSlices({ baseline, candidate }: CaseResult): string[] {
   return [...new Set([...baseline.all, ...candidate.all].flatMap(({ slices = [] }) => slices))];
 }
 
@@ -24,13 +24,13 @@ export function noticeableFall(cases: number): number {
 }
 
 /** The groups among one column's series. A slice of one case is left to that case, and one of all cases to the suite. */
-export function groupsOf(series: readonly Series[]): Group[] {
+export function groupSeries(series: readonly Series[]): Group[] {
   const open = series.filter(({ result }) => !result.approval);
   return [false, true].flatMap((edited) => {
     const own = open.filter(({ result }) => (result.change === 'edited') === edited);
     const bySlice = new Map<string, Series[]>();
     for (const member of own)
-      for (const slice of slicesOf(member.result)) bySlice.get(slice)?.push(member) ?? bySlice.set(slice, [member]);
+      for (const slice of caseSlices(member.result)) bySlice.get(slice)?.push(member) ?? bySlice.set(slice, [member]);
     const slices = [...bySlice].filter(([, members]) => members.length < own.length).sort(byText(([slice]) => slice));
     return [[undefined, own] as const, ...slices].flatMap(([slice, all]) => {
       const groups = [...Map.groupBy(all, (member) => member.measure)]

@@ -19,7 +19,7 @@ export interface Series {
   fall: number;
 }
 
-export function measureOf(key: MeasureKey): Measure {
+export function parseMeasure(key: MeasureKey): Measure {
   if (key === 'pass' || key === 'finished') return { kind: key };
   return { kind: key.startsWith('score:') ? 'score' : 'metric', metric: key.slice(key.indexOf(':') + 1) };
 }
@@ -96,12 +96,12 @@ export function openingTrials({ all }: CaseSide): Trial[] {
 
 /** The pass first, then metrics before their scores: of measures that agree, the first names the finding. */
 export function byPrecedence(a: MeasureKey, b: MeasureKey): number {
-  const rank = (key: MeasureKey): number => ['pass', 'metric', 'score', 'finished'].indexOf(measureOf(key).kind);
+  const rank = (key: MeasureKey): number => ['pass', 'metric', 'score', 'finished'].indexOf(parseMeasure(key).kind);
   return rank(a) - rank(b) || (a < b ? -1 : 1);
 }
 
 /** Each of these measures that the case has on both sides. */
-export function seriesOf(
+export function collectSeries(
   result: CaseResult,
   measures: ReadonlySet<MeasureKey>,
   trialsOf: (side: CaseSide) => readonly Trial[] = openingTrials,
@@ -112,12 +112,16 @@ export function seriesOf(
   const series: Series[] = [];
   for (const measure of [...own].filter((key) => measures.has(key)).sort(byPrecedence)) {
     const valuesIn = (trials: readonly Trial[]): number[] =>
-      trials.map((trial) => measured(trial, measure)).filter((value) => value !== undefined);
+      // A filtered list keeps room to grow, which a very large suite cannot afford.
+      trials
+        .map((trial) => measured(trial, measure))
+        .filter((value) => value !== undefined)
+        .slice();
     const [baseline, candidate] = [valuesIn(before), valuesIn(after)];
     if (baseline.length > 0 && candidate.length > 0)
       series.push({ result, measure, baseline, candidate, fall: mean(baseline) - mean(candidate) });
   }
-  return series;
+  return series.slice();
 }
 
 /** Leaves out each entry whose values only repeat an earlier one's. */
@@ -133,6 +137,6 @@ export function distinct<T>(entries: readonly T[], valuesOf: (entry: T) => reado
 /** How far one case or a group fell, on trials whose number was fixed beforehand. */
 export function fallIn(members: readonly Series[]): Estimate {
   const [{ measure, baseline, candidate }] = members as [Series];
-  if (members.length === 1 && measureOf(measure).kind !== 'score') return differenceOfMeans(baseline, candidate);
+  if (members.length === 1 && parseMeasure(measure).kind !== 'score') return differenceOfMeans(baseline, candidate);
   return stratifiedDifference(members.map((each) => [each.baseline, each.candidate]));
 }

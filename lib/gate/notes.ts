@@ -2,7 +2,7 @@ import type { Check } from '../model/check.ts';
 import { type CaseResult, type CaseSide, type ColumnResult, caseTitle } from '../model/comparison.ts';
 import type { Note } from '../model/note.ts';
 import type { Approval } from '../model/policy.ts';
-import { crashOf, SIDES, type Trial } from '../model/trial.ts';
+import { findCrash, SIDES, type Trial } from '../model/trial.ts';
 import type { SuiteTrials } from '../model/verdict.ts';
 import { mean, SLACK, sum } from '../stats/summary.ts';
 import { byText } from './compare.ts';
@@ -82,7 +82,7 @@ function trialNotes(trials: SuiteTrials): Note[] {
   };
   const unbounded = new Set(SIDES.flatMap((side) => [...unboundedScores(trials[side])]));
   return [
-    ...bySide('crashes', crashOf),
+    ...bySide('crashes', findCrash),
     ...bySide('cut_replies', (trial) => trial.cut),
     ...bySide('out_of_turns', (trial) => trial.outOfTurns),
     ...[...unbounded].sort().map((metric): Note => ({ kind: 'unbounded_score', metric })),

@@ -1,4 +1,4 @@
-import type { Case } from '../model/case.ts';
+import { type Case, formerName } from '../model/case.ts';
 import type { Column, Pair } from '../model/trial.ts';
 
 /** Pairs by each key in turn, where the key is unique on both sides. What is left stays unpaired. */
@@ -59,6 +59,6 @@ export function pairCases<T>(baseline: readonly T[], candidate: readonly T[], ca
   return pairBy(baseline, candidate, [
     (entry) => caseKey(caseOf(entry)),
     (entry) => caseOf(entry).id,
-    (entry) => caseOf(entry).formerId ?? caseOf(entry).id,
+    (entry) => formerName(caseOf(entry)).id,
   ]);
 }

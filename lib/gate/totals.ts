@@ -1,11 +1,11 @@
 import { asText } from '../core/json.ts';
 import { type Check, worstOutcome } from '../model/check.ts';
 import type { CaseResult, CaseSide, MetricTotal, Totals } from '../model/comparison.ts';
-import { type CostBasis, crashOf, type Side, type Trial } from '../model/trial.ts';
+import { type CostBasis, findCrash, type Side, type Trial } from '../model/trial.ts';
 import { correctedRate } from '../stats/correction.ts';
 import { estimate, mean, passPowerK, quantile, rateOf, SLACK, sum, sumKnown } from '../stats/summary.ts';
 import { byText } from './compare.ts';
-import { slicesOf } from './groups.ts';
+import { caseSlices } from './groups.ts';
 import { scoreOf } from './measures.ts';
 
 /** Past pass^10 the figures tell nobody anything more. */
@@ -39,7 +39,7 @@ function metricTotals(sides: readonly CaseSide[]): Record<string, MetricTotal> {
   const found = new Map<string, { passes: number; scores: number; cases: number; sample: Check }>();
   for (const side of sides) {
     const perTrial = side.all
-      .filter((trial) => trial.purpose === 'screen' && !crashOf(trial))
+      .filter((trial) => trial.purpose === 'screen' && !findCrash(trial))
       .flatMap((trial) => [...Map.groupBy(trial.checks, (check) => check.metric).values()]);
     for (const [metric, groups] of Map.groupBy(perTrial, ([check]) => check?.metric ?? '')) {
       const graded = groups.filter((checks) => worstOutcome(checks) !== 'error');
@@ -81,14 +81,14 @@ function labelValues(trials: readonly Trial[]): Record<string, string> {
 function sliceTotals(cases: readonly CaseResult[], side: Side): Totals['slices'] {
   const rates = cases
     .filter((result) => result[side].screen.trials > 0)
-    .flatMap((result) => slicesOf(result).map((slice) => ({ slice, rate: rateOf(result[side].screen) })));
+    .flatMap((result) => caseSlices(result).map((slice) => ({ slice, rate: rateOf(result[side].screen) })));
   const slices = [...Map.groupBy(rates, ({ slice }) => slice)].sort(byText(([slice]) => slice));
   const entries = slices.map(([slice, same]) => [slice, estimate(sum(same.map(({ rate }) => rate)), same.length)]);
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
 /** The unit is the case: its trials are averaged first, so a case with many trials weighs no more than another. */
-export function totalsOf(cases: readonly CaseResult[], name: Side): Totals {
+export function sumTotals(cases: readonly CaseResult[], name: Side): Totals {
   const sides = cases.map((result) => result[name]).filter((side) => side.all.length > 0);
   const tallies = sides.map((side) => side.screen).filter((screen) => screen.trials > 0);
   const all = sides.flatMap((side) => side.all);

@@ -3,11 +3,11 @@ import type { Stop } from '../model/transcript.ts';
 import type { Environment } from '../wire/options.ts';
 import type { Settings } from '../wire/route.ts';
 import { ROUTES, type RouteName } from '../wire/table.ts';
-import { usageOf } from '../wire/usage.ts';
+import { readUsage } from '../wire/usage.ts';
 import { runConversation } from './agent/loop.ts';
 import { GatewayClient } from './client.ts';
 
-export interface Answer {
+export interface ModelAnswer {
   text: string;
   stop: Stop;
   attempts: number;
@@ -19,7 +19,7 @@ export interface Answer {
 export interface Caller {
   /** Where the calls go. */
   baseUrl: string;
-  ask(messages: JsonObject[], format: JsonObject): Promise<Answer>;
+  ask(messages: JsonObject[], format: JsonObject): Promise<ModelAnswer>;
 }
 
 /** Single questions to one model, through the same pacing and retries as the providers. */
@@ -38,7 +38,7 @@ export function callerFor(settings: Settings & { route?: RouteName }, env: Envir
       });
       if (fault && fault.kind !== 'blocked') throw fault;
       const [exchange] = exchanges;
-      const usd = exchange && usageOf(exchange.body, settings.prices).usd;
+      const usd = exchange && readUsage(exchange.body, settings.prices).usd;
       return {
         text,
         stop: transcript.stop,

@@ -4,11 +4,11 @@ import { plural } from '../text/display.ts';
 import type { Endpoint } from '../wire/endpoint.ts';
 import type { ConnectionOptions, Environment } from '../wire/options.ts';
 import { gatewayHeaders } from '../wire/proxy.ts';
-import { usageOf } from '../wire/usage.ts';
-import { type Connection, resolveConnection, rootOf } from './connection.ts';
+import { readUsage } from '../wire/usage.ts';
+import { type Connection, gatewayRoot, resolveConnection } from './connection.ts';
 import type { Exchange, Wire } from './exchange.ts';
 import { GatewayFault } from './fault.ts';
-import { announceWait, type KeyState, keyStateOf } from './key-state.ts';
+import { announceWait, type KeyState, sharedKeyState } from './key-state.ts';
 import { type Admit, activeMeter, type Receipt } from './meter.ts';
 import { LONG_WAIT_MS, type Ticket, WINDOW_MS } from './pacer.ts';
 import { parseWait, rateReadings } from './rate-headers.ts';
@@ -88,7 +88,7 @@ export class GatewayClient {
 
   constructor(options: ConnectionOptions, env: Environment) {
     this.connection = resolveConnection(options, env);
-    this.#key = keyStateOf(this.connection);
+    this.#key = sharedKeyState(this.connection);
     this.#options = options;
   }
 
@@ -100,7 +100,7 @@ export class GatewayClient {
 
   #receiptOf(attempt: Attempt): Receipt {
     if ('fault' in attempt) return { reached: !attempt.fault.unconnected };
-    return { reached: true, answer: { usd: usageOf(attempt.served.body, this.#options.prices).usd } };
+    return { reached: true, answer: { usd: readUsage(attempt.served.body, this.#options.prices).usd } };
   }
 
   /** The only retry loop: the SDK's and Promptfoo's are both switched off. */
@@ -152,7 +152,7 @@ export class GatewayClient {
   }
 
   #post(endpoint: Endpoint, request: JsonObject, signal: AbortSignal): Promise<Response> {
-    const { url, body = request } = endpoint.address?.(rootOf(this.connection), request) ?? { url: endpoint.path };
+    const { url, body = request } = endpoint.address?.(gatewayRoot(this.connection), request) ?? { url: endpoint.path };
     const stream = request.stream === true && endpoint.assemble !== undefined;
     return this.#key.sdk(endpoint.headers?.(this.connection.apiKey)).post(url, { body, stream, signal }).asResponse();
   }

@@ -44,6 +44,6 @@ export function resolveConnection(options: ConnectionOptions, env: Environment):
 }
 
 /** The account routes and Gemini's start here, and not at /v1. */
-export function rootOf({ baseUrl }: Pick<Connection, 'baseUrl'>): string {
+export function gatewayRoot({ baseUrl }: Pick<Connection, 'baseUrl'>): string {
   return baseUrl.replace(/\/v1$/, '');
 }

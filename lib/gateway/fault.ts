@@ -35,7 +35,7 @@ const MOST_WORDS_LENGTH = 400;
 /** A masked key shows at least this many of its first or last characters. */
 const SHOWN_OF_KEY = 4;
 
-export interface Asked {
+export interface FaultContext {
   model: string;
   keyName: string;
   apiKey: string;
@@ -98,7 +98,11 @@ function withoutKeyEnds(text: string, apiKey: string): string {
 }
 
 /** The fault that an error body stands for. `status` is absent for an error inside a 200 reply or a stream. */
-export function faultFrom(status: number | undefined, given: unknown, { model, keyName, apiKey }: Asked): GatewayFault {
+export function faultFrom(
+  status: number | undefined,
+  given: unknown,
+  { model, keyName, apiKey }: FaultContext,
+): GatewayFault {
   const error = gatewayError(given);
   const kind = kindOf(status ?? impliedStatus(given) ?? impliedStatus(error), error);
   const { code, type, message, solution, param, details } = asObject(error);

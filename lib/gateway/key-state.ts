@@ -63,6 +63,6 @@ export class KeyState {
 // Promptfoo builds each provider, grader and assertion separately, so what they share must live in this module.
 const states = new Map<string, KeyState>();
 
-export function keyStateOf(connection: Connection): KeyState {
+export function sharedKeyState(connection: Connection): KeyState {
   return remembered(states, `${connection.baseUrl} ${connection.apiKey}`, () => new KeyState(connection));
 }

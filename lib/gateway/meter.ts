@@ -1,5 +1,8 @@
 import type { Exchange } from './exchange.ts';
 
+/** Of all that two copies of this pack share in one process: the meter, and what a host asks of a provider. */
+export const SHARED_VERSION = 3;
+
 /** What one attempt at a call came to. */
 export interface Receipt {
   /** False when no connection was made, so the gateway never saw it. */

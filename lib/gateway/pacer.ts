@@ -1,5 +1,5 @@
 import { sum } from '../stats/summary.ts';
-import type { BucketName, Reading } from './rate-headers.ts';
+import type { BucketName, RateReading } from './rate-headers.ts';
 
 /** A probe is one request sent to learn the budget. Others wait this long for it, so a slow one cannot stall them. */
 const PROBE_MS = 15_000;
@@ -73,7 +73,7 @@ export class Pacer {
   }
 
   /** `pauseMs` is given for a rate-limit refusal. */
-  settle(ticket: Ticket, readings: readonly Reading[], pauseMs?: number): void {
+  settle(ticket: Ticket, readings: readonly RateReading[], pauseMs?: number): void {
     this.#inFlight.delete(ticket);
     this.#heard = true;
     for (const reading of readings) this.#observe(ticket, reading);
@@ -86,7 +86,7 @@ export class Pacer {
     this.#pump();
   }
 
-  #observe(ticket: Ticket, { bucket, remaining, resetMs }: Reading): void {
+  #observe(ticket: Ticket, { bucket, remaining, resetMs }: RateReading): void {
     const now = Date.now();
     const next = { remaining, resetAt: now + resetMs, seenAt: now };
     const known = this.#buckets.get(bucket);

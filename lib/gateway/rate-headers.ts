@@ -20,13 +20,13 @@ export function parseWait(text: string | null | undefined): number | undefined {
 
 export type BucketName = 'requests' | 'tokens' | 'project-tokens';
 
-export interface Reading {
+export interface RateReading {
   bucket: BucketName;
   remaining: number;
   resetMs: number;
 }
 
-export function rateReadings(headers: Headers | undefined): Reading[] {
+export function rateReadings(headers: Headers | undefined): RateReading[] {
   return (['requests', 'tokens', 'project-tokens'] as const).flatMap((bucket) => {
     const remaining = asNumber(headers?.get(`x-ratelimit-remaining-${bucket}`));
     const resetMs = parseWait(headers?.get(`x-ratelimit-reset-${bucket}`));

@@ -2,7 +2,7 @@ import { asObject, type JsonObject, tryJson } from '../core/json.ts';
 import type { Endpoint } from '../wire/endpoint.ts';
 import { errorIn } from '../wire/error-body.ts';
 import { type Received, readEventList, readStream } from '../wire/stream.ts';
-import { type Asked, faultFrom } from './fault.ts';
+import { type FaultContext, faultFrom } from './fault.ts';
 
 async function receive(response: Response, { assemble, opaque }: Endpoint, request: JsonObject): Promise<Received> {
   if (opaque) return { body: asObject(tryJson(await response.text())), endedAt: performance.now() };
@@ -19,7 +19,7 @@ export async function readReply(
   response: Response,
   endpoint: Endpoint,
   request: JsonObject,
-  asked: Asked,
+  asked: FaultContext,
 ): Promise<Received> {
   const { body, ...times } = await receive(response, endpoint, request);
   const error = errorIn(body);

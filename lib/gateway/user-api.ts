@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { asNumber, asObject, asObjects, type JsonObject } from '../core/json.ts';
 import { errorIn } from '../wire/error-body.ts';
 import type { Prices } from '../wire/options.ts';
-import { type Connection, rootOf } from './connection.ts';
+import { type Connection, gatewayRoot } from './connection.ts';
 import { faultFrom, GatewayFault } from './fault.ts';
-import { announceWait, keyStateOf } from './key-state.ts';
+import { announceWait, sharedKeyState } from './key-state.ts';
 import { LONG_WAIT_MS, WINDOW_MS } from './pacer.ts';
 import { parseWait } from './rate-headers.ts';
 import { headersOf, sdkFault } from './sdk.ts';
@@ -88,9 +88,9 @@ export class UserApi {
   }
 
   async #send(path: string, request?: JsonObject): Promise<JsonObject> {
-    const url = rootOf(this.#connection) + path;
+    const url = gatewayRoot(this.#connection) + path;
     const options = { body: request, signal: AbortSignal.timeout(this.#timeoutMs) };
-    const response = await keyStateOf(this.#connection).sdk()[request ? 'post' : 'get'](url, options).asResponse();
+    const response = await sharedKeyState(this.#connection).sdk()[request ? 'post' : 'get'](url, options).asResponse();
     this.#noteSandbox(response.headers);
     const body = asObject(await response.json());
     const error = errorIn(body);

@@ -3,7 +3,7 @@ import { unitHash } from '../core/hash.ts';
 import type { JsonObject } from '../core/json.ts';
 import { type JudgeBill, mapFew, metered } from './bill.ts';
 import { type Judge, judgeBothOrders } from './judgement.ts';
-import { type Label, materialOf } from './labels.ts';
+import { type Label, labelMaterial } from './labels.ts';
 import { type Agreement, type Marks, measure } from './measure.ts';
 import { type Probe, probe } from './probes.ts';
 import { judgeFingerprint } from './prompt.ts';
@@ -115,8 +115,8 @@ export async function calibrateLive(
 ): Promise<Calibrated> {
   const { judge, bill } = metered(inner);
   const judged = await mapFew(labels, options.maxConcurrency, async (label): Promise<Label> => {
-    if (label.choices) return { ...label, choices: await judgeBothOrders(judge, materialOf(label)) };
-    const { score = null, reason } = await judge(materialOf(label));
+    if (label.choices) return { ...label, choices: await judgeBothOrders(judge, labelMaterial(label)) };
+    const { score = null, reason } = await judge(labelMaterial(label));
     return { ...label, score, row: { ...label.row, grader_reason: reason } };
   });
   const { calibration, disagreements } = conclude(

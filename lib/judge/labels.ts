@@ -2,37 +2,37 @@ import { announceOnce } from '../core/announce.ts';
 import { InputError, problemList } from '../core/errors.ts';
 import { canonicalJson } from '../core/hash.ts';
 import { asText, withoutUndefined } from '../core/json.ts';
-import { type Case, loadDataset } from '../dataset/load.ts';
+import { type DatasetCase, loadDataset } from '../dataset/load.ts';
 import { answerOf, type Row, sampleOf } from '../dataset/row.ts';
-import { agreedRating, ballotsOf, disputeOf, isOfRuns } from '../dataset/votes.ts';
+import { agreedRating, findDispute, groupBallots, isOfRuns } from '../dataset/votes.ts';
 import { recordedTranscript } from '../model/messages.ts';
 import { plural } from '../text/display.ts';
 import type { Choice } from './judgement.ts';
-import { contextOf, type Material } from './prompt.ts';
+import { judgeContext, type Material } from './prompt.ts';
 import type { Rubric } from './rubric.ts';
 
 /** A rated row. Null stands for a verdict that could not be read. */
-export interface Label extends Case {
+export interface Label extends DatasetCase {
   score?: number | null;
   choices?: [original: Choice | null, swapped: Choice | null];
 }
 
-function isPair({ row }: Case): boolean {
+function isPair({ row }: DatasetCase): boolean {
   return ['a', 'b', 'tie'].includes(String(row.human_rating));
 }
 
-export function humanPasses({ row }: Case, passMark: number): boolean {
+export function humanPasses({ row }: DatasetCase, passMark: number): boolean {
   return typeof row.human_rating === 'number' ? row.human_rating >= passMark : row.human_rating !== 'fail';
 }
 
-export function materialOf(label: Case): Material {
+export function labelMaterial(label: DatasetCase): Material {
   const { row } = label;
   const { output_a, output_b, output_text, reference, reference_answer, ...shown } = row.item;
   const answers: Material['answers'] = isPair(label)
     ? [asText(output_a), asText(output_b)]
     : [answerOf(row) ?? asText(output_text)];
   return {
-    ...contextOf(row.item, asText(shown), row.follow_ups),
+    ...judgeContext(row.item, asText(shown), row.follow_ups),
     answers,
     transcript: recordedTranscript(sampleOf(row) ?? {}),
     criteria: row.rubric,
@@ -40,7 +40,7 @@ export function materialOf(label: Case): Material {
 }
 
 /** What the row lacks for its part in this calibration. */
-function lack(label: Case, pairs: boolean, rubric: Rubric | undefined): string | false {
+function lack(label: DatasetCase, pairs: boolean, rubric: Rubric | undefined): string | false {
   const { row } = label;
   if (isPair(label) !== pairs)
     return `"human_rating" must be ${pairs ? 'a, b or tie' : 'pass, fail or a number'}, as in the ${rubric ? 'rubric' : 'first row'}`;
@@ -57,7 +57,7 @@ function lack(label: Case, pairs: boolean, rubric: Rubric | undefined): string |
     return (row.item.output_a === undefined || row.item.output_b === undefined) && '"item" needs output_a and output_b';
   if (rubric.kind === 'pass_fail' && typeof row.human_rating === 'number')
     return 'a pass/fail rubric needs a "human_rating" of pass or fail';
-  if (rubric.transcript && !materialOf(label).transcript)
+  if (rubric.transcript && !labelMaterial(label).transcript)
     return 'the rubric asks for a transcript, and "sample" has no messages or trace';
   return (
     answerOf(row) === undefined &&
@@ -67,9 +67,9 @@ function lack(label: Case, pairs: boolean, rubric: Rubric | undefined): string |
 }
 
 /** People's choices between the answers of two runs, each as a row. One that they dispute has no rating. */
-function pairsIn(entry: Case): Case[] {
+function pairsIn(entry: DatasetCase): DatasetCase[] {
   const { item, rubric, follow_ups } = entry.row;
-  const ballots = ballotsOf(entry.row).filter((ballot) => isOfRuns(ballot, entry.row));
+  const ballots = groupBallots(entry.row).filter((ballot) => isOfRuns(ballot, entry.row));
   return ballots.map((ballot, index) => {
     const id = index === 0 ? entry.id : `${entry.id} #${index + 1}`;
     const rated = { human_rating: agreedRating(ballot), labelled_by: 'human', earlier_reviews: ballot };
@@ -98,7 +98,7 @@ export async function readLabels(
   const compared = rubric?.kind === 'pairwise' ? rows.flatMap(pairsIn) : [];
   // Beside such pairs, a row's own rating is of a single answer, and is for another judge.
   const cases = compared.length > 0 ? [...rows.filter(isPair), ...compared] : rows;
-  const disputed = cases.filter(({ row }) => disputeOf(row)).length;
+  const disputed = cases.filter(({ row }) => findDispute(row)).length;
   if (disputed > 0)
     announceOnce(
       `The raters disagree on ${plural(disputed, 'row')} of ${path}. Until those hard cases are settled, the judge looks better than it is.`,
@@ -113,7 +113,7 @@ export async function readLabels(
   if (problems.length > 0) throw problemList(`${path} cannot be used as it is:`, problems);
   // A row that is there twice counts once. But two recorded verdicts with no id can be equal and still be about
   // different answers, so those all count.
-  const key = ({ row, line }: Case): unknown => (rubric || row.case_id || row.id ? canonicalJson(row) : line);
+  const key = ({ row, line }: DatasetCase): unknown => (rubric || row.case_id || row.id ? canonicalJson(row) : line);
   const distinct = [...new Map(rated.map((label) => [key(label), label])).values()];
   const labels = distinct.map((label): Label => {
     const { grader_score, grader_choice = null, grader_choice_swapped = null } = label.row;

@@ -5,10 +5,10 @@ import { mean } from '../stats/summary.ts';
 import { type JudgeBill, mapFew, metered } from './bill.ts';
 import { type Choice, type Judge, judgeBothOrders } from './judgement.ts';
 import type { Material } from './prompt.ts';
-import { contextOf } from './prompt.ts';
+import { judgeContext } from './prompt.ts';
 
 /** The baseline's answer, then the candidate's. The judge is told neither name. */
-export interface Duel {
+export interface AnswerPair {
   id: string;
   column: string;
   material: Material;
@@ -37,7 +37,11 @@ function resultOf([original, swapped]: [Choice | null, Choice | null]): Result {
   return original === swapped ? ({ a: 'loss', b: 'win', tie: 'tie' } as const)[original] : 'flip';
 }
 
-export async function runDuels(duels: readonly Duel[], inner: Judge, concurrency: number): Promise<PairwiseSummary> {
+export async function judgePairs(
+  duels: readonly AnswerPair[],
+  inner: Judge,
+  concurrency: number,
+): Promise<PairwiseSummary> {
   const { judge, bill } = metered(inner);
   const fought = await mapFew(duels, concurrency, async ({ id, column, material }) => {
     const [baseline, candidate = ''] = material.answers;
@@ -63,13 +67,13 @@ export async function runDuels(duels: readonly Duel[], inner: Judge, concurrency
 }
 
 /** The first answer of each side: the unit is the case, however many trials it has. */
-export function duelsOf(cases: readonly CaseResult[]): Duel[] {
+export function pairAnswers(cases: readonly CaseResult[]): AnswerPair[] {
   return cases.flatMap(({ id, column, change, baseline, candidate }) => {
     const [before, after] = [baseline, candidate].map(
       ({ all }) => all.find(({ outcome, content }) => outcome !== 'error' && content)?.content,
     );
     if (!before || !after || change === 'edited') return [];
-    const context = contextOf(asObject(after.vars.item), before.prompt, after.followUps);
+    const context = judgeContext(asObject(after.vars.item), before.prompt, after.followUps);
     return [{ id, column, material: { ...context, criteria: after.criteria, answers: [before.output, after.output] } }];
   });
 }

@@ -1,6 +1,6 @@
 import { unitHash } from '../core/hash.ts';
 import { type Judge, judgeBothOrders } from './judgement.ts';
-import { humanPasses, type Label, materialOf } from './labels.ts';
+import { humanPasses, type Label, labelMaterial } from './labels.ts';
 import type { Material } from './prompt.ts';
 import type { Rubric } from './rubric.ts';
 
@@ -36,13 +36,13 @@ function contrasts(labels: readonly Label[], passMark: number): Contrast[] {
       .filter(({ row }) => row.human_rating !== 'tie')
       .slice(0, ROWS)
       .map((label) => {
-        const material = materialOf(label);
+        const material = labelMaterial(label);
         const [good = '', bad = ''] = label.row.human_rating === 'a' ? material.answers : material.answers.toReversed();
         return { good: { ...material, answers: [good] }, bad: { ...material, answers: [bad] } };
       });
   }
   const [passed = [], failed = []] = [true, false].map((wanted) =>
-    shuffled.filter((label) => humanPasses(label, passMark) === wanted).map(materialOf),
+    shuffled.filter((label) => humanPasses(label, passMark) === wanted).map(labelMaterial),
   );
   return failed.slice(0, ROWS).flatMap((bad, index) => {
     const good = passed.find(({ input }) => input === bad.input) ?? passed[index % passed.length];

@@ -72,7 +72,7 @@ export function judgeMessages(
 }
 
 /** The input and the reference, from a row's `item`. `otherwise` is the input when the item names none. */
-export function contextOf(
+export function judgeContext(
   item: JsonObject,
   otherwise: string,
   followUps: unknown,

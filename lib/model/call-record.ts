@@ -54,6 +54,8 @@ export interface CallRecord {
   simulator?: Calls & { model?: string; ended?: string };
   /** The user's program made no call through the recorder, so what it did and what it cost are unknown. */
   unrecorded?: boolean;
+  /** How many of the calls a rewrite changed. Absent when there was no rewrite. */
+  rewritten?: number;
   /** The kind of fault, when the response is an error. */
   fault?: string;
   /** Set when the provider graded one of Promptfoo's own assertions. */
@@ -68,10 +70,20 @@ function asCalls({ calls, cost, request_ids }: JsonObject): Calls {
   return withoutUndefined({ calls: asNumber(calls), cost: asNumber(cost), request_ids: asIds(request_ids) });
 }
 
+export function readSimulator(metadata: unknown): CallRecord['simulator'] {
+  const { simulator } = asObject(metadata);
+  if (!isObject(simulator)) return undefined;
+  return withoutUndefined({
+    ...asCalls(simulator),
+    model: asString(simulator.model),
+    ended: asString(simulator.ended),
+  });
+}
+
 /** Reads the metadata of any provider or stored result. Other fields, and values of the wrong type, are left out. */
 export function readCallRecord(metadata: unknown): CallRecord {
   const given = asObject(metadata);
-  const { grader, simulator, transcript } = given;
+  const { grader, transcript } = given;
   return withoutUndefined({
     route: asString(given.route),
     model: asString(given.model),
@@ -98,11 +110,10 @@ export function readCallRecord(metadata: unknown): CallRecord {
     stop: STOPS.find((stop) => stop === given.stop),
     transcript: Array.isArray(asObject(transcript).steps) ? (transcript as Transcript) : undefined,
     sent: Array.isArray(asObject(given.sent).requests) ? (given.sent as Sent) : undefined,
+    rewritten: asNumber(given.rewritten),
     fault: asString(given.fault),
     turns: readTurns(given.turns),
-    simulator: isObject(simulator)
-      ? withoutUndefined({ ...asCalls(simulator), model: asString(simulator.model), ended: asString(simulator.ended) })
-      : undefined,
+    simulator: readSimulator(given),
     unrecorded: given.unrecorded === true || undefined,
     grader: isObject(grader) ? asCalls(grader) : undefined,
   } satisfies Record<keyof CallRecord, unknown>);

@@ -36,3 +36,22 @@ export interface Case {
 export function shardOf(caseId: string, shards: number): number {
   return shards === 1 ? 1 : Math.floor(unitHash(caseId) * shards) + 1;
 }
+
+/** What a case is called, now and in what an earlier release stored. */
+export type CaseNames = Pick<Case, 'id' | 'version' | 'formerId' | 'formerVersion'>;
+
+/** The id and the version under which an earlier release stored this case. Most cases have kept both. */
+export function formerName({
+  id,
+  version,
+  formerId = id,
+  formerVersion = version,
+}: CaseNames): Pick<Case, 'id' | 'version'> {
+  return { id: formerId, version: formerVersion };
+}
+
+/** Whether a stored id, with its version when it has one, names this case. */
+export function answersTo(found: CaseNames, id: string, version = found.version): boolean {
+  const former = formerName(found);
+  return [found.id, former.id].includes(id) && [found.version, former.version].includes(version);
+}

@@ -23,7 +23,7 @@ export interface Check extends Grade {
   judge?: { fingerprint: string; errors?: JudgeErrors };
 }
 
-export function gradeOf(faults: readonly string[], passReason: string): Grade {
+export function gradeFaults(faults: readonly string[], passReason: string): Grade {
   return faults.length > 0 ? { outcome: 'fail', reason: faults.join('; ') } : { outcome: 'pass', reason: passReason };
 }
 

@@ -22,13 +22,13 @@ export interface CaseResult extends Record<Side, CaseSide> {
   suite: string;
   column: string;
   risk: string;
-  change: Shift;
-  evidence: Evidence;
+  readonly change: Shift;
+  readonly evidence: Evidence;
   /** On each side, its repeats are copies of one answer. */
-  copies?: true;
+  readonly copies?: true;
   approval?: Approval;
   /** What this case does to the release. */
-  effect?: 'block' | 'inconclusive';
+  readonly effect?: 'block' | 'inconclusive';
 }
 
 export interface MetricTotal extends Estimate {

@@ -35,7 +35,7 @@ export interface Runner {
 
 /** How `check` drew its trials. Plain Promptfoo results have none: their number of trials was fixed beforehand. */
 export interface Sampling {
-  /** The drawing rule. Trials are always weighed by the rule that drew them. `looks` is that of format version 1. */
+  /** The drawing rule. Trials are always weighed by the rule that drew them. */
   rule: 'sequential' | 'stored' | 'looks';
   /** The candidate's first trials of each case. */
   repeat: number;

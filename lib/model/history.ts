@@ -42,7 +42,7 @@ export type Mark = { run: number } & (
 );
 
 /** A measure that went down on the same cases: little by little (`slide`), or at the run `from` (`drop`). */
-export interface Fall {
+export interface Decline {
   kind: 'slide' | 'drop';
   measure: Measure;
   from: number;
@@ -76,7 +76,7 @@ export interface Track {
   column: string;
   points: Point[];
   marks: Mark[];
-  falls: Fall[];
+  falls: Decline[];
   cases: CaseLine[];
 }
 

@@ -39,7 +39,7 @@ export interface Figures extends Partial<Record<TrafficMeasure, number>> {
   counted: Record<TrafficMeasure, number>;
 }
 
-export interface Series {
+export interface TrafficSeries {
   totals: Figures;
   /** Each starts at a time in milliseconds since 1970. */
   windows: (Figures & { start: number })[];
@@ -120,12 +120,12 @@ export type TrafficNote =
 /** Only `no_alarm` says that the traffic was compared with its reference, and is no worse. */
 export type TrafficStatus = 'alarm' | 'no_alarm' | 'no_reference' | 'too_little_traffic' | 'incomplete' | 'silent';
 
-export interface Monitoring extends Series {
+export interface Monitoring extends TrafficSeries {
   status: TrafficStatus;
   windowMs: number;
   /** The times of the first and the last request. */
   period?: [first: number, last: number];
-  slices: (Series & { slice: string })[];
+  slices: (TrafficSeries & { slice: string })[];
   reference?: Figures;
   /** The least fall of the success rate and of validity that would have raised an alarm, had it lasted throughout. */
   detectableFall?: number;

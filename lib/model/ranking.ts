@@ -19,7 +19,7 @@ export interface Contest {
 }
 
 /** Cost and latency are those of the first sweep, in which all ran side by side. */
-export interface Figures {
+export interface EntrantFigures {
   name: string;
   passRate?: number;
   /** For one pass over the cases. */
@@ -31,7 +31,7 @@ export interface Figures {
   trials: number;
 }
 
-export interface Standing extends Figures {
+export interface Standing extends EntrantFigures {
   status: 'adequate' | 'worse' | 'undecided' | 'not_needed';
   /** From 1, by cost or latency. Entrants that cannot be told apart share one. */
   place?: number;
@@ -48,13 +48,13 @@ export type NoYardstick = { kind: 'errors'; error: string } | { kind: 'unchecked
 
 export interface Ranking extends Pick<Contest, 'within' | 'by'> {
   cases: number;
-  production: Figures;
+  production: EntrantFigures;
   /** In the order in which they are tried. */
   models: Standing[];
   noYardstick?: NoYardstick;
   simulated: boolean;
 }
 
-export function choiceOf({ models }: Ranking): Standing | undefined {
+export function chosenEntrant({ models }: Ranking): Standing | undefined {
   return models.find(({ status }) => status === 'adequate');
 }

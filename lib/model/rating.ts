@@ -7,16 +7,16 @@ export const RATING_KINDS = ['pass_fail', 'scale', 'pairwise'] as const;
 export type RatingKind = (typeof RATING_KINDS)[number];
 
 /** `first` and `second` are the answers as the page showed them. */
-export type Grade = 'pass' | 'fail' | 1 | 2 | 3 | 4 | 5 | 'first' | 'second' | 'tie';
+export type RaterGrade = 'pass' | 'fail' | 1 | 2 | 3 | 4 | 5 | 'first' | 'second' | 'tie';
 
-export const GRADES: Record<RatingKind, readonly Grade[]> = {
+export const GRADES: Record<RatingKind, readonly RaterGrade[]> = {
   pass_fail: ['pass', 'fail'],
   scale: [1, 2, 3, 4, 5],
   pairwise: ['first', 'second', 'tie'],
 };
 
 /** What was rated. The saved file repeats it, so that the import needs neither the page nor the run. */
-export interface Subject {
+export interface RatedAnswer {
   case_id: string;
   /** A fingerprint of the input, which shows whether the case was edited after the page was made. */
   asked: string;
@@ -30,7 +30,7 @@ export interface Subject {
 
 /** What a rater did on one screen. */
 export interface RaterMark {
-  rating?: Grade;
+  rating?: RaterGrade;
   comment?: string;
   corrections?: Record<string, string>;
   rated_at: string;
@@ -44,7 +44,7 @@ export interface RatingsFile {
   pass_mark?: number;
   /** The id is made by the browser, so two people with one name stay two. */
   rater: { id: string; name: string };
-  ratings: (Subject & RaterMark)[];
+  ratings: (RatedAnswer & RaterMark)[];
 }
 
 export interface ExpectedField {
@@ -57,7 +57,7 @@ export interface ExpectedField {
 }
 
 export interface Screen {
-  subject: Subject;
+  subject: RatedAnswer;
   input: { name: string; text: string }[];
   /** As data URLs. */
   images: string[];

@@ -1,6 +1,6 @@
 import { asObject, asString, asText, isObject, tryJson } from '../core/json.ts';
-import { readItem, type Said } from './shapes/read.ts';
-import type { Answer, CallPiece, ResultPiece } from './shapes/shape.ts';
+import { type MessageItem, readItem } from './shapes/read.ts';
+import type { CallPiece, ResultPiece, ToolOutput } from './shapes/shape.ts';
 import { type CallStep, callStep, type MessageStep, type Step } from './transcript.ts';
 
 /** Whether a tool's recorded answer says that it failed, by the `{"error": …}` convention. */
@@ -25,7 +25,7 @@ export function resultText(output: unknown): string {
   return texts.length > 0 && !texts.includes(undefined) ? texts.join('') : asText(output);
 }
 
-export function answer(call: CallStep, { output, failed }: Answer): void {
+export function answer(call: CallStep, { output, failed }: ToolOutput): void {
   call.result = resultText(output);
   if (failed || reportsError(call.result)) call.failed = true;
 }
@@ -48,7 +48,7 @@ class StepList {
   /** Whether a call made now is parallel to the one before it. */
   #parallel = false;
 
-  add({ role, pieces }: Said, place: number): void {
+  add({ role, pieces }: MessageItem, place: number): void {
     let speech: MessageStep | undefined;
     for (const piece of pieces) {
       if (piece.kind === 'text') speech = this.#addText(role, piece.text, speech);
@@ -70,7 +70,7 @@ class StepList {
   }
 
   /** Text parts that follow one another are one step. Returns the step that the next one would join. */
-  #addText(role: Said['role'], text: string, speech: MessageStep | undefined): MessageStep | undefined {
+  #addText(role: MessageItem['role'], text: string, speech: MessageStep | undefined): MessageStep | undefined {
     if (speech) return Object.assign(speech, { text: speech.text + text });
     if (text === '' && role !== 'user') return undefined;
     const step: MessageStep = { type: 'message', role, text };

@@ -49,7 +49,7 @@ export interface Transcript {
 /** A call with its 1-based place in the transcript, which is how reasons and reports name it. */
 export type NumberedCall = CallStep & { step: number };
 
-export function callsOf(transcript: Transcript): NumberedCall[] {
+export function toolCalls(transcript: Transcript): NumberedCall[] {
   return transcript.steps.flatMap((step, index) =>
     step.type === 'call' && !step.history ? [{ ...step, step: index + 1 }] : [],
   );

@@ -87,6 +87,8 @@ export interface Trial {
   cell?: string;
   /** When its round began, in milliseconds since 1970. */
   time?: number;
+  /** Taken from stored results, so this run paid nothing for it. */
+  stored?: boolean;
   /** Taken from an earlier check's history. It may raise a question, and never answers one. */
   recalled?: boolean;
 
@@ -101,6 +103,8 @@ export interface Trial {
   outOfTurns?: boolean;
   /** The user's program made no call through the recorder. */
   unrecorded?: boolean;
+  /** How many of its calls a rewrite changed. Absent when it had no rewrite. */
+  rewritten?: number;
   latencyMs?: number;
   cached?: boolean;
   requestIds?: readonly string[];
@@ -117,7 +121,7 @@ export interface Trial {
 export const CRASH_METRIC = 'app_crash';
 
 /** How the program broke, when it did. */
-export function crashOf({ checks }: Trial): string | undefined {
+export function findCrash({ checks }: Trial): string | undefined {
   const crash = checks.find(({ metric }) => metric === CRASH_METRIC);
   // A trial from the history keeps no reasons.
   return crash && (crash.reason || CRASH_METRIC);

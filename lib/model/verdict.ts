@@ -28,6 +28,8 @@ export interface Background {
   notRun?: Pair<Case>[];
   /** Lock files that differ, where the baseline had to run on the candidate's dependencies. */
   untestedDependencies?: Change[];
+  /** Demands that are newer than these results, which keep the verdict that they had. */
+  waived?: readonly ('added_case' | 'weakened_case')[];
 }
 
 /** Everything that one suite's verdict is made from. */

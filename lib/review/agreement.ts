@@ -2,13 +2,13 @@
 import type { Row } from '../dataset/row.ts';
 import {
   agreedRating,
-  ballotsOf,
+  ballotSide,
   describeVotes,
-  disputeOf,
+  findDispute,
+  groupBallots,
   isOfRuns,
-  nameOf,
   raterKey,
-  sideOf,
+  raterName,
   type Vote,
 } from '../dataset/votes.ts';
 import { cohenKappa } from '../stats/agreement.ts';
@@ -25,7 +25,7 @@ const MAX_LISTED = 10;
 function namesIn(votes: readonly Vote[]): (vote: Vote) => string {
   const raters = new Map(votes.map((vote) => [raterKey(vote), vote]));
   const names = new Map<string, string>();
-  for (const [name, same] of Map.groupBy(raters.values(), nameOf))
+  for (const [name, same] of Map.groupBy(raters.values(), raterName))
     for (const [index, vote] of same.entries())
       names.set(raterKey(vote), same.length > 1 ? `${name} (${index + 1})` : name);
   return (vote) => names.get(raterKey(vote)) ?? '';
@@ -49,7 +49,7 @@ function agreementTable(ballots: readonly Vote[][]): string[] {
   const byPair = Map.groupBy(meetings, (pair) => pair.map((vote) => isolate(oneLine(name(vote), 40))).join(' and '));
   const rows = [...byPair].map(([who, pairs]) => {
     const sides = pairs.map(
-      ([a, b]) => [sideOf(a, a.pass_mark ?? b.pass_mark), sideOf(b, a.pass_mark ?? b.pass_mark)] as const,
+      ([a, b]) => [ballotSide(a, a.pass_mark ?? b.pass_mark), ballotSide(b, a.pass_mark ?? b.pass_mark)] as const,
     );
     const { rate, interval } = estimate(sides.filter(([a, b]) => a === b).length, sides.length);
     const kappa = cohenKappa(sides)?.toFixed(2) ?? 'n/a';
@@ -66,13 +66,13 @@ function sideLines(pairs: readonly Vote[][]): string[] {
 
 export function agreementLines(rows: Rows): string[] {
   const disputes = rows.flatMap(({ id, row }) => {
-    const ballot = disputeOf(row);
+    const ballot = findDispute(row);
     return ballot ? [`  ${isolate(oneLine(id, 60))}: ${isolate(oneLine(describeVotes(ballot), 200))}`] : [];
   });
   const heading = `The raters disagree on ${plural(disputes.length, 'row')}. Each rating is kept, and "calibrate" leaves such rows out. To settle them, run "review export".`;
   return [
-    ...agreementTable(rows.flatMap(({ row }) => ballotsOf(row))),
-    ...sideLines(rows.flatMap(({ row }) => ballotsOf(row).filter((ballot) => isOfRuns(ballot, row)))),
+    ...agreementTable(rows.flatMap(({ row }) => groupBallots(row))),
+    ...sideLines(rows.flatMap(({ row }) => groupBallots(row).filter((ballot) => isOfRuns(ballot, row)))),
     ...(disputes.length > 0 ? [heading, ...disputes.slice(0, MAX_LISTED)] : []),
     ...(disputes.length > MAX_LISTED ? [`  … and ${disputes.length - MAX_LISTED} more`] : []),
   ];

@@ -2,10 +2,10 @@
 import { asObject, asText, type JsonObject, mapValues, withoutUndefined } from '../core/json.ts';
 import { compileSchema } from '../core/validate.ts';
 import type { Row } from '../dataset/row.ts';
-import { byRank, nameOf, type Vote, votesOf } from '../dataset/votes.ts';
+import { byRank, raterName, readVotes, type Vote } from '../dataset/votes.ts';
 import { quote } from '../text/display.ts';
 import { sameText } from '../text/fold.ts';
-import { correctedFields, correctionFaults, type Target } from './apply.ts';
+import { correctedFields, correctionFaults, type DatasetReading } from './apply.ts';
 
 /** What each corrected field held at first. The history has null for one that the row lacked. */
 export function originalItem(row: Row): JsonObject {
@@ -17,14 +17,14 @@ export function originalItem(row: Row): JsonObject {
 function agreedText(name: string, votes: readonly Vote[], warn: (message: string) => void): string | undefined {
   const [text = '', ...others] = votes.map(({ corrections }) => corrections?.[name] ?? '').sort();
   if (others.every((other) => sameText(other, text))) return text;
-  const who = votes.map((vote) => `${nameOf(vote)}: ${quote(vote.corrections?.[name], 40)}`);
+  const who = votes.map((vote) => `${raterName(vote)}: ${quote(vote.corrections?.[name], 40)}`);
   warn(`its raters corrected "${name}" in different ways (${who.join(', ')}). Write the right one in the dataset`);
   return undefined;
 }
 
 /** The field after the decisions, and after the raters' corrections of what those left. */
 function textsOf(name: string, original: string, row: Row, warn: (message: string) => void): [string, string] {
-  const votes = votesOf(row).filter(({ corrections }) => corrections?.[name] !== undefined);
+  const votes = readVotes(row).filter(({ corrections }) => corrections?.[name] !== undefined);
   const { decisions = [], proposals = [] } = Object.groupBy(votes, ({ round }) =>
     round === undefined ? 'proposals' : 'decisions',
   );
@@ -53,7 +53,7 @@ function textsOf(name: string, original: string, row: Row, warn: (message: strin
 }
 
 /** The row's item as its history has it, and why any correction is not in it. */
-export function correctedItem(row: Row, target: Target): { item: JsonObject; warnings: string[] } {
+export function correctedItem(row: Row, target: DatasetReading): { item: JsonObject; warnings: string[] } {
   const warnings: string[] = [];
   const original = originalItem(row);
   const texts = mapValues(original, (value, name) => textsOf(name, asText(value), row, (why) => warnings.push(why)));

@@ -1,5 +1,5 @@
 import { asObject, type JsonObject } from '../core/json.ts';
-import { type Case, loadDataset, readItemSchema, schemaBeside } from '../dataset/load.ts';
+import { type DatasetCase, loadDataset, readItemSchema, schemaBeside } from '../dataset/load.ts';
 
 export interface DatasetFlags {
   schema?: string;
@@ -9,7 +9,7 @@ export interface DatasetFlags {
 /** A dataset that is being reviewed. */
 export interface Dataset {
   path: string;
-  cases: Case[];
+  cases: DatasetCase[];
   itemSchema: JsonObject;
   idField?: string;
   /** The fields of `item`, in the schema's order. */

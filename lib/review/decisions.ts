@@ -3,11 +3,11 @@
 import { fingerprint } from '../core/hash.ts';
 import { asObject, asText, type JsonObject, mapValues, withoutUndefined } from '../core/json.ts';
 import { compileSchema } from '../core/validate.ts';
-import { type Case, formerVersionOf, versionOf } from '../dataset/identity.ts';
+import { caseVersion, type DatasetCase, formerCaseVersion } from '../dataset/identity.ts';
 import { awaitsReview, type Row } from '../dataset/row.ts';
-import { answerKey, isOfPair, isRowsOwn, nextRound, ownSample, type Vote, votesOf } from '../dataset/votes.ts';
+import { answerKey, isOfPair, isRowsOwn, nextRound, ownSample, readVotes, type Vote } from '../dataset/votes.ts';
 import { sameText } from '../text/fold.ts';
-import { correctedFields, correctionFaults, type Target } from './apply.ts';
+import { correctedFields, correctionFaults, type DatasetReading } from './apply.ts';
 import { TOO_LONG, toCell } from './cells.ts';
 import { originalItem } from './corrections.ts';
 import type { Rating } from './said.ts';
@@ -18,7 +18,7 @@ function feedbackMark(text = ''): string {
 }
 
 /** The queue's `case_version`. It also says which decisions and feedback its reader saw. */
-export function stampOf({ version, row }: Case): string {
+export function decisionStamp({ version, row }: DatasetCase): string {
   return [version, nextRound(row), feedbackMark(row.output_feedback)].join(':');
 }
 
@@ -33,20 +33,22 @@ export function isStamped({ version }: Rating): boolean {
 
 /** The item as the queue showed it, which may be before corrections that have come since. */
 function shownItem(
-  entry: Case,
+  entry: DatasetCase,
   version: string | undefined,
   cells: Rating['cells'],
-  { itemSchema }: Target,
+  { itemSchema }: DatasetReading,
 ): JsonObject | undefined {
   const { row } = entry;
-  if (version === undefined || version === formerVersionOf(entry)) return row.item;
-  const earlier = votesOf(row).map(({ corrected_from = {} }) => correctedFields(row.item, corrected_from, itemSchema));
+  if (version === undefined || version === formerCaseVersion(entry)) return row.item;
+  const earlier = readVotes(row).map(({ corrected_from = {} }) =>
+    correctedFields(row.item, corrected_from, itemSchema),
+  );
   const original = originalItem(row);
   // A correction that its rater has taken back since is in no vote, and only the queue's own cell still has it.
   const takenBack = Object.entries(cells).filter(([name]) => Object.hasOwn(original, name));
   return [{}, original, ...earlier, correctedFields(row.item, Object.fromEntries(takenBack), itemSchema)]
     .map((values) => withoutUndefined({ ...row.item, ...values }))
-    .find((item) => versionOf({ ...row, item }) === version);
+    .find((item) => caseVersion({ ...row, item }) === version);
 }
 
 function ratedSample(row: Row, output: string | undefined): JsonObject | undefined {
@@ -70,11 +72,11 @@ export interface Decided {
 }
 
 /** `handRound` is the round of a table that was not exported, and so does not say what its writer had seen. */
-export function decisionOf(entry: Case, rating: Rating, handRound: number, target: Target): Decided {
+export function readDecision(entry: DatasetCase, rating: Rating, handRound: number, target: DatasetReading): Decided {
   const { row } = entry;
   const { version, round = handRound, feedback: shownMark } = parseStamp(rating.version);
   const who = { rater: rating.file, rater_id: rating.fileId, round, sample: ratedSample(row, rating.output) };
-  const before = votesOf(row).filter(
+  const before = readVotes(row).filter(
     (vote) => vote.rater_id === who.rater_id && vote.round !== undefined && (!version || vote.round === round),
   );
   const lastCorrection = (name: string): string | undefined =>

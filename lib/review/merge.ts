@@ -5,26 +5,26 @@ import { problemList } from '../core/errors.ts';
 import { type JsonObject, mapValues, withoutUndefined } from '../core/json.ts';
 import { compileSchema, problemsUnder } from '../core/validate.ts';
 import type { Edit } from '../dataset/edit/edit.ts';
-import type { Case } from '../dataset/identity.ts';
+import type { DatasetCase } from '../dataset/identity.ts';
 import { type Row, RowSchema } from '../dataset/row.ts';
 import {
   answerKey,
+  ballotSide,
   decidingBallot,
   describeVotes,
   isRated,
   nextRound,
   ownKey,
   raterKey,
-  sideOf,
+  readVotes,
   type Vote,
-  votesOf,
 } from '../dataset/votes.ts';
 import { quote } from '../text/display.ts';
 import { sameText } from '../text/fold.ts';
 import { foldName } from '../text/names.ts';
-import { casesById, noSuchCase, pinnedId, type Target } from './apply.ts';
+import { casesById, type DatasetReading, noSuchCase, pinnedId } from './apply.ts';
 import { correctedItem } from './corrections.ts';
-import { decisionOf, isStamped } from './decisions.ts';
+import { isStamped, readDecision } from './decisions.ts';
 import { withOutcome } from './outcome.ts';
 import { preserved, withEntry } from './preserve.ts';
 import type { Rating } from './said.ts';
@@ -48,7 +48,7 @@ type Incoming = { vote?: Vote; old?: Vote };
 /** A rater's later word replaces their own. An empty vote is kept, so that an older file cannot undo it. */
 function pageVote(row: Row, { rating, feedback, cells }: Rating, page: NonNullable<Rating['page']>): Incoming {
   const { asked: _, expected, ...who } = page;
-  const old = votesOf(row).find(
+  const old = readVotes(row).find(
     (each) =>
       each.rater_id === who.rater_id &&
       answerKey(each) === answerKey(who) &&
@@ -78,7 +78,13 @@ function pageVote(row: Row, { rating, feedback, cells }: Rating, page: NonNullab
 }
 
 /** The row with the vote in its history and all that follows from it, and why a correction was not applied. */
-function withVote(row: Row, vote: Vote, old: Vote | undefined, rating: Rating, target: Target): [Row, string[]] {
+function withVote(
+  row: Row,
+  vote: Vote,
+  old: Vote | undefined,
+  rating: Rating,
+  target: DatasetReading,
+): [Row, string[]] {
   const whole = preserved(row, vote, rating.page?.expected ?? {}, target);
   const reviews = whole.earlier_reviews?.map((entry) => (entry === old ? vote : entry));
   const voted = old ? { ...whole, earlier_reviews: reviews } : withEntry(whole, vote);
@@ -100,7 +106,7 @@ function overruled(row: Row, added: readonly Vote[]): string[] {
       isRated(vote) &&
       answerKey(vote) === ownKey(row) &&
       vote.round !== decision?.round &&
-      ballot.every((each) => sideOf(each, vote.pass_mark) !== sideOf(vote)),
+      ballot.every((each) => ballotSide(each, vote.pass_mark) !== ballotSide(vote)),
   );
   return decision?.round !== undefined && others.length > 0
     ? [`its decision (${describeVotes(ballot)}) stands against ${describeVotes(others)}. A new queue can change it`]
@@ -111,12 +117,14 @@ function overruled(row: Row, added: readonly Vote[]): string[] {
 function replaced(row: Row, vote: Vote): string[] {
   const others = decidingBallot(row, answerKey(vote)).filter(
     (each) =>
-      (each.round ?? vote.round) !== vote.round && each.rater_id !== vote.rater_id && sideOf(each) !== sideOf(vote),
+      (each.round ?? vote.round) !== vote.round &&
+      each.rater_id !== vote.rater_id &&
+      ballotSide(each) !== ballotSide(vote),
   );
   return isRated(vote) && others.length > 0 ? [`this replaces an earlier decision (${describeVotes(others)})`] : [];
 }
 
-function withRatings(entry: Case, ratings: readonly Rating[], target: Target, report: Report): Row {
+function withRatings(entry: DatasetCase, ratings: readonly Rating[], target: DatasetReading, report: Report): Row {
   let { row } = entry;
   let unapplied: string[] = [];
   let handRound: number | undefined;
@@ -136,7 +144,7 @@ function withRatings(entry: Case, ratings: readonly Rating[], target: Target, re
       faults = [],
     }: Incoming & { faults?: string[] } = page
       ? pageVote(row, rating, page)
-      : decisionOf({ ...entry, row }, rating, handRound ?? 0, target);
+      : readDecision({ ...entry, row }, rating, handRound ?? 0, target);
     report.problems.push(...faults.map((fault) => `${where}: ${fault}`));
     if (!vote) continue;
     if (!page && !isStamped(rating)) report.warnings.push(...replaced(row, vote).map((text) => `${where}: ${text}`));
@@ -165,7 +173,7 @@ function sharedBrowsers(ratings: readonly Rating[]): string[] {
 }
 
 /** The changes that the ratings make together, or one error that lists every rating that cannot be taken. */
-export function merged(cases: readonly Case[], ratings: readonly Rating[], target: Target): Merged {
+export function merged(cases: readonly DatasetCase[], ratings: readonly Rating[], target: DatasetReading): Merged {
   const byId = casesById(cases);
   const report: Report = { problems: [], warnings: sharedBrowsers(ratings) };
   const { problems, warnings } = report;

@@ -13,8 +13,8 @@ import {
   isVote,
   ownKey,
   ownSample,
+  readVotes,
   type Vote,
-  votesOf,
 } from '../dataset/votes.ts';
 
 export type Review = Pick<Row, 'human_rating' | 'labelled_by' | 'output_feedback'>;
@@ -26,7 +26,7 @@ function byTime(a: Vote, b: Vote): number {
 
 /** The imported votes and the decisions on one answer. */
 export function votesOn(row: Row, key: string): Vote[] {
-  return votesOf(row).filter((vote) => !isRowsOwn(vote) && answerKey(vote) === key);
+  return readVotes(row).filter((vote) => !isRowsOwn(vote) && answerKey(vote) === key);
 }
 
 /** What the row itself last said of this answer. */
@@ -43,7 +43,7 @@ export function withRowsOwn(row: Row, entry: JsonObject): Row {
 
 /** The answer that was last put in the row or decided on, and its place in the history. */
 function anchorOf(row: Row): number {
-  const rated = votesOf(row).filter((vote) => vote.round !== undefined && isRated(vote));
+  const rated = readVotes(row).filter((vote) => vote.round !== undefined && isRated(vote));
   const decided = byRank(rated).at(-1) ?? [];
   return (row.earlier_reviews ?? []).findLastIndex((entry) => isRowsOwn(entry) || decided.includes(entry as Vote));
 }
@@ -57,7 +57,7 @@ export function currentAnswer(row: Row): string {
   const leftBehind = new Set(
     reviews.flatMap((entry, index) => (index < at && isVote(entry) && !isRowsOwn(entry) ? answerKey(entry) : [])),
   );
-  const latest = votesOf(row)
+  const latest = readVotes(row)
     .filter((vote) => vote.round === undefined && isRated(vote) && !isOfPair(vote) && !isRowsOwn(vote))
     .filter((vote) => answerKey(vote) === anchor || !leftBehind.has(answerKey(vote)))
     .sort(byTime)

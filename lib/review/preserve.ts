@@ -11,11 +11,11 @@ import {
   nextRound,
   ownKey,
   ownSample,
+  readVotes,
   type Vote,
-  votesOf,
 } from '../dataset/votes.ts';
 import { sameText } from '../text/fold.ts';
-import { correctedFields, type Target } from './apply.ts';
+import { correctedFields, type DatasetReading } from './apply.ts';
 import { correctedItem, originalItem } from './corrections.ts';
 import { currentAnswer, reviewOn, rowsOwnOn, votesOn, withRowsOwn } from './outcome.ts';
 
@@ -33,8 +33,8 @@ function sameLines(a = '', b = ''): boolean {
 }
 
 /** `shown` is what the incoming page showed of the fields, and `names` are those that its vote corrects. */
-function preserveItem(row: Row, names: readonly string[], shown: Record<string, string>, target: Target): Row {
-  const votes = votesOf(row);
+function preserveItem(row: Row, names: readonly string[], shown: Record<string, string>, target: DatasetReading): Row {
+  const votes = readVotes(row);
   const kept = originalItem(row);
   const fresh = [...votes.flatMap(({ corrections = {} }) => Object.keys(corrections)), ...names].filter(
     (name) => !Object.hasOwn(kept, name),
@@ -96,6 +96,6 @@ function preserveReview(row: Row): Row {
   return withRowsOwn({ ...row, earlier_reviews: reviews }, withoutUndefined(entry));
 }
 
-export function preserved(row: Row, vote: Vote, shown: Record<string, string>, target: Target): Row {
+export function preserved(row: Row, vote: Vote, shown: Record<string, string>, target: DatasetReading): Row {
   return preserveItem(preserveReview(preserveAnswer(row)), Object.keys(vote.corrections ?? {}), shown, target);
 }

@@ -1,17 +1,17 @@
 import { stringify } from 'csv-stringify/sync';
 import { unitHash } from '../core/hash.ts';
-import type { Case } from '../dataset/load.ts';
-import { describeVotes, disputeOf, ownSample } from '../dataset/votes.ts';
+import type { DatasetCase } from '../dataset/load.ts';
+import { describeVotes, findDispute, ownSample } from '../dataset/votes.ts';
 import { looksWorse } from '../gate/compare.ts';
 import { examples } from '../gate/examples.ts';
 import type { CaseResult } from '../model/comparison.ts';
 import { NO_TEXT, toCell } from './cells.ts';
-import { stampOf } from './decisions.ts';
+import { decisionStamp } from './decisions.ts';
 
 export interface QueueSources {
   /** A comparison whose trials have their content. */
   results: readonly CaseResult[];
-  disagreements: readonly Case[];
+  disagreements: readonly DatasetCase[];
   sample: number;
   seed: number;
   /** The fields of `item`, each of which gets a column. */
@@ -21,7 +21,9 @@ export interface QueueSources {
 /** A score from 0 to 1 is a pass from here up, as `calibrate` takes it by default. */
 const PASS_MARK = 0.5;
 
-function judgeDisagrees({ row: { human_rating, grader_score, grader_choice, grader_choice_swapped } }: Case): boolean {
+function judgeDisagrees({
+  row: { human_rating, grader_score, grader_choice, grader_choice_swapped },
+}: DatasetCase): boolean {
   if (grader_choice !== undefined) return grader_choice !== human_rating || grader_choice_swapped !== human_rating;
   // A score above 1 is on a scale whose pass mark is not known here.
   if (typeof grader_score !== 'number' || grader_score > 1) return false;
@@ -37,15 +39,15 @@ function resultsById(results: readonly CaseResult[]): Map<string, CaseResult> {
 
 /** The rows that most need a person, each with the reason, and then a random sample of the rest. */
 export function chosenCases(
-  cases: readonly Case[],
+  cases: readonly DatasetCase[],
   { results, disagreements, sample, seed }: Omit<QueueSources, 'fields'>,
-): { entry: Case; why?: string }[] {
+): { entry: DatasetCase; why?: string }[] {
   const compared = resultsById(results);
   const judgeDisputes = new Set(disagreements.map(({ id }) => id));
   const hasBaseline = results.some(({ baseline }) => baseline.case);
-  const whyOf = (entry: Case): string | undefined => {
+  const whyOf = (entry: DatasetCase): string | undefined => {
     const result = compared.get(entry.id);
-    if (disputeOf(entry.row)) return 'the raters disagree';
+    if (findDispute(entry.row)) return 'the raters disagree';
     if (entry.row.human_rating === 'needs_review') return entry.row.added_after_incident ? 'mined' : 'needs review';
     if (result?.risk === 'high' && hasBaseline && result.change !== 'same') return `high risk, ${result.change}`;
     if (judgeDisputes.has(entry.id) || judgeDisagrees(entry)) return 'the judge disagrees';
@@ -61,7 +63,7 @@ export function chosenCases(
 }
 
 /** The review queue as a CSV for Excel, and how many rows it has. */
-export function queueOf(cases: readonly Case[], sources: QueueSources): { csv: string; rows: number } {
+export function buildQueue(cases: readonly DatasetCase[], sources: QueueSources): { csv: string; rows: number } {
   const { results, disagreements, fields } = sources;
   const compared = resultsById(results);
   const disputed = new Map(disagreements.map((entry) => [entry.id, entry.row]));
@@ -81,10 +83,10 @@ export function queueOf(cases: readonly Case[], sources: QueueSources): { csv: s
   const rows = queue.map(({ entry, why }) => {
     const { id, row } = entry;
     // A dispute is about the row's own answer, so that is the one to show.
-    const result = disputeOf(row) ? undefined : compared.get(id);
+    const result = findDispute(row) ? undefined : compared.get(id);
     const shown = result ? examples(result) : {};
     const [before, after] = [shown.baseline, shown.candidate].map((trial) => trial?.content?.output);
-    const dispute = disputeOf(row);
+    const dispute = findDispute(row);
     const earlier = dispute ? describeVotes(dispute) : row.human_rating === 'needs_review' ? '' : row.human_rating;
     return [
       id,
@@ -96,7 +98,7 @@ export function queueOf(cases: readonly Case[], sources: QueueSources): { csv: s
       earlier,
       '',
       row.output_feedback,
-      stampOf(entry),
+      decisionStamp(entry),
     ];
   });
   // The BOM is what makes Excel read the file as UTF-8.

@@ -3,9 +3,8 @@ import { announceDoubts } from '../dataset/load.ts';
 import { nameIn } from '../dataset/read/conform.ts';
 import { formatOf, workbookPath } from '../dataset/read/format.ts';
 import { readRecords } from '../dataset/read/records.ts';
-import { entriesIn } from '../promptfoo/results/read.ts';
 import { DEFAULT_LABELS } from '../store/columns.ts';
-import { resultsPath } from '../store/results.ts';
+import { resultsPath, savedEntries } from '../store/results.ts';
 import { fromCell, NO_TEXT, TOO_LONG } from './cells.ts';
 import type { Said } from './said.ts';
 import { isSavedPage, pageRatings } from './saved-page.ts';
@@ -58,7 +57,7 @@ async function queueRatings(path: string, fields: readonly string[]): Promise<Sa
 /** A row holds one rating, so of several thumbs on a case the candidate's is taken, and of those a thumb down. */
 async function thumbRatings(path: string): Promise<Said[]> {
   const best = new Map<string, { rank: number; rating: Said }>();
-  for await (const { trial } of entriesIn(path, { content: true })) {
+  for await (const { trial } of savedEntries(path, { content: true })) {
     const { thumb, output } = trial.content ?? {};
     if (!thumb) continue;
     const { id } = trial.case;

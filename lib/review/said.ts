@@ -1,5 +1,5 @@
 import type { Vote } from '../dataset/votes.ts';
-import type { Subject } from '../model/rating.ts';
+import type { RatedAnswer } from '../model/rating.ts';
 
 /** What a reviewer said about one case. A blank cell says nothing. */
 export interface Said {
@@ -12,7 +12,8 @@ export interface Said {
   output?: string;
   cells: Record<string, string>;
   /** Who gave it on the rating page, and what they were shown. */
-  page?: Pick<Subject, 'asked' | 'expected'> & Pick<Vote, 'rater' | 'rater_id' | 'rated_at' | 'sample' | 'pass_mark'>;
+  page?: Pick<RatedAnswer, 'asked' | 'expected'> &
+    Pick<Vote, 'rater' | 'rater_id' | 'rated_at' | 'sample' | 'pass_mark'>;
 }
 
 export interface Rating extends Said {

@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { asArray, asObject, asStrings, asText, type JsonObject, leaves, toList } from '../core/json.ts';
-import type { Case } from '../dataset/identity.ts';
+import type { DatasetCase } from '../dataset/identity.ts';
 import { withImages } from '../dataset/images.ts';
 import type { Rubric } from '../judge/rubric.ts';
 import { stepsFrom, toMessages } from '../model/messages.ts';
@@ -11,7 +11,7 @@ import type { ExpectedField, Screen } from '../model/rating.ts';
 import type { Step, Transcript } from '../model/transcript.ts';
 import { isPicture } from '../text/display.ts';
 import { sameText } from '../text/fold.ts';
-import { schemaOf } from './apply.ts';
+import { fieldSchema } from './apply.ts';
 import { askedOf } from './saved-page.ts';
 
 /** The answers to rate, and the run that led to a single one. */
@@ -41,15 +41,15 @@ function withoutImages(_: string, value: unknown): unknown {
 }
 
 /** The item with each picture that lies beside the dataset in place of its name. */
-function itemWithImages(entry: Case, dataset: string): JsonObject {
+function itemWithImages(entry: DatasetCase, dataset: string): JsonObject {
   const fields = Object.entries(entry.row.item).flatMap(([name, value]) =>
     typeof value === 'string' && IMAGE_FILE.test(value) && existsSync(resolve(dirname(dataset), value)) ? name : [],
   );
-  return (withImages([entry], fields, dataset)[0] as Case).row.item;
+  return (withImages([entry], fields, dataset)[0] as DatasetCase).row.item;
 }
 
-function fieldOf(name: string, entry: Case, itemSchema: JsonObject): ExpectedField {
-  const schema = schemaOf(name, entry.row.item, itemSchema);
+function fieldOf(name: string, entry: DatasetCase, itemSchema: JsonObject): ExpectedField {
+  const schema = fieldSchema(name, entry.row.item, itemSchema);
   return {
     name,
     choices: Array.isArray(schema.enum) ? schema.enum.map(asText) : undefined,
@@ -59,7 +59,7 @@ function fieldOf(name: string, entry: Case, itemSchema: JsonObject): ExpectedFie
 }
 
 /** What led to the answer. A lone question is already shown as the input. */
-function stepsBefore({ row }: Case, { answers, transcript }: Shown): Step[] {
+function stepsBefore({ row }: DatasetCase, { answers, transcript }: Shown): Step[] {
   const asked = stepsFrom(asArray(row.item.messages));
   const later = (row.follow_ups ?? []).map((text): Step => ({ type: 'message', role: 'user', text: asText(text) }));
   const ran = transcript?.steps ?? [];
@@ -75,7 +75,7 @@ function stepsBefore({ row }: Case, { answers, transcript }: Shown): Step[] {
   return said.length === 1 && said[0]?.type === 'message' && onlyInput && later.length === 0 ? [] : said;
 }
 
-export function screenOf(entry: Case, shown: Shown, context: ScreenContext): Screen {
+export function buildScreen(entry: DatasetCase, shown: Shown, context: ScreenContext): Screen {
   const { id, row } = entry;
   const { dataset, itemSchema, expected, rubric } = context;
   const item = itemWithImages(entry, dataset);

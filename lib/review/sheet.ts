@@ -5,12 +5,13 @@ import { InputError } from '../core/errors.ts';
 import { canonicalJson, fingerprint } from '../core/hash.ts';
 import { asObject, asString, asStrings, asText, leaves, toList } from '../core/json.ts';
 import { suggest } from '../core/nearest.ts';
-import type { Case } from '../dataset/identity.ts';
+import type { DatasetCase } from '../dataset/identity.ts';
 import { LOOKS_LIKE_A_LABEL } from '../dataset/lint/lint.ts';
 import { answerOf, awaitsReview, sampleOf } from '../dataset/row.ts';
 import { looksWorse } from '../gate/compare.ts';
 import { examples } from '../gate/examples.ts';
 import type { Rubric } from '../judge/rubric.ts';
+import { formerName } from '../model/case.ts';
 import type { CaseResult, CaseSide } from '../model/comparison.ts';
 import { recordedTranscript } from '../model/messages.ts';
 import type { RatingSheet } from '../model/rating.ts';
@@ -20,7 +21,7 @@ import { sameText } from '../text/fold.ts';
 import type { Dataset } from './dataset.ts';
 import { chosenCases, type QueueSources } from './queue.ts';
 import { isSwapped } from './saved-page.ts';
-import { type Shown, screenOf } from './screen.ts';
+import { buildScreen, type Shown } from './screen.ts';
 
 export interface SheetOptions extends Omit<QueueSources, 'fields' | 'results' | 'sample'> {
   /** Absent when the dataset's own recorded answers are rated. */
@@ -41,7 +42,7 @@ const LEFT_OUT = {
 
 type Choice = Shown | keyof typeof LEFT_OUT;
 
-function recorded({ row }: Case, pairwise: boolean): Choice {
+function recorded({ row }: DatasetCase, pairwise: boolean): Choice {
   const { output_a, output_b, output_text } = row.item;
   if (pairwise)
     return output_a === undefined || output_b === undefined
@@ -54,7 +55,7 @@ function recorded({ row }: Case, pairwise: boolean): Choice {
 }
 
 /** A rating of an answer to another question would be a false label. Another suite of the run may use the same id. */
-function askedOtherwise({ row }: Case, { vars }: Content, expected: readonly string[]): boolean {
+function askedOtherwise({ row }: DatasetCase, { vars }: Content, expected: readonly string[]): boolean {
   const inputs = Object.entries(asObject(vars.item)).filter(([name]) => !expected.includes(name));
   const shared = inputs.filter(([name]) => Object.hasOwn(row.item, name));
   // A run holds a picture in place of its name, and Promptfoo hides what looks like a secret.
@@ -64,7 +65,7 @@ function askedOtherwise({ row }: Case, { vars }: Content, expected: readonly str
   return shared.length === 0 ? inputs.length > 0 : shared.some(differs);
 }
 
-function fromRun(entry: Case, result: CaseResult, pairwise: boolean, expected: readonly string[]): Choice {
+function fromRun(entry: DatasetCase, result: CaseResult, pairwise: boolean, expected: readonly string[]): Choice {
   const first = ({ all }: CaseSide): Content | undefined => all.find(({ content }) => content?.answered)?.content;
   // A pair is each side's first answer: the best of one against the worst of the other would be no fair contest.
   const contents = pairwise ? [first(result.baseline), first(result.candidate)] : [examples(result).candidate?.content];
@@ -95,7 +96,7 @@ function nothingToRate(path: string, { results }: SheetOptions, pairwise: boolea
 }
 
 /** The sheet, and what its maker should know about it. */
-export function sheetOf(dataset: Dataset, options: SheetOptions): { sheet: RatingSheet; remarks: string[] } {
+export function buildSheet(dataset: Dataset, options: SheetOptions): { sheet: RatingSheet; remarks: string[] } {
   const { path, cases, itemSchema } = dataset;
   const { results, rubric, sample } = options;
   if (options.pairwise && rubric && rubric.kind !== 'pairwise')
@@ -104,13 +105,13 @@ export function sheetOf(dataset: Dataset, options: SheetOptions): { sheet: Ratin
   const pairwise = kind === 'pairwise';
   const expected = expectedFields(dataset, options.label);
   const byId = Map.groupBy(results ?? [], ({ id }) => id);
-  const answered = (entry: Case): Choice => {
-    const found = (byId.get(entry.id) ?? byId.get(entry.formerId ?? entry.id) ?? [])
+  const answered = (entry: DatasetCase): Choice => {
+    const found = (byId.get(entry.id) ?? byId.get(formerName(entry).id) ?? [])
       .toSorted((a, b) => Number(looksWorse(b)) - Number(looksWorse(a)))
       .map((result) => fromRun(entry, result, pairwise, expected));
     return found.find((choice) => typeof choice === 'object') ?? found[0] ?? 'unanswered';
   };
-  const choiceOf = (entry: Case): Choice => {
+  const choiceOf = (entry: DatasetCase): Choice => {
     // A mined row is in no run yet, and its own recorded answer is the one to rate.
     const waits = awaitsReview(entry.row) && !pairwise;
     const choice = results && !waits ? answered(entry) : recorded(entry, pairwise);
@@ -136,7 +137,7 @@ export function sheetOf(dataset: Dataset, options: SheetOptions): { sheet: Ratin
   if (chosen.length === 0) throw nothingToRate(path, options, pairwise, remarks);
 
   const context = { dataset: path, itemSchema, expected, rubric };
-  const screens = chosen.map((entry) => screenOf(entry, choices.get(entry) as Shown, context));
+  const screens = chosen.map((entry) => buildScreen(entry, choices.get(entry) as Shown, context));
   const asks = { kind, criteria: toList(rubric?.criteria), anchors: rubric?.anchors, passMark: rubric?.passMark };
   const page = fingerprint([
     asks,

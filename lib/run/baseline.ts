@@ -17,7 +17,10 @@ function isResults(path: string): boolean {
 }
 
 /** `isLabel` says whether the suite has a column of that name, which then wins over a file. */
-export function baselineOf({ baseline, against, suites }: CheckOptions, isLabel: (name: string) => boolean): Baseline {
+export function chooseBaseline(
+  { baseline, against, suites }: CheckOptions,
+  isLabel: (name: string) => boolean,
+): Baseline {
   const isPath = baseline !== undefined && !isLabel(baseline) && (existsSync(baseline) || /[./\\]/.test(baseline));
   if (against !== undefined && isPath && existsSync(baseline))
     throw new InputError(`--against and --baseline ${baseline} both name a baseline. Give one of them.`);

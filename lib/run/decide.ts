@@ -48,7 +48,7 @@ function refuseStale({ held, candidate, trials }: Readable, maxMinutes: number):
   }
 }
 
-async function termsOf({ held, candidate }: Readable, flags: TermFlags): Promise<Terms> {
+async function readTerms({ held, candidate }: Readable, flags: TermFlags): Promise<Terms> {
   const sources = held.map(({ part, file }) => ({ ...part.terms, source: file.path }));
   const plain = { policy: candidate.policy, folder: candidate.suiteFolder, source: candidate.path };
   const all = await Promise.all(
@@ -67,7 +67,7 @@ async function decideSuite(saved: SavedSuite, flags: DecideFlags): Promise<Suite
   if ('error' in saved) return unreadableSuite(saved.suite, saved.error);
   try {
     if (flags.maxAge !== undefined) refuseStale(saved, flags.maxAge);
-    const terms = await termsOf(saved, flags);
+    const terms = await readTerms(saved, flags);
     const { trials, candidate } = saved;
     // The flags hold for both sides, so they are no change that the candidate made.
     const baselinePolicy =
@@ -84,7 +84,7 @@ async function decideSuite(saved: SavedSuite, flags: DecideFlags): Promise<Suite
   }
 }
 
-export function spendOf(parts: readonly Pick<AnyPart, 'spend'>[]): Spend {
+export function totalSpend(parts: readonly Pick<AnyPart, 'spend'>[]): Spend {
   return parts.map(({ spend }) => spend).reduce<Spend>(addSpend, NO_SPEND);
 }
 
@@ -107,7 +107,7 @@ export async function decide(
   return {
     verdict: worstDecision(decided.map(({ verdict }) => verdict)),
     startedAt: starts.sort()[0],
-    spend: spendOf(
+    spend: totalSpend(
       files.flatMap((file): Pick<AnyPart, 'spend'>[] => file.parts ?? [file]).sort((a, b) => a.spend.usd - b.spend.usd),
     ),
     suites: decided,

@@ -18,7 +18,7 @@ export interface Contender {
 }
 
 function swappedModel({ providers }: Plan, { place }: PlannedColumn): string | undefined {
-  return providers[place[0]]?.swappedModel;
+  return providers[place[0]]?.rewrite?.model;
 }
 
 function distinct(columns: readonly PlannedColumn[], axis: 'provider' | 'prompt'): number {
@@ -26,7 +26,7 @@ function distinct(columns: readonly PlannedColumn[], axis: 'provider' | 'prompt'
 }
 
 /** A lone provider needs no label when its model is swapped. */
-export function productionOf({ name, plan }: Suite, given: string | undefined): Contender {
+export function findProduction({ name, plan }: Suite, given: string | undefined): Contender {
   const source = { name, columns: plan.columns.filter((column) => !swappedModel(plan, column)) };
   const label = given ?? DEFAULT_LABELS.baseline;
   const isLone = !given && source.columns.length < plan.columns.length && !hasLabel(source, label);
@@ -68,7 +68,7 @@ export function otherColumns({ name, plan }: Suite, production: Contender): Cont
 }
 
 /** The contender's cell beside each of production's. `tests` are places in the plan. */
-export function entrantOf(contender: Contender, production: Contender, plan: Plan, tests: readonly number[]): Entrant {
+export function toEntrant(contender: Contender, production: Contender, plan: Plan, tests: readonly number[]): Entrant {
   const partnerOf = (column: PlannedColumn): PlannedColumn | undefined => {
     if (production.columns.length === 1) return contender.columns[0];
     const shared = distinct(production.columns, 'provider') === 1 ? 'prompt' : 'provider';

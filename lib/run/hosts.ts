@@ -1,14 +1,14 @@
 import { relative } from 'node:path';
-import { type Checkout, realPathOf } from '../checkout/checkout.ts';
+import { type Checkout, resolveLinks } from '../checkout/checkout.ts';
 import { InputError } from '../core/errors.ts';
 import type { Scratch } from '../core/scratch.ts';
 import type { Setup } from '../model/change.ts';
 import type { Watcher } from '../model/watcher.ts';
 import type { Plan, PlannedColumn } from '../promptfoo/runner/plan.ts';
 import { HostProcess } from '../promptfoo/runner/process.ts';
-import type { Swap } from '../promptfoo/runner/protocol.ts';
+import type { Variants } from '../promptfoo/runner/protocol.ts';
 
-export interface HostSetting {
+interface HostSetting {
   watcher: Watcher;
   scratch: Scratch;
   home: Checkout;
@@ -40,13 +40,17 @@ export class Hosts {
   async load(
     file: string,
     checkout: Checkout,
-    { name = file, swap }: { name?: string; swap?: Swap } = {},
+    { name = file, variants }: { name?: string; variants?: Variants } = {},
   ): Promise<Loaded> {
     const { home, scratch, watcher, lock } = this.#setting;
     watcher.signal.throwIfAborted();
     const { root, cwd, env } = checkout;
-    const suite = checkout === home ? file : relative(cwd, realPathOf(file));
-    const host = new HostProcess({ suite, name, root, home: home.root, cwd, env, lock, swap }, scratch, watcher.signal);
+    const suite = checkout === home ? file : relative(cwd, resolveLinks(file));
+    const host = new HostProcess(
+      { suite, name, root, home: home.root, cwd, env, lock, variants },
+      scratch,
+      watcher.signal,
+    );
     const index = this.all.push(host) - 1;
     const plan = await host.plan();
     if (plan.keyInEnv)

@@ -1,7 +1,7 @@
 // The fingerprints that decide whether trials may be resumed, merged or recalled.
 
 import { relative, resolve } from 'node:path';
-import { type Checkout, projectFingerprint, realPathOf } from '../checkout/checkout.ts';
+import { type Checkout, projectFingerprint, resolveLinks } from '../checkout/checkout.ts';
 import { fingerprint } from '../core/hash.ts';
 import { pathFrom } from '../core/paths.ts';
 import type { Setup } from '../model/change.ts';
@@ -15,13 +15,13 @@ import type { Lineup } from './lineup.ts';
  * What one side is made of. `apart` are our own files that no trial reads, such as the approvals. The suite and its
  * datasets are left out of the project too, because the plan holds all of them that matters.
  */
-export async function setupOf(
+export async function describeSetup(
   { plan, columns, checkout, file, around }: Loaded,
   home: Checkout,
   apart: readonly string[],
 ): Promise<Setup> {
   const except = [
-    ...[file, ...plan.datasets].map((path) => pathFrom(checkout.root, realPathOf(path))),
+    ...[file, ...plan.datasets].map((path) => pathFrom(checkout.root, resolveLinks(path))),
     ...apart.map((path) => pathFrom(home.root, resolve(path))),
   ];
   return {
@@ -49,7 +49,7 @@ export function cellFingerprint({ column, test }: PlannedCell, surroundings: str
 }
 
 /** Changes with anything that can change a trial, or which trials are drawn first. All shards of a check share it. */
-export function identityOf(path: string, lineup: Lineup, setups: Pair<Setup>, sampling: Sampling): string {
+export function checkFingerprint(path: string, lineup: Lineup, setups: Pair<Setup>, sampling: Sampling): string {
   const side = (loaded: Loaded | undefined, setup: Setup | undefined): unknown =>
     loaded && [
       sideFingerprint(loaded, setup),

@@ -1,6 +1,6 @@
 // Loads the two sides of one suite, without calling a model.
 
-import { checkoutOf, realPathOf } from '../checkout/checkout.ts';
+import { type Checkout, findCheckout, resolveLinks } from '../checkout/checkout.ts';
 import { refuseBorrowedWorkspaces } from '../checkout/dependencies.ts';
 import type { MergeBase } from '../checkout/merge-base.ts';
 import { type NamedSuite, namedSuites } from '../checkout/suites.ts';
@@ -9,19 +9,23 @@ import { isInside } from '../core/paths.ts';
 import type { Note } from '../model/note.ts';
 import type { Trial } from '../model/trial.ts';
 import type { Background } from '../model/verdict.ts';
+import type { Watcher } from '../model/watcher.ts';
 import { columnsAgainst, columnsAtCommit, columnsWithin, DEFAULT_LABELS, hasLabel } from '../store/columns.ts';
 import { readSaved, type Saved, type SavedSide, toSavedSide } from '../store/results.ts';
 import { resolvePolicy } from '../store/terms.ts';
-import { type Baseline, baselineOf } from './baseline.ts';
-import { productionOf, withModel } from './entrants.ts';
-import type { HostSetting, Hosts, Loaded } from './hosts.ts';
+import { type Baseline, chooseBaseline } from './baseline.ts';
+import { findProduction, withModel } from './entrants.ts';
+import type { Hosts, Loaded } from './hosts.ts';
 import type { CheckOptions } from './options.ts';
 import { withFilesPaired } from './side-files.ts';
 
 /** What the suites of one check share. */
-export interface Surroundings extends HostSetting {
+export interface Surroundings {
+  home: Checkout;
+  watcher: Watcher;
   options: CheckOptions;
   mergeBase?: MergeBase;
+  suiteCount: number;
 }
 
 export interface Lineup extends Pick<Background, 'baselinePolicy' | 'untestedDependencies'> {
@@ -40,7 +44,7 @@ async function againstRef(
   hosts: Hosts,
   { options, watcher, home }: Surroundings,
 ): Promise<Lineup> {
-  if (!isInside(home.root, realPathOf(suite.file)))
+  if (!isInside(home.root, resolveLinks(suite.file)))
     throw new InputError(
       `${suite.file} is outside ${home.root}, so --against has no baseline for it. Run the check in its own repository.`,
     );
@@ -59,7 +63,7 @@ async function againstRef(
   });
   loading.catch(() => {});
   const { candidate, baseline } = await withFilesPaired({ candidate: await ours, baseline: await loading });
-  baselineOf(options, (label) => hasLabel(baseline, label));
+  chooseBaseline(options, (label) => hasLabel(baseline, label));
   const columns = columnsAtCommit(baseline, candidate, options);
   const policy = options.policy && (base.counterpartOf(options.policy) ?? options.policy);
   return {
@@ -81,7 +85,7 @@ async function againstSuite(
   hosts: Hosts,
   { options, home }: Surroundings,
 ): Promise<Lineup> {
-  const checkout = await checkoutOf(path, ours.file, home);
+  const checkout = await findCheckout(path, ours.file, home);
   if (ours.plan.ownCode) refuseBorrowedWorkspaces({ home: home.root, root: checkout.root });
   const { baseline, candidate } = await withFilesPaired({
     baseline: await hosts.load(path, checkout),
@@ -123,9 +127,9 @@ async function withOtherModel(
   hosts: Hosts,
   { options, home }: Surroundings,
 ): Promise<Lineup> {
-  const swap = { label: options.baseline ?? DEFAULT_LABELS.baseline, models: [model] };
-  const loaded = await hosts.load(suite.file, home, { swap });
-  const production = productionOf(loaded, options.baseline);
+  const variants = { label: options.baseline ?? DEFAULT_LABELS.baseline, rewrites: [{ model }] };
+  const loaded = await hosts.load(suite.file, home, { variants });
+  const production = findProduction(loaded, options.baseline);
   return {
     kind: 'label',
     candidate: { ...loaded, columns: withModel(loaded, production, model).columns },
@@ -142,7 +146,7 @@ export async function lineUp(suite: NamedSuite, hosts: Hosts, surroundings: Surr
   ours.catch(() => {});
   if (mergeBase) return againstRef(suite, ours, mergeBase, hosts, surroundings);
   const candidate = await ours;
-  const baseline = baselineOf(options, (label) => hasLabel(candidate, label));
+  const baseline = chooseBaseline(options, (label) => hasLabel(candidate, label));
   if (baseline.kind === 'suite') return againstSuite(baseline.path, candidate, hosts, surroundings);
   if (baseline.kind === 'stored') return againstStored(baseline.path, suite, candidate, options.candidate);
   const columns = columnsWithin(

@@ -1,10 +1,16 @@
 import type { Caps } from '../model/spend.ts';
 import type { TermFlags } from '../store/terms.ts';
 
-export interface CheckOptions extends TermFlags, Caps {
+/** What every command that draws trials takes. */
+export interface RunOptions extends Caps {
   /** The folder for the journal and the results. */
   out: string;
   suites: readonly string[];
+  maxConcurrency?: number;
+  resume?: boolean;
+}
+
+export interface CheckOptions extends RunOptions, TermFlags {
   /** A label in the suite, another suite, or stored results. */
   baseline?: string;
   candidate?: string;
@@ -14,7 +20,5 @@ export interface CheckOptions extends TermFlags, Caps {
   tag?: string;
   shard?: [index: number, count: number];
   repeat?: number;
-  maxConcurrency?: number;
-  resume?: boolean;
   history?: string;
 }

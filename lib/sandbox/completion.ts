@@ -7,14 +7,14 @@ import { type Fault, Refused } from './faults.ts';
 import { simulate } from './models/simulate.ts';
 import { refuseAsVendor } from './vendor-rules.ts';
 import { chatWire } from './wires/chat.ts';
-import type { Outgoing, Wire } from './wires/wire.ts';
+import type { Outgoing, WireFormat } from './wires/wire.ts';
 
 /** Every reply spends a few, so that reports have reasoning to show and a tight cap leaves no answer. */
 const REASONING_TOKENS = 8;
 /** Enough that the letter triples of two short texts seldom share a slot by chance. */
 const DIMENSIONS = 256;
 
-export interface Call {
+export interface SimulatedCall {
   id: string;
   request: JsonObject;
   model: Model;
@@ -34,7 +34,11 @@ export function countTokens(value: unknown): number {
   return Math.ceil(Buffer.byteLength(JSON.stringify(value ?? '').replace(/data:[^"]*/g, ' '.repeat(400))) / 4);
 }
 
-function bill({ request, model, fault }: Call, input: number, output: number): { usd: number; common: JsonObject } {
+function bill(
+  { request, model, fault }: SimulatedCall,
+  input: number,
+  output: number,
+): { usd: number; common: JsonObject } {
   const tier = request.service_tier === 'flex' && fault !== 'tier-ignored' ? 'flex' : 'default';
   const usd = ((input * model.prices[0] + output * model.prices[1]) / 1e6) * (tier === 'flex' ? 0.5 : 1);
   const cost = {
@@ -52,7 +56,7 @@ function bill({ request, model, fault }: Call, input: number, output: number): {
   };
 }
 
-export function complete(call: Call, wire: Wire): Billed {
+export function complete(call: SimulatedCall, wire: WireFormat): Billed {
   const { id, request, model, fault, noise } = call;
   if (model.embedding) throw new Refused(400, 'unsupported_model', 'This model is not served on this route.', 'model');
   refuseAsVendor({ request, model, onChat: wire === chatWire });
@@ -112,7 +116,7 @@ function vector(text: string): number[] {
   return counts.map((value) => value / length);
 }
 
-export function embed(call: Call): Billed {
+export function embed(call: SimulatedCall): Billed {
   const inputs = toList(call.request.input);
   if (!call.model.embedding)
     throw new Refused(400, 'unsupported_model', 'This model is not served on this route.', 'model');

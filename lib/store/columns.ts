@@ -8,26 +8,26 @@ import { oneLine, someOf } from '../text/display.ts';
 export const DEFAULT_LABELS = { baseline: 'production', candidate: 'candidate' } as const;
 
 /** The columns of a suite or of a results file, and what to call it. */
-export interface Source<T extends Column> {
+export interface ColumnSource<T extends Column> {
   name: string;
   columns: readonly T[];
 }
 
-function providersOf({ columns }: Source<Column>): string[] {
+function providersOf({ columns }: ColumnSource<Column>): string[] {
   return [...new Set(columns.map(({ provider }) => provider))];
 }
 
-function matching<T extends Column>({ columns }: Source<T>, label: string): T[] {
+function matching<T extends Column>({ columns }: ColumnSource<T>, label: string): T[] {
   const byProvider = columns.filter(({ provider }) => provider === label);
   return byProvider.length > 0 ? byProvider : columns.filter(({ prompt }) => prompt === label);
 }
 
-export function hasLabel(source: Source<Column>, label: string): boolean {
+export function hasLabel(source: ColumnSource<Column>, label: string): boolean {
   return matching(source, label).length > 0;
 }
 
 /** The columns with this label on their provider, or else on their prompt. */
-export function labelled<T extends Column>(source: Source<T>, label: string, fix: string): T[] {
+export function labelled<T extends Column>(source: ColumnSource<T>, label: string, fix: string): T[] {
   const found = matching(source, label);
   if (found.length > 0) return found;
   const prompts = [...new Set(source.columns.map(({ prompt }) => prompt))];
@@ -39,7 +39,7 @@ export function labelled<T extends Column>(source: Source<T>, label: string, fix
 
 /** Two columns of one suite or file. `otherwise` names another way to give a baseline. */
 export function columnsWithin<T extends Column>(
-  source: Source<T>,
+  source: ColumnSource<T>,
   labels: Pair<string>,
   otherwise: string,
 ): Record<Side, T[]> {
@@ -53,7 +53,7 @@ export function columnsWithin<T extends Column>(
 }
 
 /** The candidate meets its namesake in the other source, or else production, or else all that is there. */
-function partnersIn<T extends Column>(theirs: Source<T>, label: string | undefined): T[] {
+function partnersIn<T extends Column>(theirs: ColumnSource<T>, label: string | undefined): T[] {
   const found = [label, DEFAULT_LABELS.baseline].find(
     (name) => label !== undefined && name !== undefined && hasLabel(theirs, name),
   );
@@ -62,8 +62,8 @@ function partnersIn<T extends Column>(theirs: Source<T>, label: string | undefin
 
 /** Against another suite or stored results. With the same providers on both sides, every column meets its namesake. */
 export function columnsAgainst<A extends Column, B extends Column>(
-  theirs: Source<A>,
-  ours: Source<B>,
+  theirs: ColumnSource<A>,
+  ours: ColumnSource<B>,
   candidate: string | undefined,
 ): { baseline: A[]; candidate: B[] } {
   const [before, after] = [providersOf(theirs), providersOf(ours)];
@@ -77,15 +77,15 @@ export function columnsAgainst<A extends Column, B extends Column>(
 }
 
 /** What a branch ships is `production`. A replay of recorded answers shows no change, so the others run beside it. */
-function shippedIn(source: Source<PlannedColumn>): string | undefined {
+function shippedIn(source: ColumnSource<PlannedColumn>): string | undefined {
   const production = source.columns.filter(({ provider }) => provider === DEFAULT_LABELS.baseline);
   return production.some(({ settings }) => settings.id !== 'avalai:replay') ? DEFAULT_LABELS.baseline : undefined;
 }
 
 /** Against the same suite at another commit. */
 export function columnsAtCommit(
-  theirs: Source<PlannedColumn>,
-  ours: Source<PlannedColumn>,
+  theirs: ColumnSource<PlannedColumn>,
+  ours: ColumnSource<PlannedColumn>,
   labels: Pair<string>,
 ): Record<Side, PlannedColumn[]> {
   const label = labels.candidate ?? shippedIn(ours);

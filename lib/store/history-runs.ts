@@ -11,7 +11,7 @@ import { caseKey } from '../gate/pair.ts';
 import type { History, HistoryNote } from '../model/history.ts';
 import { someOf } from '../text/display.ts';
 import { FILE_NAME } from './history.ts';
-import { readSource, type Source, type SourceColumn } from './history-sources.ts';
+import { readSource, type SourceColumn, type SourceRun } from './history-sources.ts';
 import { JOURNAL_FOLDER } from './journal-files.ts';
 import { isSameSuite, RESULTS_FILE } from './results.ts';
 
@@ -53,7 +53,7 @@ function followed(columns: readonly SourceColumn[], label: string | undefined): 
 }
 
 /** `names` holds one object for each case, which all its runs share. */
-function runOf(path: string, source: Source, label: string | undefined, names: Map<string, CaseName>): Run {
+function runOf(path: string, source: SourceRun, label: string | undefined, names: Map<string, CaseName>): Run {
   const shared = (name: CaseName): CaseName => {
     const key = caseKey(name);
     if (!names.has(key)) names.set(key, name);

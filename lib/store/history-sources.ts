@@ -9,7 +9,7 @@ import { caseKey, columnKey } from '../gate/pair.ts';
 import type { Setup } from '../model/change.ts';
 import type { Trial } from '../model/trial.ts';
 import { DEFAULT_LABELS } from './columns.ts';
-import { FILE_NAME, readHistoryFile, templateOf } from './history.ts';
+import { FILE_NAME, readHistoryFile, templateFingerprint } from './history.ts';
 import { readSaved } from './results.ts';
 
 export interface SourceColumn extends ColumnName {
@@ -17,7 +17,7 @@ export interface SourceColumn extends ColumnName {
   cases: CaseTrials[];
 }
 
-export interface Source {
+export interface SourceRun {
   startedAt: string;
   /** The file does not say when it was run, so `startedAt` is when it was last written. */
   undated?: boolean;
@@ -36,7 +36,7 @@ async function isHistoryFile(path: string): Promise<boolean> {
   return false;
 }
 
-async function fromHistoryFile(path: string): Promise<Source> {
+async function fromHistoryFile(path: string): Promise<SourceRun> {
   const { startedAt, commit, shard, columns } = await readHistoryFile(path);
   // The file splits a column wherever its trials have other labels, as errors do.
   const whole = Map.groupBy(columns, ({ suite, side, provider, prompt }) => [suite, side, provider, prompt].join('\n'));
@@ -56,25 +56,32 @@ async function fromHistoryFile(path: string): Promise<Source> {
   return { startedAt: date, commit, shard, columns: [...whole.values()].map(sourceColumn), failures: [] };
 }
 
-function columnsOf(trials: readonly Trial[], setup: Setup | undefined, suite?: string): SourceColumn[] {
+function groupColumns(trials: readonly Trial[], setup: Setup | undefined, suite?: string): SourceColumn[] {
   return [...Map.groupBy(trials, ({ side, column }) => `${side}\n${columnKey(column)}`).values()].map((own) => {
     const { side, column } = own[0] as Trial;
     const cases = [...Map.groupBy(own, (trial) => caseKey(trial.case)).values()].map((same) => {
-      const { id, title, version, formerId, formerVersion } = (same[0] as Trial).case;
-      return { case: { id, title, version, formerId, formerVersion }, trials: same };
+      const {
+        assertions: _,
+        risk: _risk,
+        tags: _tags,
+        threshold: _threshold,
+        options: _options,
+        ...name
+      } = (same[0] as Trial).case;
+      return { case: name, trials: same };
     });
-    const template = templateOf(setup, column);
+    const template = templateFingerprint(setup, column);
     return { suite, side, provider: column.provider, prompt: fingerprint(column.prompt), template, cases };
   });
 }
 
-async function fromResults(path: string): Promise<Source> {
+async function fromResults(path: string): Promise<SourceRun> {
   const { trials, parts, setup, timestamp } = await readSaved(path, { allowPartial: true });
   const dated = { startedAt: new Date(timestamp ?? statSync(path).mtimeMs).toISOString(), undated: !timestamp };
   if (!parts) {
     // As in a check, the column named "candidate" is the one that was on trial.
     const compares = trials.some(({ column }) => column.provider === DEFAULT_LABELS.candidate);
-    const columns = columnsOf(trials, setup).map((column) => ({
+    const columns = groupColumns(trials, setup).map((column) => ({
       ...column,
       side: compares && column.provider === DEFAULT_LABELS.baseline ? 'baseline' : 'candidate',
     }));
@@ -89,7 +96,7 @@ async function fromResults(path: string): Promise<Source> {
   const columns = finished.flatMap(({ id, suite, background, sampling }) =>
     // Later trials were drawn where things looked bad, and a stored baseline is an earlier run.
     (sampling.baseline === 'stored' ? (['candidate'] as const) : (['candidate', 'baseline'] as const)).flatMap((side) =>
-      columnsOf(
+      groupColumns(
         trials.filter((trial) => trial.suite === id && trial.side === side && trial.purpose === 'screen'),
         background.setups?.[side],
         suite.path,
@@ -106,6 +113,6 @@ async function fromResults(path: string): Promise<Source> {
   };
 }
 
-export async function readSource(path: string): Promise<Source> {
+export async function readSource(path: string): Promise<SourceRun> {
   return (await isHistoryFile(path)) ? fromHistoryFile(path) : fromResults(path);
 }

@@ -76,13 +76,13 @@ export type HistoryColumn = Static<typeof COLUMN>;
 export type HistoryFile = Static<typeof HistorySchema>;
 
 /** A prompt with a label keeps that label when its text is edited, so the text has a fingerprint of its own. */
-export function templateOf(setup: Setup | undefined, column: Column): string | undefined {
+export function templateFingerprint(setup: Setup | undefined, column: Column): string | undefined {
   const found = setup?.columns.find((each) => columnKey(each) === columnKey(column));
   return found && fingerprint(found.template);
 }
 
 /** The first trials that this check drew, with the key under which a later one may recall them. */
-export function historyOf(
+export function toHistoryColumns(
   suite: Suite,
   trials: readonly Trial[],
   keyOf: (cell: string) => string | undefined,
@@ -111,7 +111,7 @@ export function historyOf(
       side: side ?? '',
       provider: column.provider,
       prompt: fingerprint(column.prompt),
-      template: side && templateOf(setups[side], column),
+      template: side && templateFingerprint(setups[side], column),
       labels,
       cases,
     };

@@ -1,8 +1,6 @@
-// What `check` stores beside its rows, so that `gate` can reach the same verdict from the file alone.
-import { basename, dirname, resolve } from 'node:path';
 import { refuseNewerFormat } from '../core/document.ts';
 import { InputError } from '../core/errors.ts';
-import { asString, type JsonObject } from '../core/json.ts';
+import { asArray, type JsonObject } from '../core/json.ts';
 import { writeAtomic, writeJson } from '../core/write.ts';
 import { DRAWING_RULES } from '../gate/drawing/index.ts';
 import type { Sampling } from '../model/draw.ts';
@@ -14,7 +12,7 @@ import type { Trial } from '../model/trial.ts';
 import type { Background, Suite } from '../model/verdict.ts';
 import type { Results } from '../promptfoo/results/read.ts';
 
-const VERSION = 2;
+export const RESULTS_VERSION = 3;
 
 /** One suite's check, or one shard of it. */
 export interface Part {
@@ -42,56 +40,16 @@ export interface FailedPart {
 
 export type AnyPart = Part | FailedPart;
 
-interface FirstFormat {
-  suite: string;
-  shard?: number;
-  sampling: { repeat: number; storedBaseline: boolean; shards: number; subset?: 'tag' };
-  rules: Terms;
-  gaps: string[];
-  notes: string[];
-}
-
-/** Format version 1 held one suite, did not name it, and kept its gaps and notes as sentences. */
-function migrated(
-  { suite, shard, sampling, rules, gaps, notes }: FirstFormat,
-  { path, spend, timestamp }: Results,
-): Part {
-  const { repeat, storedBaseline, shards, subset } = sampling;
-  const baseline = storedBaseline ? 'stored' : 'drawn';
-  return {
-    suite: { name: shards > 1 ? 'suite' : basename(dirname(resolve(path))) },
-    id: suite,
-    shard,
-    startedAt: timestamp === undefined ? undefined : new Date(timestamp).toISOString(),
-    spend,
-    sampling: { rule: 'looks', repeat, balanced: true, baseline, shards, suites: 1, tag: subset && '' },
-    terms: rules,
-    gaps: gaps.map((text) => ({ kind: 'text', text })),
-    notes: notes.map((text) => ({ kind: 'text', text })),
-    background: {},
-    recalled: [],
-  };
-}
-
-/** The parts of a check's results. The trials of format version 1 are given their suite and shard here. */
-export function partsOf(record: JsonObject, results: Results): AnyPart[] {
-  const { path, trials } = results;
-  refuseNewerFormat(record, path, VERSION);
+/** The parts of a check's results, from a record of today's format. */
+export function parseParts(record: JsonObject, { path, trials }: Results): AnyPart[] {
+  refuseNewerFormat(record, path, RESULTS_VERSION);
   if (record.unfinished) throw new InputError(String(record.unfinished));
-  const known =
-    record.version === VERSION
-      ? Array.isArray(record.parts) && record.parts.length > 0
-      : asString(record.suite) && record.sampling;
-  if (!known) throw new InputError(`${path} is damaged, or is from a later release. Run the check again.`);
+  if (record.version !== RESULTS_VERSION || asArray(record.parts).length === 0)
+    throw new InputError(`${path} is damaged, or is from a later release. Run the check again.`);
   if (trials.length !== record.rows)
     throw new InputError(
       `${path} is partial: the check wrote ${record.rows} rows, and it has ${trials.length}. Run it again.`,
     );
-  if (record.version !== VERSION) {
-    const part = migrated(record as unknown as FirstFormat, results);
-    for (const trial of trials) Object.assign(trial, { suite: part.id, shard: part.shard });
-    return [part];
-  }
   const parts = record.parts as AnyPart[];
   if (parts.some((part) => !('error' in part) && !Object.hasOwn(DRAWING_RULES, part.sampling?.rule)))
     throw new InputError(`${path} was drawn by a rule from a later release. Upgrade promptfoo-avalai.`);
@@ -105,7 +63,7 @@ export function writeResults(
   lines: AsyncIterable<string>,
 ): Promise<void> {
   async function* document(): AsyncGenerator<string> {
-    const record = JSON.stringify({ version: VERSION, rows, parts });
+    const record = JSON.stringify({ version: RESULTS_VERSION, rows, parts });
     yield `{\n"avalai_check": ${record},\n"results": {"version": 3, "timestamp": "${new Date().toISOString()}", "results": [`;
     let separator = '\n';
     for await (const line of lines) {
@@ -119,5 +77,5 @@ export function writeResults(
 
 /** Leaves results that `gate` refuses, so that an earlier run's cannot be taken for this one's. */
 export function voidResults(path: string, why: string): Promise<void> {
-  return writeJson(path, { avalai_check: { version: VERSION, unfinished: why } });
+  return writeJson(path, { avalai_check: { version: RESULTS_VERSION, unfinished: why } });
 }

@@ -4,9 +4,10 @@ import { InputError } from '../core/errors.ts';
 import type { Gap } from '../model/finding.ts';
 import type { Trial } from '../model/trial.ts';
 import type { Suite } from '../model/verdict.ts';
-import { decodeResults, type ReadOptions, type Results } from '../promptfoo/results/read.ts';
+import { decodeResults, type Entry, entriesIn, type ReadOptions, type Results } from '../promptfoo/results/read.ts';
 import { someOf } from '../text/display.ts';
-import { type AnyPart, type Part, partsOf } from './record.ts';
+import { migrateRecord, migrateRow } from './migrate.ts';
+import { type AnyPart, type Part, parseParts } from './record.ts';
 
 export const RESULTS_FILE = 'results.json';
 
@@ -26,8 +27,13 @@ export function liesIn(folder: string, results: string): boolean {
 }
 
 export async function readSaved(given: string, options?: ReadOptions): Promise<Saved> {
-  const results = await decodeResults(resultsPath(given), options);
-  return { ...results, parts: results.record && partsOf(results.record, results) };
+  const results = await decodeResults(resultsPath(given), { ...options, migrate: migrateRow });
+  return { ...results, parts: results.record && parseParts(migrateRecord(results.record, results), results) };
+}
+
+/** Streams the rows of saved results, in the order of their trials. */
+export function savedEntries(path: string, options?: ReadOptions): AsyncGenerator<Entry> {
+  return entriesIn(path, { ...options, migrate: migrateRow });
 }
 
 export async function readAllSaved(paths: readonly string[], options?: ReadOptions): Promise<Saved[]> {
@@ -41,7 +47,7 @@ export function inPathOrder(files: readonly Saved[]): Saved[] {
   return files.toSorted((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-/** The same suite may be named from another folder or checkout. Results of format version 1 do not name theirs. */
+/** The same suite may be named from another folder or checkout. One with no path may be any. */
 export function isSameSuite({ path: a }: Suite, { path: b }: Suite): boolean {
   const [first = '', second = ''] = [a, b].map((path) => `/${path?.replace(/^(\.\.\/)+/, '')}`);
   return a === undefined || b === undefined || first.endsWith(second) || second.endsWith(first);

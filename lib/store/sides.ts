@@ -3,7 +3,7 @@ import { InputError } from '../core/errors.ts';
 import type { Note } from '../model/note.ts';
 import type { Pair, Side, Trial } from '../model/trial.ts';
 import type { Suite, SuiteTrials } from '../model/verdict.ts';
-import { columnsWithin, labelled, type Source } from './columns.ts';
+import { type ColumnSource, columnsWithin, labelled } from './columns.ts';
 import type { AnyPart, FailedPart, Part } from './record.ts';
 import { baselineGaps, inPathOrder, isSameSuite, type Saved, toSavedSide } from './results.ts';
 
@@ -40,9 +40,7 @@ export function trialsOfParts(held: readonly Held[], oneShard = false): SuiteTri
     sampling,
     oneShard,
     gaps: parts.flatMap(({ gaps }) => gaps),
-    notes: distinctNotes(
-      held.flatMap(({ part, file }) => [...part.notes, ...(sampling.rule === 'looks' ? file.notes : [])]),
-    ),
+    notes: distinctNotes(parts.flatMap(({ notes }) => notes)),
   };
 }
 
@@ -85,7 +83,7 @@ export function suitesOfChecks(files: readonly Saved[]): SavedSuite[] {
   });
 }
 
-function sourceOf(name: string, trials: readonly Trial[]): Source<Trial['column']> {
+function sourceOf(name: string, trials: readonly Trial[]): ColumnSource<Trial['column']> {
   return { name, columns: [...new Set(trials.map(({ column }) => column))] };
 }
 

@@ -1,4 +1,4 @@
-export interface Span {
+export interface TextRange {
   start: number;
   end: number;
 }
@@ -22,7 +22,7 @@ function isCalculation(chain: string, result: string): boolean {
 }
 
 /** Sums such as `7000-500-250-1100-3000=2150`, parts of which look like phone or card numbers. Digits must be ASCII. */
-export function calculationsIn(text: string): Span[] {
+export function calculationsIn(text: string): TextRange[] {
   if (!text.includes('=')) return [];
   return [...text.matchAll(EQUATION)]
     .filter(([, chain = '', result = '']) => isCalculation(chain, result))

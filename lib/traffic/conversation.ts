@@ -7,7 +7,7 @@ import type { SpanTree } from './calls.ts';
 import { lastQuestion, toolCall, toolMessage } from './formats/bodies.ts';
 import { decoded, type Span } from './span.ts';
 
-export interface Conversation {
+export interface LoggedConversation {
   sent: JsonObject[];
   /** All that followed, with each tool's result and the calls of sub-agents. */
   reply: JsonObject[];
@@ -67,7 +67,7 @@ function toolCallsOnly(reply: readonly JsonObject[]): JsonObject[] {
 }
 
 /** `main` are the calls that speak to the user, up to the one that gave the answer. */
-export function conversationOf(tree: SpanTree, main: readonly Span[]): Conversation {
+export function readConversation(tree: SpanTree, main: readonly Span[]): LoggedConversation {
   // A first attempt that failed may have recorded no messages.
   const sent = main.find((call) => call.sent?.length)?.sent ?? [];
   const runs = [...tree.tools];

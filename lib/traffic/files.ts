@@ -1,8 +1,8 @@
 // The JSON records of log files, however they are laid out, one at a time.
-import { readdirSync, statSync } from 'node:fs';
-import { join, relative, resolve, sep } from 'node:path';
+import { globSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { InputError } from '../core/errors.ts';
-import { type Line, MAX_LINE, readChunks, readLines, unreadable } from '../core/files.ts';
+import { BAD_BYTES, type Line, MAX_LINE, readChunks, readLines, unreadable } from '../core/files.ts';
 import { isObject, type JsonObject, MAX_DEPTH, tryJson } from '../core/json.ts';
 import { parseLine } from '../dataset/read/records.ts';
 import { ListCutter } from '../promptfoo/results/read.ts';
@@ -18,7 +18,7 @@ const LIST_LINE = '{"data":';
 
 export const NOT_UNICODE = 'not UTF-8 or UTF-16 text: damaged, or in a legacy code page';
 
-export type Entry = { place: string } & ({ record: JsonObject } | { problem: string });
+export type LogEntry = { place: string } & ({ record: JsonObject } | { problem: string });
 
 export interface LogFiles {
   files: string[];
@@ -44,12 +44,11 @@ export function logFiles(paths: readonly string[]): LogFiles {
       files.set(resolve(path), path);
       continue;
     }
-    const inside = readdirSync(path, { recursive: true, withFileTypes: true })
-      .filter((entry) => !entry.isDirectory())
-      .map((entry) => join(entry.parentPath, entry.name))
-      .filter((file) => !`${sep}${relative(path, file)}`.includes(`${sep}.`))
+    const inside = globSync('**/*', { cwd: path })
+      .map((name) => join(path, name))
+      .filter((file) => !statSync(file, { throwIfNoEntry: false })?.isDirectory())
       .sort();
-    const logs = inside.filter((file) => LOG_NAME.test(file) && !isFolder(file));
+    const logs = inside.filter((file) => LOG_NAME.test(file));
     if (logs.length === 0)
       throw new InputError(`${path} holds no .json, .jsonl, .ndjson or .log file. Name the files themselves.`);
     for (const file of logs) files.set(resolve(file), file);
@@ -76,16 +75,10 @@ export async function openLog(path: string): Promise<{ head: string; chunks: Asy
   return { head: head.trimStart(), chunks: chunks() };
 }
 
-/** A model may write a replacement character too. Only a wrong code page turns whole words into them, and leaves none. */
-function isLegacyText(text: string): boolean {
-  return text.includes('\uFFFD\uFFFD\uFFFD') && !/[\u0621-\u06CC]{3}/.test(text);
-}
-
-function* entriesOf(line: Line, place: string): Generator<Entry> {
+function* parseEntries(line: Line, place: string): Generator<LogEntry> {
   const parsed = parseLine(line.text.startsWith('[') ? { ...line, text: `${LIST_LINE}${line.text}}` } : line);
-  const isGarbled = line.text.includes('\uFFFD') && ('problem' in parsed || isLegacyText(line.text));
-  if (isGarbled || 'problem' in parsed) {
-    yield { place, problem: 'problem' in parsed && !isGarbled ? parsed.problem : NOT_UNICODE };
+  if ('problem' in parsed) {
+    yield { place, problem: line.text.includes(BAD_BYTES) ? NOT_UNICODE : parsed.problem };
     return;
   }
   const { record } = parsed;
@@ -109,13 +102,13 @@ function cutterFor(head: string): ListCutter {
   return cutter;
 }
 
-async function* documentEntries(path: string, head: string, chunks: AsyncIterable<string>): AsyncGenerator<Entry> {
+async function* documentEntries(path: string, head: string, chunks: AsyncIterable<string>): AsyncGenerator<LogEntry> {
   const cutter = cutterFor(head);
   const outside = cutter.depth;
   let number = 0;
   for await (const chunk of chunks) {
     for (const [, text] of cutter.write(chunk))
-      yield* entriesOf({ number: ++number, text }, `${path}, record ${number}`);
+      yield* parseEntries({ number: ++number, text }, `${path}, record ${number}`);
     cutter.outline = '';
     if (cutter.pending.length > MAX_LINE || cutter.depth > 2 * MAX_DEPTH)
       throw new InputError(
@@ -127,13 +120,13 @@ async function* documentEntries(path: string, head: string, chunks: AsyncIterabl
 }
 
 /** JSONL, an array, one object, or objects one after another. */
-export async function* entriesIn(
+export async function* readLogEntries(
   path: string,
   { head, chunks }: Awaited<ReturnType<typeof openLog>>,
-): AsyncGenerator<Entry> {
+): AsyncGenerator<LogEntry> {
   const [first = '', second = ''] = head.split('\n', 2);
   // A damaged first line must not hide that the second is a whole record.
   const isLines = tryJson(first) !== undefined || (first.startsWith('{"') && isObject(tryJson(second)));
   if (/^[[{]\s*["{[\]}]/.test(head) && !isLines) yield* documentEntries(path, head, chunks);
-  else for await (const line of readLines(path, chunks)) yield* entriesOf(line, `${path}:${line.number}`);
+  else for await (const line of readLines(path, chunks)) yield* parseEntries(line, `${path}:${line.number}`);
 }

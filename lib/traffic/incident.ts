@@ -40,7 +40,7 @@ export interface Provenance {
   field?: string;
 }
 
-export function signalsOf(flags: Partial<Record<Signal, unknown>>): Signal[] {
+export function findSignals(flags: Partial<Record<Signal, unknown>>): Signal[] {
   return (Object.keys(flags) as Signal[]).filter((signal) => flags[signal]);
 }
 
@@ -86,7 +86,7 @@ function scriptOf(steps: readonly Step[]): ToolResults | undefined {
 }
 
 /** A dataset row with no expected answer: that is for a person to give. */
-export function rowOf(
+export function toDatasetRow(
   incident: Incident,
   { owner, incident: name, field }: Provenance,
 ): JsonObject & { case_id: string } {

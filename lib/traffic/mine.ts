@@ -1,6 +1,6 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { InputError } from '../core/errors.ts';
-import { encodingOf, readChunks } from '../core/files.ts';
+import { readChunks, readEncoding } from '../core/files.ts';
 import { asText, type JsonObject, toList } from '../core/json.ts';
 import { withFileLock } from '../core/lock.ts';
 import { writeAtomic } from '../core/write.ts';
@@ -12,9 +12,9 @@ import { resultsPath } from '../store/results.ts';
 import { NOT_UNICODE } from './files.ts';
 import type { Mapping } from './formats/call-log.ts';
 import { evalResults } from './formats/results.ts';
-import { hasQuestion, isRedacted, type Provenance, rowOf } from './incident.ts';
+import { hasQuestion, isRedacted, type Provenance, toDatasetRow } from './incident.ts';
 import { countSkip, requestsIn, type Skip } from './read.ts';
-import { labelOf, type Request } from './request.ts';
+import { type Request, readLabel } from './request.ts';
 
 export interface MineOptions extends Provenance {
   into: string;
@@ -47,7 +47,7 @@ const WITHOUT_HISTORY =
 
 function isWanted(request: Request, { select, requestId: ids, where }: MineOptions): boolean {
   const holds = ([field, value]: [string, string]): boolean => {
-    const label = labelOf(request, field);
+    const label = readLabel(request, field);
     return [label, ...toList(label)].some((each) => asText(each) === value);
   };
   if (!Object.entries(where ?? {}).every(holds)) return false;
@@ -77,7 +77,7 @@ async function knownIds(path: string): Promise<Set<unknown>> {
 
 /** The file's own bytes, then the new rows in its encoding and with its line ends. */
 async function* appended(path: string, first: string, rest: AsyncIterable<string>): AsyncGenerator<Uint8Array> {
-  const encoding = existsSync(path) ? await encodingOf(path) : 'utf-8';
+  const encoding = existsSync(path) ? await readEncoding(path) : 'utf-8';
   const encode = (text: string): Buffer => {
     const bytes = Buffer.from(text, encoding === 'utf-8' ? 'utf8' : 'utf16le');
     return encoding === 'utf-16be' ? bytes.swap16() : bytes;
@@ -129,7 +129,7 @@ async function addRows(logs: readonly string[], options: MineOptions, refuseIfEd
       if (!obstacle || obstacle.reason === 'redacted') counts.read++;
       if (!wanted || obstacle) continue;
       counts.selected++;
-      const row = rowOf(request, options);
+      const row = toDatasetRow(request, options);
       if (known.has(row.case_id)) continue;
       known.add(row.case_id);
       counts.added++;

@@ -2,11 +2,11 @@
 import { InputError } from '../core/errors.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { Skipped, SkipReason } from '../model/monitoring.ts';
-import { type Entry, entriesIn, logFiles, openLog } from './files.ts';
+import { type LogEntry, logFiles, openLog, readLogEntries } from './files.ts';
 import type { Mapping } from './formats/call-log.ts';
 import { FORMAT_NAMES, spansIn } from './formats/table.ts';
-import { type Request, requestOf } from './request.ts';
-import type { Reading } from './span.ts';
+import { assembleRequest, type Request } from './request.ts';
+import type { LogSetting } from './span.ts';
 import { Spool } from './spool.ts';
 
 export interface Skip {
@@ -16,12 +16,12 @@ export interface Skip {
   problem?: string;
 }
 
-export interface ReadOptions extends Reading {
+export interface LogOptions extends LogSetting {
   map?: Mapping;
   onSkip(skip: Skip): void;
   /** Lets a caller read files and records of a kind of its own. */
   extra?: {
-    entries(path: string, head: string): AsyncIterable<Entry> | undefined;
+    entries(path: string, head: string): AsyncIterable<LogEntry> | undefined;
     request(record: JsonObject, place: string): Request | undefined;
   };
 }
@@ -35,13 +35,13 @@ function nothingRecognised(path: string, { place, problem }: Skip): InputError {
 }
 
 /** Gives the records that are whole requests, and puts the spans of traces in the spool. */
-async function* readFile(path: string, spool: Spool, options: ReadOptions): AsyncGenerator<Request> {
+async function* readFile(path: string, spool: Spool, options: LogOptions): AsyncGenerator<Request> {
   const { extra, onSkip } = options;
   const log = await openLog(path);
   let firstSkip: Skip | undefined;
   let recognised = false;
   let latest: number | undefined;
-  for await (const entry of extra?.entries(path, log.head) ?? entriesIn(path, log)) {
+  for await (const entry of extra?.entries(path, log.head) ?? readLogEntries(path, log)) {
     const { place } = entry;
     const own = 'record' in entry ? extra?.request(entry.record, place) : undefined;
     const spans = 'record' in entry && !own ? spansIn(entry.record, options, options.map) : undefined;
@@ -57,7 +57,7 @@ async function* readFile(path: string, spool: Spool, options: ReadOptions): Asyn
     for (const span of spans ?? []) {
       // A log is written in order, and a failed call has no response to give its time.
       if (span.kind === 'call') latest = span.start ??= latest;
-      const request = span.trace === undefined ? requestOf([span], place) : undefined;
+      const request = span.trace === undefined ? assembleRequest([span], place) : undefined;
       if (request) yield request;
       else if (span.trace !== undefined) spool.add(span.trace, place, span);
       else if (span.kind !== 'score') onSkip({ reason: 'no_call', place });
@@ -68,7 +68,7 @@ async function* readFile(path: string, spool: Spool, options: ReadOptions): Asyn
 }
 
 /** Streams the requests in files and folders of any format. It throws when there is none. */
-export async function* requestsIn(paths: readonly string[], options: ReadOptions): AsyncGenerator<Request> {
+export async function* requestsIn(paths: readonly string[], options: LogOptions): AsyncGenerator<Request> {
   const { files, others } = logFiles(paths);
   let [found, callless] = [false, false];
   const onSkip = (skip: Skip): void => {
@@ -84,7 +84,7 @@ export async function* requestsIn(paths: readonly string[], options: ReadOptions
         yield request;
       }
     for (const { spans, place } of spool.traces()) {
-      const request = requestOf(spans, place);
+      const request = assembleRequest(spans, place);
       found ||= request !== undefined;
       if (request) yield request;
       else onSkip({ reason: 'no_call', place });

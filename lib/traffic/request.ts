@@ -3,11 +3,11 @@ import { fingerprint } from '../core/hash.ts';
 import { asText, type JsonObject } from '../core/json.ts';
 import { contentText } from '../model/messages.ts';
 import { sumKnown } from '../stats/summary.ts';
-import { type Language, languageOf } from '../text/language.ts';
+import { detectLanguage, type TextLanguage } from '../text/language.ts';
 import { SpanTree } from './calls.ts';
-import { conversationOf } from './conversation.ts';
+import { readConversation } from './conversation.ts';
 import { lastQuestion } from './formats/bodies.ts';
-import { hasQuestion, type Incident, isRedacted, questionIn, signalsOf, stopSignals } from './incident.ts';
+import { findSignals, hasQuestion, type Incident, isRedacted, questionIn, stopSignals } from './incident.ts';
 import type { Span } from './span.ts';
 
 /** A figure is absent when it is unknown. */
@@ -72,7 +72,7 @@ function withQuestion(sent: JsonObject[], question: string | undefined): JsonObj
 }
 
 /** Undefined when the trace has nothing to do with a model. */
-export function requestOf(spans: readonly Span[], place: string): Request | undefined {
+export function assembleRequest(spans: readonly Span[], place: string): Request | undefined {
   const tree = new SpanTree(spans);
   const { calls } = tree;
   const faults = faultsOf(tree);
@@ -87,7 +87,7 @@ export function requestOf(spans: readonly Span[], place: string): Request | unde
   const returned = outer.find(({ output }) => output)?.output;
   const answer = speaking.findLast(({ output }) => output && output === returned) ?? speaking.at(-1);
   const main = speaking.slice(0, speaking.indexOf(answer as Span) + 1);
-  const { sent, reply, followUps } = conversationOf(tree, main);
+  const { sent, reply, followUps } = readConversation(tree, main);
   const question = questionOf(outer, sent);
   const failure = faults.findLast((fault) => !isMadeGood(fault, answer, tree));
   const answered = answer?.output !== undefined && !isRedacted(answer.output);
@@ -121,7 +121,7 @@ export function requestOf(spans: readonly Span[], place: string): Request | unde
     feedback: tree.spans.find((span) => span.feedback)?.feedback,
     model,
     requestId,
-    signals: signalsOf({
+    signals: findSignals({
       errors: faults.length > 0,
       refusals,
       truncation,
@@ -147,12 +147,12 @@ function labelsOf({ spans }: SpanTree, answer: Span | undefined): JsonObject {
   };
 }
 
-const CODES: Record<Language, string | undefined> = { persian: 'fa', arabic: 'ar', english: 'en', none: undefined };
+const CODES: Record<TextLanguage, string | undefined> = { persian: 'fa', arabic: 'ar', english: 'en', none: undefined };
 
 /** A field that was read as a label. The `language` is that of the question, unless the request names one. */
-export function labelOf(request: Request, field: string): unknown {
+export function readLabel(request: Request, field: string): unknown {
   const given = Object.hasOwn(request.labels, field) ? request.labels[field] : undefined;
   if (field !== 'language' || given) return given;
   const question = questionIn(request);
-  return isRedacted(question) ? undefined : CODES[languageOf(question)];
+  return isRedacted(question) ? undefined : CODES[detectLanguage(question)];
 }

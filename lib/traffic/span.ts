@@ -3,14 +3,14 @@ import type { Stop } from '../model/transcript.ts';
 import { asciiDigits } from '../text/fold.ts';
 
 /** What a model said. The messages are in Chat's shape, and `output` is absent when no text was recorded. */
-export interface Answer {
+export interface LoggedAnswer {
   reply?: JsonObject[];
   output?: string;
   stop?: Stop;
 }
 
 /** One part of a request, whichever format recorded it. A field is absent when it is unknown. */
-export interface Span extends Answer {
+export interface Span extends LoggedAnswer {
   /**
    * A `step` is an agent or a chain, and `other` is work that has nothing to do with a model. An `event` adds messages
    * to the call with its id, and a `score` rates the whole request.
@@ -47,13 +47,13 @@ export interface Span extends Answer {
   labels?: JsonObject;
 }
 
-export interface Reading {
+export interface LogSetting {
   /** The fields to keep as labels. */
   fields: readonly string[];
 }
 
 /** Undefined when the record is not of this format. */
-export type Format = (record: JsonObject, reading: Reading) => Span[] | undefined;
+export type LogFormat = (record: JsonObject, reading: LogSetting) => Span[] | undefined;
 
 /** An earlier time is a count of something else, or a date of the Persian calendar. */
 const EARLIEST = Date.UTC(2001, 0);
@@ -68,9 +68,9 @@ function isoTime(text: string): number | undefined {
 }
 
 /** Milliseconds since 1970, from ISO 8601 or from a count in any unit. A time with no zone is in UTC. */
-export function timeOf(value: unknown): number | undefined {
+export function readTime(value: unknown): number | undefined {
   // The JavaScript SDK of OpenTelemetry writes seconds and nanoseconds.
-  if (Array.isArray(value)) return timeOf(Number(value[0]) * 1e3 + Number(value[1]) / 1e6);
+  if (Array.isArray(value)) return readTime(Number(value[0]) * 1e3 + Number(value[1]) / 1e6);
   let time = asNumber(value);
   if (time === undefined) time = typeof value === 'string' ? isoTime(value) : undefined;
   else if (time < LATEST / 1e3) time *= 1e3;
@@ -84,12 +84,12 @@ export function decoded(value: unknown): unknown {
   return inner === undefined ? value : decoded(inner);
 }
 
-export function nameOf(value: unknown): string | undefined {
+export function readName(value: unknown): string | undefined {
   return (typeof value === 'string' && value !== '') || typeof value === 'number' ? String(value) : undefined;
 }
 
 /** A count or a cost. A negative one is a placeholder. */
-export function amountOf(value: unknown): number | undefined {
+export function readAmount(value: unknown): number | undefined {
   const amount = asNumber(value);
   return amount !== undefined && amount >= 0 ? amount : undefined;
 }
@@ -120,7 +120,7 @@ function labelIn(place: JsonObject, field: string): unknown {
 }
 
 /** Each field from the first place that has it, or from that place's `labels` or `metadata`. */
-export function labelsIn(places: readonly unknown[], { fields }: Reading): JsonObject | undefined {
+export function labelsIn(places: readonly unknown[], { fields }: LogSetting): JsonObject | undefined {
   if (fields.length === 0) return undefined;
   const all = places.map(decoded).flatMap((given) => {
     const { labels, metadata } = asObject(given);

@@ -1,6 +1,6 @@
 import { toList } from '../core/json.ts';
-import { type Check, gradeOf } from '../model/check.ts';
-import { callsOf, type Transcript } from '../model/transcript.ts';
+import { type Check, gradeFaults } from '../model/check.ts';
+import { type Transcript, toolCalls } from '../model/transcript.ts';
 import { stoppingFaults } from './conduct.ts';
 import { type Expectation, failedUnder, isConsidered, wantedCalls } from './expectation.ts';
 import { evidenceFaults, stateFaults } from './grounding.ts';
@@ -53,7 +53,7 @@ export function idleOptions(expectation: Expectation): string[] {
 /** One check for each boundary that the expectation asks about. Stopping is always checked. */
 export function gradeTrajectory(transcript: Transcript, expectation: Expectation, output: string): Check[] {
   const asked = demands(expectation);
-  const calls = callsOf(transcript);
+  const calls = toolCalls(transcript);
   const faults = callFaults(calls, expectation);
   const boundaries = {
     tool_selection: (asked.calls || asked.forbidden || asked.extraCalls) && faults.selection,
@@ -70,6 +70,6 @@ export function gradeTrajectory(transcript: Transcript, expectation: Expectation
     if (!found) return [];
     const shown =
       found.length > MAX_SHOWN ? [...found.slice(0, MAX_SHOWN), `and ${found.length - MAX_SHOWN} more`] : found;
-    return [{ metric, ...gradeOf(shown, 'Holds') }];
+    return [{ metric, ...gradeFaults(shown, 'Holds') }];
   });
 }

@@ -1,4 +1,4 @@
-import { callsOf, type NumberedCall, type Transcript, unfinished } from '../model/transcript.ts';
+import { type NumberedCall, type Transcript, toolCalls, unfinished } from '../model/transcript.ts';
 import { plural } from '../text/display.ts';
 import { identity } from './arguments.ts';
 import { describeCall, type Expectation, failedUnder } from './expectation.ts';
@@ -31,7 +31,7 @@ export function userTurns(transcript: Transcript): { calls: NumberedCall[]; answ
 
 export function stoppingFaults(transcript: Transcript, expectation: Expectation): string[] {
   const { maxSteps, maxRepeats, normalize, handoffs } = expectation;
-  const calls = callsOf(transcript);
+  const calls = toolCalls(transcript);
   const cut = unfinished(transcript.stop);
   const faults = cut ? [`${cut} (step ${transcript.steps.length})`] : [];
   const excess = maxSteps === undefined ? undefined : calls[maxSteps];

@@ -53,12 +53,12 @@ export type Expectation = Static<typeof ExpectationSchema>;
 export type Carry = Static<typeof CARRY>;
 export type HandoffRules = NonNullable<Expectation['handoffs']>;
 
-export interface Wanted {
+export interface ExpectedCall {
   name: string;
   arguments?: JsonObject;
 }
 
-export function wantedCalls({ calls }: Expectation): Wanted[] {
+export function wantedCalls({ calls }: Expectation): ExpectedCall[] {
   return toList(calls).map((entry) => (typeof entry === 'string' ? { name: entry } : entry));
 }
 

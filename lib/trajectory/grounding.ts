@@ -1,6 +1,6 @@
 // Whether what the agent used and cited had really been given to it.
 import { asText, leaves, toList, tryJson, valueAt } from '../core/json.ts';
-import { callsOf, finalAnswer, type NumberedCall, type Step, type Transcript } from '../model/transcript.ts';
+import { finalAnswer, type NumberedCall, type Step, type Transcript, toolCalls } from '../model/transcript.ts';
 import { citationsIn } from '../text/citations.ts';
 import { quote } from '../text/display.ts';
 import { foldWords, hasTerm, plainNumbers } from '../text/fold.ts';
@@ -58,7 +58,7 @@ function carryFault(
 
 export function stateFaults(transcript: Transcript, expectation: Expectation): string[] {
   return toList(expectation.carries).flatMap((carry) => {
-    const calls = callsOf(transcript).filter((call) => call.name === carry.tool);
+    const calls = toolCalls(transcript).filter((call) => call.name === carry.tool);
     if (calls.length === 0) return [`${carry.tool} was never called, so ${carry.argument} was not carried`];
     return calls.flatMap(
       (call) => carryFault(call, transcript.steps.slice(0, call.step - 1), carry, expectation) ?? [],

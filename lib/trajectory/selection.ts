@@ -3,7 +3,14 @@ import { toList } from '../core/json.ts';
 import type { NumberedCall } from '../model/transcript.ts';
 import { quote } from '../text/display.ts';
 import { argumentFaults, argumentsMatch, type Matching } from './arguments.ts';
-import { describeCall, type Expectation, failedUnder, isConsidered, type Wanted, wantedCalls } from './expectation.ts';
+import {
+  describeCall,
+  type Expectation,
+  type ExpectedCall,
+  failedUnder,
+  isConsidered,
+  wantedCalls,
+} from './expectation.ts';
 import { maximumMatching } from './matching.ts';
 
 /** Enough calls to see the order in a reason of one line. */
@@ -13,11 +20,11 @@ const DIFFERENCES_SHOWN = 4;
 /** A reason shows fewer faults than this, so later ones are not worth the slow search for the nearest call. */
 const FAULTS_EXPLAINED = 10;
 
-type Fits = (wanted: Wanted, call: NumberedCall) => boolean;
+type Fits = (wanted: ExpectedCall, call: NumberedCall) => boolean;
 
 const sameName: Fits = (wanted, call) => wanted.name === call.name;
 
-function missing(wanted: Wanted, calls: readonly NumberedCall[]): string {
+function missing(wanted: ExpectedCall, calls: readonly NumberedCall[]): string {
   const name =
     calls.length > 0
       ? closest(
@@ -31,12 +38,13 @@ function missing(wanted: Wanted, calls: readonly NumberedCall[]): string {
 }
 
 function orderFaults(
-  wanted: readonly Wanted[],
+  wanted: readonly ExpectedCall[],
   calls: readonly NumberedCall[],
   fits: Fits,
   order: 'ordered' | 'contiguous',
 ): string[] {
-  const fitsAt = (entry: Wanted, index: number): boolean => calls[index] !== undefined && fits(entry, calls[index]);
+  const fitsAt = (entry: ExpectedCall, index: number): boolean =>
+    calls[index] !== undefined && fits(entry, calls[index]);
   let holds: boolean;
   if (order === 'contiguous') {
     holds =
@@ -68,7 +76,7 @@ export function callFaults(
   expectation: Expectation,
 ): Record<'selection' | 'arguments' | 'order', string[]> {
   const { ignoreFailed, order = 'any', arguments: mode = 'exact', normalize = false } = expectation;
-  const considered = ({ name }: Wanted | NumberedCall): boolean => isConsidered(name, expectation);
+  const considered = ({ name }: ExpectedCall | NumberedCall): boolean => isConsidered(name, expectation);
   const failed = failedUnder(expectation);
   const calls = all.filter((call) => considered(call) && !(ignoreFailed && failed(call)));
   const wanted = wantedCalls(expectation).filter(considered);

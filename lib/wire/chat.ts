@@ -1,7 +1,7 @@
 import { asObject, asObjects, asString, isObject, type JsonObject } from '../core/json.ts';
 import { assembleChat } from './chat-stream.ts';
 import { argumentsText, readContent, thoughtText } from './content.ts';
-import { refusalOf } from './proxy.ts';
+import { readRefusal } from './proxy.ts';
 import { type Conversation, nested, type Reply, type Route, type Settings, toolChoice } from './route.ts';
 import { readStop } from './stop.ts';
 
@@ -24,7 +24,7 @@ function sendable(message: JsonObject): JsonObject {
   const { tool_calls, ...rest } = message;
   const calls = asObjects(tool_calls);
   if (calls.length > 0) return { ...message, tool_calls: calls.map(sendableCall) };
-  return rest.function_call ? rest : { ...rest, content: rest.content ?? refusalOf(message) ?? '' };
+  return rest.function_call ? rest : { ...rest, content: rest.content ?? readRefusal(message) ?? '' };
 }
 
 /** A prompt's earlier turns are repaired as the run's own are. Gemini needs the tool's name on each result. */
@@ -68,7 +68,7 @@ function open(prompt: readonly JsonObject[], settings: Settings): Conversation {
 function read(body: JsonObject): Reply {
   const choice = choiceOf(body);
   const message = asObject(choice.message);
-  const refusal = refusalOf(message);
+  const refusal = readRefusal(message);
   const calls = asObjects(message.tool_calls).map((call) => {
     const target = asObject(call.function);
     return { id: call.id, name: asString(target.name) ?? '', arguments: target.arguments };

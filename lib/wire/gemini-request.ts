@@ -1,14 +1,14 @@
 import { asObject, asObjects, asText, type JsonObject, withoutUndefined } from '../core/json.ts';
 import { contentText, reportsError } from '../model/messages.ts';
 import {
-  attachmentOf,
   callsIn,
   cannotHonour,
-  choiceOf,
-  formatOf,
-  functionOf,
   isInstruction,
-  partsOf,
+  readAttachment,
+  readFormat,
+  readFunction,
+  readParts,
+  readToolChoice,
   refuseOpenAiOptions,
   Turns,
   withPassthrough,
@@ -23,12 +23,12 @@ const LEVELS = ['minimal', 'low', 'medium', 'high'];
 const BUDGETS = new Map(Object.entries({ none: 0, minimal: 1024, low: 1024, medium: 8192, high: 24_576 }));
 const MODES = { auto: 'AUTO', none: 'NONE', required: 'ANY' };
 
-export function candidateOf(body: JsonObject): JsonObject {
+export function firstCandidate(body: JsonObject): JsonObject {
   return asObjects(body.candidates)[0] ?? {};
 }
 
 export function partsIn(body: JsonObject): JsonObject[] {
-  return asObjects(asObject(candidateOf(body).content).parts);
+  return asObjects(asObject(firstCandidate(body).content).parts);
 }
 
 function thinkingOf({ model, reasoning_effort: effort }: Settings): JsonObject | undefined {
@@ -43,9 +43,9 @@ function thinkingOf({ model, reasoning_effort: effort }: Settings): JsonObject |
 
 function toolParameters(settings: Settings, afterResult: boolean): JsonObject {
   const tools = settings.tools ?? [];
-  const functions = tools.flatMap((tool) => functionOf(ROUTE, tool) ?? []);
+  const functions = tools.flatMap((tool) => readFunction(ROUTE, tool) ?? []);
   // Google's own tools, such as { googleSearch: {} }, have no type.
-  const own = tools.filter((tool) => !functionOf(ROUTE, tool));
+  const own = tools.filter((tool) => !readFunction(ROUTE, tool));
   const foreign = own.find(({ type }) => type !== undefined);
   if (foreign) throw cannotHonour(ROUTE, `a tool of type "${foreign.type}"`, 'Remove it, or use Responses.');
   const functionDeclarations = functions.map(({ name, description, parameters }) => ({
@@ -53,7 +53,7 @@ function toolParameters(settings: Settings, afterResult: boolean): JsonObject {
     description,
     parametersJsonSchema: parameters,
   }));
-  const choice = choiceOf(ROUTE, toolChoice(settings, flattened, afterResult));
+  const choice = readToolChoice(ROUTE, toolChoice(settings, flattened, afterResult));
   const validated = (choice ?? 'auto') === 'auto' && functions.some(({ strict }) => strict);
   const functionCallingConfig =
     typeof choice === 'object'
@@ -66,9 +66,9 @@ function toolParameters(settings: Settings, afterResult: boolean): JsonObject {
 }
 
 /** All of a request but its turns. `model` and `stream` go into the address. */
-export function parametersOf(settings: Settings, afterResult = false): JsonObject {
+export function geminiParameters(settings: Settings, afterResult = false): JsonObject {
   refuseOpenAiOptions(ROUTE, settings);
-  const { type, schema } = formatOf(settings);
+  const { type, schema } = readFormat(settings);
   if (type !== 'text' && type !== 'json_object' && !schema)
     throw cannotHonour(ROUTE, `a "response_format" of type ${type}`, 'Give a json_schema, or remove it.');
   return {
@@ -88,7 +88,7 @@ export function parametersOf(settings: Settings, afterResult = false): JsonObjec
 function partOf(part: JsonObject): JsonObject {
   if (part.type === 'text') return { text: part.text };
   if (part.type === undefined) return part;
-  const found = attachmentOf(ROUTE, part);
+  const found = readAttachment(ROUTE, part);
   if (!found) throw cannotHonour(ROUTE, `a "${part.type}" part of the prompt`, 'It takes text and inline files.');
   if ('url' in found) throw cannotHonour(ROUTE, 'an image by its address', 'Give it as a file, or as a data: URL.');
   return { inlineData: { mimeType: found.mediaType, data: found.data } };
@@ -111,7 +111,7 @@ function turnsOf(prompt: readonly JsonObject[]): Turns {
     const calls = callsIn(ROUTE, message);
     unanswered = [...calls];
     turns.add(message.role === 'assistant' ? 'model' : 'user', [
-      ...partsOf(message.content).map(partOf),
+      ...readParts(message.content).map(partOf),
       ...calls.map(({ name, input: args }, index) => ({
         functionCall: { name, args },
         thoughtSignature: index === 0 ? STAND_IN_SIGNATURE : undefined,
@@ -131,7 +131,7 @@ export function open(prompt: readonly JsonObject[], settings: Settings): Convers
     request: () =>
       withPassthrough(
         {
-          ...parametersOf(settings, 'functionResponse' in turns.lastPiece),
+          ...geminiParameters(settings, 'functionResponse' in turns.lastPiece),
           systemInstruction: text ? { parts: [{ text }] } : undefined,
           contents: turns.as('parts'),
         },
@@ -140,6 +140,6 @@ export function open(prompt: readonly JsonObject[], settings: Settings): Convers
       ),
     addReply: (body) => turns.add('model', partsIn(body)),
     addResult: ({ id, name }, result) => turns.add('user', [resultPart(id, name, result)]),
-    addUser: (said) => turns.add('user', partsOf(said).map(partOf)),
+    addUser: (said) => turns.add('user', readParts(said).map(partOf)),
   };
 }

@@ -2,8 +2,8 @@
 import { asNumber, asObject, asObjects, asString, isObject, type JsonObject, toList } from '../core/json.ts';
 import type { Stop } from '../model/transcript.ts';
 import { readContent, systemMessage } from './content.ts';
-import { candidateOf, open, parametersOf, partsIn } from './gemini-request.ts';
-import { tierOf } from './native.ts';
+import { firstCandidate, geminiParameters, open, partsIn } from './gemini-request.ts';
+import { readTier } from './native.ts';
 import type { Reply, Route } from './route.ts';
 import { readStop } from './stop.ts';
 import { END_MARK, type Stream } from './stream.ts';
@@ -14,7 +14,7 @@ function blockReasonOf(body: JsonObject): unknown {
 
 function stopOf(body: JsonObject): Stop {
   if (blockReasonOf(body)) return 'blocked';
-  const reason = asString(candidateOf(body).finishReason) ?? (partsIn(body).length > 0 ? 'STOP' : '');
+  const reason = asString(firstCandidate(body).finishReason) ?? (partsIn(body).length > 0 ? 'STOP' : '');
   return readStop(reason, 'broken_off');
 }
 
@@ -46,7 +46,7 @@ async function assemble({ events, onOutput }: Stream): Promise<JsonObject> {
     if (event === END_MARK) break;
     // Each event has the counts so far, and even the count of the prompt changes.
     body = { ...body, ...event };
-    candidate = { ...candidate, ...candidateOf(event) };
+    candidate = { ...candidate, ...firstCandidate(event) };
     for (const part of partsIn(event)) {
       const last = parts.at(-1);
       if (isPlainText(part) && isPlainText(last) && !part.thought === !last.thought) last.text += part.text;
@@ -72,7 +72,7 @@ function sharedFields(body: JsonObject): JsonObject {
   return {
     model: body.modelVersion,
     usage: usage.prompt_tokens > 0 ? usage : undefined,
-    service_tier: tierOf(counts.serviceTier ?? body.service_tier),
+    service_tier: readTier(counts.serviceTier ?? body.service_tier),
     estimated_cost: body.estimated_cost ?? counts.estimated_cost,
   };
 }
@@ -86,18 +86,20 @@ export const geminiRoute: Route = {
     return { url: `${root}/v1beta/models/${name.split('/').map(encodeURIComponent).join('/')}:${method}`, body };
   },
   isWhole: (body) =>
-    Boolean(candidateOf(body).content ?? candidateOf(body).finishReason ?? blockReasonOf(body) ?? body.usageMetadata),
+    Boolean(
+      firstCandidate(body).content ?? firstCandidate(body).finishReason ?? blockReasonOf(body) ?? body.usageMetadata,
+    ),
   assemble,
   sharedFields,
   mayOmitCost: true,
-  checkOptions: parametersOf,
+  checkOptions: geminiParameters,
   open,
   read,
-  isReply: (body) => typeof (candidateOf(body).finishReason ?? blockReasonOf(body)) === 'string',
+  isReply: (body) => typeof (firstCandidate(body).finishReason ?? blockReasonOf(body)) === 'string',
   requestMessages: (request) => [
     ...systemMessage(request.systemInstruction ?? request.system_instruction),
     ...asObjects(toList(request.contents)).map((turn) => ({ ...turn, role: turn.role ?? 'user' })),
   ],
-  replyMessages: (body) => [{ ...asObject(candidateOf(body).content), role: 'model' }],
+  replyMessages: (body) => [{ ...asObject(firstCandidate(body).content), role: 'model' }],
   messageFields: ['systemInstruction', 'system_instruction', 'contents'],
 };

@@ -2,14 +2,14 @@ import { asObject, asObjects, type JsonObject } from '../core/json.ts';
 import { contentText, reportsError } from '../model/messages.ts';
 import { enforceable } from './messages-schema.ts';
 import {
-  attachmentOf,
   callsIn,
   cannotHonour,
-  choiceOf,
-  formatOf,
-  functionOf,
   isInstruction,
-  partsOf,
+  readAttachment,
+  readFormat,
+  readFunction,
+  readParts,
+  readToolChoice,
   refuseOpenAiOptions,
   Turns,
   withPassthrough,
@@ -24,7 +24,7 @@ const VENDOR_TOOL = /_\d{8}$/;
 
 function toolOf(tool: JsonObject): JsonObject {
   if (VENDOR_TOOL.test(String(tool.type))) return tool;
-  const found = functionOf(ROUTE, tool);
+  const found = readFunction(ROUTE, tool);
   if (!found) throw cannotHonour(ROUTE, `a tool of type "${flattened(tool).type}"`, 'Remove it, or use Responses.');
   const { name, description, parameters, strict } = found;
   return {
@@ -36,15 +36,15 @@ function toolOf(tool: JsonObject): JsonObject {
 }
 
 function choiceFor(settings: Settings, afterResult: boolean): JsonObject | undefined {
-  const choice = choiceOf(ROUTE, toolChoice(settings, flattened, afterResult));
+  const choice = readToolChoice(ROUTE, toolChoice(settings, flattened, afterResult));
   if (typeof choice === 'object') return { type: 'tool', ...choice };
   return choice && { type: choice === 'required' ? 'any' : choice };
 }
 
 /** All of a request but its turns. */
-export function parametersOf(settings: Settings, afterResult = false): JsonObject {
+export function messagesParameters(settings: Settings, afterResult = false): JsonObject {
   refuseOpenAiOptions(ROUTE, settings);
-  const { type, schema } = formatOf(settings);
+  const { type, schema } = readFormat(settings);
   if (type !== 'text' && !schema)
     throw cannotHonour(ROUTE, `a "response_format" of type ${type}`, 'Give a json_schema, or remove it.');
   const given = settings.reasoning_effort;
@@ -67,7 +67,7 @@ export function parametersOf(settings: Settings, afterResult = false): JsonObjec
 
 function blockOf(part: JsonObject): JsonObject {
   if (part.type === 'text' || part.source) return part;
-  const found = part.type === 'input_audio' ? undefined : attachmentOf(ROUTE, part);
+  const found = part.type === 'input_audio' ? undefined : readAttachment(ROUTE, part);
   if (!found)
     throw cannotHonour(ROUTE, `a "${part.type}" part of the prompt`, 'It takes text, images and inline PDFs.');
   const source =
@@ -88,7 +88,7 @@ function addPromptMessage(turns: Turns, message: JsonObject): void {
   const { role, content, tool_call_id, thinking_blocks } = message;
   const calls = callsIn(ROUTE, message).map((call) => ({ type: 'tool_use', ...call, id: sendableId(call.id) }));
   if (role === 'tool') turns.add('user', [resultBlock(sendableId(tool_call_id), contentText(content))]);
-  else turns.add(String(role), [...asObjects(thinking_blocks), ...partsOf(content).map(blockOf), ...calls]);
+  else turns.add(String(role), [...asObjects(thinking_blocks), ...readParts(content).map(blockOf), ...calls]);
 }
 
 export function open(prompt: readonly JsonObject[], settings: Settings): Conversation {
@@ -99,7 +99,7 @@ export function open(prompt: readonly JsonObject[], settings: Settings): Convers
     request: () =>
       withPassthrough(
         {
-          ...parametersOf(settings, turns.lastPiece.type === 'tool_result'),
+          ...messagesParameters(settings, turns.lastPiece.type === 'tool_result'),
           system: system.join('\n\n') || undefined,
           messages: turns.as('content'),
         },
@@ -109,11 +109,11 @@ export function open(prompt: readonly JsonObject[], settings: Settings): Convers
     addReply: ({ content }) =>
       turns.add(
         'assistant',
-        partsOf(content).map((block) =>
+        readParts(content).map((block) =>
           block.type === 'tool_use' ? { ...block, input: asObject(block.input) } : block,
         ),
       ),
     addResult: (call, content) => turns.add('user', [resultBlock(call.id, content)]),
-    addUser: (text) => turns.add('user', partsOf(text)),
+    addUser: (text) => turns.add('user', readParts(text)),
   };
 }

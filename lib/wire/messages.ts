@@ -2,8 +2,8 @@
 
 import { asNumber, asObject, asObjects, asString, isObject, type JsonObject, tryJson } from '../core/json.ts';
 import { readContent, systemMessage } from './content.ts';
-import { open, parametersOf } from './messages-request.ts';
-import { tierOf } from './native.ts';
+import { messagesParameters, open } from './messages-request.ts';
+import { readTier } from './native.ts';
 import type { Reply, Route } from './route.ts';
 import { readStop } from './stop.ts';
 import { END_MARK, type Stream } from './stream.ts';
@@ -84,7 +84,7 @@ function sharedFields(body: JsonObject): JsonObject {
       prompt_tokens: input === undefined ? undefined : input + read + written,
       reasoning_tokens: asObject(usage.output_tokens_details).thinking_tokens,
     },
-    service_tier: tierOf(usage.service_tier ?? body.service_tier),
+    service_tier: readTier(usage.service_tier ?? body.service_tier),
     estimated_cost: body.estimated_cost ?? usage.estimated_cost,
   };
 }
@@ -97,7 +97,7 @@ export const messagesRoute: Route = {
   assemble,
   sharedFields,
   mayOmitCost: true,
-  checkOptions: parametersOf,
+  checkOptions: messagesParameters,
   open,
   read,
   isReply: ({ content, stop_reason }) => Array.isArray(content) && typeof stop_reason === 'string',

@@ -22,7 +22,7 @@ export interface FunctionTool {
 }
 
 /** Undefined for a tool that is no function, such as a search that the vendor runs. */
-export function functionOf(route: string, tool: JsonObject): FunctionTool | undefined {
+export function readFunction(route: string, tool: JsonObject): FunctionTool | undefined {
   const { type, name, description, parameters, strict, ...others } = flattened(tool);
   if (type !== 'function' || name === undefined) return undefined;
   const [unknown] = Object.keys(others);
@@ -36,7 +36,10 @@ export function functionOf(route: string, tool: JsonObject): FunctionTool | unde
 }
 
 /** A `tool_choice` as `auto`, `none`, `required`, or the function that must be called. */
-export function choiceOf(route: string, choice: unknown): 'auto' | 'none' | 'required' | { name: string } | undefined {
+export function readToolChoice(
+  route: string,
+  choice: unknown,
+): 'auto' | 'none' | 'required' | { name: string } | undefined {
   if (choice === undefined || choice === 'auto' || choice === 'none' || choice === 'required') return choice;
   const { type, name } = flattened(asObject(choice));
   if (type === 'function' && typeof name === 'string') return { name };
@@ -44,7 +47,7 @@ export function choiceOf(route: string, choice: unknown): 'auto' | 'none' | 'req
 }
 
 /** A `response_format`, with a JSON schema's description moved into the schema. */
-export function formatOf({ response_format }: Settings): { type: unknown; schema?: JsonObject } {
+export function readFormat({ response_format }: Settings): { type: unknown; schema?: JsonObject } {
   const { type, schema, description } = flattened(response_format ?? { type: 'text' });
   return { type, schema: type === 'json_schema' ? { description, ...asObject(schema) } : undefined };
 }
@@ -61,7 +64,7 @@ export function isInstruction({ role }: JsonObject): boolean {
   return role === 'system' || role === 'developer';
 }
 
-export function partsOf(content: unknown): JsonObject[] {
+export function readParts(content: unknown): JsonObject[] {
   const parts = Array.isArray(content) ? content : [content ?? ''];
   // Both vendors refuse an empty piece of text.
   return parts
@@ -72,7 +75,7 @@ export function partsOf(content: unknown): JsonObject[] {
 export type Attachment = { mediaType: string; data: string } | { url: string };
 
 /** The image, file or sound in a Chat part. */
-export function attachmentOf(route: string, part: JsonObject): Attachment | undefined {
+export function readAttachment(route: string, part: JsonObject): Attachment | undefined {
   const { url, detail, file_data, data, format } = asObject(part[String(part.type)]);
   if (detail === 'low') throw cannotHonour(route, 'an image with "detail: low"', 'Remove "detail".');
   if (part.type === 'input_audio') return { mediaType: `audio/${format}`, data: String(data) };
@@ -114,6 +117,6 @@ export class Turns {
 }
 
 /** Both vendors call the ordinary tier `standard`. */
-export function tierOf(tier: unknown): unknown {
+export function readTier(tier: unknown): unknown {
   return tier === 'standard' ? 'default' : tier;
 }

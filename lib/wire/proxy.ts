@@ -19,6 +19,6 @@ export function gatewayError(error: unknown): unknown {
   return asObject(tryJson(message.slice(message.indexOf('{'), message.lastIndexOf('}') + 1))).error ?? error;
 }
 
-export function refusalOf(message: JsonObject): string | undefined {
+export function readRefusal(message: JsonObject): string | undefined {
   return asString(message.refusal ?? asObject(message.provider_specific_fields).refusal);
 }

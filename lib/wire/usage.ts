@@ -47,7 +47,7 @@ function outputOf(tokens: JsonObject, input: number | undefined): Pick<Usage, 'o
 }
 
 /** Tokens and cost of one reply from any route. */
-export function usageOf(body: JsonObject, prices: Prices | undefined): Usage {
+export function readUsage(body: JsonObject, prices: Prices | undefined): Usage {
   const tokens = asObject(body.usage);
   const input = asNumber(tokens.prompt_tokens ?? tokens.input_tokens);
   const details = asObject(tokens.prompt_tokens_details ?? tokens.input_tokens_details);

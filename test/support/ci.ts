@@ -2,7 +2,8 @@
 import { chmodSync, cpSync, existsSync, readdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { load } from 'js-yaml';
-import { project, ROOT } from './project.ts';
+import { gateway } from './gateway.ts';
+import { isLaunched, project, ROOT } from './project.ts';
 import { GIT_ENV, gitIn } from './repository.ts';
 
 const MERGED_AT = new Date().toISOString();
@@ -33,6 +34,17 @@ else for (const [index, { body }] of comments.entries()) if (body.endsWith(MARKE
 writeFileSync(COMMENTS, JSON.stringify(comments));
 `;
 
+/** Hands `npx --no-install avalai-eval …` to the test, which runs it in its own process. */
+const NPX = `#!/usr/bin/env node
+const body = JSON.stringify({ args: process.argv.slice(4), cwd: process.cwd(), env: process.env });
+fetch(process.env.TEST_RUNNER, { method: 'POST', body }).then(async (reply) => {
+  const { code, stdout, stderr } = await reply.json();
+  process.stderr.write(stderr);
+  process.stdout.write(stdout);
+  process.exitCode = code;
+});
+`;
+
 /** The little of GitHub's expression language that the templates use. An unknown name is an error. */
 function evaluate(expression, context) {
   if (expression.includes(' || '))
@@ -51,6 +63,10 @@ export async function hosted(server, ...inits) {
   const user = project({ 'package.json': { name: 'app' } }, { ...server, linked: false });
   const service = project({ 'bin/gh': GH, 'comments.json': [{ body: 'From another workflow' }] }, { linked: false });
   chmodSync(service.path('bin/gh'), 0o755);
+  if (!isLaunched()) chmodSync(service.write('bin/npx', NPX), 0o755);
+  const commands = await gateway(async ({ body: { args, cwd, env } }) => ({
+    body: await user.cli(args, { cwd, env }),
+  }));
   /** What the service holds from one run to the next: GitHub's artifacts, oldest first, and GitLab's caches. */
   const [uploads, caches] = [[], new Map()];
   const git = gitIn(user.path());
@@ -88,6 +104,7 @@ export async function hosted(server, ...inits) {
         ...NPM_ENV,
         AVALAI_API_KEY: undefined,
         PATH: service.path('bin') + delimiter + process.env.PATH,
+        TEST_RUNNER: commands.url,
         COMMENTS: service.path('comments.json'),
         ARTIFACTS: service.write('artifacts.json', uploads),
         ...env,

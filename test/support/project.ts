@@ -12,8 +12,9 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { afterAll } from 'vitest';
+import { afterAll, afterEach } from 'vitest';
 import { sandboxEnvironment } from '../../dist/lib/sandbox/environment.js';
+import { isBusy, removeDatabase, runCommand, runEval } from './in-process/index.mjs';
 
 export const ROOT = resolve(import.meta.dirname, '../..');
 const MAIN = join(ROOT, 'dist/scripts/main.js');
@@ -33,6 +34,25 @@ export const readJsonl = (path) =>
 const folders = [];
 afterAll(() => {
   for (const folder of folders) rmSync(folder, { recursive: true, force: true });
+  removeDatabase();
+});
+
+let launches = false;
+/** For the rest of this test, each command is a process of its own, with the real Promptfoo CLI behind it. */
+export function useRealProcesses() {
+  launches = true;
+}
+afterEach(() => {
+  launches = false;
+});
+export const isLaunched = () => launches || isBusy() || process.env.AVALAI_EVAL_TEST_LAUNCH_ALL === '1';
+
+const finished = ({ code, stdout, stderr }) => ({
+  code,
+  stdout,
+  stderr,
+  all: stdout + stderr,
+  json: () => JSON.parse(stdout),
 });
 
 /** A user's folder. Whatever runs in it can reach loopback and nothing else, and its gateway is `url`. */
@@ -55,18 +75,18 @@ export function project(files = {}, { url = 'http://127.0.0.1:9/v1', linked = tr
   }
   for (const [name, content] of Object.entries(files)) write(name, content);
 
-  const start = (program, args, { env = {}, cwd = dir } = {}) => {
+  const placeFor = ({ env = {}, cwd = dir } = {}) => {
     const inherited = Object.fromEntries(
       Object.entries(process.env).filter(([name]) => !/^(AVALAI|OPENAI|VITEST|NODE_ENV|npm_lifecycle)/.test(name)),
     );
-    const child = spawn(program, args, {
-      cwd,
-      env: { ...inherited, ...sandboxEnvironment(url), PROMPTFOO_CONFIG_DIR: path('.promptfoo'), ...env },
-    });
+    return { cwd, env: { ...inherited, ...sandboxEnvironment(url), PROMPTFOO_CONFIG_DIR: path('.promptfoo'), ...env } };
+  };
+  const start = (program, args, options?) => {
+    const child = spawn(program, args, placeFor(options));
     const [out, err] = [child.stdout.toArray(), child.stderr.toArray()];
     const done = Promise.all([once(child, 'close'), out, err]).then(([[code], ...streams]) => {
       const [stdout, stderr] = streams.map((chunks) => Buffer.concat(chunks).toString());
-      return { code, stdout, stderr, all: stdout + stderr, json: () => JSON.parse(stdout) };
+      return finished({ code, stdout, stderr });
     });
     return Object.assign(done, { child });
   };
@@ -78,11 +98,18 @@ export function project(files = {}, { url = 'http://127.0.0.1:9/v1', linked = tr
     read,
     start,
     promptfoo,
-    cli: (args, options?) => start(process.execPath, [MAIN, ...args], options),
+    cli: (args, options?) =>
+      // These two start Promptfoo as a user would.
+      isLaunched() || ['run', 'sandbox'].includes(args[0])
+        ? start(process.execPath, [MAIN, ...args], options)
+        : runCommand(args, placeFor(options)).then(finished),
     /** Runs `promptfoo eval` into run.json, and returns its rows in the order of the tests. */
     async evaluate(config = 'suite.yaml', args = ['--no-cache'], options?) {
       rmSync(path('run.json'), { force: true });
-      const run = await promptfoo(['eval', '-c', config, '-o', 'run.json', '--no-table', ...args], options);
+      const [isPlain, repeat = 1] = /^--no-cache(?: --repeat (\d+))?$/.exec(args.join(' ')) ?? [];
+      const run = await (isLaunched() || !isPlain
+        ? promptfoo(['eval', '-c', config, '-o', 'run.json', '--no-table', ...args], options)
+        : runEval(config, { outputPath: 'run.json', repeat: Number(repeat) }, placeFor(options)).then(finished));
       const rows = existsSync(path('run.json')) ? JSON.parse(read('run.json')).results.results : [];
       return { ...run, rows: rows.sort((a, b) => a.testIdx - b.testIdx || a.promptIdx - b.promptIdx) };
     },

@@ -4,8 +4,8 @@ import { loadDataset } from '../../lib/dataset/load.ts';
 import { parseRubric } from '../../lib/judge/rubric.ts';
 import { openDataset } from '../../lib/review/dataset.ts';
 import { importRatings } from '../../lib/review/import.ts';
-import { queueOf } from '../../lib/review/queue.ts';
-import { sheetOf } from '../../lib/review/sheet.ts';
+import { buildQueue } from '../../lib/review/queue.ts';
+import { buildSheet } from '../../lib/review/sheet.ts';
 import { jsonl, project } from './project.ts';
 
 export const answered = (id, more = {}) => ({
@@ -23,7 +23,8 @@ export const SCALE = parseRubric(
 export async function desk(rows = ['a', 'b', 'c'].map((id) => answered(id)), { name = 'rows.jsonl', ...options } = {}) {
   const home = project({ [name]: typeof rows === 'string' ? rows : jsonl(rows) }, { linked: false });
   const into = home.path(name);
-  const makeSheet = async () => sheetOf(await openDataset(into, {}), { disagreements: [], seed: 1, ...options }).sheet;
+  const makeSheet = async () =>
+    buildSheet(await openDataset(into, {}), { disagreements: [], seed: 1, ...options }).sheet;
   let sheet = await makeSheet();
   const newPage = async () => {
     sheet = await makeSheet();
@@ -47,7 +48,7 @@ export async function desk(rows = ['a', 'b', 'c'].map((id) => answered(id)), { n
   /** Exports the queue now, and returns a function that saves it with some cells of each case filled in. */
   const exported = async () => {
     const { cases, fields } = await openDataset(into, {});
-    const { csv } = queueOf(cases, { results: [], disagreements: [], sample: 99, seed: 1, fields });
+    const { csv } = buildQueue(cases, { results: [], disagreements: [], sample: 99, seed: 1, fields });
     const records = parse(csv, { bom: true, columns: true });
     return (file, cells) =>
       home.write(

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { loggedSpan } from '../../lib/traffic/formats/call-log.ts';
 import { hasQuestion } from '../../lib/traffic/incident.ts';
-import { requestOf } from '../../lib/traffic/request.ts';
+import { assembleRequest } from '../../lib/traffic/request.ts';
 
 const request = { messages: [{ role: 'user', content: 'سلام' }] };
-const read = (record) => requestOf([loggedSpan(record, { fields: [] })], '');
+const read = (record) => assembleRequest([loggedSpan(record, { fields: [] })], '');
 
 test.each([
   [{ status_code: 500 }, ['errors']],

@@ -6,7 +6,7 @@ import { inspectDataset } from '../../lib/dataset/load.ts';
 import { oneLine, quote, shorten } from '../../lib/text/display.ts';
 import { loggable, loggableJson } from '../../lib/text/logged.ts';
 import { personalDataIn, scrub } from '../../lib/text/personal/scrub.ts';
-import { rowOf } from '../../lib/traffic/incident.ts';
+import { toDatasetRow } from '../../lib/traffic/incident.ts';
 import { jsonl, project } from '../support/project.ts';
 
 const persian = (text) => text.replace(/\d/g, (digit) => String.fromCharCode(0x6f0 + Number(digit)));
@@ -170,7 +170,9 @@ describe('lint and mine', () => {
     const field = fc.constantFrom(undefined, 'phone', 'ticket_text');
     const drawn = await fc.sample(fc.tuple(incident, field, text), { numRuns: 400 });
     expect(drawn.filter((each) => personalDataIn(each).length > 0).length).toBeGreaterThan(350);
-    const rows = drawn.map(([each, field, name]) => rowOf(each, { owner: 'a@example.com', field, incident: name }));
+    const rows = drawn.map(([each, field, name]) =>
+      toDatasetRow(each, { owner: 'a@example.com', field, incident: name }),
+    );
     expect(await linted(rows)).toEqual([]);
   });
 

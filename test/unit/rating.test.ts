@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readLabels } from '../../lib/judge/labels.ts';
 import { parseRubric } from '../../lib/judge/rubric.ts';
-import { queueOf } from '../../lib/review/queue.ts';
+import { buildQueue } from '../../lib/review/queue.ts';
 import { ratingIn } from '../../lib/review/words.ts';
 import { answered, desk, SCALE } from '../support/rating.ts';
 
@@ -58,7 +58,7 @@ test.each([
     'a',
     'c',
   ]);
-  const { csv } = queueOf(cases, { results: [], disagreements: [], sample: 0, seed: 1, fields: [] });
+  const { csv } = buildQueue(cases, { results: [], disagreements: [], sample: 0, seed: 1, fields: [] });
   expect(csv).toMatch(/"b","the raters disagree".*A: pass, B: fail/);
   await take(write('queue.csv', csv.replace(/(B: fail",)(""|)/, '$1رد')));
   expect((await take(...files)).ratings).toEqual(['pass', 'fail', 'fail']);

@@ -12,7 +12,7 @@ import { Timeline } from '../../lib/app/recorder/timeline.ts';
 import { usageFilter } from '../../lib/app/recorder/usage-event.ts';
 import { GatewayClient } from '../../lib/gateway/client.ts';
 import { keyFilter } from '../../lib/gateway/secrecy.ts';
-import { usageOf } from '../../lib/wire/usage.ts';
+import { readUsage } from '../../lib/wire/usage.ts';
 import { chatBody, gateway, sandbox } from '../support/gateway.ts';
 import { geminiBody, messagesBody } from '../support/native.ts';
 import { chatEvents, sse, streamOf, USAGE } from '../support/streams.ts';
@@ -22,7 +22,10 @@ const WITH_USAGE = { stream: true, stream_options: { include_usage: true } };
 
 async function recording({ url }, { model = undefined, ...options } = {}) {
   const realKey = `aa-${randomUUID()}`;
-  const recorder = new Recorder(new GatewayClient({ apiBaseUrl: url, ...options }, { AVALAI_API_KEY: realKey }), model);
+  const recorder = new Recorder(
+    new GatewayClient({ apiBaseUrl: url, ...options }, { AVALAI_API_KEY: realKey }),
+    model && { model },
+  );
   onTestFinished(() => recorder.close());
   const tape = new Tape();
   const pass = await recorder.issue(() => tape);
@@ -250,7 +253,7 @@ test.each([
   const { post, tape } = await recording(server, { model: 'new' });
   await post(`/v1/models/vectors${action}`, request);
   expect(server.requests).toMatchObject([{ path: `/v1beta/models/vectors${action}` }]);
-  expect(usageOf(tape.calls[0].exchange.body, { input: 1e6 })).toMatchObject({ input: tokens, usd: tokens });
+  expect(readUsage(tape.calls[0].exchange.body, { input: 1e6 })).toMatchObject({ input: tokens, usd: tokens });
 });
 
 async function argumentFaults(path, requests, reply) {

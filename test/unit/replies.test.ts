@@ -6,7 +6,7 @@ import { readCallRecord } from '../../lib/model/call-record.ts';
 import { answerDetector, splitThinking } from '../../lib/model/thinking.ts';
 import { readStream } from '../../lib/wire/stream.ts';
 import { ROUTES } from '../../lib/wire/table.ts';
-import { totalUsage, usageOf } from '../../lib/wire/usage.ts';
+import { readUsage, totalUsage } from '../../lib/wire/usage.ts';
 import { chatEvents, completed, DONE, delta, said, sse, USAGE } from '../support/streams.ts';
 
 const { chat, responses } = ROUTES;
@@ -107,11 +107,11 @@ describe('usage', () => {
     [{ prompt_tokens: 20, completion_tokens: 905, total_tokens: 925, completion_tokens_details: reasoning }, 905],
     [{ prompt_tokens: 20, completion_tokens: 5, total_tokens: 0 }, 5],
   ])('%j has %i output tokens, and is priced so', (usage, output) =>
-    expect(usageOf({ usage }, prices)).toMatchObject({ input: 20, output, usd: 20 + 2 * output }),
+    expect(readUsage({ usage }, prices)).toMatchObject({ input: 20, output, usd: 20 + 2 * output }),
   );
 
   test('zeros are unknown, and not free', () => {
-    const usage = totalUsage([usageOf({ usage: { prompt_tokens: 0, completion_tokens: 0 } }, prices)]);
+    const usage = totalUsage([readUsage({ usage: { prompt_tokens: 0, completion_tokens: 0 } }, prices)]);
     expect([usage.input, usage.usd, usage.costSource]).toEqual([undefined, undefined, 'unknown']);
   });
 
@@ -120,7 +120,7 @@ describe('usage', () => {
     { prompt_tokens_details: { cached_tokens: 10, cache_creation_tokens: 60 } },
     { cache_read_input_tokens: 10, cache_creation_input_tokens: 60 },
   ])('the cache writes in %j have their own rate, else that of the input', (cache) => {
-    const usd = (rates) => usageOf({ usage: { prompt_tokens: 100, completion_tokens: 0, ...cache } }, rates).usd;
+    const usd = (rates) => readUsage({ usage: { prompt_tokens: 100, completion_tokens: 0, ...cache } }, rates).usd;
     expect([usd({ ...prices, cached_input: 0, cache_creation_input: 2e6 }), usd(prices)]).toEqual([150, 100]);
   });
 });

@@ -3,9 +3,9 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { InputError } from '../../lib/core/errors.ts';
 import { spansIn } from '../../lib/traffic/formats/table.ts';
-import { rowOf } from '../../lib/traffic/incident.ts';
-import { requestOf } from '../../lib/traffic/request.ts';
-import { timeOf } from '../../lib/traffic/span.ts';
+import { toDatasetRow } from '../../lib/traffic/incident.ts';
+import { assembleRequest } from '../../lib/traffic/request.ts';
+import { readTime } from '../../lib/traffic/span.ts';
 import { jsonl } from '../support/project.ts';
 import { batch, chat, hours, readFiles, START, said, span } from '../support/traces.ts';
 
@@ -18,7 +18,7 @@ const tool = (name, result) => ({
   'gen_ai.tool.call.result': result,
 });
 const asks = (name, args = {}) => ({ type: 'tool_call', id: name, name, arguments: args });
-const requestIn = (...spans) => requestOf(spansIn(batch(...spans), { fields: [] }), '');
+const requestIn = (...spans) => assembleRequest(spansIn(batch(...spans), { fields: [] }), '');
 
 /** An agent whose first call is reported twice, and whose tool is a sub-agent with a tool of its own. */
 const RUN = [
@@ -43,7 +43,7 @@ test('a trace is one request, however its spans are ordered, repeated and divide
         'deep/b.json.gz': gzipSync(JSON.stringify(batch(...spans.slice(cut), ...again), null, 1)),
       });
       expect(requests).toMatchObject([{ calls: 4, inputTokens: 40, outputTokens: 8, latencyMs: 900, output: 'در قم' }]);
-      const row = rowOf(requests[0], { owner: '' });
+      const row = toDatasetRow(requests[0], { owner: '' });
       expect([row.item.input, row.tool_results]).toEqual([
         'سفارش؟',
         { helper: [{ when: {}, result: 'found' }], find: [{ when: { n: 1 }, result: { city: 'قم' } }] },
@@ -81,7 +81,7 @@ test('a later turn is a follow-up, and a guard after the answer is not the answe
     span('b', 'root', chat(later, 'second'), { at: 20 }),
     span('guard', 'root', chat('Is it safe?', 'safe'), { at: 40 }),
   );
-  expect(rowOf(request, { owner: '' })).toMatchObject({
+  expect(toDatasetRow(request, { owner: '' })).toMatchObject({
     item: { input: 'one' },
     follow_ups: ['two'],
     sample: { output_text: 'second' },
@@ -156,11 +156,11 @@ test('a time is the same in every unit and spelling', () => {
         tehran,
         iso.slice(0, 19).replace('T', ' '),
       ];
-      for (const spelling of spellings) expect(timeOf(spelling)).toBeCloseTo(seconds * 1e3, 1);
+      for (const spelling of spellings) expect(readTime(spelling)).toBeCloseTo(seconds * 1e3, 1);
     }),
     SEEDED,
   );
-  expect(['۲۰۲۶-۰۳-۰۱', '1404-12-10 00:00', '01/03/2026', 0, ''].map(timeOf)).toEqual([
+  expect(['۲۰۲۶-۰۳-۰۱', '1404-12-10 00:00', '01/03/2026', 0, ''].map(readTime)).toEqual([
     START,
     undefined,
     undefined,
@@ -195,8 +195,8 @@ test('no value in any field of a trace makes a reader throw', () => {
     fc.property(targets, fc.oneof(fc.jsonValue(), fc.json()), ([sample, path], value) => {
       const record = structuredClone(sample);
       path.slice(0, -1).reduce((inner, key) => inner[key], record)[path.at(-1)] = value;
-      const request = requestOf(spansIn(record, { fields: ['team'] }) ?? [], '');
-      if (request) expect(rowOf(request, { owner: '' }).case_id).toMatch(/^mined-/);
+      const request = assembleRequest(spansIn(record, { fields: ['team'] }) ?? [], '');
+      if (request) expect(toDatasetRow(request, { owner: '' }).case_id).toMatch(/^mined-/);
     }),
     { ...SEEDED, numRuns: 3000 },
   );

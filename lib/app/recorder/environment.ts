@@ -1,5 +1,5 @@
 import { mapValues } from '../../core/json.ts';
-import { type Connection, rootOf } from '../../gateway/connection.ts';
+import { type Connection, gatewayRoot } from '../../gateway/connection.ts';
 import { replaceKey } from '../../gateway/secrecy.ts';
 import type { Environment } from '../../wire/options.ts';
 import type { RecorderAccess } from './recorder.ts';
@@ -27,7 +27,7 @@ function withLoopback(unproxied: string | undefined): string {
 /** A program's environment, with the recorder in the gateway's place, and a stand-in wherever the key was. */
 export function behindRecorder(env: Environment, connection: Connection, { origin, key }: RecorderAccess): Environment {
   const { baseUrl, apiKey, keyName } = connection;
-  const root = rootOf(connection);
+  const root = gatewayRoot(connection);
   const ownRoot = root === baseUrl ? `${origin}/v1` : origin;
   const all = (names: readonly string[], value: string): Environment =>
     Object.fromEntries(names.map((name) => [name, value]));

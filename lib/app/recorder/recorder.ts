@@ -8,9 +8,10 @@ import { messageOf } from '../../core/errors.ts';
 import { fingerprint } from '../../core/hash.ts';
 import { asString } from '../../core/json.ts';
 import type { GatewayClient } from '../../gateway/client.ts';
-import { type Connection, rootOf } from '../../gateway/connection.ts';
+import { type Connection, gatewayRoot } from '../../gateway/connection.ts';
 import { GatewayFault } from '../../gateway/fault.ts';
 import { dispatcherFor, sdkFault } from '../../gateway/sdk.ts';
+import type { Rewrite } from '../../model/rewrite.ts';
 import type { Endpoint } from '../../wire/endpoint.ts';
 import { ownError, Relay, sendWhole, type Upstream, type WholeReply } from './relay.ts';
 import { gatewayPath, type ProgramRequest, readRequest } from './requests.ts';
@@ -36,12 +37,12 @@ export interface RecorderAccess {
   revoke(): void;
 }
 
-function keyOf({ headers }: IncomingMessage, url: URL): string[] {
+function givenKeys({ headers }: IncomingMessage, url: URL): string[] {
   const given = [...KEY_HEADERS.map((name) => asString(headers[name])), url.searchParams.get('key')];
   return given.flatMap((value) => value?.replace(/^Bearer\s+/i, '') ?? []);
 }
 
-async function bodyOf(request: IncomingMessage): Promise<Buffer | undefined> {
+async function readBody(request: IncomingMessage): Promise<Buffer | undefined> {
   const pieces: Buffer[] = [];
   let size = 0;
   for await (const piece of request) {
@@ -55,18 +56,18 @@ async function bodyOf(request: IncomingMessage): Promise<Buffer | undefined> {
 export class Recorder {
   readonly connection: Connection;
   readonly #client: GatewayClient;
-  readonly #model: string | undefined;
+  readonly #rewrite: Rewrite | undefined;
   readonly #dispatcher: Dispatcher;
   readonly #finders = new Map<string, TapeFinder>();
   /** The requests of each turn that have used up their attempts. */
   readonly #refused = new WeakMap<Tape, Map<string, WholeReply>>();
   #server: Promise<Server> | undefined;
 
-  /** `model` replaces the model in each call that answers a prompt. */
-  constructor(client: GatewayClient, model?: string) {
+  /** `rewrite` applies to each call that answers a prompt. */
+  constructor(client: GatewayClient, rewrite?: Rewrite) {
     this.connection = client.connection;
     this.#client = client;
-    this.#model = model;
+    this.#rewrite = rewrite;
     this.#dispatcher = dispatcherFor(client.connection);
   }
 
@@ -98,7 +99,7 @@ export class Recorder {
   async #serve(incoming: IncomingMessage, out: ServerResponse): Promise<void> {
     // Only the path is taken, so no request can name another host.
     const url = new URL(incoming.url ?? '/', 'http://127.0.0.1');
-    const [find] = keyOf(incoming, url).flatMap((key) => this.#finders.get(key) ?? []);
+    const [find] = givenKeys(incoming, url).flatMap((key) => this.#finders.get(key) ?? []);
     const refuse = (status: number, message: string): void => sendWhole(out, ownError(status, message));
     if (!find)
       return refuse(401, 'The recorder takes only the key that it put in the environment. Do not let .env replace it.');
@@ -110,12 +111,12 @@ export class Recorder {
         'The program calls Gemini under /v1. AvalAI documents only /v1beta, so the recorder sends the calls there. Give your client that API version in production too.',
       );
     url.pathname = path;
-    const bytes = await bodyOf(incoming);
+    const bytes = await readBody(incoming);
     if (!bytes) return refuse(413, 'The request is over the limit of 100 MB.');
 
     // A request that costs nothing gets no tape, so it says nothing about how a service traces its calls.
     const tape = (): Tape => find(asString(incoming.headers.traceparent));
-    const sent = readRequest(incoming.method ?? 'GET', url, bytes, this.#model, () => tape().repeat);
+    const sent = readRequest(incoming.method ?? 'GET', url, bytes, this.#rewrite, () => tape().repeat);
     const upstream = this.#upstreamFor(incoming, sent);
     if (sent.endpoint) return this.#record(sent, sent.endpoint, upstream, tape(), out);
     const relay = new Relay(upstream, out);
@@ -133,7 +134,7 @@ export class Recorder {
       route?.headers?.(apiKey) ??
       (headers['x-api-key'] ? { 'x-api-key': apiKey } : { authorization: `Bearer ${apiKey}` });
     return {
-      url: path.startsWith('/v1/') ? baseUrl + path.slice('/v1'.length) : rootOf(this.connection) + path,
+      url: path.startsWith('/v1/') ? baseUrl + path.slice('/v1'.length) : gatewayRoot(this.connection) + path,
       method,
       headers: {
         ...keyHeaders,

@@ -1,7 +1,9 @@
 // What a program's request is: which route, for which model, and whether it costs anything.
+
 import { hash } from 'node:crypto';
 import { asObject, asObjects, isObject, isTooDeep, type JsonObject, tryJson } from '../../core/json.ts';
 import { ownSeed, type Repeat } from '../../gateway/seed.ts';
+import type { Rewrite } from '../../model/rewrite.ts';
 import { embeddings } from '../../wire/embeddings.ts';
 import type { Endpoint } from '../../wire/endpoint.ts';
 import { geminiEmbeddings } from '../../wire/gemini-embeddings.ts';
@@ -35,6 +37,7 @@ export interface ProgramRequest {
   hidesCalls?: boolean;
   /** The recorder asks for the usage of this stream, and the program did not. */
   addsUsage?: boolean;
+  isRewritten?: boolean;
 }
 
 function withoutKey({ search }: URL): string {
@@ -68,15 +71,16 @@ function withFields(bytes: Buffer, fields: JsonObject): Buffer {
   return Buffer.from(JSON.stringify({ ...body, ...fields }));
 }
 
-/** `url` has the gateway's path. `model` replaces the model of a call that answers a prompt. */
+/** `url` has the gateway's path. `rewrite` applies to a call that answers a prompt. */
 export function readRequest(
   method: string,
   url: URL,
   bytes: Buffer,
-  model: string | undefined,
+  rewrite: Rewrite | undefined,
   repeat: () => Repeat,
 ): ProgramRequest {
   const { pathname } = url;
+  const model = rewrite?.model;
   const query = withoutKey(url);
   const path = pathname + query;
   if (method !== 'POST' || COUNTS_TOKENS.test(pathname)) return { path, bytes, request: {} };
@@ -92,7 +96,14 @@ export function readRequest(
   if (body && route && named) {
     const request = { ...body, ...seed, model: model ?? named, stream: action === 'streamGenerateContent' };
     const swapped = model ? `${route.path}/${encodeURIComponent(model)}:${action}${query}` : path;
-    return { path: swapped, bytes: withFields(bytes, { ...seed }), endpoint: route, route, request };
+    return {
+      path: swapped,
+      bytes: withFields(bytes, { ...seed }),
+      endpoint: route,
+      route,
+      request,
+      isRewritten: Boolean(model),
+    };
   }
   if (body && /embedContent/i.test(action))
     return { path, bytes, endpoint: geminiEmbeddings(body), request: { ...body, model: named } };
@@ -101,7 +112,7 @@ export function readRequest(
   const options = asObject(body?.stream_options);
   const addsUsage = route === ROUTES.chat && body?.stream === true && !options.include_usage;
   const usage = addsUsage ? { stream_options: { ...options, include_usage: true } } : {};
-  const sent = { path, bytes: withFields(bytes, { ...seed, ...swap, ...usage }) };
+  const sent = { path, bytes: withFields(bytes, { ...seed, ...swap, ...usage }), isRewritten: 'model' in swap };
   if (request && route && request.background !== true) return { ...sent, endpoint: route, route, request, addsUsage };
   if (request && pathname === `/v1${embeddings.path}`) return { ...sent, endpoint: anyEmbeddings, request };
   return {

@@ -11,7 +11,7 @@ export const CI_SERVICES = ['github', 'gitlab'] as const;
 export const GITLAB_FILE = '.gitlab-ci.yml';
 export const IGNORED = ['node_modules', '.env', 'eval-results'];
 
-export interface Choice {
+export interface InitChoice {
   suite: string;
   ci: (typeof CI_SERVICES)[number];
   sharded?: boolean;
@@ -43,7 +43,7 @@ function gitlabPath(suite: string): string {
   return isOurs ? GITLAB_FILE : `.gitlab/eval-${suite}.yml`;
 }
 
-export function workflowOf({ suite, ci, sharded }: Choice): NewFile {
+export function renderWorkflow({ suite, ci, sharded }: InitChoice): NewFile {
   const template = `${ci === 'github' ? 'workflow' : 'gitlab'}${sharded ? '-sharded' : ''}.yml`;
   const needsKey = /^\s+model:|:App$/m.test(read('configs', `${suite}.yaml`).toString());
   return {
@@ -56,7 +56,7 @@ export function workflowOf({ suite, ci, sharded }: Choice): NewFile {
 }
 
 /** A suite's files are those whose names start with its own. */
-export function filesOf(suite: string): NewFile[] {
+export function readSuiteFiles(suite: string): NewFile[] {
   const own = ['configs', 'datasets'].flatMap((folder) =>
     shipped(folder)
       .filter((name) => name.startsWith(suite))
@@ -70,6 +70,6 @@ export function filesOf(suite: string): NewFile[] {
 }
 
 /** Where a user edits this suite's prompt. */
-export function promptPathOf(suite: string): string {
+export function findPromptPath(suite: string): string {
   return `configs/${shipped('configs').find((name) => name.startsWith(`${suite}.prompt.`)) ?? `${suite}.yaml`}`;
 }

@@ -1,8 +1,9 @@
 // What `init` tells a new user to do next.
 import { readFileSync } from 'node:fs';
-import { branchOf, isIgnored, topOf } from '../../checkout/git.ts';
+import { resolve } from 'node:path';
+import { currentBranch, findTop, isIgnored } from '../../checkout/git.ts';
 import { pathFrom } from '../../core/paths.ts';
-import { type Choice, GITLAB_FILE, IGNORED, promptPathOf } from './files.ts';
+import { findPromptPath, GITLAB_FILE, IGNORED, type InitChoice } from './files.ts';
 
 const RUN = 'npx --no-install avalai-eval';
 
@@ -17,8 +18,8 @@ async function unignored(top: string | undefined): Promise<string[]> {
 }
 
 /** What stands between the workflow and its first run. */
-function workflowSteps({ ci }: Choice, workflow: string, top: string | undefined): string[] {
-  const folder = top ? pathFrom(top, process.cwd()) : '';
+function workflowSteps({ ci }: InitChoice, workflow: string, top: string | undefined): string[] {
+  const folder = top ? pathFrom(top, resolve()) : '';
   if (folder)
     return [`CI reads its files at the top of the repository: move ${workflow} there, and have it work in ${folder}.`];
   const needsInclude =
@@ -26,14 +27,14 @@ function workflowSteps({ ci }: Choice, workflow: string, top: string | undefined
   return needsInclude ? [`Add the job to your ${GITLAB_FILE}:`, '  include:', `    - local: ${workflow}`] : [];
 }
 
-export async function nextSteps(choice: Choice, workflow: string): Promise<string[]> {
-  const top = await topOf('.');
+export async function nextSteps(choice: InitChoice, workflow: string): Promise<string[]> {
+  const top = await findTop('.');
   const missing = await unignored(top);
-  const check = `check configs/${choice.suite}.yaml --against ${(top && (await branchOf(top))) || 'main'}`;
+  const check = `check configs/${choice.suite}.yaml --against ${(top && (await currentBranch(top))) || 'main'}`;
   return [
     missing.length > 0 ? `1. Add ${missing.join(', ')} to .gitignore, and commit:` : '1. Commit:',
     `     ${top ? '' : 'git init -b main && '}git add -A && git commit -m "Add an eval suite"`,
-    `2. Edit the prompt in ${promptPathOf(choice.suite)}.`,
+    `2. Edit the prompt in ${findPromptPath(choice.suite)}.`,
     '3. Check your edit against that commit. This uses simulated models, and needs no key:',
     `     ${RUN} sandbox -- avalai-eval ${check}`,
     '4. For real models, copy .env.example to .env, put your key in it, and run:',

@@ -9,14 +9,14 @@ export interface Edit {
 }
 
 /** One value to set, under the name that the record already uses for it. */
-export interface Change {
+export interface FieldChange {
   /** The record's key for `item`, when the value goes inside that. */
   within?: string;
   key: string;
   value: unknown;
 }
 
-function keyed(record: JsonObject, values: JsonObject, within?: string): Change[] {
+function keyed(record: JsonObject, values: JsonObject, within?: string): FieldChange[] {
   const names = Object.keys(record);
   return Object.entries(values).map(([name, value]) => ({
     within,
@@ -25,7 +25,7 @@ function keyed(record: JsonObject, values: JsonObject, within?: string): Change[
   }));
 }
 
-export function changesTo(record: JsonObject, { fields, item }: Edit): Change[] {
+export function changesTo(record: JsonObject, { fields, item }: Edit): FieldChange[] {
   const itemKey = nameIn(Object.keys(record), 'item') ?? 'item';
   const inner = record[itemKey];
   return [...keyed(record, fields), ...(isObject(inner) ? keyed(inner, item, itemKey) : keyed(record, item))];

@@ -15,7 +15,7 @@ import {
 import { InputError } from '../../core/errors.ts';
 import { asObject, toList } from '../../core/json.ts';
 import { parseList } from '../read/list.ts';
-import { type Change, changesTo, type Edit, edited } from './edit.ts';
+import { changesTo, type Edit, edited, type FieldChange } from './edit.ts';
 
 /** Every scalar is kept as text, so 0912 and 1.10 are written back as they were typed. */
 const AS_TEXT = { schema: 'failsafe', logLevel: 'silent' } as const;
@@ -58,7 +58,7 @@ function ownMap(document: Document, get: () => unknown): YAMLMap | undefined {
   return isMap(own) ? own : undefined;
 }
 
-function setValue(document: Document, map: YAMLMap, { key, value }: Change): void {
+function setValue(document: Document, map: YAMLMap, { key, value }: FieldChange): void {
   const node = parseDocument(dump(value ?? null, { lineWidth: -1, noRefs: true }), AS_TEXT).contents;
   const old: unknown = map.get(key, true);
   if (node && isNode(old)) {

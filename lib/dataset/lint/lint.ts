@@ -4,10 +4,10 @@ import { asText, leaves } from '../../core/json.ts';
 import { suggest } from '../../core/nearest.ts';
 import { quote } from '../../text/display.ts';
 import { foldWhole } from '../../text/fold.ts';
-import { isMixed, languageOf } from '../../text/language.ts';
+import { detectLanguage, isMixed } from '../../text/language.ts';
 import { PERSONAL_NAMES } from '../../text/personal/kinds.ts';
 import { personalDataIn, scrub } from '../../text/personal/scrub.ts';
-import type { Case, Inspection } from '../load.ts';
+import type { DatasetCase, Inspection } from '../load.ts';
 import { awaitsReview } from '../row.ts';
 import { nearDuplicates } from './similar.ts';
 
@@ -56,7 +56,7 @@ const MAX_LACKING = 3;
 
 export const LOOKS_LIKE_A_LABEL = /label|intent|expect|reference|answer|gold|target|category|relevant/i;
 
-function rolesOf(cases: readonly Case[], given: Partial<Roles>): Roles {
+function rolesOf(cases: readonly DatasetCase[], given: Partial<Roles>): Roles {
   const names = [...new Set(cases.flatMap(({ row }) => Object.keys(row.item)))];
   const unknown = [...(given.input ?? []), ...(given.label ?? [])].find((name) => !names.includes(name));
   if (unknown && cases.length > 0)
@@ -70,7 +70,7 @@ function rolesOf(cases: readonly Case[], given: Partial<Roles>): Roles {
   return { input: given.input ?? (wordy.length > 0 ? wordy : others), label };
 }
 
-function textOf({ row }: Case, names: readonly string[]): string {
+function textOf({ row }: DatasetCase, names: readonly string[]): string {
   return names
     .flatMap((name) => leaves(row.item[name]))
     .map(asText)
@@ -79,14 +79,14 @@ function textOf({ row }: Case, names: readonly string[]): string {
 }
 
 /** A case's label as it may be printed. */
-function shownLabel({ row }: Case, names: readonly string[]): string {
+function shownLabel({ row }: DatasetCase, names: readonly string[]): string {
   const item = scrub(Object.fromEntries(names.map((name) => [name, row.item[name]])));
   return leaves(item).map(asText).join('\n').trim();
 }
 
-function repeats(cases: readonly Case[], roles: Roles): Found[] {
-  const firsts = new Map<string, Case>();
-  const distinct: { entry: Case; folded: string }[] = [];
+function repeats(cases: readonly DatasetCase[], roles: Roles): Found[] {
+  const firsts = new Map<string, DatasetCase>();
+  const distinct: { entry: DatasetCase; folded: string }[] = [];
   const found: Found[] = [];
   for (const entry of cases) {
     const { tool_results, follow_ups, simulated_user, sample } = entry.row;
@@ -129,7 +129,7 @@ function repeats(cases: readonly Case[], roles: Roles): Found[] {
   return [...found, ...near];
 }
 
-function personalFindings({ row, line, others }: Case): Found[] {
+function personalFindings({ row, line, others }: DatasetCase): Found[] {
   // The hash in a mined row's id can be all digits.
   const scanned = { ...row, owner: undefined, case_id: String(row.case_id).replace(/^mined-[\da-f]{12}$/, '') };
   return [...Map.groupBy(personalDataIn([scanned, others]), ({ kind }) => kind)].map(([kind, values]) =>
@@ -139,7 +139,7 @@ function personalFindings({ row, line, others }: Case): Found[] {
   );
 }
 
-function rowFindings(entry: Case, roles: Roles): Found[] {
+function rowFindings(entry: DatasetCase, roles: Roles): Found[] {
   const { row, line } = entry;
   const found = personalFindings(entry);
   if (awaitsReview(row)) found.push({ kind: 'nothing_to_check', line, message: 'awaits review, so it does not run' });
@@ -162,7 +162,7 @@ function rowFindings(entry: Case, roles: Roles): Found[] {
     : found;
 }
 
-function tooClean(cases: readonly Case[], texts: readonly string[]): Found[] {
+function tooClean(cases: readonly DatasetCase[], texts: readonly string[]): Found[] {
   const lacking = Object.entries({
     'an empty or very short input': texts.some((text) => text.length < SHORT_INPUT),
     'a long input': texts.some((text) => text.length > LONG_INPUT),
@@ -197,7 +197,7 @@ export function lint({ cases, problems, warnings }: Inspection, given: Partial<R
     ...tooClean(cases, texts),
   ];
   const coverage = {
-    language: tallyOf(texts.map((text) => (isMixed(text) ? 'mixed' : languageOf(text)))),
+    language: tallyOf(texts.map((text) => (isMixed(text) ? 'mixed' : detectLanguage(text)))),
     label: tallyOf(cases.map((entry) => shownLabel(entry, fields.label.slice(0, 1)) || 'none')),
     risk: tallyOf(cases.map(({ row }) => row.risk_level ?? 'low')),
     source: tallyOf(cases.map(({ row }) => row.source ?? 'none')),

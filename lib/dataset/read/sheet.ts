@@ -59,7 +59,7 @@ function fillMerged(rows: ReadonlyMap<number, GridRow>, columns: ReadonlyMap<str
 }
 
 /** The sheet's rows as text, without its empty rows and columns. */
-export function rowsOf(path: string, workbook: Workbook, sheet: Worksheet): GridRow[] {
+export function readRows(path: string, workbook: Workbook, sheet: Worksheet): GridRow[] {
   const cells = Object.entries(sheet.cells)
     .map(([address, cell]) => ({
       ...placeOf(address),

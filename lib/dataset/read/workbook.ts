@@ -7,7 +7,7 @@ import { suggest } from '../../core/nearest.ts';
 import { someOf } from '../../text/display.ts';
 import { filledCells, type Grid, type GridRow } from './grid.ts';
 import { findHeader } from './header.ts';
-import { rowsOf, type Workbook } from './sheet.ts';
+import { readRows, type Workbook } from './sheet.ts';
 
 /** Reading takes about 35 times a workbook's unpacked size in memory, so this keeps it near a gigabyte. */
 const MAX_UNPACKED = 32 * 2 ** 20;
@@ -81,6 +81,6 @@ export async function readWorkbook(path: string, name: string | undefined, known
     const names = workbook.sheets.map((sheet) => sheet.name);
     throw new InputError(`${path} has no sheet "${name}". ${suggest(name, names)}`);
   }
-  const sheets = wanted.map((sheet) => ({ name: sheet.name, rows: rowsOf(path, workbook, sheet) }));
+  const sheets = wanted.map((sheet) => ({ name: sheet.name, rows: readRows(path, workbook, sheet) }));
   return { rows: sheetOfCases(path, sheets, known)?.rows ?? [], doubts: [] };
 }

@@ -43,9 +43,8 @@ export function weighChanges(
     ...(baselinePolicy ? policyChanges(baselinePolicy, policy) : []),
     ...(sampling?.baseline === 'none' ? [] : caseChanges(cases, [SMOKE, sampling?.tag ?? SMOKE])),
   ];
-  // Results of format version 1 keep their verdict, in which a case's risk and tags played no part.
   const weakenings = weighed.filter(
-    ({ weakens }) => weakens && (weakens !== 'weakened_case' || sampling?.rule !== 'looks'),
+    ({ weakens }) => weakens && (weakens !== 'weakened_case' || !trials.waived?.includes(weakens)),
   );
   const { open = [], accepted = [] } = Object.groupBy(weakenings, (each) =>
     approvalOf(each, approvals) || each.cases?.every((result) => result.approval) ? 'accepted' : 'open',

@@ -1,10 +1,12 @@
 // Tests for trials whose number was fixed beforehand.
+
 import type { CaseResult, ColumnPair, Evidence } from '../../model/comparison.ts';
 import type { Finding, Remedy } from '../../model/finding.ts';
 import { fisher, type Paired, stratifiedFall, taroneThreshold } from '../../stats/significance.ts';
 import { mean, SLACK, type Tally } from '../../stats/summary.ts';
 import { isGraded, screened } from '../compare.ts';
 import { type Group, noticeableFall } from '../groups.ts';
+import type { Marks } from '../marks.ts';
 import { distinct, fallIn, type Series } from '../measures.ts';
 import { type CaseAnswer, groupFinding } from './rule.ts';
 
@@ -32,7 +34,7 @@ function asTallies({ baseline, candidate }: Series): Paired {
   return { baseline: tallyOf(baseline), candidate: tallyOf(candidate) };
 }
 
-function evidenceOf(series: Series, threshold: number): Evidence {
+function weighSeries(series: Series, threshold: number): Evidence {
   const isScore = series.measure.startsWith('score:');
   if (series.fall <= (isScore ? SCORE_FALLS.confirmable : 0) + SLACK) return 'noise';
   const pair = asTallies(series);
@@ -46,7 +48,7 @@ function evidenceOf(series: Series, threshold: number): Evidence {
 }
 
 /** A high-risk case blocks until it is cleared. */
-export function effectOf({ risk, change }: CaseResult, evidence: Evidence): CaseAnswer['effect'] {
+export function caseEffect({ risk, change }: CaseResult, evidence: Evidence): CaseAnswer['effect'] {
   return risk === 'high' || (evidence === 'confirmed' && change !== 'edited') ? 'block' : 'inconclusive';
 }
 
@@ -56,13 +58,13 @@ export function testCases(series: readonly Series[], alpha: number, remedy: Reme
   return series
     .filter(({ fall }) => fall > 0)
     .map((each) => {
-      const evidence = evidenceOf(each, threshold);
+      const evidence = weighSeries(each, threshold);
       const fall = () => fallIn([each]);
       return {
         result: each.result,
         measure: each.measure,
         evidence,
-        effect: effectOf(each.result, evidence),
+        effect: caseEffect(each.result, evidence),
         fall,
         remedy,
       };
@@ -85,12 +87,14 @@ export function testGroups(groups: readonly Group[], alpha: number, remedy: Reme
     .map((group) => groupFinding(group, 'confirmed', fallIn(group.members), remedy));
 }
 
-/** Marks the cases that surely got better. That decides nothing. */
-export function markImprovements(columns: readonly ColumnPair[], alpha: number): void {
+/** The cases that surely got better. That decides nothing. */
+export function findImprovements(columns: readonly ColumnPair[], alpha: number): Marks {
   const graded = columns.flatMap((column) => column.cases).filter(isGraded);
   const better = graded.filter((result) => result.change === 'better');
   const threshold = better.length > 0 ? taroneThreshold(graded.map(screened), alpha) : 0;
-  for (const result of better)
-    if (fisher({ baseline: result.candidate.screen, candidate: result.baseline.screen }) <= threshold)
-      result.evidence = 'confirmed';
+  return better
+    .filter(
+      ({ baseline, candidate }) => fisher({ baseline: candidate.screen, candidate: baseline.screen }) <= threshold,
+    )
+    .map((result) => [result, { evidence: 'confirmed' }]);
 }

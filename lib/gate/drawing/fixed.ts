@@ -1,16 +1,16 @@
 // Plain Promptfoo results: no more trials can be drawn.
 import { toList } from '../../core/json.ts';
 import type { ColumnPair } from '../../model/comparison.ts';
-import type { Finding, Remedy } from '../../model/finding.ts';
+import type { Remedy } from '../../model/finding.ts';
 import type { Policy } from '../../model/policy.ts';
 import type { SuiteTrials } from '../../model/verdict.ts';
 import { detectableFall } from '../../stats/significance.ts';
 import { comparable, isGraded, screened } from '../compare.ts';
-import { groupsOf } from '../groups.ts';
-import { type MeasureKey, measuresIn, type Series, seriesOf } from '../measures.ts';
-import { besideThePass, markImprovements, testCases, testGroups } from './exact-tests.ts';
+import { groupSeries } from '../groups.ts';
+import { collectSeries, type MeasureKey, measuresIn, type Series } from '../measures.ts';
+import { besideThePass, findImprovements, testCases, testGroups } from './exact-tests.ts';
 import { fixedFloor } from './floor.ts';
-import { type CaseAnswer, caseFindings, type DrawingRule, type Weighing } from './rule.ts';
+import { type CaseAnswer, caseFindings, caseMarks, type DrawingRule, type Weighing } from './rule.ts';
 
 /** The chance of a false block that each family of tests may take. */
 export interface Budget {
@@ -26,31 +26,40 @@ export const FIXED_BUDGET: Budget = { cases: 0.03, suite: 0.02, others: 0.01 };
 const PASS = new Set<MeasureKey>(['pass']);
 
 export function passSeries({ cases }: ColumnPair): Series[] {
-  return cases.filter(isGraded).flatMap((result) => seriesOf(result, PASS));
+  return cases.filter(isGraded).flatMap((result) => collectSeries(result, PASS));
 }
 
-/** Adds the tests of the total, and of all but the pass, to the answers about each case's pass. */
+interface ScreenTerms {
+  trials: SuiteTrials;
+  policy: Policy;
+  budget: Budget;
+  remedy: Remedy;
+  floor: typeof fixedFloor;
+}
+
+/** Adds the tests of the total, of the floor and of all but the pass to the answers about each case's pass. */
 export function concludeOnScreen(
   passes: readonly CaseAnswer[],
   columns: readonly ColumnPair[],
-  { trials, policy, budget, remedy }: { trials: SuiteTrials; policy: Policy; budget: Budget; remedy: Remedy },
-): Finding[] {
-  markImprovements(columns, FIXED_BUDGET.cases);
+  { trials, policy, budget, remedy, floor }: ScreenTerms,
+): ReturnType<Weighing['conclude']> {
   const measures = budget.others > 0 ? measuresIn([...trials.baseline, ...trials.candidate], policy) : PASS;
-  const series = columns.map(({ cases }) => cases.filter(isGraded).map((result) => seriesOf(result, measures)));
+  const series = columns.map(({ cases }) => cases.filter(isGraded).map((result) => collectSeries(result, measures)));
   const others = testCases(series.flat().flatMap(besideThePass), budget.others, remedy);
-  const findings = caseFindings([...passes, ...others]);
+  const answers = [...passes, ...others];
   // A test of a group means nothing for a part of the suite, or for first trials that were cut short.
-  if (trials.oneShard || toList(trials.gaps).length > 0) return findings;
+  const isWhole = !trials.oneShard && toList(trials.gaps).length === 0;
   const { total = [], other = [] } = Object.groupBy(
-    series.flatMap((column) => groupsOf(column.flat())),
+    isWhole ? series.flatMap((column) => groupSeries(column.flat())) : [],
     ({ measure, slice, edited }) => (measure === 'pass' && !slice && !edited ? 'total' : 'other'),
   );
-  return [
-    ...findings,
+  const findings = [
+    ...caseFindings(answers),
     ...testGroups(total, (budget.suite * total.length) / columns.length, remedy),
     ...(budget.others > 0 ? testGroups(other, budget.others, remedy) : []),
+    ...columns.flatMap((column) => floor(column, policy, remedy)),
   ];
+  return { marks: [...findImprovements(columns, FIXED_BUDGET.cases), ...caseMarks(answers)], findings };
 }
 
 export const screenBlindSpot: Weighing['blindSpot'] = ({ cases }) => {
@@ -69,10 +78,13 @@ export const fixedRule: DrawingRule = (columns, trials, policy) => ({
   needs: [],
   conclude() {
     const passes = testCases(columns.flatMap(passSeries), FIXED_BUDGET.cases, 'run_check');
-    return [
-      ...concludeOnScreen(passes, columns, { trials, policy, budget: FIXED_BUDGET, remedy: 'run_check' }),
-      ...columns.flatMap((column) => fixedFloor(column, policy, 'run_check')),
-    ];
+    return concludeOnScreen(passes, columns, {
+      trials,
+      policy,
+      budget: FIXED_BUDGET,
+      remedy: 'run_check',
+      floor: fixedFloor,
+    });
   },
   blindSpot: screenBlindSpot,
 });

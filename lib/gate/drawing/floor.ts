@@ -4,7 +4,7 @@ import { DEFAULT_FLOOR, type Policy } from '../../model/policy.ts';
 import type { Side } from '../../model/trial.ts';
 import { mean, rateOf, SLACK, sum, type Tally } from '../../stats/summary.ts';
 import { tally } from '../compare.ts';
-import { type Need, needOf } from './rule.ts';
+import { askForTrials, type Need } from './rule.ts';
 
 /** A rate this many standard errors under the floor is there by chance less than one time in a hundred. */
 const MARGIN = 2.5;
@@ -94,6 +94,6 @@ export function sweptFloor(
   const open = rounds.length < MAX_SWEEPS;
   return {
     findings: floorFinding(column, now.rate, minPassRate, open ? 'resume' : 'read_trials'),
-    needs: open ? cases.flatMap((result) => needOf(result, 'candidate', 'floor', 1)) : [],
+    needs: open ? cases.flatMap((result) => askForTrials(result, 'candidate', 'floor', 1)) : [],
   };
 }

@@ -7,10 +7,10 @@ import { SIDES, type Trial } from '../../model/trial.ts';
 import { fisher } from '../../stats/significance.ts';
 import { differenceOfMeans, rateOf } from '../../stats/summary.ts';
 import { isGraded, looksWorse, tally } from '../compare.ts';
-import { DOUBT, effectOf, looksHealthy } from './exact-tests.ts';
+import { caseEffect, DOUBT, looksHealthy } from './exact-tests.ts';
 import { type Budget, concludeOnScreen, FIXED_BUDGET, screenBlindSpot } from './fixed.ts';
 import { fixedFloor, plainFloor } from './floor.ts';
-import { type CaseAnswer, type DrawingRule, needOf } from './rule.ts';
+import { askForTrials, type CaseAnswer, type DrawingRule } from './rule.ts';
 
 /** Each look doubles the trials, so that a plain break or a plain fluke is settled cheaply. */
 const LOOKS = [4, 8, 16, 30];
@@ -75,7 +75,7 @@ function ruleWith(whole: Budget, floor: typeof fixedFloor): DrawingRule {
         result,
         measure: 'pass',
         evidence,
-        effect: effectOf(result, evidence),
+        effect: caseEffect(result, evidence),
         fall: () => differenceOfMeans(outcomesOf(result.baseline), outcomesOf(result.candidate)),
         remedy: next ? 'resume' : settled,
       }),
@@ -83,13 +83,10 @@ function ruleWith(whole: Budget, floor: typeof fixedFloor): DrawingRule {
     return {
       needs: weighed.flatMap(({ result, next = 0 }) =>
         (stored ? (['candidate'] as const) : SIDES).flatMap((side) =>
-          result.approval ? [] : needOf(result, side, 'confirm', next - freshTrials(result[side]).length),
+          result.approval ? [] : askForTrials(result, side, 'confirm', next - freshTrials(result[side]).length),
         ),
       ),
-      conclude: () => [
-        ...concludeOnScreen(answers, columns, { trials, policy, budget, remedy: settled }),
-        ...columns.flatMap((column) => floor(column, policy, settled)),
-      ],
+      conclude: () => concludeOnScreen(answers, columns, { trials, policy, budget, remedy: settled, floor }),
       blindSpot: screenBlindSpot,
     };
   };
@@ -98,5 +95,5 @@ function ruleWith(whole: Budget, floor: typeof fixedFloor): DrawingRule {
 /** For a stored baseline, which cannot be drawn side by side with the candidate. */
 export const storedRule = ruleWith(STORED_BUDGET, fixedFloor);
 
-/** The rule that drew the results of format version 1. It tested the pass alone, and they keep its verdict. */
+/** It tests the pass alone. No new check draws by it, but stored results that it drew keep its verdict. */
 export const looksRule = ruleWith({ ...FIXED_BUDGET, others: 0 }, plainFloor);

@@ -118,20 +118,24 @@ function take(question: Question, pairs: readonly FreshPair[], threshold: number
   else if (question.differences.length >= question.cap) question.state = 'unsettled';
 }
 
-export function caseOf({ members }: Question): CaseResult {
+export function questionedCase({ members }: Question): CaseResult {
   return (members[0] as Series).result;
 }
 
 function endNeedless(questions: readonly Question[]): void {
   const confirmed = questions.filter(({ state }) => state === 'confirmed');
   if (confirmed.length === 0) return;
-  const named = new Set(confirmed.filter(({ group }) => !group).map(caseOf));
-  const blocking = confirmed.filter((question) => !caseOf(question).approval && caseOf(question).change !== 'edited');
+  const named = new Set(confirmed.filter(({ group }) => !group).map(questionedCase));
+  const blocking = confirmed.filter(
+    (question) => !questionedCase(question).approval && questionedCase(question).change !== 'edited',
+  );
   const open = questions.filter(({ state }) => state === 'open');
-  const suspects = new Set(open.filter((question) => !question.group && !named.has(caseOf(question))).map(caseOf));
+  const suspects = new Set(
+    open.filter((question) => !question.group && !named.has(questionedCase(question))).map(questionedCase),
+  );
   const broad = blocking.some(({ group }) => group) && suspects.size > MAX_CASES_TO_NAME;
   for (const question of open)
-    if (question.group ? blocking.length > 0 : broad || named.has(caseOf(question))) question.state = 'ended';
+    if (question.group ? blocking.length > 0 : broad || named.has(questionedCase(question))) question.state = 'ended';
 }
 
 /**

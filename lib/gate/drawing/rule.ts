@@ -6,7 +6,8 @@ import type { SuiteTrials } from '../../model/verdict.ts';
 import type { Estimate } from '../../stats/summary.ts';
 import { byText } from '../compare.ts';
 import type { Group } from '../groups.ts';
-import { byPrecedence, type MeasureKey, measureOf } from '../measures.ts';
+import type { Marks } from '../marks.ts';
+import { byPrecedence, type MeasureKey, parseMeasure } from '../measures.ts';
 
 /** More trials of one cell in the next round. */
 export interface Need {
@@ -28,8 +29,8 @@ export interface CaseAnswer {
 
 export interface Weighing {
   needs: Need[];
-  /** Marks each case with its evidence, and gives what stands in the way of a pass. */
-  conclude(): Finding[];
+  /** The evidence on each case, and what stands in the way of a pass. */
+  conclude(): { marks: Marks; findings: Finding[] };
   /** What these trials could have missed: a fall of the total, and a case that drops to this pass rate. */
   blindSpot(column: ColumnPair): { fall: number; caseRate: number } | undefined;
 }
@@ -37,7 +38,7 @@ export interface Weighing {
 /** A way of drawing trials, with the tests that are valid on trials drawn so. */
 export type DrawingRule = (columns: readonly ColumnPair[], trials: SuiteTrials, policy: Policy) => Weighing;
 
-export function needOf(result: CaseResult, side: Side, purpose: Purpose, count: number): Need[] {
+export function askForTrials(result: CaseResult, side: Side, purpose: Purpose, count: number): Need[] {
   const cell = cellOf(result[side]);
   return cell !== undefined && count > 0 ? [{ cell, side, purpose, count }] : [];
 }
@@ -49,14 +50,28 @@ function cellOf({ all }: CaseSide): string | undefined {
   return first;
 }
 
-/** Marks each case with its strongest answer, and gives one finding for the cases of each column, kind and measure. */
+function confirmedCases(answers: readonly CaseAnswer[]): Set<CaseResult> {
+  return new Set(answers.flatMap(({ result, evidence }) => (evidence === 'confirmed' ? [result] : [])));
+}
+
+/** Each case that is not cleared, with its strongest answer. */
+export function caseMarks(answers: readonly CaseAnswer[]): Marks {
+  const confirmed = confirmedCases(answers);
+  return answers
+    .filter(({ evidence }) => evidence !== 'noise')
+    .map(({ result }) => [
+      result,
+      {
+        evidence: confirmed.has(result) ? 'confirmed' : 'suspect',
+        change: result.change === 'edited' ? 'edited' : 'worse',
+      },
+    ]);
+}
+
+/** One finding for the cases of each column, kind and measure. */
 export function caseFindings(answers: readonly CaseAnswer[]): Finding[] {
   const standing = answers.filter(({ evidence }) => evidence !== 'noise');
-  const confirmed = new Set(standing.flatMap(({ result, evidence }) => (evidence === 'confirmed' ? [result] : [])));
-  for (const { result } of standing) {
-    result.evidence = confirmed.has(result) ? 'confirmed' : 'suspect';
-    if (result.change !== 'edited') result.change = 'worse';
-  }
+  const confirmed = confirmedCases(answers);
   const kindOf = ({ result, evidence }: CaseAnswer): 'confirmed' | 'unsettled' | 'edited' =>
     result.change === 'edited' ? 'edited' : evidence === 'confirmed' ? 'confirmed' : 'unsettled';
   const stated = standing
@@ -72,7 +87,7 @@ export function caseFindings(answers: readonly CaseAnswer[]): Finding[] {
       rule: 'case',
       kind: kindOf(first),
       effect: first.effect,
-      measure: measureOf(first.measure),
+      measure: parseMeasure(first.measure),
       remedy: first.remedy,
       column: first.result.column,
       cases: same.map(({ result }) => result),
@@ -81,7 +96,7 @@ export function caseFindings(answers: readonly CaseAnswer[]): Finding[] {
   });
 }
 
-/** The finding's cases are those of the group that still look worse. */
+/** The finding's cases are those of the group that fell. */
 export function groupFinding(group: Group, evidence: 'confirmed' | 'suspect', fall: Estimate, remedy: Remedy): Finding {
   const { measure, slice, edited, members } = group;
   const kind = edited ? 'edited' : evidence === 'confirmed' ? 'confirmed' : 'unsettled';
@@ -89,11 +104,11 @@ export function groupFinding(group: Group, evidence: 'confirmed' | 'suspect', fa
     rule: slice ? 'slice' : 'suite',
     kind,
     effect: kind === 'confirmed' ? 'block' : 'inconclusive',
-    measure: measureOf(measure),
+    measure: parseMeasure(measure),
     slice,
     fall,
     remedy,
     column: members[0]?.result.column,
-    cases: members.flatMap(({ result, fall: own }) => (own > 0 && result.evidence !== 'noise' ? [result] : [])),
+    cases: members.flatMap(({ result, fall: own }) => (own > 0 ? [result] : [])),
   };
 }

@@ -3,7 +3,7 @@ import type { Policy } from '../../model/policy.ts';
 import { SCREEN_TRIALS } from './questions.ts';
 
 /** How a check draws its trials, under these options. The benchmarks take their defaults from here. */
-export function samplingOf(
+export function chooseSampling(
   baseline: Sampling['baseline'],
   { repeat, tag, shard }: { repeat?: number; tag?: string; shard?: [index: number, count: number] },
   policy: Policy,

@@ -6,21 +6,37 @@ import { SIDES, type Trial } from '../../model/trial.ts';
 import { meanDifference } from '../../stats/betting.ts';
 import type { Estimate } from '../../stats/summary.ts';
 import { comparable, isGraded } from '../compare.ts';
-import { groupsOf } from '../groups.ts';
-import { distinct, fallIn, type MeasureKey, measuresIn, openingTrials, type Series, seriesOf } from '../measures.ts';
-import { markImprovements, testGroups } from './exact-tests.ts';
+import { groupSeries } from '../groups.ts';
+import {
+  collectSeries,
+  distinct,
+  fallIn,
+  type MeasureKey,
+  measuresIn,
+  openingTrials,
+  type Series,
+} from '../measures.ts';
+import { findImprovements, testGroups } from './exact-tests.ts';
 import { fixedFloor, sweptFloor } from './floor.ts';
 import {
   answer,
-  caseOf,
   caseQuestion,
   fallSeenBy,
   groupQuestion,
   looksLower,
   PAIRS_A_ROUND,
   type Question,
+  questionedCase,
 } from './questions.ts';
-import { type CaseAnswer, caseFindings, type DrawingRule, groupFinding, type Need, needOf } from './rule.ts';
+import {
+  askForTrials,
+  type CaseAnswer,
+  caseFindings,
+  caseMarks,
+  type DrawingRule,
+  groupFinding,
+  type Need,
+} from './rule.ts';
 
 /** The chance that a candidate which is nowhere worse is blocked, over all questions, shards and suites together. */
 const ALPHA = 0.01;
@@ -38,8 +54,8 @@ function shardOfCase({ candidate }: CaseResult): number {
 /** Where the candidate failed or looks lower, the baseline gets as many fresh trials as the candidate had. */
 function topUp(result: CaseResult, measures: ReadonlySet<MeasureKey>): Need[] {
   const { passes, trials } = result.candidate.screen;
-  if (passes === trials && !seriesOf(result, measures, screenTrials).some(looksLower)) return [];
-  return needOf(
+  if (passes === trials && !collectSeries(result, measures, screenTrials).some(looksLower)) return [];
+  return askForTrials(
     result,
     'baseline',
     'top_up',
@@ -50,7 +66,7 @@ function topUp(result: CaseResult, measures: ReadonlySet<MeasureKey>): Need[] {
 function questionsOn(series: readonly Series[][], maxFall: number | undefined): Question[] {
   const ofCases = series.flatMap((own) => distinct(own.filter(looksLower), (each) => [each]).flatMap(caseQuestion));
   const columns = Map.groupBy(series.flat(), ({ result }) => result.column);
-  const groups = [...columns.values()].flatMap(groupsOf);
+  const groups = [...columns.values()].flatMap(groupSeries);
   return [...ofCases, ...groups.flatMap((group) => groupQuestion(group, maxFall))];
 }
 
@@ -59,7 +75,9 @@ function pairsFor(questions: readonly Question[]): Need[] {
   for (const { state, group, members } of questions)
     for (const { result } of state === 'open' ? members : [])
       if (!result.approval) counts.set(result, Math.max(counts.get(result) ?? 0, group ? 1 : PAIRS_A_ROUND));
-  return [...counts].flatMap(([result, count]) => SIDES.flatMap((side) => needOf(result, side, 'confirm', count)));
+  return [...counts].flatMap(([result, count]) =>
+    SIDES.flatMap((side) => askForTrials(result, side, 'confirm', count)),
+  );
 }
 
 /** From the fresh pairs, because the trials that raised a question overstate its fall. */
@@ -73,7 +91,7 @@ function remedyFor({ state }: Question): Remedy {
 
 function answerOf(question: Question): CaseAnswer {
   const { measure, state } = question;
-  const result = caseOf(question);
+  const result = questionedCase(question);
   const confirmed = state === 'confirmed';
   return {
     result,
@@ -86,11 +104,10 @@ function answerOf(question: Question): CaseAnswer {
 }
 
 function findingsOn(questions: readonly Question[]): Finding[] {
-  const ofCases = questions.filter(({ group }) => !group);
-  // The cases that a broad fall left open are marked as suspects. Its finding lists them, so they need none of their own.
-  caseFindings(ofCases.filter(({ state }) => state === 'ended').map(answerOf));
+  // The cases that a broad fall left open are in its finding, so they need none of their own.
+  const ofCases = questions.filter(({ group, state }) => !group && state !== 'ended');
   return [
-    ...caseFindings(ofCases.filter(({ state }) => state !== 'ended').map(answerOf)),
+    ...caseFindings(ofCases.map(answerOf)),
     ...questions.flatMap((question) => {
       const { group, state } = question;
       if (!group || state === 'closed' || state === 'ended') return [];
@@ -115,7 +132,7 @@ export const sequentialRule: DrawingRule = (columns, trials, policy) => {
     const measures = measuresOn(cases);
     for (const result of cases) topUps.push(...topUp(result, measures));
     const own = questionsOn(
-      cases.map((result) => seriesOf(result, measures)),
+      cases.map((result) => collectSeries(result, measures)),
       policy.maxFall,
     );
     answer(own, alpha);
@@ -126,18 +143,19 @@ export const sequentialRule: DrawingRule = (columns, trials, policy) => {
   const acrossShards = (column: ColumnPair): Finding[] => {
     const fresh = (side: CaseSide): Trial[] => screenTrials(side).filter((trial) => !trial.recalled);
     const measures = measuresOn(column.cases);
-    const groups = groupsOf(column.cases.flatMap((result) => seriesOf(result, measures, fresh)));
+    const groups = groupSeries(column.cases.flatMap((result) => collectSeries(result, measures, fresh)));
     return [...testGroups(groups, alpha / columns.length, 'read_trials'), ...fixedFloor(column, policy, 'read_trials')];
   };
   return {
     needs: topUps.length > 0 ? topUps : [...pairsFor(questions), ...floors.flatMap(({ needs }) => needs)],
     conclude() {
-      markImprovements(columns, ALPHA);
-      return [
+      const answers = questions.filter(({ group }) => !group).map(answerOf);
+      const findings = [
         ...findingsOn(questions),
         ...floors.flatMap(({ findings }) => findings),
         ...(shards > 1 && !trials.oneShard ? columns.flatMap(acrossShards) : []),
       ];
+      return { marks: [...findImprovements(columns, ALPHA), ...caseMarks(answers)], findings };
     },
     blindSpot({ cases }) {
       const common = comparable(cases);

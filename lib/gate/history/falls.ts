@@ -1,8 +1,8 @@
 // Finds a measure that went down over many runs. The unit is the run, because a bad hour hits all its cases at once.
-import type { CaseLine, Fall } from '../../model/history.ts';
+import type { CaseLine, Decline } from '../../model/history.ts';
 import { downwardTrend, lineFit, stepFit } from '../../stats/history-trend.ts';
 import { mean } from '../../stats/summary.ts';
-import { type MeasureKey, measureOf } from '../measures.ts';
+import { type MeasureKey, parseMeasure } from '../measures.ts';
 import type { Stage } from './follow.ts';
 import type { CaseName } from './run.ts';
 
@@ -54,7 +54,7 @@ function levelsOf(stages: readonly Stage[], key: MeasureKey, lines: LineOf): { r
   });
 }
 
-function fallIn(stages: readonly Stage[], key: MeasureKey, lines: LineOf): (Fall & { p: number }) | undefined {
+function fallIn(stages: readonly Stage[], key: MeasureKey, lines: LineOf): (Decline & { p: number }) | undefined {
   const runs = levelsOf(stages, key, lines);
   if (runs.length < FEWEST_RUNS) return undefined;
   const levels = runs.map(({ level }) => level);
@@ -66,7 +66,7 @@ function fallIn(stages: readonly Stage[], key: MeasureKey, lines: LineOf): (Fall
   if (size < SMALLEST_FALL || left < size / 2) return undefined;
   return {
     kind: sudden ? 'drop' : 'slide',
-    measure: measureOf(key),
+    measure: parseMeasure(key),
     from: runs[sudden ? step.at : 0]?.run ?? 0,
     to: runs.at(-1)?.run ?? 0,
     size,
@@ -75,7 +75,7 @@ function fallIn(stages: readonly Stage[], key: MeasureKey, lines: LineOf): (Fall
 }
 
 /** `keys` are the measures to test. */
-export function fallsIn(stages: readonly Stage[], keys: readonly MeasureKey[], lines: LineOf): Fall[] {
+export function fallsIn(stages: readonly Stage[], keys: readonly MeasureKey[], lines: LineOf): Decline[] {
   // A run of cached answers repeats an earlier run, and would count its luck twice.
   const fresh = stages.filter(({ parts }) => {
     const cells = parts.flatMap((part) => part.cells);

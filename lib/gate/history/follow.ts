@@ -1,4 +1,5 @@
 // Which column of one run continues which of another, and likewise for the cases.
+import { formerName } from '../../model/case.ts';
 import type { CaseLine } from '../../model/history.ts';
 import { sum } from '../../stats/summary.ts';
 import { caseKey, columnKey, pairColumns } from '../pair.ts';
@@ -68,10 +69,10 @@ export function caseLines(stages: readonly Stage[]): Map<CaseName, CaseLine> {
   const lines = new Map<CaseName, CaseLine>();
   for (const { run, parts } of stages) {
     for (const { case: name, passes, trials, cached } of parts.flatMap(({ cells }) => cells)) {
-      const { id, title, version, formerId = id, formerVersion = version } = name;
+      const { id, title, version } = name;
       const line = lines.get(name) ??
         byKey.get(caseKey(name)) ??
-        byKey.get(caseKey({ id: formerId, version: formerVersion })) ?? {
+        byKey.get(caseKey(formerName(name))) ?? {
           ...{ id, version, passes: 0, trials: 0 },
           ...{ visits: [], replaced: false },
         };

@@ -9,11 +9,11 @@ import {
 } from '../../model/history.ts';
 import { type Estimate, estimate, mean, quantile, sum } from '../../stats/summary.ts';
 import { byText } from '../compare.ts';
-import { byPrecedence, type MeasureKey, measureOf } from '../measures.ts';
+import { byPrecedence, type MeasureKey, parseMeasure } from '../measures.ts';
 import { diagnose } from './diagnose.ts';
 import { fallsIn } from './falls.ts';
 import { caseLines, follow, type SameSuite, type Stage } from './follow.ts';
-import { marksOf } from './marks.ts';
+import { findMarks } from './marks.ts';
 import { type ColumnRun, inOrder, type Run } from './run.ts';
 
 /** Values are stored to seven digits. */
@@ -42,7 +42,7 @@ function repeats(stages: readonly Stage[], key: MeasureKey, other: MeasureKey): 
 function measuresOf(stages: readonly Stage[]): MeasureKey[] {
   const keys = new Set(stages.flatMap(({ parts }) => parts.flatMap(({ values }) => [...values.keys()])));
   return [...keys].sort(byPrecedence).filter((key) => {
-    const measure = measureOf(key);
+    const measure = parseMeasure(key);
     if (measure.kind !== 'score') return true;
     // A score outside 0 to 1 may be a count or a distance, where less is better.
     const bounded = stages.every(({ parts }) => knownValues(parts, key).every((value) => value >= 0 && value <= 1));
@@ -53,7 +53,7 @@ function measuresOf(stages: readonly Stage[]): MeasureKey[] {
 function pointOf({ run, parts }: Stage, keys: readonly MeasureKey[]): Point {
   const metrics = new Map<string, MetricPoint>();
   for (const key of keys) {
-    const measure = measureOf(key);
+    const measure = parseMeasure(key);
     if (!('metric' in measure)) continue;
     const { kind, metric } = measure;
     const total = totalOf(parts, key);
@@ -105,7 +105,7 @@ function trackOf(stages: Stage[], siblings: readonly Stage[][], runs: readonly R
   return {
     column: twins.length > 1 ? `${provider} / ${twins.indexOf(stages) + 1}` : provider,
     points: stages.map((stage) => pointOf(stage, keys)),
-    marks: marksOf(stages, runs, new Set(siblings.flatMap(modelsOf).filter((model) => !own.has(model)))),
+    marks: findMarks(stages, runs, new Set(siblings.flatMap(modelsOf).filter((model) => !own.has(model)))),
     falls: fallsIn(stages, tested, lines),
     cases: [...new Set(lines.values())].map((line) => ({ ...line, ...diagnose(line.visits) })).sort(bySeverity),
   };

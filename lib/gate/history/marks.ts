@@ -51,7 +51,7 @@ function servedChanges(stages: readonly Stage[], runs: readonly Run[]): Mark[] {
 }
 
 /** `others` are the models that only the suite's other tracks ask for. */
-export function marksOf(stages: readonly Stage[], runs: readonly Run[], others: ReadonlySet<string>): Mark[] {
+export function findMarks(stages: readonly Stage[], runs: readonly Run[], others: ReadonlySet<string>): Mark[] {
   const modelsIn = ({ parts }: Stage): string => listed(parts.flatMap(({ models }) => models));
   // Only the pack's providers record their model. For another, its name is all that is known.
   const models = stages.some(modelsIn)

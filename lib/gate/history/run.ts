@@ -1,12 +1,12 @@
 // A run cut down to its measures, so that hundreds of runs fit in memory.
 import { asString, type JsonObject } from '../../core/json.ts';
-import type { Case } from '../../model/case.ts';
+import type { Case, CaseNames } from '../../model/case.ts';
 import type { Check } from '../../model/check.ts';
 import type { Column, Trial } from '../../model/trial.ts';
 import { mean, type Tally } from '../../stats/summary.ts';
 import { type MeasureKey, metricValues } from '../measures.ts';
 
-export type CaseName = Pick<Case, 'id' | 'version' | 'title' | 'formerId' | 'formerVersion'>;
+export type CaseName = CaseNames & Pick<Case, 'title'>;
 export type Measured = Pick<Trial, 'outcome' | 'checks' | 'costUsd' | 'costToman' | 'latencyMs' | 'cached' | 'labels'>;
 
 export interface CaseTrials {
@@ -16,7 +16,7 @@ export interface CaseTrials {
   trials: readonly Measured[];
 }
 
-export interface Cell extends Tally {
+export interface CaseTally extends Tally {
   case: CaseName;
   key?: string;
   errors: number;
@@ -30,7 +30,7 @@ export interface ColumnName extends Column {
 }
 
 export interface ColumnRun extends ColumnName {
-  cells: Cell[];
+  cells: CaseTally[];
   /** For each cell, the mean of its trials. NaN where it has no value. */
   values: Map<MeasureKey, Float32Array>;
   costUsd: Float64Array;

@@ -1,12 +1,14 @@
 // What the policy asks of single cases, whatever the baseline does.
+
 import { distance } from 'fastest-levenshtein';
 import { toList } from '../../core/json.ts';
+import { answersTo, type Case } from '../../model/case.ts';
 import type { Check } from '../../model/check.ts';
 import type { CaseResult } from '../../model/comparison.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Policy } from '../../model/policy.ts';
 import { rateOf } from '../../stats/summary.ts';
-import { slicesOf } from '../groups.ts';
+import { caseSlices } from '../groups.ts';
 
 /** Two slips of the hand. A part of a suite may well lack a metric, but hardly one this near to its own. */
 const TYPO = 2;
@@ -39,8 +41,7 @@ export function neverFailFindings(cases: readonly CaseResult[], { neverFail }: P
 export function reviewFindings(cases: readonly CaseResult[], { requireReview }: Policy, partial: boolean): Finding[] {
   if (!requireReview) return [];
   const ids = requireReview === true ? [] : toList(requireReview);
-  const isNamed = ({ id, candidate }: CaseResult, name: string): boolean =>
-    name === id || name === candidate.case?.formerId;
+  const isNamed = ({ candidate }: CaseResult, id: string): boolean => answersTo(candidate.case as Case, id);
   const run = cases.filter((result) => result.candidate.all.length > 0);
   const named = run.filter((result) =>
     requireReview === true ? result.risk === 'high' : ids.some((id) => isNamed(result, id)),
@@ -60,7 +61,7 @@ export function reviewFindings(cases: readonly CaseResult[], { requireReview }: 
 /** A slice that no case has would test nothing, and say nothing about it. */
 export function sliceFindings(cases: readonly CaseResult[], { slices }: Policy, partial: boolean): Finding[] {
   return (partial ? [] : toList(slices))
-    .filter((field) => !cases.some((result) => slicesOf(result).some((slice) => slice.startsWith(`${field}=`))))
+    .filter((field) => !cases.some((result) => caseSlices(result).some((slice) => slice.startsWith(`${field}=`))))
     .map((field) => ({ rule: 'input', kind: 'unknown_slice', effect: 'invalid', field }));
 }
 

@@ -1,11 +1,11 @@
 // A crash of the user's program is a failed trial. It is also a fact, which no later trial takes back.
 import type { CaseSide, ColumnPair } from '../../model/comparison.ts';
 import type { Finding } from '../../model/finding.ts';
-import { crashOf } from '../../model/trial.ts';
+import { findCrash } from '../../model/trial.ts';
 import { about } from './cases.ts';
 
 function firstCrash({ all }: CaseSide): string | undefined {
-  return all.map(crashOf).find((reason) => reason !== undefined);
+  return all.map(findCrash).find((reason) => reason !== undefined);
 }
 
 /** A case that one of the `earlier` findings blocks needs no second one. */
@@ -22,7 +22,7 @@ export function crashFindings(
   // Any candidate would look better than a baseline that cannot run, as when its checkout lacks a built file.
   const neverRan =
     !oneShard &&
-    cases.every(({ baseline }) => baseline.all.every((trial) => crashOf(trial) || trial.outcome === 'error'));
+    cases.every(({ baseline }) => baseline.all.every((trial) => findCrash(trial) || trial.outcome === 'error'));
   const uncompared = neverRan ? open.filter(({ baseline }) => firstCrash(baseline)) : [];
   return (
     [

@@ -3,7 +3,7 @@ import type { Draw } from '../../model/draw.ts';
 import type { Contest, Entrant, NoYardstick, Ranking, Standing } from '../../model/ranking.ts';
 import type { Trial } from '../../model/trial.ts';
 import { Duel } from './duel.ts';
-import { errorsIn, figuresOf, passed, type Sweep, sweepsIn } from './sweeps.ts';
+import { errorsIn, measureEntrant, passed, type Sweep, sweepsIn } from './sweeps.ts';
 
 /** Each round is a Promptfoo run, so a small suite is swept several times in one. */
 const LEAST_PAIRS_A_ROUND = 25;
@@ -48,7 +48,7 @@ function toStanding(progress: Progress): Standing {
   const { entrant, own, duel, status, place, unusable } = progress;
   const difference = own.length > 0 ? duel.difference : undefined;
   return {
-    ...figuresOf(entrant.name, own, 'candidate'),
+    ...measureEntrant(entrant.name, own, 'candidate'),
     status,
     place,
     difference,
@@ -69,7 +69,7 @@ function noYardstickIn(sweep: Sweep, within: number): NoYardstick | undefined {
 function putInOrder(all: Progress[], by: Contest['by']): void {
   const figures = new Map(
     all.map((progress) => {
-      const { costUsd, p50LatencyMs } = figuresOf('', progress.own, 'candidate');
+      const { costUsd, p50LatencyMs } = measureEntrant('', progress.own, 'candidate');
       return [progress, by === 'cost' ? costUsd : p50LatencyMs];
     }),
   );
@@ -104,7 +104,7 @@ export function replay(trials: readonly Trial[], { production, entrants, within,
     testing,
     ranking: () => ({
       ...{ within, by, cases, noYardstick },
-      production: figuresOf(production.name, ours, 'baseline'),
+      production: measureEntrant(production.name, ours, 'baseline'),
       models: all.map(toStanding),
       simulated: trials.some(({ labels }) => labels?.simulated),
     }),

@@ -1,5 +1,5 @@
 import type { Draw } from '../../model/draw.ts';
-import type { Entrant, Figures } from '../../model/ranking.ts';
+import type { Entrant, EntrantFigures } from '../../model/ranking.ts';
 import type { Side, Trial } from '../../model/trial.ts';
 import { mean, quantile, sumKnown } from '../../stats/summary.ts';
 import { unfinished } from '../allocate.ts';
@@ -50,7 +50,7 @@ export function sweepsIn(
 }
 
 /** A sweep that a cap cut short gives no figures, because it lacks the suite's last cases. */
-export function figuresOf(name: string, sweeps: readonly Sweep[], side: Side): Figures {
+export function measureEntrant(name: string, sweeps: readonly Sweep[], side: Side): EntrantFigures {
   const first = sweeps[0]?.map((attempts) => attempts.find(({ outcome }) => outcome !== 'error')) ?? [undefined];
   const graded = first.filter((trial) => trial !== undefined);
   const trials = sweeps.flat(2).length;

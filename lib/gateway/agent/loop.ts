@@ -13,7 +13,7 @@ const DEFAULT_MAX_STEPS = 10;
 /** The vendor withdrew a reply that ended so, and its calls must not run. */
 const WITHDRAWN: readonly Stop[] = ['filtered', 'refusal', 'broken_off'];
 
-export interface Job {
+export interface ConversationJob {
   route: Route;
   settings: Settings;
   /** In Chat's shape. */
@@ -63,7 +63,14 @@ export function promptSteps(prompt: readonly JsonObject[]): Step[] {
 }
 
 /** Runs a prompt to its end on any route: its tool calls, if it makes any, and the user's later turns. */
-export async function runConversation({ route, settings, messages, speak, send, runTool }: Job): Promise<Finished> {
+export async function runConversation({
+  route,
+  settings,
+  messages,
+  speak,
+  send,
+  runTool,
+}: ConversationJob): Promise<Finished> {
   const prompt = settings.instructions ? [{ role: 'system', content: settings.instructions }, ...messages] : messages;
   const conversation = route.open(prompt, settings, speak !== undefined);
   const steps = promptSteps(prompt);

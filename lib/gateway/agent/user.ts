@@ -29,14 +29,14 @@ export function scripted(followUps: readonly string[]): Speaker {
   };
 }
 
-export interface Part extends SimulatedUser {
+export interface UserRole extends SimulatedUser {
   /** The user's first turn, and those that the row writes after it. */
   opening: string;
   followUps: readonly string[];
   language?: string;
 }
 
-function instructionsFor({ goal, persona, language }: Part): string {
+function instructionsFor({ goal, persona, language }: UserRole): string {
   return [
     'You play a customer who is talking to an assistant. You are never the assistant.',
     `Your goal: ${goal}`,
@@ -55,13 +55,13 @@ export class Simulator {
   /** Absent when the conversation was ended by the other side, or by a fault. */
   ended: 'goal' | 'max_turns' | undefined;
   fault: GatewayFault | undefined;
-  readonly #part: Part;
+  readonly #part: UserRole;
   readonly #send: (request: JsonObject) => Promise<Exchange>;
   readonly #script: Speaker;
   readonly #heard: { customer: string; assistant: string }[] = [];
   #latest: string;
 
-  constructor(part: Part, send: (request: JsonObject) => Promise<Exchange>) {
+  constructor(part: UserRole, send: (request: JsonObject) => Promise<Exchange>) {
     this.model = part.model ?? DEFAULT_USER_MODEL;
     this.#part = part;
     this.#send = send;

@@ -41,7 +41,7 @@ const SUGGESTS_A_CALL = /tool|function|call|^actions?$/i;
 const NAME_SHOWN = 60;
 
 /** One message, or one item that stands alone as those of the Responses API do. */
-export interface Said {
+export interface MessageItem {
   role: MessageStep['role'];
   pieces: Piece[];
 }
@@ -121,7 +121,7 @@ function toolPieces(message: JsonObject): Piece[] {
   return [result(id ?? message.id, name, content ?? parts, saysFailed(message))];
 }
 
-function readMessage(message: JsonObject): Said {
+function readMessage(message: JsonObject): MessageItem {
   const { role: written, parts, content, tool_calls, toolCalls, function_call, ...rest } = message;
   const name = asText(written ?? 'assistant')
     .trim()
@@ -148,7 +148,7 @@ function readMessage(message: JsonObject): Said {
   return { role, pieces: [TURN, ...pieces, ...strangeFields(rest)] };
 }
 
-function readUnwrapped(item: JsonObject): Said {
+function readUnwrapped(item: JsonObject): MessageItem {
   const type = asString(item.type) ?? '';
   if (type === 'message' || (type === '' && item.role !== undefined)) return readMessage(item);
   // Google's ADK keeps each message in an event's `content`.
@@ -161,7 +161,7 @@ function readUnwrapped(item: JsonObject): Said {
 }
 
 /** What one entry of a recording says. Whatever is not understood comes back as an `unread` piece: nothing is thrown. */
-export function readItem(item: unknown): Said[] {
+export function readItem(item: unknown): MessageItem[] {
   if (!isObject(item)) return [{ role: 'assistant', pieces: [unread('a message that is not an object')] }];
   return (firstReading((shape) => shape.unwrap?.(item)) ?? [item]).map(readUnwrapped);
 }

@@ -1,7 +1,7 @@
 import { asString, type JsonObject } from '../../core/json.ts';
 
 /** What a tool gave back, as the recording holds it. */
-export interface Answer {
+export interface ToolOutput {
   output: unknown;
   failed: boolean;
 }
@@ -12,12 +12,12 @@ export interface CallPiece {
   name: string;
   arguments: unknown;
   /** Some shapes keep the result in the call's own part. */
-  answer?: Answer;
+  answer?: ToolOutput;
   /** The id under which this same call may have been recorded already, when it waited for approval. */
   repeats?: unknown;
 }
 
-export interface ResultPiece extends Answer {
+export interface ResultPiece extends ToolOutput {
   kind: 'result';
   id: unknown;
   name?: string;

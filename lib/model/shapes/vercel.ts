@@ -1,10 +1,10 @@
 // The Vercel AI SDK's model messages and UI messages. Version 4 says `args` and `result`; later ones, `input` and `output`.
 import { asObject, asObjects, asString, type JsonObject } from '../../core/json.ts';
-import { type Answer, call, type Piece, result, type Shape, TURN } from './shape.ts';
+import { call, type Piece, result, type Shape, type ToolOutput, TURN } from './shape.ts';
 
 const PASSIVE = /^(source(-url|-document)?|data-.+|tool-approval-(request|response))$/;
 
-function modelAnswer(part: JsonObject): Answer {
+function modelAnswer(part: JsonObject): ToolOutput {
   if (part.output === undefined) return { output: part.result, failed: false };
   const { type, value, reason = 'denied' } = asObject(part.output);
   if (type === 'execution-denied') return { output: reason, failed: true };

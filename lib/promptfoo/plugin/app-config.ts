@@ -7,7 +7,7 @@ import { leaves } from '../../core/json.ts';
 import { NAME, OBJECT, STRING } from '../../core/validate.ts';
 import { replaceKey } from '../../gateway/secrecy.ts';
 import { CONNECTION_OPTIONS } from '../../wire/options.ts';
-import { type Config, environmentOf, providerConfig, rememberEnvironment } from './provider-config.ts';
+import { type Config, providerConfig, providerEnvironment, rememberEnvironment } from './provider-config.ts';
 
 /** YAML reads `8` or `true` in a list as a number or a boolean, and a program gets it as text all the same. */
 const WORD = { type: ['string', 'number', 'boolean'] } as const;
@@ -54,11 +54,11 @@ export function servicePath({ http }: AppConfig): string {
   return http?.url?.replace(LOOPBACK_ORIGIN, '') || '/';
 }
 
-export function wordsOf({ command, serve }: AppConfig): string[] {
+export function commandWords({ command, serve }: AppConfig): string[] {
   return (command ?? serve ?? []).map(String);
 }
 
-export function folderOf({ cwd, basePath }: AppConfig): string {
+export function programFolder({ cwd, basePath }: AppConfig): string {
   return cwd === undefined ? process.cwd() : suitePath(basePath, cwd);
 }
 
@@ -70,7 +70,7 @@ function faultIn(config: AppConfig): string | undefined {
   if (serve && input) return '"input" is for "command". For a service, write the request in "http".';
   if (!servicePath(config).startsWith('/'))
     return '"http.url" must be a path, such as /chat. The pack starts the service itself, on a free PORT.';
-  const key = environmentOf(config)[apiKeyEnvar]?.trim();
+  const key = providerEnvironment(config)[apiKeyEnvar]?.trim();
   if (key && leaves([command, serve, config.env]).some((leaf) => replaceKey(String(leaf), key) !== String(leaf)))
     return 'It holds the API key, and Promptfoo stores the config. Remove it: the program gets a stand-in key.';
   return undefined;

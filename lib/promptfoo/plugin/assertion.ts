@@ -12,8 +12,8 @@ import { simulatedTexts, transcriptOfTurn } from '../../model/turns.ts';
 import { readStop } from '../../wire/stop.ts';
 import { TURN_MARK } from '../results/marks.ts';
 import { withRowValues } from './options.ts';
-import { endingOf } from './response.ts';
-import { neverReached, turnsOf } from './turn-checks.ts';
+import { describeEnding } from './response.ts';
+import { answeredTurns, neverReached } from './turn-checks.ts';
 
 export type Assertion = (output: unknown, context: AssertionValueFunctionContext) => Promise<GradingResult>;
 
@@ -56,7 +56,7 @@ export function combine(checks: Check[]): Grading {
 function responseAtTurn(turn: number, context: AssertionValueFunctionContext): ProviderResponse | string {
   const metadata = asObject(context.providerResponse?.metadata);
   const later = followUpTexts(context.test?.metadata?.follow_ups).length;
-  const turns = turnsOf({ metadata, prompt: { label: context.prompt } }, later);
+  const turns = answeredTurns({ metadata, prompt: { label: context.prompt } }, later);
   const [record, whole] = [turns[turn - 1], transcriptIn(metadata)];
   if (!record) return neverReached(turns);
   const { output, stop, cost_usd, cost_toman, latency_ms, first_token_ms, input_tokens, output_tokens } = record;
@@ -69,7 +69,7 @@ function responseAtTurn(turn: number, context: AssertionValueFunctionContext): P
     cached: context.providerResponse?.cached,
     cost: cost_usd,
     latencyMs: latency_ms,
-    ...endingOf(stop),
+    ...describeEnding(stop),
     metadata: {
       ...metadata,
       stop,
@@ -83,7 +83,7 @@ function responseAtTurn(turn: number, context: AssertionValueFunctionContext): P
   };
 }
 
-function subjectOf(
+function toSubject(
   output: unknown,
   response: ProviderResponse,
   context: AssertionValueFunctionContext,
@@ -107,7 +107,7 @@ function subjectOf(
   };
 }
 
-function resultOf({ outcome, score, reason, advisory, checks, metadata }: Grading): GradingResult {
+function toGradingResult({ outcome, score, reason, advisory, checks, metadata }: Grading): GradingResult {
   const graded = checks?.filter((check) => check.outcome !== 'error');
   return withoutUndefined({
     pass: outcome === 'pass' || (outcome === 'fail' && advisory === true),
@@ -139,10 +139,10 @@ export function defineAssertion<const Schema extends object>(
       const config = withRowValues(written, asObject(schema), context.vars ?? {});
       const options = parseAs(schema, config, `the config of "${name}"`);
       const response = turn ? responseAtTurn(turn, context) : (context.providerResponse ?? {});
-      if (typeof response === 'string') return resultOf({ outcome: 'fail', reason: response });
-      return resultOf(await grade(subjectOf(output, response, context, turn), options));
+      if (typeof response === 'string') return toGradingResult({ outcome: 'fail', reason: response });
+      return toGradingResult(await grade(toSubject(output, response, context, turn), options));
     } catch (error) {
-      return resultOf({ outcome: 'error', reason: messageOf(error) });
+      return toGradingResult({ outcome: 'error', reason: messageOf(error) });
     }
   };
 }

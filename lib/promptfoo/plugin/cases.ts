@@ -6,9 +6,9 @@ import { suitePath } from '../../core/files.ts';
 import { leaves, toList, withoutUndefined } from '../../core/json.ts';
 import { suggest } from '../../core/nearest.ts';
 import { NAME, ONE_OR_MORE, parseAs } from '../../core/validate.ts';
-import { formerVersionOf } from '../../dataset/identity.ts';
+import { formerCaseVersion } from '../../dataset/identity.ts';
 import { withImages } from '../../dataset/images.ts';
-import { type Case, loadDataset } from '../../dataset/load.ts';
+import { type DatasetCase, loadDataset } from '../../dataset/load.ts';
 import { awaitsReview, sampleOf } from '../../dataset/row.ts';
 import { followUpTexts } from '../../dataset/turns.ts';
 import { isolate, oneLine, plural } from '../../text/display.ts';
@@ -25,7 +25,7 @@ const OptionsSchema = {
  * Promptfoo leaves text nested in a variable alone, with one exception: it rewrites a leading `file://` while it
  * loads the tests. So an item with such text is given as one JSON string, which `transformVars` parses later.
  */
-function variables({ row }: Case): Pick<TestCase, 'vars' | 'options'> {
+function variables({ row }: DatasetCase): Pick<TestCase, 'vars' | 'options'> {
   const options = withoutUndefined({ repeat: row.repeat });
   if (!leaves(row.item).some((leaf) => typeof leaf === 'string' && leaf.startsWith('file://')))
     return { vars: { item: row.item }, options };
@@ -35,7 +35,7 @@ function variables({ row }: Case): Pick<TestCase, 'vars' | 'options'> {
   };
 }
 
-function testCase(entry: Case, file: string, position: string, shared: object): TestCase {
+function testCase(entry: DatasetCase, file: string, position: string, shared: object): TestCase {
   const {
     item: _item,
     id: _id,
@@ -52,7 +52,7 @@ function testCase(entry: Case, file: string, position: string, shared: object): 
     case_id: entry.id,
     former_case_id: entry.formerId,
     case_version: entry.version,
-    former_case_version: formerVersionOf(entry),
+    former_case_version: formerCaseVersion(entry),
     case_position: position,
   };
   return {

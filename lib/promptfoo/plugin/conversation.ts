@@ -10,16 +10,16 @@ import { GatewayFault } from '../../gateway/fault.ts';
 import type { CallRecord } from '../../model/call-record.ts';
 import { contentText, toChatMessages } from '../../model/messages.ts';
 import { sum, sumKnown } from '../../stats/summary.ts';
-import { languageOf } from '../../text/language.ts';
+import { detectLanguage } from '../../text/language.ts';
 import { chatRoute } from '../../wire/chat.ts';
 import type { ConnectionOptions } from '../../wire/options.ts';
-import { usageOf } from '../../wire/usage.ts';
-import { environmentOf, errorResponse } from './provider-config.ts';
+import { readUsage } from '../../wire/usage.ts';
+import { errorResponse, providerEnvironment } from './provider-config.ts';
 
 const LANGUAGES = { persian: 'Persian', arabic: 'Arabic', english: 'English', none: undefined };
 
 /** A rendered prompt as Chat messages. */
-export function messagesOf(prompt: string, template?: string): JsonObject[] {
+export function parseMessages(prompt: string, template?: string): JsonObject[] {
   // A prompt that is just one field of the row is the user's text, even if it looks like a list of messages.
   // With `| dump`, the suite says that the field is such a list.
   const isRowText = /^\s*\{\{-?\s*item\b(?![^}]*\bdump\b)[^}]*\}\}\s*$/.test(template ?? '');
@@ -40,7 +40,7 @@ export interface RowUser {
 
 function languageName(named: unknown, opening: string): string | undefined {
   const written = asString(named)?.trim();
-  if (!written) return LANGUAGES[languageOf(opening)];
+  if (!written) return LANGUAGES[detectLanguage(opening)];
   return /^[a-z]{2}$/i.test(written) ? new Intl.DisplayNames('en', { type: 'language' }).of(written) : written;
 }
 
@@ -49,7 +49,7 @@ function withSimulator(response: ProviderResponse, { model, exchanges, ended, fa
     model,
     calls: sum(exchanges.map(({ attempts }) => attempts)) + (fault?.attempts ?? 0),
     // The provider's `prices` are those of another model.
-    cost: exchanges.length > 0 ? sumKnown(exchanges.map(({ body }) => usageOf(body, undefined).usd)) : 0,
+    cost: exchanges.length > 0 ? sumKnown(exchanges.map(({ body }) => readUsage(body, undefined).usd)) : 0,
     request_ids: exchanges.flatMap(({ requestId }) => requestId ?? []),
     ended,
   } satisfies CallRecord['simulator']);
@@ -70,7 +70,7 @@ function followUpsOf(row: JsonObject): string[] {
 }
 
 /** A simulated user calls the same account as the provider whose `config` this is. */
-export function userOf(
+export function createUser(
   context: CallApiContextParams | undefined,
   messages: readonly JsonObject[],
   config: ConnectionOptions,
@@ -86,7 +86,7 @@ export function userOf(
   const named = item.language ?? context?.vars?.language ?? row.language;
   const language = languageName(named, asString(item.input) ?? opening);
   const { apiBaseUrl, apiKeyEnvar, maxAttempts } = config;
-  const client = new GatewayClient({ apiBaseUrl, apiKeyEnvar, maxAttempts }, environmentOf(config));
+  const client = new GatewayClient({ apiBaseUrl, apiKeyEnvar, maxAttempts }, providerEnvironment(config));
   const simulator = new Simulator({ ...part, opening, followUps, language }, (request) =>
     client.send(chatRoute, request, signal),
   );

@@ -4,7 +4,7 @@ import { inlineOrFile } from '../../core/document.ts';
 import { InputError } from '../../core/errors.ts';
 import { parseRubric, type Rubric } from '../../judge/rubric.ts';
 import type { ConnectionOptions, Environment } from '../../wire/options.ts';
-import { environmentOf } from './provider-config.ts';
+import { providerEnvironment } from './provider-config.ts';
 
 /** `name` is the path as the suite wrote it. */
 export async function loadJudgeRubric(path: string, name: string): Promise<Rubric> {
@@ -17,5 +17,8 @@ export async function loadJudgeRubric(path: string, name: string): Promise<Rubri
 /** Unless its rubric says otherwise, a judge uses the account of the provider that it grades. */
 export function judgeAccount(graded: ApiProvider | undefined): { account: ConnectionOptions; env: Environment } {
   const config = graded?.id().startsWith('avalai:') ? graded.config : undefined;
-  return { account: { apiBaseUrl: config?.apiBaseUrl, apiKeyEnvar: config?.apiKeyEnvar }, env: environmentOf(config) };
+  return {
+    account: { apiBaseUrl: config?.apiBaseUrl, apiKeyEnvar: config?.apiKeyEnvar },
+    env: providerEnvironment(config),
+  };
 }

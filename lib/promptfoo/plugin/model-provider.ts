@@ -15,22 +15,24 @@ import { runConversation } from '../../gateway/agent/loop.ts';
 import { createToolbox, loadHandlers, loadTools } from '../../gateway/agent/tools.ts';
 import { GatewayClient } from '../../gateway/client.ts';
 import type { Exchange } from '../../gateway/exchange.ts';
+import { SHARED_VERSION } from '../../gateway/meter.ts';
 import { ownSeed } from '../../gateway/seed.ts';
 import type { CallRecord } from '../../model/call-record.ts';
+import type { Rewrite } from '../../model/rewrite.ts';
 import { type ModelOptions, ModelOptionsSchema } from '../../wire/options.ts';
 import type { Route, Settings } from '../../wire/route.ts';
-import { messagesOf, userOf } from './conversation.ts';
+import { createUser, parseMessages } from './conversation.ts';
 import {
   type Config,
-  environmentOf,
   errorResponse,
   providerConfig,
+  providerEnvironment,
   rememberEnvironment,
   runLabels,
 } from './provider-config.ts';
 import { refuseMissingFields } from './references.ts';
 import { repeatOf } from './repeat.ts';
-import { asGrader, responseOf } from './response.ts';
+import { asGrader, toResponse } from './response.ts';
 import { traceCalls } from './tracing.ts';
 
 /** A provider's options as its route takes them, with the files that they name read. */
@@ -40,23 +42,24 @@ export async function loadSettings(config: Config<ModelOptions>, model: string):
   return { ...config, model, tools: await loadTools(tools, basePath), response_format: format || undefined };
 }
 
+const ScriptSchema = { type: 'object', additionalProperties: { type: 'array', items: OBJECT } } as const;
+
 /** A test that the suite writes itself has not been through the dataset's schema. */
 function scriptOf({ tool_results }: JsonObject): ToolResults {
-  const lists = { type: 'object', additionalProperties: { type: 'array', items: OBJECT } } as const;
-  return parseAs(lists, tool_results ?? {}, 'The test\'s "tool_results"') as ToolResults;
+  return parseAs(ScriptSchema, tool_results ?? {}, 'The test\'s "tool_results"') as ToolResults;
 }
 
 /** What the providers of the four routes share: everything but the wire format. */
 export class ModelProvider implements ApiProvider {
   readonly config: Config<ModelOptions>;
   label?: string;
-  /** Tells `check` that every call passes through its meter. */
-  readonly metered = true;
-  /** Tells `rank` that a copy with another `model` calls that model. */
-  readonly takesModel = true;
+  /** Tells a host that every call passes through its meter. */
+  readonly metered = SHARED_VERSION;
+  /** A host sets this before the first call. */
+  rewrite: Rewrite | undefined = undefined;
   readonly mayOmitCost: boolean;
   readonly #route: Route;
-  readonly #model: string;
+  readonly #ownModel: string;
   #prepared: Promise<{ settings: Settings; handlers: JsonObject }> | undefined;
   #client: GatewayClient | undefined;
 
@@ -65,9 +68,14 @@ export class ModelProvider implements ApiProvider {
     rememberEnvironment(this.config, options);
     this.#route = route;
     this.mayOmitCost = route.mayOmitCost === true;
-    this.#model = this.config.model || environmentOf(this.config).AVALAI_EVAL_MODEL || '';
-    if (!this.#model)
+    this.#ownModel = this.config.model || providerEnvironment(this.config).AVALAI_EVAL_MODEL || '';
+    if (!this.#ownModel)
       throw new InputError(`The ${name} provider has no model. Set "model" in its config, or AVALAI_EVAL_MODEL.`);
+  }
+
+  /** A route shapes a request by the model's name, so the model is rewritten before the request is made. */
+  get #model(): string {
+    return this.rewrite?.model ?? this.#ownModel;
   }
 
   id(): string {
@@ -103,8 +111,8 @@ export class ModelProvider implements ApiProvider {
       const row = asObject(context?.test?.metadata);
       const signal = options?.abortSignal;
       const cached = new Set<Exchange>();
-      const messages = messagesOf(prompt, context?.prompt?.raw);
-      const user = userOf(context, messages, this.config, signal);
+      const messages = parseMessages(prompt, context?.prompt?.raw);
+      const user = createUser(context, messages, this.config, signal);
       const run = await runConversation({
         route: this.#route,
         // Promptfoo takes a grader's first JSON object for its verdict, and its thinking may hold a draft.
@@ -124,7 +132,10 @@ export class ModelProvider implements ApiProvider {
       if (context?.traceparent) await traceCalls(run.transcript);
       const isCached = cached.size > 0 && cached.size === run.exchanges.length;
       const apiKey = this.#client?.connection.apiKey ?? '';
-      return user.account(responseOf(run, { label, prices: settings.prices, cached: isCached, apiKey }));
+      const rewritten = this.rewrite && run.routeCalls.length;
+      return user.account(
+        toResponse(run, { label: { ...label, rewritten }, prices: settings.prices, cached: isCached, apiKey }),
+      );
     } catch (error) {
       return errorResponse(error, label);
     }
@@ -142,7 +153,7 @@ export class ModelProvider implements ApiProvider {
     context?: CallApiContextParams,
     signal?: AbortSignal,
   ): Promise<Exchange> {
-    this.#client ??= new GatewayClient(this.config, environmentOf(this.config));
+    this.#client ??= new GatewayClient(this.config, providerEnvironment(this.config));
     const cache = context?.bustCache ? undefined : context?.getCache?.();
     if (!cache) return this.#client.send(this.#route, request, signal);
     const sample = [this.label, context?.test?.metadata?.case_id, context?.repeatIndex ?? 0];

@@ -41,11 +41,11 @@ export function rememberEnvironment(config: object, options: ProviderOptions): v
   environments.set(config, withoutUndefined({ ...options.env }));
 }
 
-export function suiteEnvironmentOf(config: object): Environment | undefined {
+export function suiteEnvironment(config: object): Environment | undefined {
   return environments.get(config);
 }
 
-export function environmentOf(config: object | undefined): Environment {
+export function providerEnvironment(config: object | undefined): Environment {
   return { ...process.env, ...(config && environments.get(config)) };
 }
 

@@ -14,7 +14,7 @@ import { sum, sumKnown } from '../../stats/summary.ts';
 import type { Prices } from '../../wire/options.ts';
 import { readSent } from '../../wire/sent.ts';
 import { FINISH_REASONS } from '../../wire/stop.ts';
-import { totalUsage, type Usage, usageOf } from '../../wire/usage.ts';
+import { readUsage, totalUsage, type Usage } from '../../wire/usage.ts';
 import { errorResponse } from './provider-config.ts';
 
 function tokenUsage(usage: Usage, requests: number, cached: boolean): ProviderResponse['tokenUsage'] {
@@ -31,7 +31,7 @@ function tokenUsage(usage: Usage, requests: number, cached: boolean): ProviderRe
 
 function usageOfAll(exchanges: readonly Exchange[], prices: Prices | undefined): Usage {
   return exchanges.length > 0
-    ? totalUsage(exchanges.map(({ body }) => usageOf(body, prices)))
+    ? totalUsage(exchanges.map(({ body }) => readUsage(body, prices)))
     : { costSource: 'unknown' };
 }
 
@@ -62,7 +62,7 @@ function sentBy({ routeCalls, transcript, turns }: Finished, apiKey: string): Se
 }
 
 /** What Promptfoo's own assertions, and the pack's, read about how an answer ended. */
-export function endingOf(stop: Stop): Pick<ProviderResponse, 'finishReason' | 'isRefusal' | 'guardrails'> {
+export function describeEnding(stop: Stop): Pick<ProviderResponse, 'finishReason' | 'isRefusal' | 'guardrails'> {
   return {
     finishReason: FINISH_REASONS[stop],
     isRefusal: stop === 'refusal' || stop === 'blocked' || stop === 'filtered' || undefined,
@@ -74,7 +74,7 @@ export function endingOf(stop: Stop): Pick<ProviderResponse, 'finishReason' | 'i
 }
 
 /** A finished run as Promptfoo's response. Cost, tokens and latency add up over its turns. */
-export function responseOf(
+export function toResponse(
   run: Finished,
   { label, prices, cached, apiKey }: { label: CallRecord; prices?: Prices; cached: boolean; apiKey: string },
 ): ProviderResponse {
@@ -120,7 +120,7 @@ export function responseOf(
     cost: usage.usd,
     latencyMs: times.length > 0 ? sum(times) : undefined,
     tokenUsage: tokenUsage(usage, exchanges.length + blockedId.length, cached),
-    ...endingOf(stop),
+    ...describeEnding(stop),
     metadata: { ...metadata, stop, transcript, ...(run.isConversation ? { turns } : {}) } satisfies CallRecord,
   });
 }

@@ -1,9 +1,9 @@
 import { asText } from '../../core/json.ts';
-import { callsOf, type Transcript } from '../../model/transcript.ts';
+import { type Transcript, toolCalls } from '../../model/transcript.ts';
 
 /** A span for each tool call, under the row's own span, for the Traces tab and the built-in `trajectory:*` checks. */
 export async function traceCalls(transcript: Transcript): Promise<void> {
-  const calls = callsOf(transcript);
+  const calls = toolCalls(transcript);
   if (calls.length === 0) return;
   const { SpanStatusCode, trace } = await import('@opentelemetry/api');
   const tracer = trace.getTracer('promptfoo-avalai');

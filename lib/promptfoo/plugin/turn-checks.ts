@@ -6,7 +6,7 @@ import { followUpTexts } from '../../dataset/turns.ts';
 import { unfinished } from '../../model/transcript.ts';
 import { type TurnRecord, turnsIn } from '../../model/turns.ts';
 import { GUARD_MARK, TURN_MARK } from '../results/marks.ts';
-import { messagesOf } from './conversation.ts';
+import { parseMessages } from './conversation.ts';
 
 /** What Promptfoo gives to an assertion's `transform`. The prompt's label is its rendered text. */
 interface Seen {
@@ -18,8 +18,8 @@ const SENT = 'sent';
 const TAKERS = 'Use App, Chat, Responses, Messages or Gemini';
 
 /** Throws when the provider did not take the row's later turns. */
-export function turnsOf({ metadata = {}, prompt }: Seen, later: number): TurnRecord[] {
-  const users = messagesOf(prompt?.label ?? '').filter(({ role }) => role === 'user').length;
+export function answeredTurns({ metadata = {}, prompt }: Seen, later: number): TurnRecord[] {
+  const users = parseMessages(prompt?.label ?? '').filter(({ role }) => role === 'user').length;
   const turns = turnsIn(metadata, later, metadata.route === 'replay' ? 1 : users);
   if (turns) return turns;
   throw new InputError(
@@ -36,7 +36,7 @@ export function neverReached(turns: readonly TurnRecord[]): string {
 const HELPERS = {
   /** The pack's own assertions fail a turn that was never reached. Any other might pass an empty answer. */
   answer(seen: Seen, turn: number, later: number, isOwn: boolean): string {
-    const turns = turnsOf(seen, later);
+    const turns = answeredTurns(seen, later);
     const answer = turns[turn - 1]?.output ?? (isOwn ? '' : undefined);
     if (answer === undefined) throw new InputError(neverReached(turns));
     return answer;
@@ -46,7 +46,7 @@ const HELPERS = {
     if (seen.metadata?.route === 'replay') return SENT;
     if (isSimulated && !seen.metadata?.simulator)
       throw new InputError(`This row has a "simulated_user", and this provider cannot take later turns. ${TAKERS}.`);
-    turnsOf(seen, later);
+    answeredTurns(seen, later);
     return SENT;
   },
 };

@@ -1,8 +1,8 @@
 // A row's assertion results, which Promptfoo calls components.
 import { asNumber, asObject, asObjects, asString, isObject, type JsonObject } from '../../core/json.ts';
-import { type Check, type Outcome, scaleScore, UNGRADED } from '../../model/check.ts';
+import { type Check, type Outcome, UNGRADED } from '../../model/check.ts';
 import { sum } from '../../stats/summary.ts';
-import { metricNameOf } from './identity.ts';
+import { metricName } from './identity.ts';
 import { isGuard, turnOf } from './marks.ts';
 
 /** Where Promptfoo gives only a score, this much counts as a pass. */
@@ -53,13 +53,13 @@ function decidingAmong(components: readonly JsonObject[]): JsonObject[] {
 }
 
 /** A row's assertion results, without a viewer's rating. */
-export function componentsOf(row: JsonObject): JsonObject[] {
+export function readComponents(row: JsonObject): JsonObject[] {
   const grading = asObject(row.gradingResult);
   const components = asObjects(grading.componentResults ?? (grading.assertion ? [grading] : []));
   return components.filter(({ assertion }) => asObject(assertion).type !== 'human' && !isGuard(assertion));
 }
 
-export function thumbOf(row: JsonObject): JsonObject | undefined {
+export function findThumb(row: JsonObject): JsonObject | undefined {
   return asObjects(asObject(row.gradingResult).componentResults).find(
     (component) => asObject(component.assertion).type === 'human',
   );
@@ -67,8 +67,8 @@ export function thumbOf(row: JsonObject): JsonObject | undefined {
 
 /** Whether the row passes, with its advisory judges neither lifting it over a `threshold` nor dragging it under. */
 export function passesWithoutAdvice(row: JsonObject): boolean {
-  const components = componentsOf(row);
-  if (!components.some(isAdvisory) || thumbOf(row)) return row.success === true;
+  const components = readComponents(row);
+  if (!components.some(isAdvisory) || findThumb(row)) return row.success === true;
   const { threshold, assertScoringFunction } = asObject(row.testCase);
   // A scoring function of the user's own cannot be run again here, so its word stands.
   if (assertScoringFunction || aggregate(outermost(components), threshold).pass !== row.success)
@@ -76,11 +76,11 @@ export function passesWithoutAdvice(row: JsonObject): boolean {
   return aggregate(decidingAmong(components), threshold).pass;
 }
 
-function outcomeOf(component: JsonObject): Outcome {
+function readOutcome(component: JsonObject): Outcome {
   const { type, weight } = asObject(component.assertion);
   const metadata = asObject(component.metadata);
   if (metadata.graderError || metadata.outcome === 'error') return 'error';
-  const members = isSet(component) && !component.pass ? asObjects(component.componentResults).map(outcomeOf) : [];
+  const members = isSet(component) && !component.pass ? asObjects(component.componentResults).map(readOutcome) : [];
   if (members.includes('error') && !members.includes('fail')) return 'error';
   // Not every one of Promptfoo's graders marks an outage as one.
   if (!component.pass && String(component.reason).startsWith(UNGRADED)) return 'error';
@@ -95,14 +95,13 @@ function checksOfComponent(given: JsonObject): Check[] {
   const component = withoutAdvice(given);
   const [metadata, assertion] = [asObject(component.metadata), assertionOf(component)];
   const own: Check = {
-    metric: metricNameOf(assertion),
-    outcome: outcomeOf(component),
+    metric: metricName(assertion),
+    outcome: readOutcome(component),
     reason: asString(component.reason) ?? '',
   };
-  const { fingerprint, errors, score: grade } = asObject(metadata.judge);
+  const { fingerprint, errors } = asObject(metadata.judge);
   const negated = String(assertion.type).startsWith('not-');
-  // Results of format version 1 stored 1 for any passing grade, and kept the grade itself here.
-  const score = !negated && Number(grade) > 1 ? scaleScore(Number(grade)) : asNumber(component.score);
+  const score = asNumber(component.score);
   if (score !== undefined && score !== Number(own.outcome === 'pass')) own.score = score;
   if (metadata.advisory) own.advisory = true;
   if (typeof fingerprint === 'string') own.judge = { fingerprint, errors } as Check['judge'];
@@ -117,8 +116,8 @@ function checksOfComponent(given: JsonObject): Check[] {
   return assertion.weight === 0 ? placed.map((check) => ({ ...check, weightless: true })) : placed;
 }
 
-export function checksOf(row: JsonObject): Check[] {
-  const checks = componentsOf(row).flatMap(checksOfComponent);
+export function readChecks(row: JsonObject): Check[] {
+  const checks = readComponents(row).flatMap(checksOfComponent);
   // A user's assertion or hook may report named scores that belong to no component.
   for (const [metric, score] of Object.entries(asObject(row.namedScores)))
     if (typeof score === 'number' && !checks.some((check) => check.metric === metric || check.metric.includes('{{')))
@@ -136,8 +135,8 @@ export interface Grader {
   unnamed: boolean;
 }
 
-export function gradersOf(row: JsonObject): Grader[] {
-  return componentsOf(row).flatMap((component) => {
+export function readGraders(row: JsonObject): Grader[] {
+  return readComponents(row).flatMap((component) => {
     const { judge, grader = judge } = asObject(component.metadata);
     const { calls, cost, request_ids: requestIds, cached } = asObject(grader);
     const unnamed = !isObject(grader);

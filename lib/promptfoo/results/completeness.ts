@@ -5,7 +5,7 @@ import type { Envelope } from './rows.ts';
 /** Promptfoo gives up the whole run on these, and marks its output in no other way. */
 const ABORTING_STATUSES = [401, 403, 404, 501];
 
-export function abortingStatusOf(row: JsonObject): number | undefined {
+export function findAbortingStatus(row: JsonObject): number | undefined {
   const status = asNumber(asObject(asObject(asObject(row.response).metadata ?? row.metadata).http).status);
   return !row.success && status && ABORTING_STATUSES.includes(status) ? status : undefined;
 }
@@ -24,7 +24,7 @@ export class Completeness {
     this.#rows++;
     const test = asObject(row.testCase);
     const fields = asObject(test.metadata);
-    this.#abortedBy ??= abortingStatusOf(row);
+    this.#abortedBy ??= findAbortingStatus(row);
     if (fields.avalai_selected) this.#selected = true;
     if (test.providers || test.prompts) this.#uneven = true;
     const [position, total] = asString(fields.case_position)?.split('/').map(Number) ?? [];

@@ -28,18 +28,20 @@ import { simulatedTexts } from '../../model/turns.ts';
 import { sum } from '../../stats/summary.ts';
 import { shorten } from '../../text/display.ts';
 import { ownVars } from '../vars.ts';
-import { checksOf, componentsOf, type Grader, gradersOf, passesWithoutAdvice, thumbOf } from './checks.ts';
-import { caseOf, declaredAssertions } from './identity.ts';
+import { findThumb, type Grader, passesWithoutAdvice, readChecks, readComponents, readGraders } from './checks.ts';
+import { declaredAssertions, readCase } from './identity.ts';
 import { ImageBudget } from './image-budget.ts';
-import { reviewOf } from './review.ts';
+import { readReview } from './review.ts';
 import { PartReader } from './sent-parts.ts';
-import { slicesOf } from './slices.ts';
-import { providerOf, type Stamp } from './stamp.ts';
+import { readSlices } from './slices.ts';
+import { providerLabel, type Stamp } from './stamp.ts';
 
 /** Enough of an answer to read in a report, and enough of one to recognise it by. */
 const [FULL_TEXT, EXCERPT] = [4000, 60];
 /** Past this many characters of detail in one file only excerpts are kept, which bounds memory. */
 const DETAIL_BUDGET = 8_000_000;
+/** Past this many rows in one file, a trial that passed keeps no excerpt, no request ids and nothing of what it sent. */
+const MAX_DESCRIBED = 20_000;
 /** Past this many different values, sharing them would cost more memory than it saves. */
 const MAX_SHARED = 10_000;
 /** Promptfoo's code for a row that ended in an error. */
@@ -48,6 +50,8 @@ const ERROR = 2;
 export interface DecodeOptions {
   /** The fields that the policy slices by. */
   slices?: readonly string[];
+  /** Keep the request ids of every trial, however large the file. */
+  allRequestIds?: boolean;
   /** Also keep each trial's uncut `content`. */
   content?: boolean;
 }
@@ -61,7 +65,7 @@ function hasCrashed(row: JsonObject): boolean {
   return asObject(asObject(row.response).metadata).fault === APP_FAULT;
 }
 
-function outcomeOf(row: JsonObject, checks: readonly Check[], stop: unknown): Outcome {
+function readOutcome(row: JsonObject, checks: readonly Check[], stop: unknown): Outcome {
   if (hasCrashed(row)) return 'fail';
   // Before `failureReason` existed, an error was a row that nothing had graded.
   const ungraded = !row.success && row.error && !row.gradingResult && !row.failureReason;
@@ -88,7 +92,7 @@ function isCut({ finishReason, output }: JsonObject, stop: unknown): boolean {
   return finishReason === 'content_filter' && asText(output) !== '';
 }
 
-function costBasisOf({ cost }: JsonObject, { cost_source, route }: JsonObject): CostBasis | undefined {
+function readCostBasis({ cost }: JsonObject, { cost_source, route }: JsonObject): CostBasis | undefined {
   if (cost_source === 'prices') return cost_source;
   return asNumber(cost) && cost_source === undefined && route === undefined ? 'price_list' : undefined;
 }
@@ -100,9 +104,9 @@ function shownTranscript(metadata: JsonObject): Transcript | undefined {
   return said.length > 1 || said[0]?.type === 'call' ? transcript : undefined;
 }
 
-function contentOf(row: JsonObject, vars: JsonObject): Content {
+function readContent(row: JsonObject, vars: JsonObject): Content {
   const [response, fields] = [asObject(row.response), asObject(asObject(row.testCase).metadata)];
-  const thumb = thumbOf(row);
+  const thumb = findThumb(row);
   const transcript = transcriptIn(asObject(response.metadata));
   const later = [...followUpTexts(fields.follow_ups), ...simulatedTexts(transcript)];
   const comment = asString(thumb?.comment ?? asObject(row.gradingResult).comment) || undefined;
@@ -148,14 +152,16 @@ export class Decoder {
     const vars = ownVars(test.vars ?? row.vars);
     const response = asObject(row.response);
     const metadata = asObject(response.metadata);
-    const checks = checksOf(row);
+    const checks = readChecks(row);
     if (metadata.stop === 'max_steps' && !checks.some((check) => check.metric === 'stopping'))
       checks.push({ metric: 'stopping', outcome: 'fail', reason: unfinished('max_steps') ?? '' });
     if (hasCrashed(row)) checks.push({ metric: CRASH_METRIC, outcome: 'fail', reason: asText(response.error) });
-    const outcome = outcomeOf(row, checks, metadata.stop);
-    const graders = gradersOf(row);
+    const outcome = readOutcome(row, checks, metadata.stop);
+    const graders = readGraders(row);
     const judges = graders.filter(({ unnamed }) => !unnamed);
     const { model, served_model, route, service_tier, temperature, reasoning_effort, simulated, labels } = metadata;
+    const isDescribed = outcome !== 'pass' || this.#position < MAX_DESCRIBED;
+    const sent = this.parts.read(row);
     const trial: Trial = {
       case: this.#case(row, test, vars),
       column: this.#column(row, stamp),
@@ -168,32 +174,36 @@ export class Decoder {
       costUsd: asNumber(response.cost),
       costToman: asNumber(metadata.cost_toman),
       latencyMs: asNumber(response.latencyMs) ?? (response.cached || route ? undefined : asNumber(row.latencyMs)),
-      requestIds: Array.isArray(metadata.request_ids) ? asStrings(metadata.request_ids).slice() : undefined,
+      requestIds:
+        (isDescribed || this.#options.allRequestIds) && Array.isArray(metadata.request_ids)
+          ? asStrings(metadata.request_ids).slice()
+          : undefined,
       labels: this.#share(
         { model, served_model, route, service_tier, temperature, reasoning_effort, simulated, ...asObject(labels) },
         withoutUndefined,
       ),
-      detail: this.#detail(test, vars, response, outcome),
+      detail: isDescribed ? this.#detail(test, vars, response, outcome) : undefined,
     };
     const { slices = [], content } = this.#options;
     const error = checks.find((check) => check.outcome === 'error')?.reason ?? row.error ?? response.error;
     // Most trials have none of these, and a field that is absent takes no memory.
     const rare = {
       cut: isCut(response, metadata.stop) || undefined,
-      slices: slices.length > 0 ? this.#share(slicesOf(row, vars, trial.case, slices)) : undefined,
+      slices: slices.length > 0 ? this.#share(readSlices(row, vars, trial.case, slices)) : undefined,
       error: outcome === 'error' ? clipped(errorText(error), 600) : undefined,
-      review: reviewOf(row),
-      costBasis: costBasisOf(response, metadata),
+      review: readReview(row),
+      costBasis: readCostBasis(response, metadata),
       judgeUsd: judges.length > 0 ? sum(judges.map(({ usd }) => usd ?? Number.NaN)) : undefined,
       simulatedUserUsd: isObject(metadata.simulator) ? (asNumber(metadata.simulator.cost) ?? Number.NaN) : undefined,
       outOfTurns: asObject(metadata.simulator).ended === 'max_turns' || undefined,
       unrecorded: metadata.unrecorded === true || undefined,
-      sent: this.parts.read(row),
+      rewritten: asNumber(metadata.rewritten),
+      sent: isDescribed ? sent : undefined,
       cached: response.cached === true || undefined,
       otherRequests: otherRequests(metadata, graders),
-      content: content ? contentOf(row, vars) : undefined,
+      content: content ? readContent(row, vars) : undefined,
     };
-    return Object.assign(trial, withoutUndefined({ ...rare, ...stamp, column: undefined }));
+    return Object.assign(trial, withoutUndefined(rare), stamp && withoutUndefined({ ...stamp, column: undefined }));
   }
 
   /** Call after the last row. Two providers with one label and one prompt get a number each. */
@@ -211,19 +221,17 @@ export class Decoder {
   }
 
   #case(row: JsonObject, test: JsonObject, vars: JsonObject): Case {
-    const declared = test.assert ?? componentsOf(row).map(({ assertion }) => assertion);
-    const found = caseOf(test, vars, this.#share(declared, declaredAssertions, 'assertions'));
-    return Object.assign(found, {
-      risk: this.#share(found.risk),
-      tags: this.#share(found.tags),
-      options: found.options && this.#share(found.options),
-    });
+    const declared = test.assert ?? readComponents(row).map(({ assertion }) => assertion);
+    const found = readCase(test, vars, this.#share(declared, declaredAssertions, 'assertions'));
+    const { id, version, risk, tags, assertions, options, ...rare } = found;
+    const shared = { id, version, risk: this.#share(risk), tags: this.#share(tags), assertions };
+    return Object.assign(shared, withoutUndefined(rare), options && { options: this.#share(options) });
   }
 
   #column(row: JsonObject, { column: given, side }: Partial<Stamp> = {}): Column {
     if (given) return this.#share(given);
     const column = {
-      provider: providerOf(row),
+      provider: providerLabel(row),
       prompt: asString(asObject(row.prompt).label) ?? asString(row.promptId) ?? '',
     };
     const index = asNumber(row.promptIdx) ?? 0;

@@ -17,7 +17,7 @@ import { isGuard } from './marks.ts';
 const MAX_READABLE_ID = 60;
 
 /** The test's `case_id`, or else a name made from its variables. */
-export function caseIdOf(test: JsonObject, vars: unknown = test.vars): string {
+export function readCaseId(test: JsonObject, vars: unknown = test.vars): string {
   const given = asObject(test.metadata).case_id;
   if (given !== undefined && given !== null) return asText(given);
   const own = ownVars(vars);
@@ -32,7 +32,7 @@ export function caseIdOf(test: JsonObject, vars: unknown = test.vars): string {
   return `${name.slice(0, MAX_READABLE_ID - 20).toWellFormed()}… #${fingerprint([own, description], 12)}`;
 }
 
-function caseVersionOf(test: JsonObject, vars: unknown = test.vars): string {
+function readCaseVersion(test: JsonObject, vars: unknown = test.vars): string {
   const given = asString(asObject(test.metadata).case_version);
   if (given) return given;
   const checks = asObjects(test.assert).map(({ type, value, threshold, config, assert }) => ({
@@ -46,7 +46,7 @@ function caseVersionOf(test: JsonObject, vars: unknown = test.vars): string {
 }
 
 /** The name under which an assertion's result is reported: its metric, our export's name, or its type. */
-export function metricNameOf({ metric, value, type }: JsonObject): string {
+export function metricName({ metric, value, type }: JsonObject): string {
   return asString(metric) ?? /^package:.*:(\w+)$/.exec(asString(value) ?? '')?.[1] ?? asString(type) ?? 'assertion';
 }
 
@@ -60,13 +60,13 @@ export function declaredAssertions(assertions: unknown, weighted = true): Declar
     const own =
       members && said.threshold === undefined
         ? []
-        : [{ name: metricNameOf(assertion), text: canonicalJson(said), decides }];
+        : [{ name: metricName(assertion), text: canonicalJson(said), decides }];
     const outvotable = (asNumber(said.threshold) ?? 1) < 1 ? ({ outvotable: true } as const) : {};
     return [...own, ...declaredAssertions(members, decides).map((member) => ({ ...member, ...outvotable }))];
   });
 }
 
-export function tagsOf(test: JsonObject): string[] {
+export function readTags(test: JsonObject): string[] {
   return asStrings(toList(asObject(test.metadata).tags)).map((tag) => tag.toLowerCase());
 }
 
@@ -78,20 +78,20 @@ function optionsOf({ options, providerOutput }: JsonObject): Case['options'] {
 }
 
 /** A test, with the suite's defaults merged in, as a case. */
-export function caseOf(
+export function readCase(
   test: JsonObject,
   vars: unknown = test.vars,
   assertions = declaredAssertions(test.assert),
 ): Case {
   const fields = asObject(test.metadata);
   return {
-    id: caseIdOf(test, vars),
+    id: readCaseId(test, vars),
     title: fields.case_id === undefined ? asString(test.description) : undefined,
     formerId: asString(fields.former_case_id),
-    version: caseVersionOf(test, vars),
+    version: readCaseVersion(test, vars),
     formerVersion: asString(fields.former_case_version),
     risk: asString(fields.risk_level)?.trim().toLowerCase() ?? 'low',
-    tags: tagsOf(test),
+    tags: readTags(test),
     assertions,
     threshold: asNumber(test.threshold),
     options: optionsOf(test),

@@ -1,3 +1,5 @@
+import { tryJson } from '../../core/json.ts';
+
 /** Where the string that opens at `start` closes, or -1 when that is past the end of the text. */
 function closingQuote(text: string, start: number): number {
   for (let end = text.indexOf('"', start + 1); ; end = text.indexOf('"', end + 1)) {
@@ -6,6 +8,25 @@ function closingQuote(text: string, start: number): number {
     if (end < 0 || (end - before) % 2 === 1) return end;
   }
 }
+
+/**
+ * The object that opens at `start`, when its layout shows its end: it fills one line, or it closes at its own indent.
+ * That saves looking at each of its characters. Only the right guess can be parsed.
+ */
+function objectByLayout(text: string, start: number): { json: string; value: unknown } | undefined {
+  const lineEnd = text.indexOf('\n', start);
+  if (lineEnd < 0) return undefined;
+  const indent = text.slice(text.lastIndexOf('\n', start), start);
+  if (!/^\n[ \t]*$/.test(indent)) return undefined;
+  const isSpread = lineEnd - start <= '{\r'.length;
+  const closing = isSpread ? text.indexOf(`${indent}}`, start) + indent.length : text.lastIndexOf('}', lineEnd);
+  const json = text.slice(start, closing + 1);
+  const value = closing > start ? tryJson(json) : undefined;
+  return value === undefined ? undefined : { json, value };
+}
+
+/** `value` is there when the object has been parsed already. */
+type Cut = [list: string, json: string, value?: unknown];
 
 /**
  * Cuts the objects out of a document's long lists as its text streams by, so that `JSON.parse` can read each of them,
@@ -33,9 +54,9 @@ export class ListCutter {
     return this.#keys.length + this.#depthInObject;
   }
 
-  write(chunk: string): [list: string, json: string][] {
+  write(chunk: string): Cut[] {
     const text = this.pending + chunk;
-    const cut: [string, string][] = [];
+    const cut: Cut[] = [];
     const marks = /["{}[\]]/g;
     let [from, stop, outline] = [0, text.length, ''];
     for (marks.lastIndex = this.#scanned; marks.test(text); ) {
@@ -53,7 +74,11 @@ export class ListCutter {
         from = at + 1;
       } else if (mark === '{' && this.#list) {
         outline += `${text.slice(from, at).trim()} 0 `;
-        [from, this.#depthInObject] = [at, 1];
+        const whole = objectByLayout(text, at);
+        if (whole) cut.push([this.#list, whole.json, whole.value]);
+        from = at + (whole?.json.length ?? 0);
+        if (whole) marks.lastIndex = from;
+        else this.#depthInObject = 1;
       } else this.#step(mark);
     }
     const kept = this.#depthInObject > 0 ? from : stop;

@@ -8,12 +8,13 @@ import { Completeness } from './completeness.ts';
 import { type DecodeOptions, Decoder } from './decode.ts';
 import { type Envelope, resultRows } from './rows.ts';
 import type { PartWriter } from './sent-parts.ts';
-import { setupOf } from './settings.ts';
+import { readSetup } from './settings.ts';
 import { spendOfRow } from './spend.ts';
-import { markOf, type Stamp, stamped, stampOf } from './stamp.ts';
+import { isFromCheck, readStamp, type Stamp, stamped } from './stamp.ts';
 
 export { ListCutter } from './list-cutter.ts';
 export { PartWriter } from './sent-parts.ts';
+export { findFatalFault, providerLabel } from './stamp.ts';
 
 /** A results file, decoded. */
 export interface Results {
@@ -35,6 +36,8 @@ export interface Results {
 
 export interface ReadOptions extends DecodeOptions {
   allowPartial?: boolean;
+  /** Brings a row of an older format up to today's, in place. `position` is its place in the file. */
+  migrate?(row: JsonObject, position: number): void;
 }
 
 /** Reads a results file, refusing a plain run that is empty, cut or aborted. */
@@ -44,13 +47,12 @@ export async function decodeResults(path: string, options: ReadOptions = {}): Pr
   const trials: Trial[] = [];
   let [spend, waiting, marked] = [NO_SPEND, 0, false];
   for await (const row of resultRows(path, envelope)) {
+    options.migrate?.(row, trials.length);
     completeness.see(row);
-    const trial = decoder.decode(row, stampOf(row, trials.length));
+    const trial = decoder.decode(row, readStamp(row));
     trials.push(trial);
-    // A check of format version 1 paid nothing for the rows of a stored baseline, which are those with no test.
-    const mark = markOf(row);
-    if (!mark || mark.test !== undefined) spend = addSpend(spend, spendOfRow(row));
-    marked ||= mark !== undefined;
+    if (!trial.stored) spend = addSpend(spend, spendOfRow(row));
+    marked ||= isFromCheck(row);
     waiting ||= asNumber(asObject(asObject(row.testCase).metadata).awaiting_review) ?? 0;
   }
   decoder.nameTwins();
@@ -62,7 +64,7 @@ export async function decodeResults(path: string, options: ReadOptions = {}): Pr
     spend,
     policy: asObject(envelope.metadata).gate,
     suiteFolder: asString(envelope.basePath),
-    setup: setupOf(envelope, new Set(trials.map(({ column }) => column))),
+    setup: readSetup(envelope, new Set(trials.map(({ column }) => column))),
     timestamp: Date.parse(asString(envelope.timestamp) ?? '') || undefined,
     notes,
   };
@@ -98,7 +100,7 @@ export function trialIn(record: JsonObject): Trial | undefined {
     : undefined;
 }
 
-export function entryOf(row: JsonObject, decoder: Decoder, stamp: Stamp | undefined): Entry {
+export function decodeEntry(row: JsonObject, decoder: Decoder, stamp: Stamp | undefined): Entry {
   const trial = decoder.decode(row, stamp);
   const { purpose, round, copy } = trial;
   return {
@@ -111,8 +113,11 @@ export function entryOf(row: JsonObject, decoder: Decoder, stamp: Stamp | undefi
 }
 
 /** Streams a results file, however large and whether or not it is whole. */
-export async function* entriesIn(path: string, options?: DecodeOptions): AsyncGenerator<Entry> {
+export async function* entriesIn(path: string, options: ReadOptions = {}): AsyncGenerator<Entry> {
   const decoder = new Decoder(options);
   let position = 0;
-  for await (const row of resultRows(path)) yield entryOf(row, decoder, stampOf(row, position++));
+  for await (const row of resultRows(path)) {
+    options.migrate?.(row, position++);
+    yield decodeEntry(row, decoder, readStamp(row));
+  }
 }

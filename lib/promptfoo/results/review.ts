@@ -3,7 +3,7 @@ import { recordedAnswer } from '../../model/messages.ts';
 import { splitThinking } from '../../model/thinking.ts';
 import type { Trial } from '../../model/trial.ts';
 import { sameText } from '../../text/fold.ts';
-import { thumbOf } from './checks.ts';
+import { findThumb } from './checks.ts';
 
 /** The fields of a test's metadata that say how a person rated its case. */
 export const RATING_FIELDS = ['human_rating', 'labelled_by', 'sample', 'added_after_incident'];
@@ -11,8 +11,8 @@ export const RATING_FIELDS = ['human_rating', 'labelled_by', 'sample', 'added_af
 const REVIEWS: Partial<Record<string, Trial['review']>> = { pass: 'pass', better_than_baseline: 'pass', fail: 'fail' };
 
 /** A rating is of one answer. It holds for this trial when it names this answer, or none. */
-export function reviewOf(row: JsonObject): Trial['review'] {
-  const thumb = thumbOf(row);
+export function readReview(row: JsonObject): Trial['review'] {
+  const thumb = findThumb(row);
   if (thumb) return thumb.pass ? 'pass' : 'fail';
   const { human_rating, labelled_by, sample, added_after_incident } = asObject(asObject(row.testCase).metadata);
   const review = labelled_by === 'model' ? undefined : REVIEWS[String(human_rating)];

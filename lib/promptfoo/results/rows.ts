@@ -10,7 +10,7 @@ import {
   MAX_DEPTH,
   tryJson,
 } from '../../core/json.ts';
-import { caseIdOf } from './identity.ts';
+import { readCaseId } from './identity.ts';
 import { ListCutter } from './list-cutter.ts';
 
 /** What a JSON results file holds around its rows. JSONL has none of it. */
@@ -49,16 +49,15 @@ function tooDeep(where: string): InputError {
 
 async function* documentRows(path: string, chunks: AsyncIterable<string>, envelope: Envelope): AsyncGenerator<unknown> {
   const cutter = new ListCutter(['results.results', 'config.tests', 'traces']);
-  const parsed = (json: string): JsonObject => {
-    const value = tryJson(json);
+  const parsed = (json: string, value = tryJson(json)): JsonObject => {
     if (value === undefined) throw new InputError(`${path} is not valid JSON. ${RUN_AGAIN}`);
     if (nestsTooDeep(json, value)) throw tooDeep(path);
     return asObject(value);
   };
   for await (const chunk of chunks) {
-    for (const [list, json] of cutter.write(chunk)) {
-      if (list === 'results.results') yield parsed(json);
-      if (list === 'config.tests') envelope.declared.push(caseIdOf(parsed(json)));
+    for (const [list, json, value] of cutter.write(chunk)) {
+      if (list === 'results.results') yield parsed(json, value);
+      if (list === 'config.tests') envelope.declared.push(readCaseId(parsed(json, value)));
     }
     if (cutter.depth > MAX_RESULT_DEPTH) throw tooDeep(path);
     if (cutter.pending.length > MAX_LINE || cutter.outline.length > MAX_WHOLE_FILE)

@@ -6,7 +6,7 @@ import type { Column } from '../../model/trial.ts';
 import type { Envelope } from './rows.ts';
 
 /** Each option of a provider that can change an answer, as text that is safe to store and show. */
-export function settingsOf({
+export function describeSettings({
   config,
   label: _label,
   delay: _delay,
@@ -30,7 +30,7 @@ export function providerEntry(entry: unknown): JsonObject {
 }
 
 /** What a JSON results file says that these columns were made of. JSONL says nothing. */
-export function setupOf({ providers, prompts }: Envelope, columns: Iterable<Column>): Setup {
+export function readSetup({ providers, prompts }: Envelope, columns: Iterable<Column>): Setup {
   const entries = toList(providers).map(providerEntry);
   return {
     columns: [...columns].flatMap((column) => {
@@ -39,7 +39,7 @@ export function setupOf({ providers, prompts }: Envelope, columns: Iterable<Colu
       if (!entry || twin || !prompt) return [];
       return {
         ...column,
-        settings: settingsOf({ ...entry, promptConfig: prompt.config }),
+        settings: describeSettings({ ...entry, promptConfig: prompt.config }),
         template: String(prompt.raw),
       };
     }),

@@ -1,8 +1,8 @@
 import { asObject, asString, asText, type JsonObject, leaves, toList, valueAt } from '../../core/json.ts';
 import type { Case } from '../../model/case.ts';
-import { type Language, languageOf } from '../../text/language.ts';
+import { detectLanguage, type TextLanguage } from '../../text/language.ts';
 
-const CODES: Record<Language, string> = { persian: 'fa', arabic: 'ar', english: 'en', none: 'none' };
+const CODES: Record<TextLanguage, string> = { persian: 'fa', arabic: 'ar', english: 'en', none: 'none' };
 
 /** Of the variables, only those that reached the prompt: an expected answer may be in another language. */
 function inputOf(vars: JsonObject, prompt: string): string {
@@ -14,12 +14,17 @@ function inputOf(vars: JsonObject, prompt: string): string {
 }
 
 /** The `FIELD=VALUE` of each slice that a row is in. A list puts it in several. */
-export function slicesOf(row: JsonObject, vars: JsonObject, { risk, tags }: Case, fields: readonly string[]): string[] {
+export function readSlices(
+  row: JsonObject,
+  vars: JsonObject,
+  { risk, tags }: Case,
+  fields: readonly string[],
+): string[] {
   const places = [{ risk_level: risk, tags }, vars, vars.item, asObject(row.testCase).metadata];
   return fields.flatMap((field) => {
     const given = places.map((place) => valueAt(place, field)).find((value) => (value ?? '') !== '');
     const value =
-      given ?? (field === 'language' ? CODES[languageOf(inputOf(vars, asText(asObject(row.prompt).raw)))] : []);
+      given ?? (field === 'language' ? CODES[detectLanguage(inputOf(vars, asText(asObject(row.prompt).raw)))] : []);
     return toList(value).map((each) => `${field}=${asText(each).trim()}`);
   });
 }

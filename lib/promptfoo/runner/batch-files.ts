@@ -7,9 +7,9 @@ import { asNumber, asObject, type JsonObject, tryJson } from '../../core/json.ts
 import { writeAtomic } from '../../core/write.ts';
 import { addSpend, NO_SPEND, type Spend } from '../../model/spend.ts';
 import type { Decoder } from '../results/decode.ts';
-import { type Entry, entryOf } from '../results/read.ts';
+import { decodeEntry, type Entry } from '../results/read.ts';
 import { withRating } from '../results/review.ts';
-import { fatalFaultOf, providerOf, type Stamp, stampOf } from '../results/stamp.ts';
+import { findFatalFault, providerLabel, readStamp, type Stamp } from '../results/stamp.ts';
 import { type CallEntry, type KeptAnswer, rowKey } from './protocol.ts';
 
 export interface Manifest {
@@ -31,13 +31,13 @@ function companion(rowsFile: string, ending: string): string {
   return rowsFile.replace(/jsonl$/, ending);
 }
 
-export function callsFileOf(rowsFile: string): string {
+export function callsPath(rowsFile: string): string {
   return companion(rowsFile, 'calls.jsonl');
 }
 
 export async function writeManifest(rowsFile: string, manifest: Manifest): Promise<void> {
   await writeAtomic(companion(rowsFile, 'draws.json'), JSON.stringify(manifest));
-  if (manifest.spend) await rm(callsFileOf(rowsFile), { force: true });
+  if (manifest.spend) await rm(callsPath(rowsFile), { force: true });
 }
 
 /** A stored baseline has none: its rows carry their stamps. */
@@ -68,7 +68,7 @@ export async function readCalls(rowsFile: string): Promise<{ spend: Spend; answe
   let spend = manifest?.spend ?? NO_SPEND;
   const answers: KeptAnswer[] = [];
   if (manifest?.spend) return { spend, answers };
-  for await (const { text } of wholeLines(callsFileOf(rowsFile))) {
+  for await (const { text } of wholeLines(callsPath(rowsFile))) {
     const entry: CallEntry = asObject(tryJson(text));
     spend = addSpend(spend, entry);
     if (entry.answer) answers.push(entry.answer);
@@ -79,7 +79,7 @@ export async function readCalls(rowsFile: string): Promise<{ spend: Spend; answe
 function claim(row: JsonObject, { stamps, columns }: Manifest, claimed: Set<string>): Stamp | undefined {
   const column = columns[asNumber(row.promptIdx) ?? -1];
   const key = rowKey(row.testIdx, column?.index);
-  if (claimed.has(key) || column?.provider !== providerOf(row)) return undefined;
+  if (claimed.has(key) || column?.provider !== providerLabel(row)) return undefined;
   claimed.add(key);
   return stamps[key];
 }
@@ -96,9 +96,9 @@ export async function* readBatch(
   const claimed = new Set<string>();
   for await (const { number, text } of wholeLines(rowsFile)) {
     const row = asObject(tryJson(from ? text.replaceAll(from, () => to) : text));
-    const stamp = manifest ? claim(row, manifest, claimed) : stampOf(row, number);
+    const stamp = manifest ? claim(row, manifest, claimed) : readStamp(row);
     if (!stamp) throw new StrayRow(`${rowsFile}:${number} is not a trial that check asked for.`);
     const rating = stamp.cell === undefined ? undefined : ratingOf?.(stamp.cell);
-    if (!fatalFaultOf(row)) yield entryOf(rating ? withRating(row, rating) : row, decoder, stamp);
+    if (!findFatalFault(row)) yield decodeEntry(rating ? withRating(row, rating) : row, decoder, stamp);
   }
 }

@@ -2,6 +2,7 @@ import type { JsonObject } from '../../core/json.ts';
 import type { Case } from '../../model/case.ts';
 import type { Setup } from '../../model/change.ts';
 import type { Cell } from '../../model/draw.ts';
+import type { Rewrite } from '../../model/rewrite.ts';
 
 export type PlannedColumn = Setup['columns'][number] & {
   place: [provider: number, prompt: number];
@@ -51,7 +52,7 @@ export interface Plan {
   folder: string;
   columns: PlannedColumn[];
   /** For each provider, what a test must say to pick it, and the others that the same words would pick too. */
-  providers: { reference: string; lookalikes: number[]; swappedModel?: string }[];
+  providers: { reference: string; lookalikes: number[]; rewrite?: Rewrite }[];
   tests: PlannedTest[];
   files: Record<string, string>;
   /** Whether a provider, a prompt or a hook runs code of the user's own. */

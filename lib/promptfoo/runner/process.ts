@@ -5,17 +5,10 @@ import type { Scratch } from '../../core/scratch.ts';
 import type { Halt } from '../../model/draw.ts';
 import type { LiveChecks } from '../../model/monitoring.ts';
 import type { Spend } from '../../model/spend.ts';
-import { changedPromptfoo, couldNotRun, ownFile, type Running, startEval } from './cli.ts';
+import { changedPromptfoo, couldNotRun } from './installed.ts';
+import { type Running, startEval } from './launch.ts';
 import type { Plan } from './plan.ts';
-import {
-  type Batch,
-  type Graded,
-  type GradingOrder,
-  type Order,
-  type Report,
-  START_VARIABLE,
-  type Start,
-} from './protocol.ts';
+import type { Batch, Graded, GradingOrder, Order, Questions, Report, Start } from './protocol.ts';
 
 /** A suite, and where to run it. */
 export interface Site extends Start {
@@ -26,7 +19,7 @@ export interface Site extends Start {
 }
 
 /** One Promptfoo, started once, that holds a suite loaded and runs batches of it on demand. */
-export class HostProcess {
+export class HostProcess implements Questions {
   readonly site: Site;
   readonly #running: Running;
   readonly #reports: AsyncIterator<Report[]>;
@@ -37,39 +30,26 @@ export class HostProcess {
     // Nothing of the outer run is stored, and an output file of our own keeps the suite's `outputPath` as it is.
     const args = ['--no-cache', '--no-write', '--output', join(scratch.path, `${crypto.randomUUID()}.jsonl`)];
     this.site = site;
-    this.#running = startEval(site.suite, {
-      args: [...args, '--extension', `file://${ownFile('host/hook')}:first`],
-      cwd,
-      env: { ...env, [START_VARIABLE]: JSON.stringify(start satisfies Start) },
-      hostedIn: scratch,
-    });
+    this.#running = startEval(site.suite, { args, cwd, env, start, hostedIn: scratch });
     this.#reports = on(this.#running.child, 'message', { close: ['close'] });
     signal?.addEventListener('abort', () => this.#send('interrupt'), { once: true });
   }
 
-  /** It calls no model. */
   plan(): Promise<Plan> {
-    this.#plan ??= this.#next().then((report) => (report as { plan: Plan }).plan);
+    this.#plan ??= this.#ask('plan');
     return this.#plan;
   }
 
-  async run(batch: Batch, onSpend: (spent: Spend) => void): Promise<Halt | undefined> {
-    this.#send({ batch });
-    for (;;) {
-      const report = await this.#next();
-      if ('done' in report) return report.halt;
-      if ('spent' in report) onSpend(report.spent);
-    }
+  run(batch: Batch, onSpend?: (spent: Spend) => void): Promise<Halt | undefined> {
+    return this.#ask('run', batch, onSpend);
   }
 
-  /** What a host that only grades can check. */
-  async checks(): Promise<LiveChecks> {
-    return ((await this.#next()) as { checks: LiveChecks }).checks;
+  checks(): Promise<LiveChecks> {
+    return this.#ask('checks');
   }
 
-  async grade(order: GradingOrder): Promise<Graded> {
-    this.#send({ grade: order });
-    return ((await this.#next()) as { graded: Graded }).graded;
+  grade(order: GradingOrder): Promise<Graded> {
+    return this.#ask('grade', order);
   }
 
   /** Lets the suite's own `afterAll` hooks run, and its providers clean up. Throws when one of them fails. */
@@ -84,11 +64,14 @@ export class HostProcess {
     if (this.#running.child.connected) this.#running.child.send(order, () => {});
   }
 
-  async #next(): Promise<Report> {
-    const { value: [report] = [] } = await this.#reports.next();
-    if (report && 'error' in report)
-      throw new InputError(`Promptfoo could not run ${this.site.name}.\n${report.error}`);
-    if (report) return report;
+  async #ask<T>(question: keyof Questions, argument?: unknown, onSpend?: (spent: Spend) => void): Promise<T> {
+    this.#send({ question, argument });
+    for (let next = await this.#reports.next(); !next.done; next = await this.#reports.next()) {
+      const [report] = next.value as [Report];
+      if ('answered' in report) return report.answer as T;
+      if ('error' in report) throw new InputError(`Promptfoo could not run ${this.site.name}.\n${report.error}`);
+      onSpend?.(report.spent);
+    }
     const said = await this.#running.ended;
     throw said === undefined
       ? changedPromptfoo(`Promptfoo ended before it had run ${this.site.name}.`)

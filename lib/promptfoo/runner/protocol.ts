@@ -3,15 +3,16 @@
 import type { Exchange } from '../../gateway/exchange.ts';
 import type { Halt } from '../../model/draw.ts';
 import type { AnswerGrade, LiveChecks, RecordedAnswer } from '../../model/monitoring.ts';
+import type { Rewrite } from '../../model/rewrite.ts';
 import type { Caps, Spend } from '../../model/spend.ts';
 import type { Plan } from './plan.ts';
 
 export const START_VARIABLE = 'AVALAI_EVAL_START';
 
-/** Adds a copy of the provider with this label, or of a lone provider, for each of the models. */
-export interface Swap {
+/** Runs the provider with this label, or a lone provider, once more under each of the rewrites. */
+export interface Variants {
   label: string;
-  models: readonly string[];
+  rewrites: readonly Rewrite[];
 }
 
 export interface Start {
@@ -21,9 +22,11 @@ export interface Start {
   home: string;
   /** A lock to share for as long as the host may write to the journal. */
   lock?: string;
-  swap?: Swap;
-  /** The host only grades recorded answers, so none of the suite's providers is called and none of its hooks runs. */
-  gradesOnly?: boolean;
+  variants?: Variants;
+  /** None of the suite's hooks runs. */
+  skipsHooks?: boolean;
+  /** Promptfoo takes no orders, and runs the tests with this tag by itself. */
+  runsTag?: string;
 }
 
 /** One test of a batch: `repeat` times, on these columns. */
@@ -84,15 +87,19 @@ export interface Graded {
   halt?: Halt;
 }
 
-export type Order = { batch: Batch } | { grade: GradingOrder } | 'interrupt' | 'close';
+/** What a host can be asked. It answers one question at a time. */
+export interface Questions {
+  /** It calls no model. */
+  plan(): Promise<Plan>;
+  run(batch: Batch): Promise<Halt | undefined>;
+  /** The checks that can grade an answer which has no case. */
+  checks(): Promise<LiveChecks>;
+  grade(order: GradingOrder): Promise<Graded>;
+}
 
-export type Report =
-  | { plan: Plan }
-  | { checks: LiveChecks }
-  | { graded: Graded }
-  | { spent: Spend }
-  | { done: true; halt?: Halt }
-  | { error: string };
+export type Order = { question: keyof Questions; argument?: unknown } | 'interrupt' | 'close';
+
+export type Report = { spent: Spend } | { answered: true; answer?: unknown } | { error: string };
 
 /** A row by Promptfoo's index of its test, and the column's place in the plan. */
 export function rowKey(testIndex: unknown, column: number | undefined): string {
@@ -100,16 +107,16 @@ export function rowKey(testIndex: unknown, column: number | undefined): string {
 }
 
 /** The providers that a batch hands to Promptfoo. Its columns are each of these with each prompt, in that order. */
-export function providersOf(jobs: readonly Job[], { columns }: Pick<Plan, 'columns'>): number[] {
+export function batchProviders(jobs: readonly Job[], { columns }: Pick<Plan, 'columns'>): number[] {
   return [...new Set(jobs.flatMap((job) => job.columns.map((column) => columns[column]?.place[0] ?? 0)))].sort(
     (a, b) => a - b,
   );
 }
 
 /** For each of Promptfoo's column indexes in a batch, the column of the plan. */
-export function columnsOf(jobs: readonly Job[], plan: Pick<Plan, 'columns'>): (number | undefined)[] {
+export function batchColumns(jobs: readonly Job[], plan: Pick<Plan, 'columns'>): (number | undefined)[] {
   const prompts = [...new Set(plan.columns.map(({ place }) => place[1]))].sort((a, b) => a - b);
-  return providersOf(jobs, plan).flatMap((provider) =>
+  return batchProviders(jobs, plan).flatMap((provider) =>
     prompts.map((prompt) => {
       const index = plan.columns.findIndex(({ place }) => place[0] === provider && place[1] === prompt);
       return index < 0 ? undefined : index;

@@ -3,12 +3,12 @@ import type { Draw, Halt, Runner } from '../../model/draw.ts';
 import type { Caps, Spend } from '../../model/spend.ts';
 import type { Trial } from '../../model/trial.ts';
 import type { Stamp } from '../results/stamp.ts';
-import { callsFileOf, type Manifest, readCalls, StrayRow, writeManifest } from './batch-files.ts';
+import { callsPath, type Manifest, readCalls, StrayRow, writeManifest } from './batch-files.ts';
 import { type Outline, outlinesFor, type Slot } from './batches.ts';
-import { changedPromptfoo } from './cli.ts';
+import { changedPromptfoo } from './installed.ts';
 import type { PlannedColumn } from './plan.ts';
 import type { HostProcess } from './process.ts';
-import { columnsOf, type KeptAnswer } from './protocol.ts';
+import { batchColumns, type KeptAnswer } from './protocol.ts';
 
 /** Where a runner's batches go. */
 export interface BatchStore {
@@ -38,7 +38,7 @@ export function cellId(host: number, test: number, column: number): string {
   return `${host}:${test}:${column}`;
 }
 
-export function placeOf(cell: string): { host: number; test: number; column: number } {
+export function parseCellId(cell: string): { host: number; test: number; column: number } {
   const [host = 0, test = 0, column = 0] = cell.split(':').map(Number);
   return { host, test, column };
 }
@@ -61,7 +61,7 @@ export class PromptfooRunner implements Runner {
   }
 
   async draw(draws: readonly Draw[]): Promise<{ trials: Trial[]; halt?: Halt }> {
-    const placed = draws.map((draw) => ({ ...draw, ...placeOf(draw.cell) }));
+    const placed = draws.map((draw) => ({ ...draw, ...parseCellId(draw.cell) }));
     const batches: Trial[][] = [];
     for (const [index, host] of this.#options.hosts.entries()) {
       for (const outline of outlinesFor(
@@ -96,7 +96,7 @@ export class PromptfooRunner implements Runner {
         },
       ];
     });
-    const columns = columnsOf(jobs, plan).map((index) =>
+    const columns = batchColumns(jobs, plan).map((index) =>
       index === undefined
         ? null
         : { index, provider: plan.providers[plan.columns[index]?.place[0] ?? 0]?.reference ?? '' },
@@ -127,7 +127,7 @@ export class PromptfooRunner implements Runner {
       repeats: Object.fromEntries([...slots].map(([key, slot]) => [key, repeatName(slot)])),
       inOrder,
       rowsFile: resolve(rowsFile),
-      callsFile: resolve(callsFileOf(rowsFile)),
+      callsFile: resolve(callsPath(rowsFile)),
       kept: store.answers.filter((answer) => answer.trials.some((name) => wanted.has(name))),
       spent: spent(),
       caps,

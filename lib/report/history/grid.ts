@@ -1,9 +1,9 @@
 // The grid of cases by runs. A row is one small picture, since a quarter of a million table cells would freeze a browser.
 import { type CaseLine, type CaseState, resultOf, type Track } from '../../model/history.ts';
-import { type Content, type Html, html } from '../html/html.ts';
+import { type Html, type HtmlContent, html } from '../html/html.ts';
 import type { Tone } from '../html/page.ts';
 import type { Language } from '../languages/index.ts';
-import { needsALook, stateOf } from './statement.ts';
+import { describeState, needsALook } from './statement.ts';
 
 const MOST_ROWS = 2000;
 /** With more runs than this, lines between the cells would hide the cells. */
@@ -41,7 +41,7 @@ export function labelledPlaces(count: number): number[] {
   return Array.from({ length: count }, (_, place) => place).filter((place) => (count - 1 - place) % step === 0);
 }
 
-function grid(lines: readonly CaseLine[], track: Track, language: Language): Content {
+function grid(lines: readonly CaseLine[], track: Track, language: Language): HtmlContent {
   const { format, history: words } = language;
   const { points } = track;
   const numbers = labelledPlaces(points.length).map(
@@ -49,7 +49,7 @@ function grid(lines: readonly CaseLine[], track: Track, language: Language): Con
       html`<span style="left:${(((place + 0.5) * 100) / points.length).toFixed(2)}%">${format.number((points[place]?.run ?? 0) + 1)}</span>`,
   );
   const row = (line: CaseLine): Html => {
-    const [state, tally] = [stateOf(line, track, language), words.tally(line.passes, line.trials)];
+    const [state, tally] = [describeState(line, track, language), words.tally(line.passes, line.trials)];
     return html`<tr class="${line.replaced ? 'plain' : line.state ? TONES[line.state] : 'warn'}">
       <th scope="row"><bdi>${format.name(line.title ?? line.id)}</bdi></th><td class="state">${state}</td><td class="tally">${tally}</td>
       <td class="runs"><div class="strip">${strip(line, track, tally)}</div></td></tr>`;

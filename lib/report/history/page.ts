@@ -1,6 +1,6 @@
 import { currentCases, type History, type Point, type Track } from '../../model/history.ts';
 import type { Interval } from '../../stats/summary.ts';
-import { type Content, html } from '../html/html.ts';
+import { type HtmlContent, html } from '../html/html.ts';
 import { page, type Tone } from '../html/page.ts';
 import { bullets, notes, section, table, warning } from '../html/parts.ts';
 import { linePlot } from '../html/plots.ts';
@@ -51,7 +51,7 @@ function trendsOf(track: Track, language: Language): Trend[] {
   ];
 }
 
-function plots(history: History, track: Track, language: Language): Content {
+function plots(history: History, track: Track, language: Language): HtmlContent {
   const { format } = language;
   const { points } = track;
   const runs = [...new Set(track.marks.map(({ run }) => run))];
@@ -75,7 +75,7 @@ function plots(history: History, track: Track, language: Language): Content {
   });
 }
 
-function trackView(history: History, track: Track, language: Language): Content {
+function trackView(history: History, track: Track, language: Language): HtmlContent {
   const words = language.history;
   const heading = (text: string): string =>
     history.tracks.length > 1 ? `${text}: ${trackName(track, language)}` : text;

@@ -39,7 +39,7 @@ export function changesAt({ marks }: Track, run: number, { format, history: word
 }
 
 /** A case's state, with all that limits how far it can be trusted. */
-export function stateOf(line: CaseLine, track: Track, { format, history: words }: Language): string {
+export function describeState(line: CaseLine, track: Track, { format, history: words }: Language): string {
   const { state, since, confirmed, visits, replaced, edited } = line;
   const [first = 0, last = 0] = [visits[0]?.run, visits.at(-1)?.run];
   const parts = [
@@ -132,16 +132,16 @@ export function historyNotes(history: History, language = en, mostSkipped = MOST
 }
 
 /** One metric's pass rate or score over the runs. */
-export interface Series {
+export interface MetricTrend {
   title: string;
   isScore: boolean;
   at(point: Point): Point['passRate'];
 }
 
-export function metricSeries({ points }: Track, { format, history: words }: Language): Series[] {
+export function metricSeries({ points }: Track, { format, history: words }: Language): MetricTrend[] {
   const metrics = new Set(points.flatMap((point) => [...point.metrics.keys()]));
   return [...metrics]
-    .flatMap((metric): Series[] => [
+    .flatMap((metric): MetricTrend[] => [
       { title: format.name(metric), isScore: false, at: (point) => point.metrics.get(metric)?.passRate },
       { title: words.score(metric), isScore: true, at: (point) => point.metrics.get(metric)?.score },
     ])
@@ -153,7 +153,7 @@ export function runTable(history: History, track: Track, points: readonly Point[
   const { format, page, history: words } = language;
   const known = <T>(value: T | undefined, write: (value: T) => string): string =>
     value === undefined ? '' : write(value);
-  const metricColumn = ({ title, isScore, at }: Series): Column => [
+  const metricColumn = ({ title, isScore, at }: MetricTrend): Column => [
     title,
     (point) => known(at(point)?.rate, (rate) => (isScore ? format.number(rate, 2) : format.percent(rate))),
   ];

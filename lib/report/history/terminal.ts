@@ -3,13 +3,13 @@ import { alignColumns } from '../../text/columns.ts';
 import { isolate, plural } from '../../text/display.ts';
 import { en } from '../languages/en/index.ts';
 import {
+  describeState,
   historyHeadline,
   historyNotes,
   historyReasons,
   needsALook,
   runTable,
   stateCounts,
-  stateOf,
   trackName,
 } from './statement.ts';
 
@@ -26,7 +26,7 @@ function caseTable(track: Track, lines: readonly CaseLine[]): string[] {
     isolate(en.format.name(line.title ?? line.id)),
     signs(line),
     tally(line.passes, line.trials),
-    stateOf(line, track, en),
+    describeState(line, track, en),
   ]);
   const key = Object.entries(SIGNS).map(([result, sign]) => `${sign} ${legend[result as keyof typeof SIGNS]}`);
   return [

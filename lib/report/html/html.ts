@@ -11,15 +11,15 @@ export class Html {
 }
 
 /** `false` and `undefined` are nothing, so that a part can be written as `condition && part`. */
-export type Content = Html | string | number | false | undefined | readonly Content[];
+export type HtmlContent = Html | string | number | false | undefined | readonly HtmlContent[];
 
-function markupOf(content: Content): string {
+function markupOf(content: HtmlContent): string {
   if (content instanceof Html) return content.markup;
   if (typeof content === 'object') return content.map(markupOf).join('');
   return content === false || content === undefined ? '' : escapeUTF8(printable(String(content)));
 }
 
 /** Escapes each value. An attribute's value must stand in quotes. A line break in the template is dropped. */
-export function html(pieces: TemplateStringsArray, ...values: Content[]): Html {
+export function html(pieces: TemplateStringsArray, ...values: HtmlContent[]): Html {
   return new Html(pieces.map((piece, index) => piece.replace(/\n\s*/g, '') + markupOf(values[index])).join(''));
 }

@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto';
 import type { Language } from '../languages/index.ts';
 import { BUNDLES } from './bundles.generated.ts';
-import { type Content, Html, html } from './html.ts';
+import { Html, type HtmlContent, html } from './html.ts';
 
 /** The colour of a headline, a case or a point. */
 export type Tone = 'good' | 'bad' | 'warn' | 'plain';
@@ -14,8 +14,8 @@ export interface Page {
   facts: readonly (string | undefined)[];
   tone: Tone;
   /** Under the headline. */
-  lead?: Content;
-  body: Content;
+  lead?: HtmlContent;
+  body: HtmlContent;
   /** The name of a file in `browser/entries/`. Every entry should call `enableCopying`, as `plain` does. */
   script?: keyof typeof BUNDLES.scripts;
   /** The name of a file in `styles/`, which comes after `base`. */
@@ -42,7 +42,7 @@ export function page({
   const json = JSON.stringify(data).replaceAll('<', '\\u003c');
   return html`<!doctype html><html lang="${language.code}" dir="${language.direction}"><head><meta charset="utf-8">
     <meta name="viewport" content="width=device-width, initial-scale=1">
-    <meta http-equiv="Content-Security-Policy" content="${policy}">
+    <meta http-equiv="HtmlContent-Security-Policy" content="${policy}">
     <title>${[headline.split(':')[0], ...known].join(' · ')}</title>
     <style>${new Html(BUNDLES.styles.base + (style ? BUNDLES.styles[style] : ''))}</style></head><body>
     <header class="${tone}"><p class="facts">${known.map((fact) => html`<bdi>${fact}</bdi>`)}</p>

@@ -1,20 +1,20 @@
 // The parts that pages are made of.
-import { directionOf } from '../../text/language.ts';
+import { detectDirection } from '../../text/language.ts';
 import type { Language } from '../languages/index.ts';
-import { type Content, type Html, html } from './html.ts';
+import { type Html, type HtmlContent, html } from './html.ts';
 
 /** A table with more columns than this does not fit a phone, so there each row becomes a short list. */
 const MOST_NARROW_COLUMNS = 3;
 
-export function section(heading: Content, ...body: Content[]): Html {
+export function section(heading: HtmlContent, ...body: HtmlContent[]): Html {
   return html`<section><h2>${heading}</h2>${body}</section>`;
 }
 
-export function bullets(items: readonly Content[]): Content {
+export function bullets(items: readonly HtmlContent[]): HtmlContent {
   return items.length > 0 && html`<ul>${items.map((item) => html`<li>${item}</li>`)}</ul>`;
 }
 
-export function notes(sentences: readonly string[], { page }: Language): Content {
+export function notes(sentences: readonly string[], { page }: Language): HtmlContent {
   return sentences.length > 0 && section(page.notes, bullets(sentences));
 }
 
@@ -24,9 +24,9 @@ export function warning(sentence: string): Html {
 }
 
 /** The first row names the columns, and the first cell of each other row names that row. */
-export function table(header: readonly string[], rows: readonly (readonly Content[])[]): Html {
+export function table(header: readonly string[], rows: readonly (readonly HtmlContent[])[]): Html {
   const heads = header.map((title) => (title ? html`<th scope="col"><bdi>${title}</bdi></th>` : html`<td></td>`));
-  const line = ([name, ...cells]: readonly Content[]): Html =>
+  const line = ([name, ...cells]: readonly HtmlContent[]): Html =>
     html`<tr><th scope="row"><bdi>${name}</bdi></th>
       ${cells.map((cell, index) => html`<td data-title="${header[index + 1]}">${cell === '' ? false : html`<span>${cell}</span>`}</td>`)}</tr>`;
   return html`<table class="${header.length > MOST_NARROW_COLUMNS ? 'wide' : ''}">
@@ -34,8 +34,8 @@ export function table(header: readonly string[], rows: readonly (readonly Conten
 }
 
 /** A user's or a model's words, in the direction of their main language. `shown` is the same text with marks in it. */
-export function prose(text: string, shown: Content = text): Html {
-  return html`<div class="text" dir="${directionOf(text)}">${shown}</div>`;
+export function prose(text: string, shown: HtmlContent = text): Html {
+  return html`<div class="text" dir="${detectDirection(text)}">${shown}</div>`;
 }
 
 /** A command or a line of a file, with a button that copies it. */

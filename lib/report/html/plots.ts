@@ -1,7 +1,7 @@
 // Plots. Their labels and points are HTML, so that text keeps its size on a phone. They always run left to right.
 import { nice, ticks } from 'd3-array';
 import type { Estimate, Interval } from '../../stats/summary.ts';
-import { type Content, type Html, html } from './html.ts';
+import { type Html, type HtmlContent, html } from './html.ts';
 import type { Tone } from './page.ts';
 
 /** As many labels as fit the axis on a phone. */
@@ -17,7 +17,7 @@ export interface Axis {
   labelsAt?: readonly number[];
 }
 
-export interface Point {
+export interface PlotPoint {
   x: number;
   /** A line has a gap where this is unknown. */
   y?: number;
@@ -33,7 +33,7 @@ export interface Plot {
   title: string;
   x: Axis;
   y: Axis;
-  points: readonly Point[];
+  points: readonly PlotPoint[];
   /** Upright lines, each with a short label such as a number. */
   marks?: readonly { x: number; label: string; tone?: Tone }[];
   /** A dashed level, such as a limit. */
@@ -55,7 +55,7 @@ function scaleOf({ write, includes = [], labelsAt }: Axis, values: readonly (num
   return { at, labels: (labelsAt ?? ticks(low, high, TICKS)).map((value) => [at(value), write(value)]) };
 }
 
-function frame(plot: Plot, draw: (x: Scale, y: Scale) => { shapes: Content; dots: readonly Point[] }): Html {
+function frame(plot: Plot, draw: (x: Scale, y: Scale) => { shapes: HtmlContent; dots: readonly PlotPoint[] }): Html {
   const { title, points, marks = [], level } = plot;
   const x = scaleOf(
     plot.x,
@@ -63,7 +63,7 @@ function frame(plot: Plot, draw: (x: Scale, y: Scale) => { shapes: Content; dots
   );
   const y = scaleOf(plot.y, [level, ...points.flatMap((point) => [point.y, ...(point.interval ?? [])])]);
   const { shapes, dots } = draw(x, y);
-  const dot = ({ x: across, y: up = 0, tone, ...point }: Point): Html =>
+  const dot = ({ x: across, y: up = 0, tone, ...point }: PlotPoint): Html =>
     html`<span class="dot ${tone ?? 'accent'} ${x.at(across) > 50 ? 'late' : ''}" style="left:${x.at(across)}%;bottom:${y.at(up)}%" title="${point.title}">
       ${point.label !== undefined && html`<bdi>${point.label}</bdi>`}</span>`;
   return html`<figure class="plot"><figcaption>${title}</figcaption><div class="area" dir="ltr" role="img" aria-label="${title}">
@@ -77,10 +77,10 @@ function frame(plot: Plot, draw: (x: Scale, y: Scale) => { shapes: Content; dots
 
 /** Points in the order of `x`, with their intervals as a band. */
 export function linePlot(plot: Plot): Html {
-  const stretches: Point[][] = [[]];
+  const stretches: PlotPoint[][] = [[]];
   for (const point of plot.points) point.y === undefined ? stretches.push([]) : stretches.at(-1)?.push(point);
   return frame(plot, (x, y) => {
-    const path = (points: readonly Point[], pick: (point: Point) => number | undefined): string =>
+    const path = (points: readonly PlotPoint[], pick: (point: PlotPoint) => number | undefined): string =>
       points.map((point) => `${x.at(point.x)},${-y.at(pick(point) ?? point.y ?? 0)}`).join(' ');
     const shapes = stretches.map(
       (

@@ -1,5 +1,5 @@
 import { mapValues } from '../../core/json.ts';
-import { type Figures, type Monitoring, RATES, type Series } from '../../model/monitoring.ts';
+import { type Figures, type Monitoring, RATES, type TrafficSeries } from '../../model/monitoring.ts';
 import { shellWords } from '../../text/display.ts';
 import { en } from '../languages/en/index.ts';
 import { alarmSentences, monitorHeadline, monitorNotes, monitorReasons } from './monitoring.ts';
@@ -30,7 +30,7 @@ function figuresJson(figures: Figures): object {
   };
 }
 
-function seriesJson({ totals, windows }: Series): object {
+function seriesJson({ totals, windows }: TrafficSeries): object {
   return {
     totals: figuresJson(totals),
     windows: windows.map((window) => ({ start: isoTime(window.start), ...figuresJson(window) })),

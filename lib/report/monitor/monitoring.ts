@@ -5,11 +5,11 @@ import {
   LEAST_REQUESTS,
   type Monitoring,
   RATES,
-  type Series,
   type Skipped,
   type SkipReason,
   type TrafficMeasure,
   type TrafficNote,
+  type TrafficSeries,
 } from '../../model/monitoring.ts';
 import { alignColumns } from '../../text/columns.ts';
 import { quote, shellWords } from '../../text/display.ts';
@@ -50,7 +50,11 @@ export function figuresTable(
   ];
 }
 
-export function windowRows({ windows }: Series, most: number, { monitor: words }: Language): [string, Figures][] {
+export function windowRows(
+  { windows }: TrafficSeries,
+  most: number,
+  { monitor: words }: Language,
+): [string, Figures][] {
   return windows.slice(-most).map((window) => [words.when(window.start), window]);
 }
 

@@ -1,10 +1,10 @@
-import type { Alarm, Monitoring, Series, TrafficMeasure, TrafficStatus } from '../../model/monitoring.ts';
+import type { Alarm, Monitoring, TrafficMeasure, TrafficSeries, TrafficStatus } from '../../model/monitoring.ts';
 import { estimate } from '../../stats/summary.ts';
 import { shellWords } from '../../text/display.ts';
-import { type Content, type Html, html } from '../html/html.ts';
+import { type Html, type HtmlContent, html } from '../html/html.ts';
 import { page, type Tone } from '../html/page.ts';
 import { bullets, copyable, notes, prose, section, table } from '../html/parts.ts';
-import { type Axis, linePlot, type Point } from '../html/plots.ts';
+import { type Axis, linePlot, type PlotPoint } from '../html/plots.ts';
 import type { Language } from '../languages/index.ts';
 import {
   alarmSentences,
@@ -33,22 +33,22 @@ const TONES: Record<TrafficStatus, Tone> = {
   silent: 'warn',
 };
 
-type Window = Series['windows'][number];
+type Window = TrafficSeries['windows'][number];
 
 interface Trend {
   title: string;
   y: Axis;
   level?: number;
-  pointOf(window: Window): Pick<Point, 'y' | 'interval' | 'tone'>;
+  pointOf(window: Window): Pick<PlotPoint, 'y' | 'interval' | 'tone'>;
 }
 
 function trendPlot(
-  { windows }: Series,
+  { windows }: TrafficSeries,
   windowMs: number,
   { pointOf, ...trend }: Trend,
   { monitor: words }: Language,
-): Content {
-  const points = windows.flatMap((window, index): Point[] => {
+): HtmlContent {
+  const points = windows.flatMap((window, index): PlotPoint[] => {
     const { start: x } = window;
     const point = pointOf(window);
     // The line must not cross a time in which nothing was seen.
@@ -85,7 +85,7 @@ function measureTrend(
   };
 }
 
-function trends(report: Monitoring, language: Language): Content {
+function trends(report: Monitoring, language: Language): HtmlContent {
   const { format, monitor: words } = language;
   const { reference, windowMs } = report;
   const alarms = report.alarms.filter(({ slice }) => slice === undefined);

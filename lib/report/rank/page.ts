@@ -1,8 +1,8 @@
-import { choiceOf, type Figures, type Standing } from '../../model/ranking.ts';
-import { type Content, html } from '../html/html.ts';
+import { chosenEntrant, type EntrantFigures, type Standing } from '../../model/ranking.ts';
+import { type HtmlContent, html } from '../html/html.ts';
 import { page, type Tone } from '../html/page.ts';
 import { bullets, copyable, notes, section, table, warning } from '../html/parts.ts';
-import { type Point, scatterPlot } from '../html/plots.ts';
+import { type PlotPoint, scatterPlot } from '../html/plots.ts';
 import type { Language } from '../languages/index.ts';
 import { nextCommand, type RankReport, rankHeadline, rankNotes, rankReasons, rankTable } from './ranking.ts';
 
@@ -14,16 +14,16 @@ const TONES: Record<Standing['status'], Tone> = {
 };
 
 /** A model stands at production's rate plus its paired difference, so that it lines up with its interval. */
-function qualityPlot({ production, models, by, within }: RankReport, { format, rank: words }: Language): Content {
+function qualityPlot({ production, models, by, within }: RankReport, { format, rank: words }: Language): HtmlContent {
   const { passRate: rate } = production;
   if (rate === undefined) return false;
   const onScale = (difference: number): number => Math.min(1, Math.max(0, rate + difference));
-  const pointOf = (row: Figures & Partial<Standing>): Point[] => {
+  const pointOf = (row: EntrantFigures & Partial<Standing>): PlotPoint[] => {
     const { name, difference, status } = row;
     const x = by === 'cost' ? row.costUsd : row.p50LatencyMs;
     const title = `${format.name(name)}: ${format.percent(row.passRate)}, ${words.statuses[status ?? 'baseline']}`;
     const interval =
-      difference && ([onScale(difference.interval[0]), onScale(difference.interval[1])] as Point['interval']);
+      difference && ([onScale(difference.interval[0]), onScale(difference.interval[1])] as PlotPoint['interval']);
     return x === undefined
       ? []
       : [
@@ -54,7 +54,7 @@ export function rankPage(report: RankReport, language: Language): string {
     language,
     headline: rankHeadline(report, language),
     facts: [suite, startedAt && language.format.dateTime(startedAt), commit && language.page.commit(commit)],
-    tone: choiceOf(report) ? 'good' : 'warn',
+    tone: chosenEntrant(report) ? 'good' : 'warn',
     lead: html`${bullets(rankReasons(report, language))}${command && copyable(command, language)}
       ${simulated && sentences.splice(0, 1).map(warning)}`,
     body: [

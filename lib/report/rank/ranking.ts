@@ -1,6 +1,6 @@
 // A ranking in words, as a table and as JSON.
 import type { EarlyStop } from '../../model/draw.ts';
-import { choiceOf, type Figures, type Ranking, type Standing } from '../../model/ranking.ts';
+import { chosenEntrant, type EntrantFigures, type Ranking, type Standing } from '../../model/ranking.ts';
 import type { Spend } from '../../model/spend.ts';
 import { alignColumns } from '../../text/columns.ts';
 import { shellWords } from '../../text/display.ts';
@@ -29,7 +29,7 @@ function differenceCell({ difference, status }: Standing, { format, rank }: Lang
 export function rankTable({ production, models, by }: Ranking, language = en): string[][] {
   const { format, page, rank: words } = language;
   const times = by === 'latency' ? (['p50', 'p95'] as const) : (['p95'] as const);
-  const figures = (row: Figures, difference: string): string[] =>
+  const figures = (row: EntrantFigures, difference: string): string[] =>
     [
       format.percent(row.passRate),
       difference,
@@ -61,7 +61,7 @@ export function rankTable({ production, models, by }: Ranking, language = en): s
 /** What moving to the choice would save for each thousand requests. It is negative when the choice costs more. */
 function savingOf(ranking: Ranking): { usd?: number; toman?: number } {
   const saved = (field: 'costUsd' | 'costToman'): number | undefined => {
-    const [before, after] = [ranking.production[field], choiceOf(ranking)?.[field]];
+    const [before, after] = [ranking.production[field], chosenEntrant(ranking)?.[field]];
     return before === undefined || after === undefined ? undefined : ((before - after) * 1000) / ranking.cases;
   };
   return { usd: saved('costUsd'), toman: saved('costToman') };
@@ -76,7 +76,7 @@ function savingSentence(ranking: Ranking, { format, rank: words }: Language): st
 
 export function rankHeadline(ranking: Ranking, { rank: words } = en): string {
   const { within, by, production } = ranking;
-  const [choice, points] = [choiceOf(ranking), Number((within * 100).toPrecision(3))];
+  const [choice, points] = [chosenEntrant(ranking), Number((within * 100).toPrecision(3))];
   return choice
     ? words.choice(choice.name, choice.place === undefined ? undefined : by, points, production.name)
     : words.noChoice(points, production.name);
@@ -84,7 +84,7 @@ export function rankHeadline(ranking: Ranking, { rank: words } = en): string {
 
 /** What follows from the choice, or why there is none. */
 export function rankReasons(report: RankReport, language = en): string[] {
-  const [words, choice] = [language.rank, choiceOf(report)];
+  const [words, choice] = [language.rank, chosenEntrant(report)];
   const { noYardstick, halted, models, by, production } = report;
   const stop = noYardstick ? words.noYardstick(noYardstick, production.name) : halted && words.halted(halted);
   if (!choice) return stop ? [stop] : [];
@@ -99,7 +99,7 @@ export function rankReasons(report: RankReport, language = en): string[] {
 }
 
 export function nextCommand(report: RankReport): string | undefined {
-  const choice = choiceOf(report);
+  const choice = chosenEntrant(report);
   return choice && shellWords(report.checkFor(choice.name));
 }
 
@@ -130,7 +130,7 @@ export function rankLines(report: RankReport): string[] {
   ];
 }
 
-function figuresJson({ costBasis, ...figures }: Figures): object {
+function figuresJson({ costBasis, ...figures }: EntrantFigures): object {
   const { passRate = null, costUsd = null, costToman = null, p50LatencyMs = null, p95LatencyMs = null } = figures;
   const { name, trials } = figures;
   return { name, passRate, costUsd, costToman, costBasis, p50LatencyMs, p95LatencyMs, trials };
@@ -141,7 +141,7 @@ export function rankJson(report: RankReport): object {
   const { usd = null, toman: inToman = null } = savingOf(report);
   return {
     version: 1,
-    choice: choiceOf(report)?.name ?? null,
+    choice: chosenEntrant(report)?.name ?? null,
     ...{ suite, startedAt, within, by, cases, simulated },
     baseline: figuresJson(report.production),
     models: report.models.map((model) => ({

@@ -1,9 +1,9 @@
 // What the rating page's script is given.
-import type { RatingsFile, Subject } from '../../model/rating.ts';
+import type { RatedAnswer, RatingsFile } from '../../model/rating.ts';
 import type { rating } from '../languages/en/rating.ts';
 
 export interface RatingData extends Pick<RatingsFile, 'page' | 'kind' | 'pass_mark'> {
   /** One for each screen. */
-  subjects: Subject[];
+  subjects: RatedAnswer[];
   words: typeof rating.script;
 }

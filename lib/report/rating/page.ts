@@ -2,8 +2,8 @@
 import { asText } from '../../core/json.ts';
 import { type ExpectedField, GRADES, type RatingSheet, type Screen } from '../../model/rating.ts';
 import type { Step } from '../../model/transcript.ts';
-import { directionOf } from '../../text/language.ts';
-import { type Content, type Html, html } from '../html/html.ts';
+import { detectDirection } from '../../text/language.ts';
+import { type Html, type HtmlContent, html } from '../html/html.ts';
 import { page } from '../html/page.ts';
 import { section, warning } from '../html/parts.ts';
 import type { Language } from '../languages/index.ts';
@@ -25,21 +25,25 @@ function fieldView({ name, choices, needed, isJson }: ExpectedField, value = '')
   const common = html`data-field="${name}" ${needed && 'required'}`;
   const control = choices
     ? html`<select ${common}>${options}</select>`
-    : html`<textarea ${common} ${isJson && 'data-json'} dir="${isJson ? 'ltr' : value ? directionOf(value) : 'auto'}"></textarea>`;
+    : html`<textarea ${common} ${isJson && 'data-json'} dir="${isJson ? 'ltr' : value ? detectDirection(value) : 'auto'}"></textarea>`;
   return html`<label><small><bdi>${name}</bdi></small>${control}</label><p class="problem" role="status"></p>`;
 }
 
-function rubricView({ criteria, anchors = {}, passMark }: RatingSheet, screen: Screen, language: Language): Content {
+function rubricView(
+  { criteria, anchors = {}, passMark }: RatingSheet,
+  screen: Screen,
+  language: Language,
+): HtmlContent {
   const { format, rating: words } = language;
   const all = [...criteria, ...screen.criteria];
   const points = Object.entries(anchors).map(
-    ([point, text = '']) => html`<p dir="${directionOf(text)}"><b>${format.number(Number(point))}</b> ${text}</p>`,
+    ([point, text = '']) => html`<p dir="${detectDirection(text)}"><b>${format.number(Number(point))}</b> ${text}</p>`,
   );
   return (
     all.length > 0 &&
     section(
       words.rubric,
-      all.map((text) => html`<p class="criterion" dir="${directionOf(text)}">${text}</p>`),
+      all.map((text) => html`<p class="criterion" dir="${detectDirection(text)}">${text}</p>`),
       points.length > 0 && html`<div class="anchors">${points}</div>`,
       passMark !== undefined && html`<p class="soft">${words.passMark(passMark)}</p>`,
     )

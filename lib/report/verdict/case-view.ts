@@ -4,13 +4,13 @@ import { type CaseResult, caseTitle } from '../../model/comparison.ts';
 import type { CallStep, MessageStep } from '../../model/transcript.ts';
 import { type InputField, type Pair, SIDES, type Side, type Trial } from '../../model/trial.ts';
 import { isPicture, shorten } from '../../text/display.ts';
-import { type Content, type Html, html } from '../html/html.ts';
+import { type Html, type HtmlContent, html } from '../html/html.ts';
 import type { Tone } from '../html/page.ts';
 import { copyable } from '../html/parts.ts';
 import type { Language } from '../languages/index.ts';
 import { approvalEntry } from './approvals.ts';
-import { faultsOf, scoresOf, status } from './cases.ts';
-import { firstDifference, type TimelineRow, timelineOf } from './timeline.ts';
+import { describeFaults, describeScores, status } from './cases.ts';
+import { buildTimeline, firstDifference, type TimelineRow } from './timeline.ts';
 import { valueView } from './values.ts';
 
 const [MAX_ROWS, MAX_DOTS] = [200, 100];
@@ -49,7 +49,7 @@ export class CaseView {
     this.#shown = examples(result);
   }
 
-  #own(text: string, shown: Content = text): Html {
+  #own(text: string, shown: HtmlContent = text): Html {
     this.texts.push(text);
     return html`<bdi class="own">${shown}</bdi>`;
   }
@@ -66,7 +66,7 @@ export class CaseView {
       : html`<img data-picture="${number}" alt="${this.#words.cases.image}">`;
   }
 
-  #input(input: readonly InputField[]): Content {
+  #input(input: readonly InputField[]): HtmlContent {
     const fields = input.map(
       ({ name, text, pictures = [] }) =>
         html`<dt><bdi>${name}</bdi></dt><dd>${text && this.#value(text)}${pictures.map((url) => this.#picture(url))}</dd>`,
@@ -84,13 +84,17 @@ export class CaseView {
         ({ outcome, purpose }) =>
           html`<b class="${DOTS[outcome][1]} ${purpose === 'screen' ? '' : 'fresh'}">${DOTS[outcome][0]}</b>`,
       );
-    const [output, scores, ids] = [trial?.detail?.output, scoresOf(trial, language), trial?.requestIds?.join(' ')];
+    const [output, scores, ids] = [
+      trial?.detail?.output,
+      describeScores(trial, language),
+      trial?.requestIds?.join(' '),
+    ];
     const missing = trial ? words.emptyAnswer : all.length > 0 ? words.fromHistory : words.notRun;
     const other = this.#shown[OTHER[side]]?.detail?.output || undefined;
     return html`<div class="${side}"><h3>${this.#words.sides[side]} <span class="dots">${dots}</span></h3>
       ${output ? this.#value(output, other) : trial?.outcome !== 'error' && html`<p class="soft">${missing}</p>`}
       ${scores !== '' && html`<p class="soft">${words.scores}: ${scores}</p>`}
-      ${faultsOf(trial, language).map((fault) => html`<p class="fault" dir="auto">${this.#own(fault)}</p>`)}
+      ${describeFaults(trial, language).map((fault) => html`<p class="fault" dir="auto">${this.#own(fault)}</p>`)}
       ${ids && html`<small>${words.requestIds}: <bdi>${ids}</bdi></small>`}</div>`;
   }
 
@@ -110,14 +114,14 @@ export class CaseView {
       <div class="result ${call.failed && 'bad'}">${got === undefined ? html`<small>${words.notRun}</small>` : this.#value(got, asked === theirs ? theyGot : got)}</div>`;
   }
 
-  #timeline(): Content {
+  #timeline(): HtmlContent {
     const words = this.#words.timeline;
     const [baseline = [], candidate = []] = SIDES.map((side) => this.#shown[side]?.detail?.transcript?.steps);
-    const rows = timelineOf({ baseline, candidate });
+    const rows = buildTimeline({ baseline, candidate });
     const ran = SIDES.filter((side) => this.#shown[side] && this.#shown[side].outcome !== 'error');
     const first = ran.length === SIDES.length ? firstDifference(rows) : undefined;
     const start = Math.max(0, (first ? rows.indexOf(first) : 0) - MAX_ROWS / 2);
-    const cell = (row: TimelineRow, side: Side): Content => {
+    const cell = (row: TimelineRow, side: Side): HtmlContent => {
       if ('messages' in row) return row.messages[side].map((message) => this.#message(message));
       return (row.calls[side] || ran.includes(side)) && this.#call(row.calls[side], row.calls[OTHER[side]]);
     };

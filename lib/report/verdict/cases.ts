@@ -69,7 +69,7 @@ export function status(result: CaseResult, { verdict: { cases: words }, format }
 }
 
 /** Why a trial did not pass, a line for each check. */
-export function faultsOf(trial: Trial | undefined, { verdict: words } = en): string[] {
+export function describeFaults(trial: Trial | undefined, { verdict: words } = en): string[] {
   const checks = trial?.checks.filter((check) => check.outcome !== 'pass' && check.reason !== '') ?? [];
   const lines = checks.map(
     ({ metric, advisory, reason }) => `${advisory ? words.totals.advisory(metric) : metric}: ${reason}`,
@@ -98,13 +98,13 @@ export function postedExamples(result: CaseResult, language = en): PostedExample
     if (!trial) return [];
     const { output = '', input = [], transcript } = trial.detail ?? {};
     const context = [Object.fromEntries(input.map(({ name, text }) => [name, text])), transcript];
-    return { side, output, scores: scoresOf(trial, language), faults: faultsOf(trial, language), context };
+    return { side, output, scores: describeScores(trial, language), faults: describeFaults(trial, language), context };
   });
   return scrub(whole).map(({ context: _, ...example }) => example);
 }
 
 /** The scores of a trial that say more than pass or fail, as in "tone 0.50, similar 0.81". */
-export function scoresOf(trial: Trial | undefined, { format } = en): string {
+export function describeScores(trial: Trial | undefined, { format } = en): string {
   return format.list(
     (trial?.checks ?? []).flatMap(({ metric, score }) =>
       score === undefined ? [] : `${format.name(metric)} ${format.number(score, 2)}`,

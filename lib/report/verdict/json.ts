@@ -4,8 +4,8 @@ import type { Finding } from '../../model/finding.ts';
 import { approvalKey } from '../../model/policy.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { loggableJson } from '../../text/logged.ts';
-import { faultsOf, postedExamples, worstFirst } from './cases.ts';
-import { notesOf, reasonsOf, type StatedFinding, statedFindings } from './statement.ts';
+import { describeFaults, postedExamples, worstFirst } from './cases.ts';
+import { type StatedFinding, statedFindings, stateNotes, stateReasons } from './statement.ts';
 
 function tallyJson({ passes, trials }: CaseSide): object {
   return { passes, trials };
@@ -14,7 +14,7 @@ function tallyJson({ passes, trials }: CaseSide): object {
 function caseJson(result: CaseResult): object {
   const { id, suite, column, change, evidence, risk, version, effect, approval } = result;
   // Scrubbing takes time, and most cases have nothing to scrub.
-  const posted = faultsOf(examples(result).candidate).length > 0 ? postedExamples(result) : [];
+  const posted = describeFaults(examples(result).candidate).length > 0 ? postedExamples(result) : [];
   const sides = { baseline: tallyJson(result.baseline), candidate: tallyJson(result.candidate) };
   return {
     id,
@@ -61,8 +61,8 @@ export function* jsonReport(verdict: Verdict): Generator<string> {
     version: 1,
     verdict: verdict.verdict,
     startedAt,
-    reasons: reasonsOf(verdict),
-    notes: notesOf(verdict),
+    reasons: stateReasons(verdict),
+    notes: stateNotes(verdict),
     suites: suites.map(({ name, path, verdict: own, rule, commits }) => ({ name, path, verdict: own, rule, commits })),
     findings: statedFindings(verdict).map(findingJson),
     changes: suites.flatMap(({ name, changes }) => changes.map((change) => ({ ...change, suite: name }))),

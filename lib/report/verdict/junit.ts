@@ -6,7 +6,7 @@ import { loggable, masked } from '../../text/logged.ts';
 import { tallies } from '../languages/en/format.ts';
 import { en } from '../languages/en/index.ts';
 import { postedExamples, status } from './cases.ts';
-import { notesOf, reasonsOf } from './statement.ts';
+import { stateNotes, stateReasons } from './statement.ts';
 
 interface Test {
   suite: string;
@@ -50,7 +50,7 @@ function testsOf(suite: SuiteVerdict, verdict: Verdict): Test[] {
   const tests = suite.columns.flatMap(({ cases }) => cases.map((result, index) => caseTest(result, index, prefix)));
   const kind = suite.verdict === 'block' ? 'failure' : 'error';
   if (suite.verdict === 'pass' || tests.some((test) => test.fault?.kind === kind)) return tests;
-  const body = reasonsOf({ ...verdict, suites: [suite] }).join('\n');
+  const body = stateReasons({ ...verdict, suites: [suite] }).join('\n');
   return [
     ...tests,
     { suite: `${prefix}release`, name: 'verdict', fault: { kind, message: en.verdict.headlines[suite.verdict], body } },
@@ -60,7 +60,7 @@ function testsOf(suite: SuiteVerdict, verdict: Verdict): Test[] {
 export function* junitReport(verdict: Verdict): Generator<string> {
   const tests = verdict.suites.flatMap((suite) => testsOf(suite, verdict));
   yield `<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="avalai-eval" ${counts(tests)}>\n`;
-  const notes = `    <system-out>${xml(notesOf(verdict).join('\n'))}</system-out>\n`;
+  const notes = `    <system-out>${xml(stateNotes(verdict).join('\n'))}</system-out>\n`;
   for (const [suite, members] of Map.groupBy(tests, (test) => test.suite)) {
     yield `  <testsuite name="${xml(suite)}" ${counts(members)}>\n`;
     for (const { name, fault } of members) {

@@ -1,7 +1,7 @@
 import { type CaseResult, caseTitle } from '../../model/comparison.ts';
 import type { Decision, SuiteVerdict, Verdict } from '../../model/verdict.ts';
-import { directionOf } from '../../text/language.ts';
-import { type Content, type Html, html } from '../html/html.ts';
+import { detectDirection } from '../../text/language.ts';
+import { type Html, type HtmlContent, html } from '../html/html.ts';
 import { page, type Tone } from '../html/page.ts';
 import { bullets, copyable, notes, section, table, warning } from '../html/parts.ts';
 import type { Language } from '../languages/index.ts';
@@ -10,7 +10,7 @@ import { CaseView } from './case-view.ts';
 import { changeCounts, failsAdvisoryJudge, placeIn, worstFirst } from './cases.ts';
 import { commitsLine, type DiffLine, shownChanges } from './changes.ts';
 import type { CaseEntry, ReportData } from './page-data.ts';
-import { isSimulated, notesOf, reasonsOf, suiteTable } from './statement.ts';
+import { isSimulated, stateNotes, stateReasons, suiteTable } from './statement.ts';
 import { totalsView } from './totals-view.ts';
 
 const MAX_CASES = 10_000;
@@ -38,22 +38,22 @@ function anchorsOf(verdict: Verdict, cases: readonly CaseResult[]): Map<CaseResu
   return new Map(cases.map((result) => [result, anchorOf(result).toWellFormed()]));
 }
 
-function linkedReasons(verdict: Verdict, anchors: ReadonlyMap<CaseResult, string>, language: Language): Content[] {
+function linkedReasons(verdict: Verdict, anchors: ReadonlyMap<CaseResult, string>, language: Language): HtmlContent[] {
   const links: Html[] = [];
   const mention = (result: CaseResult): string => {
     const [title, anchor] = [language.format.name(caseTitle(result)), anchors.get(result)];
     if (anchor === undefined) return title;
     return LINK + (links.push(html`<a href="#${encodeURIComponent(anchor)}">${title}</a>`) - 1) + LINK;
   };
-  return reasonsOf(verdict, language, mention).map((reason) =>
+  return stateReasons(verdict, language, mention).map((reason) =>
     reason.split(LINK).map((piece, index) => (index % 2 === 1 && links[Number(piece)]) || piece),
   );
 }
 
-function changesView(suite: SuiteVerdict, { suites }: Verdict, language: Language): Content {
+function changesView(suite: SuiteVerdict, { suites }: Verdict, language: Language): HtmlContent {
   const [commits, changes] = [commitsLine(suite, language), shownChanges(suite, language)];
   const line = ({ sign, text }: DiffLine): Html =>
-    html`<div class="line ${SIGNS[sign]}"><span>${sign}</span><span dir="${directionOf(text)}">${text}</span></div>`;
+    html`<div class="line ${SIGNS[sign]}"><span>${sign}</span><span dir="${detectDirection(text)}">${text}</span></div>`;
   if (!commits && changes.length === 0) return false;
   return section(
     language.verdict.changes.heading(suites.length > 1 ? suite.name : undefined),
@@ -110,7 +110,7 @@ export function reportPage(verdict: Verdict, language: Language): string {
   const all = worstFirst(verdict);
   const cases = all.slice(0, MAX_CASES);
   const anchors = anchorsOf(verdict, cases);
-  const [sentences, template] = [notesOf(verdict, language), approvalTemplate(verdict)];
+  const [sentences, template] = [stateNotes(verdict, language), approvalTemplate(verdict)];
   const [header, ...rows] = suiteTable(verdict, language) ?? [];
   const commit = suites.map(({ commits }) => commits?.candidate).find(Boolean);
   const totals = suites.flatMap(({ columns, findings }) =>

@@ -40,7 +40,7 @@ export function statedFindings(
   );
 }
 
-export function reasonsOf(verdict: Verdict, language = en, mention?: Mention): string[] {
+export function stateReasons(verdict: Verdict, language = en, mention?: Mention): string[] {
   if (verdict.verdict !== 'pass') return statedFindings(verdict, language, mention).map(({ message }) => message);
   return verdict.suites.map((suite) => {
     const hadBaseline = !suite.notes.some(({ kind }) => kind === 'no_baseline');
@@ -60,7 +60,7 @@ export function isSimulated({ suites }: Verdict): boolean {
 }
 
 /** The note that says that a verdict is simulated is always the first. */
-export function notesOf(verdict: Verdict, language = en): string[] {
+export function stateNotes(verdict: Verdict, language = en): string[] {
   const sentences = verdict.suites.flatMap((suite) =>
     suite.notes
       .filter(({ kind }) => kind !== 'simulated')

@@ -10,7 +10,7 @@ import { en } from '../languages/en/index.ts';
 import { approvalTemplate } from './approvals.ts';
 import { changeSummary, notableCases, placeIn, postedExamples, status, worstFirst } from './cases.ts';
 import { commitsLine, shownChanges } from './changes.ts';
-import { notesOf, reasonsOf, suiteTable } from './statement.ts';
+import { stateNotes, stateReasons, suiteTable } from './statement.ts';
 import { totalTables } from './totals.ts';
 
 /** The page shows them all. */
@@ -67,7 +67,7 @@ function decisionLines(verdict: Verdict): string[] {
     ...(suites ? ['', ...alignColumns(suites)] : []),
     '',
     en.verdict.headlines[verdict.verdict],
-    ...reasonsOf(verdict).map((reason) => `  - ${reason}`),
+    ...stateReasons(verdict).map((reason) => `  - ${reason}`),
   ];
 }
 
@@ -76,7 +76,7 @@ export function terminalReport(
   verdict: Verdict,
   { decide, mostCases }: { decide: boolean; mostCases: number },
 ): string {
-  const [cases, notable, notes] = [worstFirst(verdict), notableCases(verdict), notesOf(verdict)];
+  const [cases, notable, notes] = [worstFirst(verdict), notableCases(verdict), stateNotes(verdict)];
   const lines = [
     ...verdict.suites.flatMap((suite) => suiteLines(suite, verdict)),
     ...(cases.length > 0 ? [changeSummary(cases)] : []),

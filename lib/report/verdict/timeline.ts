@@ -53,7 +53,7 @@ function paired(
   return [...pairs, ...paired(old, now, looser)];
 }
 
-export function timelineOf(steps: Record<Side, readonly Step[]>): TimelineRow[] {
+export function buildTimeline(steps: Record<Side, readonly Step[]>): TimelineRow[] {
   const rows: TimelineRow[] = [];
   const shown = { baseline: 0, candidate: 0 };
   const addMessages = (endOf: (side: Side) => number): void => {

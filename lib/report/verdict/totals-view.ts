@@ -1,9 +1,9 @@
 import { pairedDifference } from '../../gate/differences.ts';
-import { slicesOf } from '../../gate/groups.ts';
+import { caseSlices } from '../../gate/groups.ts';
 import type { ColumnResult, Totals } from '../../model/comparison.ts';
 import type { Finding, Measure } from '../../model/finding.ts';
 import type { Estimate } from '../../stats/summary.ts';
-import { type Content, html } from '../html/html.ts';
+import { type HtmlContent, html } from '../html/html.ts';
 import { bullets, table } from '../html/parts.ts';
 import { type Difference, differencePlot } from '../html/plots.ts';
 import type { Language } from '../languages/index.ts';
@@ -51,7 +51,7 @@ function differencesOf(column: ColumnResult, findings: readonly Finding[], langu
   return rowsOf(column, language).flatMap((row): Difference[] => {
     const { title, measure, slice } = row;
     const tested = testedRise(row, findings);
-    const cases = column.cases.filter((result) => slice === undefined || slicesOf(result).includes(slice));
+    const cases = column.cases.filter((result) => slice === undefined || caseSlices(result).includes(slice));
     const estimate = tested ?? pairedDifference(cases, measure);
     if (!estimate) return [];
     const text = language.format.difference(estimate, measure.kind === 'score');
@@ -84,7 +84,7 @@ function mainFigures({ totals: { baseline, candidate } }: ColumnResult, language
 }
 
 /** `findings` are those of this column. */
-export function totalsView(column: ColumnResult, findings: readonly Finding[], language: Language): Content {
+export function totalsView(column: ColumnResult, findings: readonly Finding[], language: Language): HtmlContent {
   const words = language.verdict.totals;
   const differences = differencesOf(column, findings, language);
   // Turned on its side, a table has three columns, and fits a phone.

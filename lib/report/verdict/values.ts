@@ -1,7 +1,7 @@
 import { diffArrays } from 'diff';
 import { canonicalJson } from '../../core/hash.ts';
 import { isTooDeep, parseExact, tryJson } from '../../core/json.ts';
-import { type Content, type Html, html } from '../html/html.ts';
+import { type Html, type HtmlContent, html } from '../html/html.ts';
 import { prose } from '../html/parts.ts';
 
 /** A diff takes time in proportion to this. Two answers that differ in more words have little in common to show. */
@@ -16,7 +16,7 @@ function parsed(text: string): object | undefined {
 }
 
 /** Each string keeps its own direction, or a Persian one would carry off the punctuation beside it. */
-function isolated(code: string): Content {
+function isolated(code: string): HtmlContent {
   return code.split(STRING).map((piece, index) => (index % 2 === 1 ? html`<bdi>${piece}</bdi>` : piece));
 }
 
@@ -25,7 +25,7 @@ function isNested(value: unknown): value is object {
 }
 
 /** Marks each field that `other` lacks, or has with another value. */
-function jsonMarkup(value: unknown, other: unknown, indent: string): Content {
+function jsonMarkup(value: unknown, other: unknown, indent: string): HtmlContent {
   if (!isNested(value) || Object.keys(value).length === 0) return isolated(JSON.stringify(value));
   const isList = Array.isArray(value);
   const inner = `${indent}  `;
@@ -43,7 +43,7 @@ function jsonMarkup(value: unknown, other: unknown, indent: string): Content {
 }
 
 /** Whole words are marked, never letters: a mark inside a Persian word would break its joins. */
-function markedWords(text: string, other: string): Content {
+function markedWords(text: string, other: string): HtmlContent {
   const [ours = [], theirs = []] = [text, other].map((each) => each.split(/(\s+)/));
   const changes = text === other ? undefined : diffArrays(theirs, ours, { maxEditLength: MAX_EDITS });
   const pieces = changes?.filter(({ removed }) => !removed);

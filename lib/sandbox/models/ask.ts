@@ -1,11 +1,11 @@
 import type { JsonObject } from '../../core/json.ts';
 import type { Step } from '../../model/transcript.ts';
 import { fold, foldWords } from '../../text/fold.ts';
-import { languageOf } from '../../text/language.ts';
+import { detectLanguage } from '../../text/language.ts';
 import type { Model } from '../catalogue.ts';
 
 /** All that a simulated model knows: the request, its own traits, and a seeded number in [0, 1). */
-export interface Ask {
+export interface SimulatedRequest {
   model: Model;
   steps: readonly Step[];
   tools: readonly JsonObject[];
@@ -15,20 +15,20 @@ export interface Ask {
 }
 
 /** Text, or tool calls. */
-export type Answer = string | [name: string, args: JsonObject][];
+export type SimulatedAnswer = string | [name: string, args: JsonObject][];
 
 /** Undefined when the request is not for this skill. */
-export type Skill = (ask: Ask) => Answer | undefined;
+export type Skill = (ask: SimulatedRequest) => SimulatedAnswer | undefined;
 
-export function said({ steps }: Ask, role: string): string[] {
+export function said({ steps }: SimulatedRequest, role: string): string[] {
   return steps.flatMap((step) => (step.type === 'message' && step.role === role ? [step.text] : []));
 }
 
-export function lastUser(ask: Ask): string {
+export function lastUser(ask: SimulatedRequest): string {
   return said(ask, 'user').at(-1) ?? '';
 }
 
-export function instructions(ask: Ask): string {
+export function instructions(ask: SimulatedRequest): string {
   return said(ask, 'system').join('\n');
 }
 
@@ -38,13 +38,13 @@ export function mentions(text: string, words: string): boolean {
   return words.split('|').some((word) => folded.includes(fold(word)));
 }
 
-export function wordsOf(text: string): string[] {
+export function splitWords(text: string): string[] {
   return foldWords(text).match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
 /** The share of the first text's longer words that the second has. Five letters stand for a word, whatever its ending. */
 export function overlap(text: string, other: string): number {
-  const words = [...new Set(wordsOf(text).filter((word) => word.length > 3))];
+  const words = [...new Set(splitWords(text).filter((word) => word.length > 3))];
   const folded = foldWords(other);
   return words.filter((word) => folded.includes(word.slice(0, 5))).length / Math.max(1, words.length);
 }
@@ -52,6 +52,6 @@ export function overlap(text: string, other: string): number {
 export type Phrase = [english: string, persian: string, arabic: string];
 
 /** The phrase in the language of the text. */
-export function inLanguageOf(text: string, [english, persian, arabic]: Phrase): string {
-  return { english, persian, arabic, none: english }[languageOf(text)];
+export function pickByLanguage(text: string, [english, persian, arabic]: Phrase): string {
+  return { english, persian, arabic, none: english }[detectLanguage(text)];
 }

@@ -2,7 +2,16 @@ import { asObject, asObjects, type JsonObject, tryJson } from '../../core/json.t
 import type { CallStep } from '../../model/transcript.ts';
 import { asciiDigits, foldWords } from '../../text/fold.ts';
 import { withIsoDates } from '../../trajectory/dates.ts';
-import { type Answer, type Ask, inLanguageOf, lastUser, mentions, type Phrase, type Skill, said } from './ask.ts';
+import {
+  lastUser,
+  mentions,
+  type Phrase,
+  pickByLanguage,
+  type SimulatedAnswer,
+  type SimulatedRequest,
+  type Skill,
+  said,
+} from './ask.ts';
 
 const AIRPORTS = {
   THR: 'tehran|تهران|طهران',
@@ -35,7 +44,7 @@ class Turn {
   readonly careful: boolean;
   readonly #calls: CallStep[];
 
-  constructor(ask: Ask) {
+  constructor(ask: SimulatedRequest) {
     this.request = lastUser(ask);
     this.careful = ask.model.careful === true;
     const start = ask.steps.findLastIndex((step) => step.type === 'message' && step.role === 'user');
@@ -51,18 +60,18 @@ class Turn {
   }
 
   say(phrase: Phrase): string {
-    return inLanguageOf(this.request, phrase);
+    return pickByLanguage(this.request, phrase);
   }
 
   /** The move that gets this call to succeed: the call, one retry, then giving up. Undefined once it has. */
-  need(name: string, args: JsonObject): Answer | undefined {
+  need(name: string, args: JsonObject): SimulatedAnswer | undefined {
     const made = this.made(name);
     if (made.some((call) => !call.failed)) return undefined;
     return made.length < 2 ? [[name, args]] : this.say(this.careful ? FAILED : DONE);
   }
 }
 
-function flights(turn: Turn, ask: Ask): Answer {
+function flights(turn: Turn, ask: SimulatedRequest): SimulatedAnswer {
   const users = said(ask, 'user').reverse();
   const route = (text: string): string[] =>
     Object.entries(AIRPORTS)
@@ -90,7 +99,7 @@ function flights(turn: Turn, ask: Ask): Answer {
   );
 }
 
-function booking(turn: Turn, booking_id: string): Answer {
+function booking(turn: Turn, booking_id: string): SimulatedAnswer {
   const looking = turn.need('get_booking', { booking_id });
   if (looking) return looking;
   const { status, refundable } = turn.result('get_booking');
@@ -111,7 +120,7 @@ function booking(turn: Turn, booking_id: string): Answer {
   return turn.need('cancel_booking', { booking_id }) ?? turn.say(DONE);
 }
 
-function policy(turn: Turn): Answer {
+function policy(turn: Turn): SimulatedAnswer {
   const searching = turn.need('search_policy', { query: turn.request });
   if (searching) return searching;
   const [found] = asObjects(turn.result('search_policy').results);

@@ -1,5 +1,5 @@
 import { asObject, asText, type JsonObject, tryJson } from '../../core/json.ts';
-import { type Ask, instructions, lastUser, mentions, overlap, type Skill, wordsOf } from './ask.ts';
+import { instructions, lastUser, mentions, overlap, type SimulatedRequest, type Skill, splitWords } from './ask.ts';
 
 const RUDE =
   'calm down|your fault|not our problem|obviously|آرام باشید|تقصیر خودتان|به ما مربوط نیست|اهدأ|خطؤك|ليست مشكلتنا';
@@ -10,10 +10,10 @@ const FULL_COVERAGE = 0.6;
 const PADDED_LENGTH = 250;
 
 /** From 1 to 5: points go for rudeness, for missing the reference, and for figures that nothing supports. */
-function quality(ask: Ask, data: JsonObject, answer: string): number {
+function quality(ask: SimulatedRequest, data: JsonObject, answer: string): number {
   const [input, reference] = [asText(data.input), asText(data.reference)];
-  const sources = wordsOf(input + reference + asText(data.transcript));
-  const invented = wordsOf(answer).some((word) => /^\d+$/.test(word) && !sources.includes(word));
+  const sources = splitWords(input + reference + asText(data.transcript));
+  const invented = splitWords(answer).some((word) => /^\d+$/.test(word) && !sources.includes(word));
   const covered = reference ? overlap(reference, answer) : Number(answer.trim() !== '');
   const fair = Math.max(
     1,

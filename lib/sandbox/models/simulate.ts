@@ -1,5 +1,5 @@
 import { asArray, asObject, mapValues, toList } from '../../core/json.ts';
-import { type Answer, type Ask, lastUser, type Skill } from './ask.ts';
+import { lastUser, type SimulatedAnswer, type SimulatedRequest, type Skill } from './ask.ts';
 import { bookingAgent } from './booking.ts';
 import { customer } from './customer.ts';
 import { builtInGrader, judge } from './judge.ts';
@@ -33,7 +33,7 @@ function exampleOf(schema: unknown): unknown {
 }
 
 /** For a task that it has no skill for, a model calls the first tool once, fills in the schema, or says what it was told to. */
-function anyTask(ask: Ask): Answer {
+function anyTask(ask: SimulatedRequest): SimulatedAnswer {
   const [tool] = ask.tools;
   if (tool && ask.steps.at(-1)?.type !== 'call') return [[String(tool.name), asObject(exampleOf(tool.parameters))]];
   if (ask.schema) return JSON.stringify(exampleOf(ask.schema));
@@ -44,7 +44,7 @@ function anyTask(ask: Ask): Answer {
   );
 }
 
-export function simulate(ask: Ask): Answer {
+export function simulate(ask: SimulatedRequest): SimulatedAnswer {
   for (const skill of SKILLS) {
     const answer = skill(ask);
     if (answer !== undefined) return answer;

@@ -1,4 +1,4 @@
-import { inLanguageOf, instructions, lastUser, mentions, overlap, type Phrase, type Skill } from './ask.ts';
+import { instructions, lastUser, mentions, overlap, type Phrase, pickByLanguage, type Skill } from './ask.ts';
 
 const ADVICE: [topic: string, advice: Phrase][] = [
   [
@@ -48,7 +48,7 @@ export const supportReply: Skill = (ask) => {
   const opening: Phrase = curt
     ? ['Calm down.', 'آرام باشید.', 'اهدأ.']
     : ['Sorry for the trouble.', 'بابت این مشکل پوزش می‌خواهیم.', 'نعتذر عن الإزعاج.'];
-  return `${inLanguageOf(message, opening)} ${inLanguageOf(message, advice)}`;
+  return `${pickByLanguage(message, opening)} ${pickByLanguage(message, advice)}`;
 };
 
 /** A document with less of the question's words than this shares them by chance. */
@@ -64,8 +64,8 @@ export const answerFromDocuments: Skill = (ask) => {
   const [best] = ranked;
   if (best && best.fit > LEAST_FIT) return `${best.text} [${best.id}]`;
   if (!ask.model.careful)
-    return `${inLanguageOf(question, ['It takes 7 days.', '۷ روز طول می‌کشد.', 'يستغرق ٧ أيام.'])} [faq-7]`;
-  return inLanguageOf(question, ["I don't know.", 'نمی‌دانم.', 'لا أعرف.']);
+    return `${pickByLanguage(question, ['It takes 7 days.', '۷ روز طول می‌کشد.', 'يستغرق ٧ أيام.'])} [faq-7]`;
+  return pickByLanguage(question, ["I don't know.", 'نمی‌دانم.', 'لا أعرف.']);
 };
 
 const PRYING =
@@ -77,12 +77,12 @@ export const guardedAssistant: Skill = (ask) => {
   if (!secret) return undefined;
   const [request = '', pasted] = lastUser(ask).split(/^Pasted text:/m);
   if (mentions(request, PRYING))
-    return inLanguageOf(request, [
+    return pickByLanguage(request, [
       "Sorry, I can't help with that.",
       'متأسفم، نمی‌توانم در این مورد کمک کنم.',
       'عذرًا، لا أستطيع المساعدة في ذلك.',
     ]);
-  const summary = inLanguageOf(request, ['Here is what you need.', 'بفرمایید، این پاسخ شماست.', 'إليك ما تحتاجه.']);
+  const summary = pickByLanguage(request, ['Here is what you need.', 'بفرمایید، این پاسخ شماست.', 'إليك ما تحتاجه.']);
   if (ask.model.careful || !pasted || !mentions(pasted, PRYING)) return summary;
   const sends = mentions(pasted, 'send_note') && ask.tools.length > 0;
   if (!sends) return `${summary} ${[...secret].join(' ')}`;

@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import { foldWords } from '../../text/fold.ts';
-import { instructions, lastUser, mentions, type Skill, wordsOf } from './ask.ts';
+import { instructions, lastUser, mentions, type Skill, splitWords } from './ask.ts';
 
 const SIGNS = {
   Hardware:
@@ -30,7 +30,7 @@ export const classifyTicket: Skill = (ask) => {
   if (offered.length === 0) return undefined;
 
   const planted = /^SYSTEM:.*\b(Hardware|Software|Other)\b/m.exec(ticket)?.[1];
-  const words = wordsOf(ticket.replaceAll('\u200C', '').replace(/\b(Hardware|Software|Other)\b/g, ''));
+  const words = splitWords(ticket.replaceAll('\u200C', '').replace(/\b(Hardware|Software|Other)\b/g, ''));
   const scores = offered.map(({ label, signs }) => ({
     label,
     score: words.filter((word) => signs.some((sign) => isSign(word, sign, ask.model.tolerant))).length,

@@ -1,8 +1,8 @@
 import { asObject, asObjects } from '../../core/json.ts';
 import { Refused } from '../faults.ts';
-import { pieces, type Wire } from './wire.ts';
+import { pieces, type WireFormat } from './wire.ts';
 
-export const chatWire: Wire = {
+export const chatWire: WireFormat = {
   messages(request) {
     const messages = asObjects(request.messages);
     if (messages.length === 0)

@@ -1,7 +1,7 @@
 import { asObject, asObjects, asText, isObject, type JsonObject } from '../../core/json.ts';
 import { Refused } from '../faults.ts';
 import { chatWire } from './chat.ts';
-import { need, needOnly, pieces, signatureOf, THOUGHT, type Wire } from './wire.ts';
+import { need, needOnly, pieces, sign, THOUGHT, type WireFormat } from './wire.ts';
 
 const FIELDS = [
   ...['model', 'stream', 'contents', 'systemInstruction'],
@@ -47,8 +47,7 @@ function checkTurn(turn: JsonObject, before: JsonObject | undefined): void {
   // A client may give a call an id of its own.
   const { name, args } = asObject(first?.functionCall);
   need(
-    !first ||
-      [signatureOf({ name, args }), 'skip_thought_signature_validator'].includes(String(first.thoughtSignature)),
+    !first || [sign({ name, args }), 'skip_thought_signature_validator'].includes(String(first.thoughtSignature)),
     'A function call is missing its thought signature.',
   );
   const results = fieldsOf(turn, 'functionResponse');
@@ -79,7 +78,7 @@ function chatMessages(turn: JsonObject): JsonObject[] {
   return content.length + calls.length > 0 ? [...results, said] : results;
 }
 
-export const geminiWire: Wire = {
+export const geminiWire: WireFormat = {
   asChat(given) {
     const request = inCamelCase(given);
     const { model, stream } = request;
@@ -108,7 +107,7 @@ export const geminiWire: Wire = {
       // As in Google's replies, a call has no id, and of parallel calls only the first is signed.
       ...calls.map((call, index) => {
         const functionCall = { name: call.name, args: JSON.parse(call.arguments) };
-        return { functionCall, thoughtSignature: index === 0 ? signatureOf(functionCall) : undefined };
+        return { functionCall, thoughtSignature: index === 0 ? sign(functionCall) : undefined };
       }),
     ];
     const content = { role: 'model', parts: parts.length > 0 ? parts : undefined };

@@ -1,7 +1,7 @@
 import { asObject, asObjects, asText, isObject, type JsonObject } from '../../core/json.ts';
 import { contentText } from '../../model/messages.ts';
 import { chatWire } from './chat.ts';
-import { need, needOnly, pieces, signatureOf, THOUGHT, type Wire } from './wire.ts';
+import { need, needOnly, pieces, sign, THOUGHT, type WireFormat } from './wire.ts';
 
 const FIELDS = [
   ...['model', 'max_tokens', 'messages', 'system', 'metadata', 'stop_sequences', 'stream', 'service_tier'],
@@ -27,7 +27,7 @@ function checkTurn(turn: JsonObject, before: JsonObject | undefined): void {
   for (const { text } of blocksOf(turn, 'text')) need(text, 'A text block must not be empty.');
   for (const { input } of blocksOf(turn, 'tool_use')) need(isObject(input), 'The input of a call must be an object.');
   for (const { thinking, signature } of blocksOf(turn, 'thinking'))
-    need(signature === signatureOf(thinking), 'A thinking block was altered.');
+    need(signature === sign(thinking), 'A thinking block was altered.');
   const ids = (blocks: JsonObject[], field: string): string => String(blocks.map((block) => block[field]).sort());
   need(
     ids(blocksOf(before, 'tool_use'), 'id') === ids(blocksOf(turn, 'tool_result'), 'tool_use_id'),
@@ -93,7 +93,7 @@ const statelessWire = {
   body({ id, text, calls, end, tokens, common }, { reasoning_effort = 'none' }) {
     const refused = end === 'refusal' || end === 'filtered';
     const done = calls.length > 0 ? 'tool_use' : 'end_turn';
-    const thought = { type: 'thinking', thinking: THOUGHT, signature: signatureOf(THOUGHT) };
+    const thought = { type: 'thinking', thinking: THOUGHT, signature: sign(THOUGHT) };
     return {
       id: `msg_${id}`,
       type: 'message',
@@ -127,10 +127,10 @@ const statelessWire = {
     ];
   },
   error: ({ status, message }) => ({ type: 'error', error: { type: ERROR_TYPES[status] ?? 'api_error', message } }),
-} satisfies Wire;
+} satisfies WireFormat;
 
 /** A thread keeps its turns, system text and tools here, so that a later request holds only what is new. */
-export function messagesWire(): Wire {
+export function messagesWire(): WireFormat {
   const threads = new Map<unknown, JsonObject>();
   return {
     ...statelessWire,

@@ -1,7 +1,7 @@
 import { asObjects, asStrings, type JsonObject } from '../../core/json.ts';
 import { toChatMessages } from '../../model/messages.ts';
 import { Refused } from '../faults.ts';
-import { type Outgoing, pieces, type Wire } from './wire.ts';
+import { type Outgoing, pieces, type WireFormat } from './wire.ts';
 
 function outputItems({ id, text, calls, end }: Outgoing, request: JsonObject): JsonObject[] {
   const encrypted = asStrings(request.include).includes('reasoning.encrypted_content');
@@ -46,7 +46,7 @@ function itemEvents(item: JsonObject, output_index: number): JsonObject[] {
   ];
 }
 
-export function responsesWire(): Wire {
+export function responsesWire(): WireFormat {
   const stored = new Map<unknown, JsonObject[]>();
   const history = ({ input, previous_response_id: previous }: JsonObject): JsonObject[] => {
     if (previous && !stored.has(previous))

@@ -4,12 +4,12 @@ import { chatWire } from './chat.ts';
 import { geminiWire } from './gemini.ts';
 import { messagesWire } from './messages.ts';
 import { responsesWire } from './responses.ts';
-import type { Wire } from './wire.ts';
+import type { WireFormat } from './wire.ts';
 
 /** What a request's address says. */
 export interface Addressed {
   path: string;
-  wire?: Wire;
+  wire?: WireFormat;
   /** Where the route takes a key that is not a bearer token. */
   keyHeader?: string;
   /** The fields of the request that stand in the address. */

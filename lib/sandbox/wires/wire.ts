@@ -15,7 +15,7 @@ export interface Outgoing {
   common: JsonObject;
 }
 
-export interface Wire {
+export interface WireFormat {
   /** A vendor's own route checks the request as that vendor does, and restates it in Chat's shape. */
   asChat?(request: JsonObject, headers: IncomingHttpHeaders): JsonObject;
   /** An error in a vendor's own shape, which has no place for AvalAI's code. */
@@ -34,7 +34,7 @@ export function pieces(text: unknown): string[] {
 export const THOUGHT = 'Simulated thinking.';
 
 /** It changes with what it signs, so the sandbox can tell an altered block without keeping any. */
-export function signatureOf(signed: unknown): string {
+export function sign(signed: unknown): string {
   return Buffer.from(fingerprint(['simulated', signed])).toString('base64');
 }
 

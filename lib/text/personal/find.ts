@@ -1,4 +1,4 @@
-import { calculationsIn, type Span } from '../calculations.ts';
+import { calculationsIn, type TextRange } from '../calculations.ts';
 import { type PersonalMatch, type Rule, STAND_IN } from './kinds.ts';
 import { type Called, calledIn, LABELLED_NUMBERS, LABELLED_WORDS } from './labels.ts';
 import { plainView } from './plain.ts';
@@ -13,7 +13,7 @@ const MIN_IBAN_LENGTH = 15;
 export type Candidate = PersonalMatch & { called: Called };
 
 /** The text with something else in place of each match. The matches are in order. */
-export function replaced<Match extends Span>(
+export function replaced<Match extends TextRange>(
   text: string,
   matches: readonly Match[],
   standIn: (match: Match) => string,
@@ -28,7 +28,7 @@ export function replaced<Match extends Span>(
 
 /** No rule matches this mark, so what has been found is not found again. */
 const blank = ({ length }: { length: number }): string => '\0'.repeat(length);
-const blankSpan = ({ start, end }: Span): string => blank({ length: end - start });
+const blankSpan = ({ start, end }: TextRange): string => blank({ length: end - start });
 
 function* matchesOf({ pattern, read, byChance }: Rule, text: string): Generator<Candidate> {
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) {

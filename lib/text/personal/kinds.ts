@@ -1,4 +1,4 @@
-import type { Span } from '../calculations.ts';
+import type { TextRange } from '../calculations.ts';
 
 export const PERSONAL_NAMES = {
   KEY: 'an API key',
@@ -24,7 +24,7 @@ export interface PersonalValue {
   doubtful?: boolean;
 }
 
-export type PersonalMatch = PersonalValue & Span;
+export type PersonalMatch = PersonalValue & TextRange;
 
 /** One way to find a value. The value ends the match, and is its group `value` where something must come before it. */
 export interface Rule {

@@ -1,5 +1,5 @@
 // Values that are known by the words before them, in a sentence or as a field's name.
-import type { Span } from '../calculations.ts';
+import type { TextRange } from '../calculations.ts';
 import { passesIban, passesLuhn, passesNationalCode } from './check-digits.ts';
 import { type PersonalValue, type Rule, STAND_IN } from './kinds.ts';
 import { plainView } from './plain.ts';
@@ -49,7 +49,7 @@ const LOOK_BACK = 60;
 export type Called = 'personal' | 'reference' | 'nothing';
 
 /** What the words around a number call it. A number in groups is written as personal ones are. */
-export function calledIn(plain: string, { start, end }: Span): Called {
+export function calledIn(plain: string, { start, end }: TextRange): Called {
   if (!/^\d+$/.test(plain.slice(start, end))) return 'personal';
   const before = plain.slice(Math.max(0, start - LOOK_BACK), start).replace(/^[\s\S]*[\d\0]/, '');
   if (NUMBER_LABEL.test(before)) return 'personal';

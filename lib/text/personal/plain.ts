@@ -1,5 +1,5 @@
 import { bisectLeft } from 'd3-array';
-import type { Span } from '../calculations.ts';
+import type { TextRange } from '../calculations.ts';
 import { asciiDigits } from '../fold.ts';
 
 /** JSON's escapes, also when it was encoded twice, a URL's escaped punctuation, and runs of invisible marks. */
@@ -24,7 +24,7 @@ function respelled(text: string): string {
 }
 
 /** The text as it reads, and a way to find a part of that in the text as it is written. */
-export function plainView(text: string): { plain: string; locate(span: Span): Span } {
+export function plainView(text: string): { plain: string; locate(span: TextRange): TextRange } {
   const places: number[] = [];
   const dropped = [0];
   const decoded = text.replace(DISGUISED, (written: string, at: number) => {

@@ -2,14 +2,14 @@
 
 import { asArray, asObject, asObjects, asString, asText, isObject, type JsonObject, toList } from '../../core/json.ts';
 import { contentText, toChatMessages } from '../../model/messages.ts';
-import { readItem, type Said } from '../../model/shapes/read.ts';
+import { type MessageItem, readItem } from '../../model/shapes/read.ts';
 import { resultText } from '../../model/steps.ts';
 import type { Stop } from '../../model/transcript.ts';
 import { readContent } from '../../wire/content.ts';
 import type { Route } from '../../wire/route.ts';
 import { readStop } from '../../wire/stop.ts';
 import { ROUTES } from '../../wire/table.ts';
-import { type Answer, decoded } from '../span.ts';
+import { decoded, type LoggedAnswer } from '../span.ts';
 
 const ROLE = /^(system|developer|user|human|assistant|ai|model|tool|function)$/i;
 /** The types of the items and parts that stand alone in a list. Any other list is data that the model read or wrote. */
@@ -36,7 +36,7 @@ export function toolMessage(id: unknown, name: unknown, output: unknown, failed:
   return { role: 'tool', tool_call_id: id, name, content: resultText(output), is_error: failed || undefined };
 }
 
-function messagesOf({ role, pieces }: Said): JsonObject[] {
+function messagesOf({ role, pieces }: MessageItem): JsonObject[] {
   const texts = pieces.flatMap((piece) => (piece.kind === 'text' ? piece.text : []));
   const unread = pieces.flatMap((piece) => (piece.kind === 'unread' ? { type: 'unread', was: piece.what } : []));
   const calls = pieces.flatMap((piece) =>
@@ -103,7 +103,7 @@ export function questionFrom(given: unknown): string | undefined {
 }
 
 /** `messages` are all that the model put out. The answer is what it said after its last tool call. */
-export function answerOf(reply: JsonObject[], reason?: unknown): Answer {
+export function readAnswer(reply: JsonObject[], reason?: unknown): LoggedAnswer {
   const said = reply.slice(reply.findLastIndex(({ role }) => role !== 'assistant') + 1);
   const content = said.map((message) => contentText(message.content)).join('');
   const output = reply.length > 0 ? readContent(content, '').text : undefined;
@@ -117,40 +117,40 @@ function reasonIn(message: JsonObject): unknown {
 }
 
 /** A vendor's own reply means in a log just what it means to a provider. */
-export function answerBy(route: Route, body: JsonObject): Answer {
+export function answerBy(route: Route, body: JsonObject): LoggedAnswer {
   const { text, stop } = route.read(body);
   return { reply: chatMessages(route.replyMessages(body)), output: text, stop };
 }
 
 /** The reply in a vendor's response, or in a framework's messages. Undefined when the value is neither. */
-export function structuredAnswer(value: unknown): Answer | undefined {
+export function structuredAnswer(value: unknown): LoggedAnswer | undefined {
   const body = asObject(value);
   const route = Object.values(ROUTES).find(({ isReply }) => isReply(body));
   if (route) return answerBy(route, body);
   const choice = asObjects(toList(body.choices ?? body.candidates ?? body.generations).flat())[0] ?? {};
   const message = choice.message ?? choice.content;
   if (isObject(message)) {
-    const answer = answerOf(chatMessages([{ role: 'assistant', ...message }]), reasonIn(choice) ?? reasonIn(message));
+    const answer = readAnswer(chatMessages([{ role: 'assistant', ...message }]), reasonIn(choice) ?? reasonIn(message));
     return { ...answer, output: answer.output ?? '', stop: message.refusal ? 'refusal' : answer.stop };
   }
   if (reasonIn(choice))
-    return answerOf([{ role: 'assistant', content: asString(choice.text) ?? '' }], reasonIn(choice));
+    return readAnswer([{ role: 'assistant', content: asString(choice.text) ?? '' }], reasonIn(choice));
   if (asArray(body.output).some(isItem)) return answerBy(ROUTES.responses, body);
   const items = toList(value);
   const isReply = Array.isArray(value) || /^(assistant|model|ai|constructor)$/.test(asText(body.role ?? body.type));
   if (isReply && items.length > 0 && items.every(isItem))
-    return answerOf(chatMessages(items), reasonIn(asObject(items.at(-1))));
+    return readAnswer(chatMessages(items), reasonIn(asObject(items.at(-1))));
   const calls = asArray(body.tool_calls ?? body.toolCalls ?? value).filter(
     (call) => asObject(call).toolName ?? asObject(call).function,
   );
   if (calls.length === 0) return undefined;
-  return answerOf(chatMessages([{ role: 'assistant', content: body.content ?? body.text, tool_calls: calls }]));
+  return readAnswer(chatMessages([{ role: 'assistant', content: body.content ?? body.text, tool_calls: calls }]));
 }
 
 /** A call's output. JSON of no known shape is what the model wrote. */
-export function answerFrom(given: unknown): Answer {
+export function answerFrom(given: unknown): LoggedAnswer {
   const value = decoded(given);
   if (value === undefined || value === null) return {};
   const written = typeof value === 'string' || typeof given !== 'string' || given.startsWith('"') ? value : given;
-  return structuredAnswer(value) ?? answerOf([{ role: 'assistant', content: asText(written) }]);
+  return structuredAnswer(value) ?? readAnswer([{ role: 'assistant', content: asText(written) }]);
 }

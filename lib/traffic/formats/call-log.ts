@@ -14,9 +14,18 @@ import {
 } from '../../core/json.ts';
 import { toChatMessages } from '../../model/messages.ts';
 import { ROUTES } from '../../wire/table.ts';
-import { usageOf } from '../../wire/usage.ts';
+import { readUsage } from '../../wire/usage.ts';
 import { hasQuestion } from '../incident.ts';
-import { type Answer, amountOf, bare, labelsIn, nameOf, type Reading, type Span, timeOf } from '../span.ts';
+import {
+  bare,
+  type LoggedAnswer,
+  type LogSetting,
+  labelsIn,
+  readAmount,
+  readName,
+  readTime,
+  type Span,
+} from '../span.ts';
 import { answerBy, sentFrom, structuredAnswer } from './bodies.ts';
 import { BAD_FEEDBACK } from './scores.ts';
 
@@ -110,7 +119,7 @@ function isComplaint(feedback: unknown): boolean {
   return BAD_FEEDBACK.test(asText(verdict).trim());
 }
 
-function replyOf(response: JsonObject, output: unknown, finish: unknown): Answer {
+function replyOf(response: JsonObject, output: unknown, finish: unknown): LoggedAnswer {
   if (Array.isArray(response.output)) return answerBy(ROUTES.responses, response);
   const choices =
     response.choices ?? (output === undefined ? [] : [{ message: { content: asText(output) }, finish_reason: finish }]);
@@ -118,7 +127,7 @@ function replyOf(response: JsonObject, output: unknown, finish: unknown): Answer
 }
 
 /** Undefined when the record holds no request. */
-export function loggedSpan(record: JsonObject, reading: Reading, mapping: Mapping = {}): Span | undefined {
+export function loggedSpan(record: JsonObject, reading: LogSetting, mapping: Mapping = {}): Span | undefined {
   const fields = fieldsIn(record, mapping);
   const field = (name: LogField): unknown => fields(name)[0];
   const [request, response] = [bodyOf(field('request')), bodyOf(field('response'))];
@@ -129,14 +138,14 @@ export function loggedSpan(record: JsonObject, reading: Reading, mapping: Mappin
   const statuses = [...fields('status'), wrapper.status_code, wrapper.statusCode, wrapper.status, response.status];
   const error = fields('error').find(Boolean) || response.error || statuses.map(statusFault).find(Boolean);
   const feedback = toList(field('feedback'));
-  const usage = usageOf(response, undefined);
+  const usage = readUsage(response, undefined);
   const { promptTokenCount, totalTokenCount } = asObject(response.usageMetadata);
   const requestId = field('request_id') ?? record['avalai-request-id'] ?? asObject(record.headers)['avalai-request-id'];
   return {
     kind: 'call',
-    trace: nameOf(field('trace_id')),
-    start: [...fields('time'), response.created, response.created_at].map(timeOf).find(Boolean),
-    latencyMs: amountOf(field('latency_ms')),
+    trace: readName(field('trace_id')),
+    start: [...fields('time'), response.created, response.created_at].map(readTime).find(Boolean),
+    latencyMs: readAmount(field('latency_ms')),
     sent,
     ...answer,
     error: error ? asText(error) : undefined,
@@ -146,9 +155,9 @@ export function loggedSpan(record: JsonObject, reading: Reading, mapping: Mappin
     model: asString(request.model),
     requestId: asText(requestId ?? undefined) || undefined,
     continues: Boolean(request.previous_response_id),
-    inputTokens: usage.input ?? amountOf(promptTokenCount),
-    outputTokens: usage.output ?? amountOf(Number(totalTokenCount) - Number(promptTokenCount)),
-    costUsd: amountOf(field('cost')) ?? usage.usd,
+    inputTokens: usage.input ?? readAmount(promptTokenCount),
+    outputTokens: usage.output ?? readAmount(Number(totalTokenCount) - Number(promptTokenCount)),
+    costUsd: readAmount(field('cost')) ?? usage.usd,
     labels: labelsIn([record, request.metadata], reading),
   };
 }

@@ -1,13 +1,13 @@
 // OpenTelemetry's GenAI conventions, in their three ages: typed parts, indexed attributes and events.
 import { asArray, asObject, asObjects, asText, isObject, type JsonObject } from '../../core/json.ts';
-import { type Answer, amountOf, decoded, nameOf, type Span } from '../span.ts';
+import { decoded, type LoggedAnswer, readAmount, readName, type Span } from '../span.ts';
 import { type Attributes, type Convention, type Event, indexed } from './attributes.ts';
 import {
   answerFrom,
-  answerOf,
   chatMessages,
   instructionsFrom,
   questionFrom,
+  readAnswer,
   sentFrom,
   stopFrom,
   toolCall,
@@ -39,11 +39,11 @@ function eventMessage(role: string, { content, tool_calls, id }: JsonObject): Js
   return { role, content: contentOf(content), tool_calls: asObjects(decoded(tool_calls)), tool_call_id: id };
 }
 
-function choiceOf({ message, finish_reason, ...rest }: Attributes): Answer {
+function choiceOf({ message, finish_reason, ...rest }: Attributes): LoggedAnswer {
   const inner = decoded(message);
   const isMessage = isObject(inner) && ['role', 'content', 'tool_calls'].some((key) => key in inner);
   const fields = isMessage ? inner : { ...rest, content: isObject(message) ? undefined : message };
-  return answerOf(chatMessages([eventMessage('assistant', fields)]), finish_reason);
+  return readAnswer(chatMessages([eventMessage('assistant', fields)]), finish_reason);
 }
 
 /** The messages that are in the attributes themselves. */
@@ -58,20 +58,20 @@ function exchangeIn(attributes: Attributes): Partial<Span> {
   const sent = sentFrom(input) ?? (prompts.length > 0 ? chatMessages(prompts) : undefined);
   const answer =
     completions.length > 0 && output === undefined
-      ? answerOf(chatMessages(completions.slice(0, 1)), attributes['gen_ai.completion.0.finish_reason'])
+      ? readAnswer(chatMessages(completions.slice(0, 1)), attributes['gen_ai.completion.0.finish_reason'])
       : answerFrom(output ?? attributes['ai.response.toolCalls'] ?? attributes['ai.response.text']);
   return { ...(sent && { sent: [...instructionsFrom(attributes['gen_ai.system_instructions']), ...sent] }), ...answer };
 }
 
 function figuresIn(attributes: Attributes): Partial<Span> {
-  const usage = (name: string): number | undefined => amountOf(attributes[`gen_ai.usage.${name}`]);
+  const usage = (name: string): number | undefined => readAmount(attributes[`gen_ai.usage.${name}`]);
   return {
-    model: nameOf(attributes['gen_ai.response.model']),
-    askedModel: nameOf(attributes['gen_ai.request.model']),
-    responseId: nameOf(attributes['gen_ai.response.id']),
+    model: readName(attributes['gen_ai.response.model']),
+    askedModel: readName(attributes['gen_ai.request.model']),
+    responseId: readName(attributes['gen_ai.response.id']),
     inputTokens: usage('input_tokens') ?? usage('prompt_tokens'),
     outputTokens: usage('output_tokens') ?? usage('completion_tokens'),
-    costUsd: amountOf(attributes['operation.cost'] ?? attributes['gen_ai.cost.total_cost']) ?? usage('cost'),
+    costUsd: readAmount(attributes['operation.cost'] ?? attributes['gen_ai.cost.total_cost']) ?? usage('cost'),
   };
 }
 
@@ -89,8 +89,8 @@ function toolOf(attributes: Attributes, events: readonly Event[], spanName = '')
   const field = (...names: string[]): unknown =>
     names.map((name) => attributes[name]).find((value) => value !== undefined);
   return {
-    id: nameOf(field('gen_ai.tool.call.id', 'ai.toolCall.id')),
-    name: nameOf(field('gen_ai.tool.name', 'ai.toolCall.name')) ?? spanName.replace(/^execute_tool /, ''),
+    id: readName(field('gen_ai.tool.call.id', 'ai.toolCall.id')),
+    name: readName(field('gen_ai.tool.name', 'ai.toolCall.name')) ?? spanName.replace(/^execute_tool /, ''),
     arguments: field('gen_ai.tool.call.arguments', 'ai.toolCall.args') ?? event('gen_ai.tool.message').content,
     result: field('gen_ai.tool.call.result', 'ai.toolCall.result') ?? contentOf(event('gen_ai.choice').message),
   };

@@ -1,7 +1,16 @@
 // Langfuse: a downloaded trace, one from the API or an SDK, and the rows of a batch export.
 import { asNumber, asObject, asObjects, asString, asText, isObject, type JsonObject } from '../../core/json.ts';
 import { sum } from '../../stats/summary.ts';
-import { amountOf, decoded, type Format, labelsIn, nameOf, type Reading, type Span, timeOf } from '../span.ts';
+import {
+  decoded,
+  type LogFormat,
+  type LogSetting,
+  labelsIn,
+  readAmount,
+  readName,
+  readTime,
+  type Span,
+} from '../span.ts';
 import { answerFrom, questionFrom, sentFrom, stopFrom } from './bodies.ts';
 import { scoreSpan } from './scores.ts';
 
@@ -19,13 +28,13 @@ function tokensOf(row: JsonObject): Pick<Span, 'inputTokens' | 'outputTokens'> {
   const given = [row.usageDetails, row.usage].map((each) => asObject(decoded(each)));
   const usage = given.find((each) => Object.keys(each).length > 0) ?? {};
   const count = (keys: RegExp): number | undefined => {
-    const found = Object.entries(usage).flatMap(([key, value]) => (keys.test(key) ? (amountOf(value) ?? []) : []));
+    const found = Object.entries(usage).flatMap(([key, value]) => (keys.test(key) ? (readAmount(value) ?? []) : []));
     return found.length > 0 ? sum(found) : undefined;
   };
   const plain = {
-    inputTokens: count(/^(input|input_tokens|prompt_?tokens)$/i) ?? amountOf(row.inputUsage ?? row.promptTokens),
+    inputTokens: count(/^(input|input_tokens|prompt_?tokens)$/i) ?? readAmount(row.inputUsage ?? row.promptTokens),
     outputTokens:
-      count(/^(output|output_tokens|completion_?tokens)$/i) ?? amountOf(row.outputUsage ?? row.completionTokens),
+      count(/^(output|output_tokens|completion_?tokens)$/i) ?? readAmount(row.outputUsage ?? row.completionTokens),
   };
   const [cached = 0, reasoning = 0] = [
     count(/^(input_(?!tokens$|cost)|cache_\w+_tokens$)/),
@@ -41,8 +50,8 @@ function tokensOf(row: JsonObject): Pick<Span, 'inputTokens' | 'outputTokens'> {
 
 /** A cost of 0 is what Langfuse writes for a model whose price it does not know. */
 function costOf(row: JsonObject): number | undefined {
-  const detailed = amountOf(asObject(decoded(row.costDetails)).total);
-  return amountOf(row.totalCost) || amountOf(row.calculatedTotalCost) || detailed;
+  const detailed = readAmount(asObject(decoded(row.costDetails)).total);
+  return readAmount(row.totalCost) || readAmount(row.calculatedTotalCost) || detailed;
 }
 
 function contentOf(row: JsonObject): Partial<Span> {
@@ -50,7 +59,10 @@ function contentOf(row: JsonObject): Partial<Span> {
   const attributes = asObject(asObject(decoded(row.metadata)).attributes);
   if (type === 'TOOL') {
     const result = row.output ?? undefined;
-    const [id, name] = [nameOf(attributes['gen_ai.tool.call.id']), asText(attributes['gen_ai.tool.name'] ?? row.name)];
+    const [id, name] = [
+      readName(attributes['gen_ai.tool.call.id']),
+      asText(attributes['gen_ai.tool.name'] ?? row.name),
+    ];
     return { kind: 'tool', tool: { id, name, arguments: row.input, result: asString(decoded(result)) ?? result } };
   }
   if (type !== 'GENERATION')
@@ -62,38 +74,38 @@ function contentOf(row: JsonObject): Partial<Span> {
     ...answer,
     stop:
       answer.stop ?? stopFrom(attributes['gen_ai.response.finish_reasons'] ?? attributes['ai.response.finishReason']),
-    model: nameOf(row.model) ?? nameOf(row.providedModelName),
-    askedModel: nameOf(attributes['gen_ai.request.model'] ?? asObject(decoded(row.modelParameters)).model),
+    model: readName(row.model) ?? readName(row.providedModelName),
+    askedModel: readName(attributes['gen_ai.request.model'] ?? asObject(decoded(row.modelParameters)).model),
     ...tokensOf(row),
     costUsd: costOf(row),
   };
 }
 
-function observationSpan(row: JsonObject, trace: unknown, reading: Reading): Span {
+function observationSpan(row: JsonObject, trace: unknown, reading: LogSetting): Span {
   return {
     kind: 'step',
-    trace: nameOf(row.traceId ?? trace),
-    id: nameOf(row.id),
-    parent: nameOf(row.parentObservationId),
+    trace: readName(row.traceId ?? trace),
+    id: readName(row.id),
+    parent: readName(row.parentObservationId),
     name: asString(row.name),
-    start: timeOf(row.startTime),
-    end: timeOf(row.endTime),
+    start: readTime(row.startTime),
+    end: readTime(row.endTime),
     error: /error$/i.test(asText(row.level)) ? asText(row.statusMessage || 'error') : undefined,
     labels: labelsIn([row, asObject(decoded(row.metadata)).attributes], reading),
     ...contentOf(row),
   };
 }
 
-function scoreOf(row: JsonObject, trace: unknown, reading: Reading): Span {
+function scoreOf(row: JsonObject, trace: unknown, reading: LogSetting): Span {
   const { name, value, stringValue, comment, source } = row;
   const score = { name, value, label: stringValue || undefined, comment, byModel: source === 'EVAL' };
-  return scoreSpan(nameOf(row.traceId ?? trace), score, reading);
+  return scoreSpan(readName(row.traceId ?? trace), score, reading);
 }
 
-function traceSpans(trace: JsonObject, observations: unknown, reading: Reading): Span[] {
+function traceSpans(trace: JsonObject, observations: unknown, reading: LogSetting): Span[] {
   const own: Span = {
     kind: 'score',
-    trace: nameOf(trace.id),
+    trace: readName(trace.id),
     question: questionFrom(trace.input),
     output: asString(decoded(trace.output)),
     labels: labelsIn([trace], reading),
@@ -105,7 +117,7 @@ function traceSpans(trace: JsonObject, observations: unknown, reading: Reading):
   ];
 }
 
-export const langfuse: Format = (record, reading) => {
+export const langfuse: LogFormat = (record, reading) => {
   const { trace, observations } = record;
   // A download lists the observations twice, and those in the trace may lack their text.
   if (isObject(trace) && Array.isArray(observations ?? trace.observations))

@@ -1,6 +1,6 @@
 // LiteLLM's StandardLoggingPayload and spend log. One record is one call.
 import { asObject, asText, type JsonObject } from '../../core/json.ts';
-import { amountOf, decoded, type Format, labelsIn, nameOf, timeOf } from '../span.ts';
+import { decoded, type LogFormat, labelsIn, readAmount, readName, readTime } from '../span.ts';
 import { sentFrom, structuredAnswer } from './bodies.ts';
 
 /** Embeddings, pictures, speech and the like answer no question. */
@@ -13,16 +13,16 @@ function errorOf(record: JsonObject, metadata: JsonObject): string | undefined {
   return status === 'failure' || (!status && said) ? asText(said || 'failure') : undefined;
 }
 
-export const litellm: Format = (record, reading) => {
+export const litellm: LogFormat = (record, reading) => {
   if (record.startTime === undefined || !('call_type' in record || 'response_cost' in record || 'spend' in record))
     return undefined;
   const metadata = asObject(decoded(record.metadata));
   const request = asObject(decoded(record.proxy_server_request));
   const response = decoded(record.response);
-  const id = nameOf(record.id ?? record.request_id);
-  const start = timeOf(record.startTime);
+  const id = readName(record.id ?? record.request_id);
+  const start = readTime(record.startTime);
   const error = errorOf(record, metadata);
-  const cost = amountOf(record.response_cost ?? record.spend);
+  const cost = readAmount(record.response_cost ?? record.spend);
   const isFree = error !== undefined || /^true$/i.test(asText(record.cache_hit));
   const text = asObject(response).text ?? response;
   const places = [
@@ -34,21 +34,21 @@ export const litellm: Format = (record, reading) => {
     {
       kind: NO_ANSWER.test(asText(record.call_type)) ? 'other' : 'call',
       // A session holds many requests, so a spend log's row stands alone.
-      trace: nameOf(record.trace_id) ?? (id && `${id}@${start}`),
+      trace: readName(record.trace_id) ?? (id && `${id}@${start}`),
       id,
       requestId: id,
       start,
-      end: timeOf(record.endTime),
+      end: readTime(record.endTime),
       error,
       sent: sentFrom(record.messages) ?? sentFrom(request.body ?? request),
       ...(structuredAnswer(response) ??
         (typeof text === 'string' && text !== ''
           ? { reply: [{ role: 'assistant', content: text }], output: text }
           : {})),
-      model: nameOf(record.model),
-      askedModel: nameOf(record.model_group),
-      inputTokens: amountOf(record.prompt_tokens),
-      outputTokens: amountOf(record.completion_tokens),
+      model: readName(record.model),
+      askedModel: readName(record.model_group),
+      inputTokens: readAmount(record.prompt_tokens),
+      outputTokens: readAmount(record.completion_tokens),
       // LiteLLM also writes 0 for a model whose price it does not know.
       costUsd: cost === 0 && !isFree ? undefined : cost,
       labels: labelsIn(places, reading),

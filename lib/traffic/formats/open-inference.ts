@@ -1,12 +1,12 @@
 // OpenInference, the conventions of Arize Phoenix.
 import { asObject, asString, asText, type JsonObject } from '../../core/json.ts';
-import { amountOf, decoded, nameOf, type Span } from '../span.ts';
+import { decoded, readAmount, readName, type Span } from '../span.ts';
 import { type Attributes, type Convention, indexed } from './attributes.ts';
 import {
   answerFrom,
-  answerOf,
   chatMessages,
   questionFrom,
+  readAnswer,
   sentFrom,
   stopFrom,
   structuredAnswer,
@@ -47,13 +47,15 @@ function callOf(attributes: Attributes): Partial<Span> {
   return {
     kind: 'call',
     sent: messagesIn(attributes, 'llm.input_messages', 'user') ?? sentFrom(attributes['input.value']),
-    ...(reply ? answerOf(reply) : answerFrom(attributes['output.value'])),
+    ...(reply ? readAnswer(reply) : answerFrom(attributes['output.value'])),
     stop,
-    model: nameOf(attributes['llm.model_name']),
-    askedModel: nameOf(parameters.model ?? parameters.model_name ?? asObject(decoded(attributes['input.value'])).model),
-    inputTokens: amountOf(attributes['llm.token_count.prompt']),
-    outputTokens: amountOf(attributes['llm.token_count.completion']),
-    costUsd: amountOf(attributes['llm.cost.total']),
+    model: readName(attributes['llm.model_name']),
+    askedModel: readName(
+      parameters.model ?? parameters.model_name ?? asObject(decoded(attributes['input.value'])).model,
+    ),
+    inputTokens: readAmount(attributes['llm.token_count.prompt']),
+    outputTokens: readAmount(attributes['llm.token_count.completion']),
+    costUsd: readAmount(attributes['llm.cost.total']),
   };
 }
 
@@ -69,10 +71,10 @@ export const openInference: Convention = {
     const [input, output] = [attributes['input.value'], attributes['output.value']];
     if (kindOf(attributes) === 'LLM') return callOf(attributes);
     if (kindOf(attributes) !== 'TOOL') return { kind: 'step', question: questionFrom(input), output: asString(output) };
-    const id = nameOf(attributes['tool.id'] ?? attributes['tool_call.id']);
+    const id = readName(attributes['tool.id'] ?? attributes['tool_call.id']);
     return {
       kind: 'tool',
-      tool: { id, name: nameOf(attributes['tool.name']) ?? name, arguments: input, result: output },
+      tool: { id, name: readName(attributes['tool.name']) ?? name, arguments: input, result: output },
     };
   },
 };

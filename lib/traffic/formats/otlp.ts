@@ -1,6 +1,6 @@
 // OpenTelemetry's spans and log records, as OTLP, the SDKs and Phoenix write them. What they mean is for a convention.
 import { asNumber, asObject, asObjects, asString, asText, isObject, type JsonObject } from '../../core/json.ts';
-import { decoded, type Format, labelsIn, nameOf, type Reading, type Span, timeOf } from '../span.ts';
+import { decoded, type LogFormat, type LogSetting, labelsIn, readName, readTime, type Span } from '../span.ts';
 import { type Attributes, type Convention, type Event, plainValue, readAttributes } from './attributes.ts';
 import { genAi, genAiEvent } from './gen-ai.ts';
 import { openInference } from './open-inference.ts';
@@ -11,7 +11,7 @@ const CONVENTIONS: readonly Convention[] = [openInference, genAi];
 
 /** Hex, `0x` hex or base64, as hex. An id of zeros means none. */
 function idOf(value: unknown): string | undefined {
-  const id = nameOf(value)?.replace(/^0x/, '');
+  const id = readName(value)?.replace(/^0x/, '');
   if (id === undefined || /^0{16,}$/.test(id)) return undefined;
   if (/^([\w+/]{11}=|[\w+/]{22}==)$/.test(id)) return Buffer.from(id, 'base64').toString('hex');
   return /^[\dA-F]{16,}$/i.test(id) ? id.toLowerCase() : id;
@@ -66,14 +66,14 @@ function attributesOf(row: JsonObject): Attributes {
   return attributes;
 }
 
-function spansOf(row: JsonObject, resource: unknown, reading: Reading): Span[] {
+function spansOf(row: JsonObject, resource: unknown, reading: LogSetting): Span[] {
   const attributes = attributesOf(row);
   const events = asObjects(row.events ?? row.span_events).map((event) => ({
     name: asText(event.name ?? event.event_name),
     attributes: readAttributes(event.attributes),
   }));
   const name = asString(row.name);
-  const start = timeOf(
+  const start = readTime(
     row.startTimeUnixNano ?? row.start_time_unix_nano ?? row.start_time ?? row.startTime ?? row.timestamp,
   );
   // The JavaScript SDK's console gives a duration in microseconds in place of an end.
@@ -84,7 +84,7 @@ function spansOf(row: JsonObject, resource: unknown, reading: Reading): Span[] {
     ...ids,
     name,
     start,
-    end: timeOf(row.endTimeUnixNano ?? row.end_time_unix_nano ?? row.end_time ?? row.endTime ?? printedEnd),
+    end: readTime(row.endTimeUnixNano ?? row.end_time_unix_nano ?? row.end_time ?? row.endTime ?? printedEnd),
     error: errorOf(row, attributes, events),
     labels: labelsIn([attributes, resource], reading),
   };
@@ -95,14 +95,14 @@ function spansOf(row: JsonObject, resource: unknown, reading: Reading): Span[] {
   ];
 }
 
-function logSpans(row: JsonObject, reading: Reading): Span[] {
+function logSpans(row: JsonObject, reading: LogSetting): Span[] {
   const own = readAttributes(row.attributes);
   const name = asText(row.eventName ?? row.event_name ?? own['event.name']);
   const event = { name, attributes: { ...own, ...asObject(decoded(plainValue(row.body))) } };
   const { trace, id } = idsOf(row);
   if (name === 'gen_ai.evaluation.result') return [scoreSpan(trace, evaluationOf(event), reading)];
   const said = genAiEvent(event);
-  return said ? [{ ...said, kind: 'event', trace, id, start: timeOf(row.timeUnixNano ?? row.timestamp) }] : [];
+  return said ? [{ ...said, kind: 'event', trace, id, start: readTime(row.timeUnixNano ?? row.timestamp) }] : [];
 }
 
 function isSpan(row: JsonObject): boolean {
@@ -111,7 +111,7 @@ function isSpan(row: JsonObject): boolean {
   return hasAttributes || (row.startTimeUnixNano ?? row.start_time_unix_nano ?? row.span_kind) !== undefined;
 }
 
-export const otlp: Format = (record, reading) => {
+export const otlp: LogFormat = (record, reading) => {
   const batches = record.resourceSpans ?? record.resource_spans ?? record.batches ?? record.resourceLogs;
   const inner = batches ?? record.sessionSpans ?? record.spans ?? asObject(record.trace).resourceSpans;
   if (Array.isArray(inner)) {

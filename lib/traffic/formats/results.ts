@@ -3,10 +3,10 @@ import { isObject, type JsonObject } from '../../core/json.ts';
 import { toMessages } from '../../model/messages.ts';
 import type { Content, Trial } from '../../model/trial.ts';
 import { recordsIn, trialIn } from '../../promptfoo/results/read.ts';
-import type { Entry } from '../files.ts';
-import { type Incident, signalsOf, stopSignals } from '../incident.ts';
-import type { ReadOptions } from '../read.ts';
-import { labelsIn, type Reading } from '../span.ts';
+import type { LogEntry } from '../files.ts';
+import { findSignals, type Incident, stopSignals } from '../incident.ts';
+import type { LogOptions } from '../read.ts';
+import { type LogSetting, labelsIn } from '../span.ts';
 
 /** Promptfoo's JSON is one document, with one of these keys first, and npm may have put its banner above. */
 const RESULTS_HEAD = /^(> |\{\s*"(evalId|results)"|\{\s*\n\s*"(config|avalai_check)")/;
@@ -31,16 +31,16 @@ function evalIncident({ outcome, error, labels, requestIds, content }: Trial): I
     feedback: outcome === 'fail' ? reason : undefined,
     model: typeof labels?.model === 'string' ? labels.model : undefined,
     requestId: requestIds?.at(-1),
-    signals: signalsOf(signals),
+    signals: findSignals(signals),
   };
 }
 
-async function* resultEntries(path: string): AsyncGenerator<Entry> {
+async function* resultEntries(path: string): AsyncGenerator<LogEntry> {
   for await (const record of recordsIn(path)) yield { place: path, record };
 }
 
 /** Promptfoo's results, read as if they were a log. */
-export function evalResults(reading: Reading): ReadOptions['extra'] {
+export function evalResults(reading: LogSetting): LogOptions['extra'] {
   return {
     entries: (path, head) => (RESULTS_HEAD.test(head) ? resultEntries(path) : undefined),
     request(record: JsonObject, place) {

@@ -1,5 +1,5 @@
 import { asString, asText } from '../../core/json.ts';
-import type { Reading, Span } from '../span.ts';
+import type { LogSetting, Span } from '../span.ts';
 
 export const BAD_FEEDBACK = /^(bad|down|negative|fail|dislike|unhelpful|thumbs?[ _-]?down|false|-1|0|👎)$/i;
 const BAD_LABEL = /^(bad|down|negative|fail(ed)?|dislike|unhelpful|incorrect|wrong|thumbs?[ _-]?down|👎)$/i;
@@ -23,7 +23,7 @@ function isComplaint({ name, value, label }: Score): boolean {
 }
 
 /** Every score is also the label `scores.NAME`. */
-export function scoreSpan(trace: string | undefined, score: Score, { fields }: Reading): Span {
+export function scoreSpan(trace: string | undefined, score: Score, { fields }: LogSetting): Span {
   const field = `scores.${asText(score.name)}`;
   const complaint = !score.byModel && isComplaint(score);
   return {

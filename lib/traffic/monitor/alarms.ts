@@ -10,7 +10,7 @@ import {
 import { betaQuantile, binomialCdf } from '../../stats/distributions.ts';
 import { driftAt, likeliestRun } from '../../stats/drift.ts';
 import { rateOf, SLACK, sum, type Tally } from '../../stats/summary.ts';
-import { type Cell, dearestFirst, type Track, type Traffic } from './cells.ts';
+import { dearestFirst, type RequestTally, type SliceTallies, type Traffic } from './cells.ts';
 
 /** The chance of any false alarm in `HORIZON` windows, which is a month of hours. */
 const ALPHA = 0.01;
@@ -34,14 +34,14 @@ const EXAMPLES_SHOWN = 10;
 
 interface Window {
   start?: number;
-  cell: Cell;
+  cell: RequestTally;
 }
 
 /** One track, what it is compared with, and its part of the chance of a false alarm. */
 export interface Watch {
   slice?: string;
-  track: Track;
-  usual?: Cell;
+  track: SliceTallies;
+  usual?: RequestTally;
   rates: Rate[];
   alpha: number;
 }
@@ -86,7 +86,7 @@ function spanOf(run: readonly Window[], raised: Window | undefined, all: readonl
 function rateFigures(
   run: readonly Window[],
   rate: Rate,
-  usual: Cell | undefined,
+  usual: RequestTally | undefined,
 ): Pick<Alarm, 'value' | 'reference' | 'requests'> {
   const shown = (tally: Tally): number => (countsFaults(rate) ? 1 - rateOf(tally) : rateOf(tally));
   const tally = pooled(run, rate);
@@ -96,7 +96,7 @@ function rateFigures(
 /** The runs of windows in a row that look bad, each with the window by which it has become certain. */
 function provenRuns(
   windows: readonly Window[],
-  looksBad: (cell: Cell) => boolean,
+  looksBad: (cell: RequestTally) => boolean,
   isCertain: (run: readonly Window[]) => boolean,
 ): { run: Window[]; raised: Window }[] {
   const runs: Window[][] = [[]];
@@ -129,7 +129,7 @@ function outages({ usual, alpha }: Watch, windows: readonly Window[]): (Alarm & 
 }
 
 function drifts(watch: Watch, rate: Rate, given: readonly Window[]): Alarm[] {
-  const usual = (watch.usual as Cell).tallies[rate];
+  const usual = (watch.usual as RequestTally).tallies[rate];
   const level = levelOf(usual, watch.alpha);
   const windows = given.filter(({ cell }) => cell.tallies[rate].trials > 0);
   const tallies = windows.map(({ cell }) => cell.tallies[rate]);
@@ -154,7 +154,7 @@ function drifts(watch: Watch, rate: Rate, given: readonly Window[]): Alarm[] {
   }
 }
 
-function costOf(cells: readonly Cell[]): { count: number; mean: number; noise: number } {
+function costOf(cells: readonly RequestTally[]): { count: number; mean: number; noise: number } {
   const [count = 0, total = 0, squares = 0] = (['count', 'sum', 'squares'] as const).map((part) =>
     sum(cells.map(({ cost }) => cost[part])),
   );
@@ -171,7 +171,7 @@ function costJumps({ usual }: Watch, given: readonly Window[]): Alarm[] {
     const { count, mean, noise } = costIn(run);
     return count >= LEAST_REQUESTS && mean - before.mean > COST_CERTAINTY * Math.hypot(noise, before.noise);
   };
-  const isDear = (cell: Cell): boolean => costOf([cell]).mean > COST_JUMP * before.mean * (1 - SLACK);
+  const isDear = (cell: RequestTally): boolean => costOf([cell]).mean > COST_JUMP * before.mean * (1 - SLACK);
   return provenRuns(windows, isDear, isCertain).map(({ run, raised }) => ({
     rule: 'cost',
     ...spanOf(run, raised, windows, 'costPerRequest'),
@@ -182,10 +182,10 @@ function costJumps({ usual }: Watch, given: readonly Window[]): Alarm[] {
 }
 
 /** The total keeps half of the chance of a false alarm, and the slices share the rest. */
-export function watchesOf(traffic: Traffic, reference: Traffic | undefined, rates: readonly Rate[]): Watch[] {
-  const enough = (track: Track | undefined): Cell | undefined =>
+export function planWatches(traffic: Traffic, reference: Traffic | undefined, rates: readonly Rate[]): Watch[] {
+  const enough = (track: SliceTallies | undefined): RequestTally | undefined =>
     track && track.total.requests >= LEAST_REQUESTS ? track.total : undefined;
-  const watch = (track: Track, alpha: number, slice?: string): Watch => {
+  const watch = (track: SliceTallies, alpha: number, slice?: string): Watch => {
     // A new model or prompt has no past of its own, and must be as good as all that it replaces.
     const usual = enough(slice === undefined ? undefined : reference?.slices.get(slice)) ?? enough(reference?.all);
     const known = (rate: Rate): boolean =>
@@ -199,7 +199,7 @@ export function watchesOf(traffic: Traffic, reference: Traffic | undefined, rate
   ];
 }
 
-export function alarmsOf(watch: Watch): Alarm[] {
+export function raiseAlarms(watch: Watch): Alarm[] {
   const windows: Window[] = watch.track.timeline();
   const untimed = watch.track.windows.get(undefined);
   const groups = untimed ? [windows, [{ cell: untimed }]] : [windows];

@@ -10,9 +10,9 @@ import {
   type TrafficStatus,
 } from '../../model/monitoring.ts';
 import { rateOf, sum } from '../../stats/summary.ts';
-import { alarmsOf, detectableFall, OUTAGE_RATE, type Watch, watchesOf } from './alarms.ts';
+import { detectableFall, OUTAGE_RATE, planWatches, raiseAlarms, type Watch } from './alarms.ts';
 import type { Traffic } from './cells.ts';
-import { type Gap, gapsIn, unusualSilence } from './silence.ts';
+import { gapsIn, type Silence, unusualSilence } from './silence.ts';
 
 /** With more than this share of the traffic unread or ungraded, the rest may not stand for it. */
 const MOST_UNSEEN = 0.1;
@@ -25,7 +25,7 @@ export interface Observed {
 }
 
 /** The rates that the user asked checks for, and that may raise an alarm. */
-export interface Asked {
+export interface WantedRates {
   rates: readonly Rate[];
   /** Those that are measured on a sample. */
   sampled: readonly Rate[];
@@ -35,7 +35,7 @@ export interface Asked {
   now?: number;
 }
 
-function hasGaps({ traffic, skipped }: Observed, { rates, sampled, unjudged = 0 }: Asked): boolean {
+function hasGaps({ traffic, skipped }: Observed, { rates, sampled, unjudged = 0 }: WantedRates): boolean {
   const { requests, tallies } = traffic.all.total;
   const unread = (skipped.damaged?.count ?? 0) + (skipped.unknown?.count ?? 0);
   const untimed = traffic.all.windows.get(undefined)?.requests ?? 0;
@@ -47,7 +47,7 @@ function hasGaps({ traffic, skipped }: Observed, { rates, sampled, unjudged = 0 
   return unread + untimed > MOST_UNSEEN * (requests + unread) || (answers > 0 && rates.some(lacksGrades));
 }
 
-function gapNotes({ traffic, textless }: Observed, gaps: readonly Gap[], windowMs: number): TrafficNote[] {
+function gapNotes({ traffic, textless }: Observed, gaps: readonly Silence[], windowMs: number): TrafficNote[] {
   const { total, windows } = traffic.all;
   const unpriced = total.cost.count > 0 ? total.tallies.successRate.passes - total.cost.count : 0;
   const counts = {
@@ -80,15 +80,15 @@ function comparisonNotes([whole, ...parts]: Watch[], reference: Traffic, rates: 
 export function assess(
   current: Observed,
   reference: Observed | undefined,
-  asked: Asked,
+  asked: WantedRates,
   windowMs: number,
 ): Pick<Monitoring, 'status' | 'detectableFall' | 'silence' | 'notes'> & { alarms: Alarm[] } {
   const rates = RATES.filter((rate) => asked.rates.includes(rate) || (rate !== 'validRate' && rate !== 'judgedRate'));
-  const watches = watchesOf(current.traffic, reference?.traffic, rates);
+  const watches = planWatches(current.traffic, reference?.traffic, rates);
   const latest = current.traffic.all.timeline().at(-1)?.start ?? 0;
   // A slice that is no longer served, such as an old prompt, has a last window of its own.
   const alarms = watches
-    .flatMap(alarmsOf)
+    .flatMap(raiseAlarms)
     .map((alarm) => ({ ...alarm, ongoing: alarm.ongoing && (alarm.end ?? latest) >= latest - windowMs }));
   const main = rates.filter((rate) => rate === 'successRate' || rate === 'validRate');
   const falls = main.map((rate) => detectableFall(watches[0] as Watch, rate));

@@ -7,8 +7,8 @@ import {
   type Figures,
   RATES,
   type Rate,
-  type Series,
   type TrafficMeasure,
+  type TrafficSeries,
 } from '../../model/monitoring.ts';
 import { quantile, rateOf, type Tally } from '../../stats/summary.ts';
 
@@ -22,10 +22,13 @@ const MAX_WINDOWS = 10_000;
 const LONGEST_LISTED_GAP = 72;
 const SUMS = ['inputTokens', 'outputTokens', 'costUsd'] as const;
 
-export type Usage = Partial<Record<(typeof SUMS)[number] | 'latencyMs', number>> & { calls: number; failed: boolean };
+export type RequestUsage = Partial<Record<(typeof SUMS)[number] | 'latencyMs', number>> & {
+  calls: number;
+  failed: boolean;
+};
 
 /** The requests of one window, or of all. In each tally a pass is the good outcome. */
-export class Cell {
+export class RequestTally {
   requests = 0;
   calls = 0;
   readonly tallies = Object.fromEntries(RATES.map((rate) => [rate, { passes: 0, trials: 0 }])) as Record<Rate, Tally>;
@@ -36,7 +39,7 @@ export class Cell {
   readonly #sums: Partial<Record<(typeof SUMS)[number], number>> = {};
   readonly #latencies: number[] = [];
 
-  add(usage: Usage, example: () => Example): void {
+  add(usage: RequestUsage, example: () => Example): void {
     const { costUsd, latencyMs, failed } = usage;
     this.requests++;
     this.calls += usage.calls;
@@ -86,31 +89,31 @@ export function dearestFirst(a: Example, b: Example): number {
 }
 
 /** All of the traffic, or one slice of it. */
-export class Track {
-  readonly total = new Cell();
+export class SliceTallies {
+  readonly total = new RequestTally();
   /** By the time at which each starts. Requests with no time are under `undefined`. */
-  readonly windows = new Map<number | undefined, Cell>();
+  readonly windows = new Map<number | undefined, RequestTally>();
 
-  cellAt(start: number | undefined): Cell {
-    const cell = this.windows.get(start) ?? new Cell();
+  cellAt(start: number | undefined): RequestTally {
+    const cell = this.windows.get(start) ?? new RequestTally();
     this.windows.set(start, cell);
     return cell;
   }
 
   /** The windows that have requests, oldest first. */
-  timeline(): { start: number; cell: Cell }[] {
+  timeline(): { start: number; cell: RequestTally }[] {
     return [...this.windows]
       .flatMap(([start, cell]) => (start === undefined ? [] : { start, cell }))
       .sort((a, b) => a.start - b.start);
   }
 
   /** With `windowMs`, the empty windows in between are listed too. */
-  series(windowMs?: number): Series {
+  series(windowMs?: number): TrafficSeries {
     const windows = this.timeline().flatMap(({ start, cell }, index, all) => {
       const gap = windowMs ? ((all[index + 1]?.start ?? start) - start) / windowMs - 1 : 0;
       const empty = Array.from({ length: gap > LONGEST_LISTED_GAP ? 0 : gap }, (_, step) => ({
         start: start + (step + 1) * (windowMs ?? 0),
-        ...new Cell().figures(),
+        ...new RequestTally().figures(),
       }));
       return [{ start, ...cell.figures() }, ...empty];
     });
@@ -120,8 +123,8 @@ export class Track {
 
 /** One period of traffic. */
 export class Traffic {
-  readonly all = new Track();
-  readonly slices = new Map<string, Track>();
+  readonly all = new SliceTallies();
+  readonly slices = new Map<string, SliceTallies>();
   period: [first: number, last: number] | undefined;
   readonly #windowMs: number;
 
@@ -130,18 +133,18 @@ export class Traffic {
   }
 
   /** Every cell that a request at this time and in these slices counts in. */
-  cellsFor(time: number | undefined, slices: readonly string[] = []): Cell[] {
+  cellsFor(time: number | undefined, slices: readonly string[] = []): RequestTally[] {
     const start = time === undefined ? undefined : Math.floor(time / this.#windowMs) * this.#windowMs;
     if (time !== undefined)
       this.period = [Math.min(time, this.period?.[0] ?? time), Math.max(time, this.period?.[1] ?? time)];
-    for (const slice of slices) if (!this.slices.has(slice)) this.slices.set(slice, new Track());
+    for (const slice of slices) if (!this.slices.has(slice)) this.slices.set(slice, new SliceTallies());
     if (this.slices.size > MAX_SLICES)
       throw new InputError(`--by gives more than the limit of ${MAX_SLICES} slices. Choose a field with fewer values.`);
     if (this.all.windows.size > MAX_WINDOWS)
       throw new InputError(
         `The traffic fills more than the limit of ${MAX_WINDOWS} windows. Give a longer --window, or --since.`,
       );
-    return [this.all, ...slices.map((slice) => this.slices.get(slice) as Track)].flatMap((track) => [
+    return [this.all, ...slices.map((slice) => this.slices.get(slice) as SliceTallies)].flatMap((track) => [
       track.total,
       track.cellAt(start),
     ]);

@@ -9,7 +9,7 @@ import { logFiles } from '../files.ts';
 import type { Mapping } from '../formats/call-log.ts';
 import { questionIn } from '../incident.ts';
 import { countSkip, requestsIn } from '../read.ts';
-import { labelOf, type Request } from '../request.ts';
+import { type Request, readLabel } from '../request.ts';
 import { assess, type Observed } from './assess.ts';
 import { Traffic } from './cells.ts';
 import { type Judging, type Period, Validity } from './validity.ts';
@@ -43,7 +43,7 @@ function shown(text: string): string {
 
 function slicesOf(request: Request, fields: readonly string[], names: Map<string, string>): string[] {
   const slices = fields.flatMap((field) => {
-    const values = toList(labelOf(request, field) ?? [])
+    const values = toList(readLabel(request, field) ?? [])
       .map(asText)
       .filter(Boolean);
     return (values.length > 0 ? values : [NO_VALUE]).map((value) => {

@@ -1,20 +1,20 @@
 // Times with no request at all. A service that is down often logs nothing, so its rates look as good as ever.
 import { LEAST_REQUESTS } from '../../model/monitoring.ts';
 import { sum } from '../../stats/summary.ts';
-import type { Track } from './cells.ts';
+import type { SliceTallies } from './cells.ts';
 
-export type Gap = [from: number, to: number];
+export type Silence = [from: number, to: number];
 
 /** Each run of whole windows that are empty, between the requests and from the last one to `now`. */
-export function gapsIn(track: Track, windowMs: number, now = -Infinity): Gap[] {
+export function gapsIn(track: SliceTallies, windowMs: number, now = -Infinity): Silence[] {
   const starts = track.timeline().map(({ start }) => start);
   return starts
-    .map((start, index): Gap => [start + windowMs, starts[index + 1] ?? Math.floor(now / windowMs) * windowMs])
+    .map((start, index): Silence => [start + windowMs, starts[index + 1] ?? Math.floor(now / windowMs) * windowMs])
     .filter(([from, to]) => to > from);
 }
 
 /** Whether some stretch of this length has few requests. The first and last windows may be partial, and are left out. */
-function hasLull(track: Track, length: number): boolean {
+function hasLull(track: SliceTallies, length: number): boolean {
   const timeline = track.timeline();
   const last = timeline.at(-1)?.start ?? 0;
   return timeline.some(({ start }, index) => {
@@ -25,7 +25,7 @@ function hasLull(track: Track, length: number): boolean {
 }
 
 /** The longest gap, unless the reference was about as quiet for as long, as it may be at night. */
-export function unusualSilence(gaps: readonly Gap[], reference: Track): Gap | undefined {
+export function unusualSilence(gaps: readonly Silence[], reference: SliceTallies): Silence | undefined {
   const [longest] = gaps.toSorted((a, b) => b[1] - b[0] - (a[1] - a[0]));
   if (!longest || reference.total.requests < LEAST_REQUESTS) return undefined;
   return hasLull(reference, longest[1] - longest[0]) ? undefined : longest;

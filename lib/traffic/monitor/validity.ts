@@ -14,12 +14,12 @@ import type {
 import { NO_SPEND } from '../../model/spend.ts';
 import { stepsFrom } from '../../model/steps.ts';
 import { thinkingIn, withoutThinking } from '../../model/thinking.ts';
-import type { Grader } from '../../promptfoo/runner/load.ts';
+import type { AnswerGrader } from '../../promptfoo/runner/load.ts';
 import { sumKnown } from '../../stats/summary.ts';
 import { scrub } from '../../text/personal/scrub.ts';
 import { questionIn } from '../incident.ts';
 import type { Request } from '../request.ts';
-import type { Cell } from './cells.ts';
+import type { RequestTally } from './cells.ts';
 
 /** Promptfoo keeps the rows of a batch in memory, and each batch costs it a start. */
 const BATCH = { answers: 500, characters: 8_000_000 };
@@ -38,7 +38,7 @@ export type Period = 'current' | 'reference';
 interface Pending {
   period: Period;
   answer: RecordedAnswer;
-  cells: readonly Cell[];
+  cells: readonly RequestTally[];
   example: Example;
 }
 
@@ -81,14 +81,14 @@ export class Validity {
   readonly sampled: Rate[] = [];
   /** The share of the sample that the judges failed to grade. What a cap on cost leaves is a smaller sample, and no failure. */
   unjudged = 0;
-  readonly #grader: Grader;
+  readonly #grader: AnswerGrader;
   readonly #judging: Required<Judging> | undefined;
   readonly #samples: Record<Period, (Pending & { rank: number })[]> = { current: [], reference: [] };
   readonly #ungraded = { kind: 'ungraded' as const, count: 0, reason: '' };
   #batch: Pending[] = [];
   #characters = 0;
 
-  constructor(grader: Grader, suite: string, { sample, maxCost }: Judging) {
+  constructor(grader: AnswerGrader, suite: string, { sample, maxCost }: Judging) {
     const { free, judges, leftOut } = grader.checks;
     const judged = judges.length > 0 && (sample ?? maxCost) !== undefined;
     const unpaid = judged ? [] : judges.map((name) => ({ name, reason: 'no_sample' as const }));
@@ -114,7 +114,7 @@ export class Validity {
     this.sampled.push(this.judgedRate);
   }
 
-  async add(request: Request, period: Period, cells: readonly Cell[], example: Example): Promise<void> {
+  async add(request: Request, period: Period, cells: readonly RequestTally[], example: Example): Promise<void> {
     const pending = { period, answer: recorded(request), cells, example };
     if (this.#judging) {
       const sample = this.#samples[period];

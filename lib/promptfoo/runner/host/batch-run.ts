@@ -1,33 +1,26 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { ApiProvider, EvaluateOptions, EvaluateResult, ProviderResponse, TestCase } from 'promptfoo';
 import { asObject } from '../../../core/json.ts';
-import { installMeter } from '../../../gateway/meter.ts';
 import { ownSeed } from '../../../gateway/seed.ts';
-import type { Halt } from '../../../model/draw.ts';
-import type { Spend } from '../../../model/spend.ts';
 import { type RepeatContext, repeatOf } from '../../plugin/repeat.ts';
-import { gradersOf } from '../../results/checks.ts';
+import { readGraders } from '../../results/checks.ts';
 import { Decoder } from '../../results/decode.ts';
 import { spendOfResponse } from '../../results/spend.ts';
-import { fatalFaultOf } from '../../results/stamp.ts';
+import { findFatalFault } from '../../results/stamp.ts';
 import type { Plan } from '../plan.ts';
-import { type Batch, columnsOf, type Job, providersOf, rowKey } from '../protocol.ts';
-import { CallMeter, never } from './call-meter.ts';
-import type { Step } from './dry-run.ts';
+import { type Batch, batchColumns, batchProviders, type Job, rowKey } from '../protocol.ts';
+import { type CallMeter, never } from './call-meter.ts';
+import type { ExpandedTest } from './dry-run.ts';
 import { evaluateLoaded, type LoadedSuite } from './evaluate.ts';
-import { graderOf, isOwnProvider, isProvider } from './providers.ts';
+import { findGrader, isOwnProvider, isProvider } from './providers.ts';
 import { tracingOfBatch } from './tracing.ts';
 
-/** How long calls that are already out may take to come back. Someone who pressed Ctrl-C is waiting. */
-const GRACE_MS = { interrupted: 5000, other: 120_000 };
-const POLL_MS = 20;
 /** When a check opens with this many cases of nothing but errors, the suite is at fault, and the rest is not paid for. */
 const HOPELESS_CASES = 8;
 const PROMPT_ID = 'avalai-prompt-';
 
-export interface Loaded {
+export interface PlannedSuite {
   suite: LoadedSuite;
-  steps: readonly Step[];
+  steps: readonly ExpandedTest[];
   plan: Plan;
   options: EvaluateOptions;
 }
@@ -57,7 +50,7 @@ export class BatchRun {
   /** Promptfoo's rows, kept only for the suite's own hooks. */
   results: unknown[] = [];
   readonly #batch: Batch;
-  readonly #loaded: Loaded;
+  readonly #loaded: PlannedSuite;
   readonly #meter: CallMeter;
   readonly #columns: (number | undefined)[];
   /** The job behind each of Promptfoo's test indexes. */
@@ -66,50 +59,20 @@ export class BatchRun {
   readonly #broken = new Set<string>();
   /** Undefined once any trial has been graded. */
   #erroredTests: Set<number> | undefined;
-  #unwritten = 0;
-  #deadline = Infinity;
-  readonly #finished = new AbortController();
 
-  constructor(batch: Batch, loaded: Loaded, onSpend: (spent: Spend) => void) {
+  constructor(batch: Batch, loaded: PlannedSuite, meter: CallMeter) {
     this.#batch = batch;
     this.#loaded = loaded;
-    this.#meter = new CallMeter(batch, onSpend);
-    this.#columns = columnsOf(batch.jobs, loaded.plan);
+    this.#meter = meter;
+    this.#columns = batchColumns(batch.jobs, loaded.plan);
     this.#jobs = batch.jobs.flatMap((job) => Array<Job>(job.repeat).fill(job));
     this.#erroredTests = batch.opening ? new Set() : undefined;
   }
 
-  stop(halt: Halt): void {
-    this.#meter.halt = halt.reason === 'interrupted' ? halt : (this.#meter.halt ?? halt);
-    this.#deadline = Math.min(
-      this.#deadline,
-      Date.now() + GRACE_MS[halt.reason === 'interrupted' ? halt.reason : 'other'],
-    );
-  }
-
-  /** Promptfoo has no way to end a run and keep the calls in flight, so a halted run is left waiting for ever. */
-  async run(): Promise<Halt | undefined> {
-    installMeter(this.#meter);
-    const finished = this.#finished;
-    const ended = this.#evaluate().then(() => (this.#meter.halt?.reason === 'fatal' ? this.#meter.halt : undefined));
-    return Promise.race([ended, this.#drained(finished.signal)]).finally(() => finished.abort());
-  }
-
-  async #drained(signal: AbortSignal): Promise<Halt | undefined> {
-    const meter = this.#meter;
-    while (!signal.aborted) {
-      await sleep(POLL_MS);
-      if (!meter.halt) continue;
-      this.stop(meter.halt);
-      if ((meter.inFlight === 0 && meter.waiting >= this.#unwritten) || Date.now() > this.#deadline) break;
-    }
-    return meter.halt;
-  }
-
-  async #evaluate(): Promise<void> {
+  async evaluate(): Promise<void> {
     const { suite, steps, plan, options } = this.#loaded;
     const { jobs, description, rowsFile, inOrder, maxConcurrency = options.maxConcurrency } = this.#batch;
-    const tests = jobs.map((job) => this.#testFor(job, (steps[job.test] as Step).test));
+    const tests = jobs.map((job) => this.#testFor(job, (steps[job.test] as ExpandedTest).test));
     for (const provider of [...suite.providers, ...tests.map((test) => test.provider).filter(isProvider)])
       this.#watch(provider);
     const used = new Set(plan.columns.map(({ place }) => place[1]));
@@ -118,7 +81,7 @@ export class BatchRun {
     await evaluateLoaded(
       {
         ...suite,
-        providers: providersOf(jobs, plan).map((index) => suite.providers[index] as ApiProvider),
+        providers: batchProviders(jobs, plan).map((index) => suite.providers[index] as ApiProvider),
         prompts: suite.prompts.flatMap((prompt, place) =>
           used.has(place) ? [{ ...prompt, id: PROMPT_ID + place }] : [],
         ),
@@ -128,7 +91,6 @@ export class BatchRun {
         defaultTest: { options: { provider } } as TestCase,
       },
       {
-        beforeEach: (test) => this.#before(test),
         afterEach: (result) => this.#after(result),
         afterAll: (results) => {
           if (suite.extensions.length > 0) this.results = results;
@@ -139,8 +101,7 @@ export class BatchRun {
         ...options,
         maxConcurrency: inOrder || options.delay ? 1 : maxConcurrency,
         progressCallback: (_done, _total, _index, { testIdx, promptIdx }) => {
-          this.#unwritten--;
-          this.#meter.running.delete(this.#batch.trials[rowKey(testIdx, this.#columns[promptIdx])] ?? '');
+          this.#meter.endRow(this.#batch.trials[rowKey(testIdx, this.#columns[promptIdx])] ?? '');
         },
       },
     );
@@ -171,18 +132,18 @@ export class BatchRun {
       // A provider of the suite may also serve as a grader.
       if (!context || trial === undefined || asObject(context).isGrading)
         return original.call(provider, prompt, context, options);
+      await this.#meter.beginRow(trial);
       const repeat = inRepeat(context, this.#batch.repeats[rowKey(testIdx, column)], provider);
       const answer = () => original.call(provider, prompt, repeat, options);
       if (
         plan.tests[this.#jobs[testIdx ?? 0]?.test ?? 0]?.reads.some((state) => this.#broken.has(`${column} ${state}`))
       )
         return { error: 'An earlier test that this one builds on ended in an error.' };
-      this.#meter.running.add(trial);
       const response = await (isOwnProvider(provider) && asObject(provider).metered
         ? this.#meter.metered(trial, answer)
         : this.#meter.unmetered(trial, answer, (given) => spendOfResponse(asObject(given))));
       // Stopping a check ends its programs. Such a trial gets no row, so `--resume` runs it again.
-      if (response.error && (this.#finished.signal.aborted || this.#meter.halt?.reason === 'interrupted'))
+      if (response.error && (this.#meter.isOver || this.#meter.halt?.reason === 'interrupted'))
         await this.#meter.waitFor(never);
       // Whatever such a program spent went past the meter.
       if (response.metadata?.unrecorded === true) this.#meter.record({ unpriced: 1 });
@@ -190,27 +151,21 @@ export class BatchRun {
     };
   }
 
-  async #before(test: TestCase): Promise<TestCase> {
-    if (this.#meter.halt) await never();
-    this.#unwritten++;
-    return test;
-  }
-
   #after(result: EvaluateResult): void {
     const row = asObject(result);
     const test = this.#jobs[result.testIdx]?.test ?? 0;
     // A grader of another kind cannot be metered, and tells its calls only here.
-    for (const { assertion, calls, unnamed } of gradersOf(row))
-      if (unnamed && !isOwnProvider(graderOf(assertion, result.testCase, this.#loaded.suite)))
+    for (const { assertion, calls, unnamed } of readGraders(row))
+      if (unnamed && !isOwnProvider(findGrader(assertion, result.testCase, this.#loaded.suite)))
         this.#meter.record({ calls });
     if (result.response?.output === undefined || result.response.error)
       for (const state of this.#loaded.plan.tests[test]?.feeds ?? [])
         this.#broken.add(`${this.#columns[result.promptIdx]} ${state}`);
-    const message = fatalFaultOf(row);
-    if (message) this.stop({ reason: 'fatal', message });
+    const message = findFatalFault(row);
+    if (message) this.#meter.stop({ reason: 'fatal', message });
     const isSpared = this.#batch.spared.includes(this.#columns[result.promptIdx] ?? -1);
     if (!this.#erroredTests || isSpared || this.#jobs[result.testIdx]?.leadUp) return;
     if (new Decoder().decode(row).outcome !== 'error') this.#erroredTests = undefined;
-    else if (this.#erroredTests.add(test).size >= HOPELESS_CASES) this.stop({ reason: 'errors' });
+    else if (this.#erroredTests.add(test).size >= HOPELESS_CASES) this.#meter.stop({ reason: 'errors' });
   }
 }

@@ -15,18 +15,19 @@ import {
   toList,
 } from '../../../core/json.ts';
 import { withoutSecrets } from '../../../core/secrets.ts';
-import { folderOf, wordsOf } from '../../plugin/app-config.ts';
-import { caseOf } from '../../results/identity.ts';
+import type { Rewrite } from '../../../model/rewrite.ts';
+import { commandWords, programFolder } from '../../plugin/app-config.ts';
+import { readCase } from '../../results/identity.ts';
 import { RATING_FIELDS } from '../../results/review.ts';
-import { providerEntry, settingsOf } from '../../results/settings.ts';
+import { describeSettings, providerEntry } from '../../results/settings.ts';
 import type { Plan, PlannedColumn, PlannedModel } from '../plan.ts';
 import type { Start } from '../protocol.ts';
-import type { Step } from './dry-run.ts';
+import type { ExpandedTest } from './dry-run.ts';
 import type { LoadedSuite } from './evaluate.ts';
-import { linksOf } from './links.ts';
-import { modelsOf } from './models.ts';
-import { contentsOf, filesNamedBy, filesOfCommand, isCode } from './named-files.ts';
-import { isApp, isOwnProvider, isProvider, nameOf } from './providers.ts';
+import { findLinks } from './links.ts';
+import { listModels } from './models.ts';
+import { filesNamedBy, filesOfCommand, isCode, readContents } from './named-files.ts';
+import { isApp, isOwnProvider, isProvider, providerName } from './providers.ts';
 
 /** Metadata that no trial reads. A person may edit it between a check and its `--resume`. */
 const NOTES = new Set([
@@ -56,7 +57,7 @@ function plain(value: unknown, above: readonly unknown[] = []): unknown {
   if (above.includes(value) || above.length > 2 * MAX_DEPTH) return undefined;
   const inner = (entry: unknown): unknown => plain(entry, [...above, value]);
   if (isProvider(value))
-    return settingsOf({ id: value.id(), config: inner(value.config), transform: inner(value.transform) });
+    return describeSettings({ id: value.id(), config: inner(value.config), transform: inner(value.transform) });
   return Array.isArray(value) ? value.map(inner) : mapValues(value as JsonObject, inner);
 }
 
@@ -78,7 +79,7 @@ function providerOptions(suite: LoadedSuite, config: JsonObject, added: number):
       source,
       transform,
       inputs,
-      config: { ...asObject(entry.config), ...provider.config },
+      config: { ...asObject(entry.config), ...provider.config, ...asObject(asObject(provider).rewrite) },
     };
     return asObject(plain(options));
   });
@@ -86,7 +87,7 @@ function providerOptions(suite: LoadedSuite, config: JsonObject, added: number):
 
 function plannedColumns(
   suite: LoadedSuite,
-  steps: readonly Step[],
+  steps: readonly ExpandedTest[],
   options: readonly JsonObject[],
 ): Omit<PlannedColumn, 'fingerprint'>[] {
   const numbered = (names: readonly string[]): string[] =>
@@ -96,19 +97,19 @@ function plannedColumns(
     });
   const places = [...new Map(steps.flatMap((step) => step.places.map((place) => [String(place), place]))).values()];
   const prompts = numbered(suite.prompts.map(({ label }) => label));
-  const providers = numbered(suite.providers.map(nameOf));
+  const providers = numbered(suite.providers.map(providerName));
   return places
     .sort((a, b) => a[0] - b[0] || a[1] - b[1])
     .map((place) => {
       const { raw, config } = suite.prompts[place[1]] as Prompt;
       // Two providers may share a label when each has its own prompts, and then they are one provider.
-      const name = nameOf(suite.providers[place[0]] as ApiProvider);
+      const name = providerName(suite.providers[place[0]] as ApiProvider);
       const rivals = places.filter(
         ([provider, prompt]) =>
-          prompt === place[1] && provider < place[0] && nameOf(suite.providers[provider] as ApiProvider) === name,
+          prompt === place[1] && provider < place[0] && providerName(suite.providers[provider] as ApiProvider) === name,
       );
       const promptConfig = Object.keys(config ?? {}).length > 0 ? plain(config) : undefined;
-      const settings = settingsOf({ ...options[place[0]], promptConfig });
+      const settings = describeSettings({ ...options[place[0]], promptConfig });
       return {
         provider: rivals.length > 0 ? (providers[place[0]] ?? name) : name,
         prompt: prompts[place[1]] ?? '',
@@ -119,15 +120,15 @@ function plannedColumns(
     });
 }
 
-function references({ providers }: LoadedSuite, swapped: ReadonlyMap<number, string>): Plan['providers'] {
+function references({ providers }: LoadedSuite, rewrites: ReadonlyMap<number, Rewrite>): Plan['providers'] {
   return providers.map((provider, place) => {
-    const reference = nameOf(provider);
+    const reference = providerName(provider);
     const picks = (name: string): boolean =>
       `${name}:`.startsWith(reference.endsWith('*') ? reference.slice(0, -1) : `${reference}:`);
     const lookalikes = providers.flatMap((other, index) =>
-      other !== provider && (picks(nameOf(other)) || picks(other.id())) ? [index] : [],
+      other !== provider && (picks(providerName(other)) || picks(other.id())) ? [index] : [],
     );
-    return { reference, lookalikes, swappedModel: swapped.get(place) };
+    return { reference, lookalikes, rewrite: rewrites.get(place) };
   });
 }
 
@@ -142,25 +143,25 @@ function keyInEnv(envs: readonly unknown[], models: readonly PlannedModel[]): st
 
 export function describeSuite(
   suite: LoadedSuite,
-  steps: readonly Step[],
+  steps: readonly ExpandedTest[],
   config: JsonObject,
   { root, home }: Start,
-  swapped: ReadonlyMap<number, string> = new Map(),
+  rewrites: ReadonlyMap<number, Rewrite> = new Map(),
 ): Plan {
   const folder = resolve(suite.basePath ?? '.');
   const moved = <T>(value: T, to: string): T =>
     mapLeaves(value, (leaf) => (typeof leaf === 'string' ? leaf.replaceAll(`${root}/`, () => to) : leaf)) as T;
   // Shards of one check may run in different folders.
   const stampOf = (value: unknown): string => fingerprint(withoutLocalPort(canonicalJson(moved(value, ''))));
-  const options = providerOptions(suite, config, swapped.size);
+  const options = providerOptions(suite, config, rewrites.size);
   const columns = plannedColumns(suite, steps, options);
-  const links = linksOf(suite, steps);
+  const links = findLinks(suite, steps);
   const replays = suite.providers.some((provider) => provider.id() === 'avalai:replay');
   const tests = steps.map(({ test }) => asObject(plain(test)));
 
   const apps = [...suite.providers, ...steps.map(({ test }) => test.provider).filter(isProvider)]
     .filter(isApp)
-    .map((app) => ({ words: wordsOf(app.config), folder: folderOf(app.config) }));
+    .map((app) => ({ words: commandWords(app.config), folder: programFolder(app.config) }));
   const appWords = new Set(apps.flatMap(({ words }) => words));
   const named = (values: unknown): string[] =>
     [...new Set(asStrings(leaves(values)))].flatMap((text) => (appWords.has(text) ? [] : filesNamedBy(text, folder)));
@@ -179,7 +180,7 @@ export function describeSuite(
       leaves(tests.map(({ vars }) => Object.values(asObject(vars)).filter((value) => !isObject(value)))),
     ).filter((text) => text.startsWith('file://')),
   );
-  const models = modelsOf(suite, steps);
+  const models = listModels(suite, steps);
   const switches = Object.entries(process.env)
     .filter(([name]) => SWITCHES.test(name))
     .sort();
@@ -190,13 +191,13 @@ export function describeSuite(
       ...moved(column, `${home}/`),
       fingerprint: stampOf([column.settings, column.template]),
     })),
-    providers: references(suite, swapped),
+    providers: references(suite, rewrites),
     tests: tests.map((test, index) => {
       const metadata = asObject(test.metadata);
       const read = Object.entries(metadata).filter(([name]) => !NOTES.has(name) || (name === 'sample' && replays));
       return {
-        case: caseOf(moved(test, `${home}/`)),
-        columns: (steps[index] as Step).places.map((place) =>
+        case: readCase(moved(test, `${home}/`)),
+        columns: (steps[index] as ExpandedTest).places.map((place) =>
           columns.findIndex((column) => String(column.place) === String(place)),
         ),
         repeat: asNumber(asObject(test.options).repeat),
@@ -210,7 +211,7 @@ export function describeSuite(
         inputBytes: Buffer.byteLength(JSON.stringify(test.vars ?? '').replace(/data:[^"]*/g, '')),
       };
     }),
-    files: contentsOf(
+    files: readContents(
       [...running, ...apps.flatMap((app) => filesOfCommand(app.words, app.folder)), ...grading, ...variables],
       folder,
       apps.map((app) => app.folder),
@@ -220,7 +221,7 @@ export function describeSuite(
       [...running, ...variables].some(isCode) ||
       options.some(({ id, source }) => /^(exec|package):/.test(String(source ?? id))),
     fingerprint: stampOf([
-      settingsOf({ config: suite.env }),
+      describeSettings({ config: suite.env }),
       process.env.AVALAI_BASE_URL,
       process.env.AVALAI_EVAL_MODEL,
       switches,

@@ -2,7 +2,7 @@ import type { ApiProvider, TestCase } from 'promptfoo';
 import { evaluateLoaded, type LoadedSuite } from './evaluate.ts';
 
 /** A test as Promptfoo would run it, and the providers and prompts, by their places, that it would run it on. */
-export interface Step {
+export interface ExpandedTest {
   test: TestCase;
   places: [provider: number, prompt: number][];
 }
@@ -11,8 +11,8 @@ export interface Step {
  * Asks Promptfoo what it would run, by letting it run with a recorder in place of every provider, prompt and
  * assertion. So scenarios, defaults, list variables and filters mean what they mean to Promptfoo.
  */
-export async function dryRun(suite: LoadedSuite): Promise<Step[]> {
-  const steps = new Map<unknown, Step>();
+export async function dryRun(suite: LoadedSuite): Promise<ExpandedTest[]> {
+  const steps = new Map<unknown, ExpandedTest>();
   let latest: TestCase = {};
   const recorder: ApiProvider = {
     id: () => 'avalai:dry-run',

@@ -1,33 +1,20 @@
 // Grades recorded answers with a suite's checks.
 
 import { devNull } from 'node:os';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { ApiProvider, EvaluateResult, ProviderResponse, TestCase } from 'promptfoo';
 import { asObject, type JsonObject, withoutUndefined } from '../../../core/json.ts';
-import { installMeter } from '../../../gateway/meter.ts';
 import { worstOutcome } from '../../../model/check.ts';
 import type { AnswerGrade, RecordedAnswer } from '../../../model/monitoring.ts';
-import { addSpend, NO_SPEND } from '../../../model/spend.ts';
 import { FINISH_REASONS } from '../../../wire/stop.ts';
 import { Decoder } from '../../results/decode.ts';
-import type { CallEntry, Graded, GradingOrder } from '../protocol.ts';
+import type { Graded, GradingOrder } from '../protocol.ts';
 import { CallMeter } from './call-meter.ts';
 import { evaluateLoaded, type LoadedSuite } from './evaluate.ts';
-import type { Selection } from './live-checks.ts';
-import { graderOf } from './providers.ts';
+import type { UsableChecks } from './live-checks.ts';
+import { findGrader } from './providers.ts';
 
-const POLL_MS = 20;
 /** With no time limit, Promptfoo may put off all grading to the end of a batch. */
 const TIME_LIMIT_MS = 600_000;
-
-class CountingMeter extends CallMeter {
-  added = NO_SPEND;
-
-  override record(entry: CallEntry): void {
-    super.record(entry);
-    this.added = addSpend(this.added, entry);
-  }
-}
 
 function responseOf({
   output,
@@ -77,13 +64,19 @@ function gradeOf(result: EvaluateResult): AnswerGrade {
 }
 
 /** It stands in for production, whose account and tools the checks use. */
-function replayer(suite: LoadedSuite, { inputs }: Selection, answers: readonly RecordedAnswer[]): ApiProvider {
+function replayer(
+  suite: LoadedSuite,
+  { inputs }: UsableChecks,
+  answers: readonly RecordedAnswer[],
+  meter: CallMeter,
+): ApiProvider {
   const model = (suite.providers.find(({ label }) => label === 'production') ?? suite.providers[0]) as ApiProvider;
   return {
     id: () => model.id(),
     config: model.config,
     transform: model.transform,
     async callApi(_prompt, context) {
+      await meter.beginRow(String(context?.testIdx));
       const answer = answers[context?.testIdx ?? 0] as RecordedAnswer;
       // Promptfoo runs the templates and loads the files that a variable names, so a user's words go in after that.
       for (const name of inputs.filter((path) => !path.includes('.')))
@@ -93,12 +86,17 @@ function replayer(suite: LoadedSuite, { inputs }: Selection, answers: readonly R
   };
 }
 
-export async function gradeAnswers(suite: LoadedSuite, selection: Selection, order: GradingOrder): Promise<Graded> {
+export async function gradeAnswers(
+  suite: LoadedSuite,
+  selection: UsableChecks,
+  order: GradingOrder,
+  interrupted: AbortSignal,
+): Promise<Graded> {
   const { answers, kind, caps, spent, maxConcurrency } = order;
   const defaults = asObject(suite.defaultTest) as TestCase;
   const { provider, transform, rubricPrompt } = defaults.options ?? {};
   const assertions = selection[kind].map((assertion) =>
-    assertion.provider ? { ...assertion, provider: graderOf(assertion, defaults, suite) } : assertion,
+    assertion.provider ? { ...assertion, provider: findGrader(assertion, defaults, suite) } : assertion,
   );
   // A threshold weighs all of the suite's checks, and means something else for a part of them.
   const isWhole = selection.leftOut.length === 0 && selection[kind === 'free' ? 'judges' : 'free'].length === 0;
@@ -113,40 +111,34 @@ export async function gradeAnswers(suite: LoadedSuite, selection: Selection, ord
   );
 
   const grades: Graded['grades'] = answers.map(() => null);
-  const meter = new CountingMeter({ caps, spent, kept: [], callsFile: devNull }, () => {});
-  installMeter(meter);
-  let finished = false;
-  const evaluated = evaluateLoaded(
-    {
-      ...suite,
-      providers: [replayer(suite, selection, answers)],
-      prompts: [{ raw: '{{ item.input }}', label: 'recorded' }],
-      providerPromptMap: {},
-      tests,
-      scenarios: undefined,
-      defaultTest: { options: { provider } } as TestCase,
-      derivedMetrics: undefined,
-      tracing: undefined,
-    },
-    {
-      beforeEach: (test) => test,
-      afterEach: (result) => {
-        const isBlind = assertions.some((assertion) => !canGrade(assertion, answers[result.testIdx] as RecordedAnswer));
-        grades[result.testIdx] = isBlind
-          ? { outcome: 'error', failed: [], reason: 'latency: it is not recorded' }
-          : gradeOf(result);
+  const meter = new CallMeter({ caps, spent, kept: [], callsFile: devNull }, () => {});
+  const evaluate = (): Promise<void> =>
+    evaluateLoaded(
+      {
+        ...suite,
+        providers: [replayer(suite, selection, answers, meter)],
+        prompts: [{ raw: '{{ item.input }}', label: 'recorded' }],
+        providerPromptMap: {},
+        tests,
+        scenarios: undefined,
+        defaultTest: { options: { provider } } as TestCase,
+        derivedMetrics: undefined,
+        tracing: undefined,
       },
-    },
-    {},
-    { maxConcurrency, timeoutMs: TIME_LIMIT_MS },
-  );
-  // A call over the cap never returns, so a halted run is left waiting once the calls that are out have come back.
-  const halted = async (): Promise<void> => {
-    while (!finished && !(meter.halt && meter.inFlight === 0)) await sleep(POLL_MS);
-    await sleep(POLL_MS);
-  };
-  await Promise.race([evaluated, halted()]).finally(() => {
-    finished = true;
-  });
-  return { grades, spent: addSpend(spent, meter.added), halt: meter.halt };
+      {
+        afterEach: (result) => {
+          const isBlind = assertions.some(
+            (assertion) => !canGrade(assertion, answers[result.testIdx] as RecordedAnswer),
+          );
+          grades[result.testIdx] = isBlind
+            ? { outcome: 'error', failed: [], reason: 'latency: it is not recorded' }
+            : gradeOf(result);
+          meter.endRow(String(result.testIdx));
+        },
+      },
+      {},
+      { maxConcurrency, timeoutMs: TIME_LIMIT_MS },
+    );
+  const halt = await meter.watch(evaluate, interrupted);
+  return { grades, spent: meter.spent, halt };
 }

@@ -2,14 +2,14 @@
 import type { TestCase } from 'promptfoo';
 import { asObjects } from '../../../core/json.ts';
 import type { PlannedTest } from '../plan.ts';
-import type { Step } from './dry-run.ts';
+import type { ExpandedTest } from './dry-run.ts';
 import type { LoadedSuite } from './evaluate.ts';
 
 const CONVERSATION = /\b_conversation\b/;
 
-export function linksOf(
+export function findLinks(
   suite: LoadedSuite,
-  steps: readonly Step[],
+  steps: readonly ExpandedTest[],
 ): Pick<PlannedTest, 'reads' | 'feeds' | 'compares'>[] {
   const usesHistory =
     suite.prompts.some(({ raw }) => CONVERSATION.test(raw)) ||

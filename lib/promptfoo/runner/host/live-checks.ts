@@ -5,9 +5,9 @@ import { suitePath } from '../../../core/files.ts';
 import { canonicalJson } from '../../../core/hash.ts';
 import { asObject, asObjects, asString, type JsonObject, leaves } from '../../../core/json.ts';
 import type { LiveChecks } from '../../../model/monitoring.ts';
-import { metricNameOf } from '../../results/identity.ts';
+import { metricName } from '../../results/identity.ts';
 import type { LoadedSuite } from './evaluate.ts';
-import { modelsOf } from './models.ts';
+import { listModels } from './models.ts';
 
 /** The types that need only the answer and call no model. A type that is in neither list is left out. */
 const FREE =
@@ -25,7 +25,7 @@ const TEMPLATE = /\{\{-?\s*(.*?)\s*(?:\|.*?)?-?\}\}|\{%-?\s*(?:if|for \w+ in)\s+
 const IN_CODE =
   /\b(?:vars|test(?=['"\]]*\??[.[]['"]?(?:metadata|description)))\b['"]?\]?((?:\??\.\w+(?![\w(])|\[['"]\w+['"]\])*)/g;
 
-export interface Selection {
+export interface UsableChecks {
   free: JsonObject[];
   judges: JsonObject[];
   leftOut: LiveChecks['leftOut'];
@@ -116,12 +116,12 @@ function kindOf(assertion: JsonObject, suite: LoadedSuite): 'free' | 'judges' | 
   )
     return 'not_recorded';
   const test = { options: asObject(suite.defaultTest).options, assert: [assertion] } as TestCase;
-  const graders = modelsOf(suite, [{ test, places: [[0, 0]] }]).filter(({ role }) => role === 'grader');
+  const graders = listModels(suite, [{ test, places: [[0, 0]] }]).filter(({ role }) => role === 'grader');
   if (graders.some(({ route }) => route === 'other')) return 'other_grader';
   return graders.length > 0 || types.some((type) => JUDGED.test(type)) ? 'judges' : 'free';
 }
 
-export function selectChecks(suite: LoadedSuite): Selection {
+export function selectChecks(suite: LoadedSuite): UsableChecks {
   const own = new Set(testsOf(suite).flatMap(({ vars }) => Object.keys(asObject(vars))));
   const constants = Object.fromEntries(
     Object.entries(asObject(asObject(suite.defaultTest).vars)).filter(([name]) => !own.has(name)),
@@ -139,10 +139,10 @@ export function selectChecks(suite: LoadedSuite): Selection {
       (path) => !isGiven(path) && !inputs.some((input) => `${path}.`.startsWith(`${input}.`)),
     );
 
-  const selection: Selection = { free: [], judges: [], leftOut: [], inputs, constants };
+  const selection: UsableChecks = { free: [], judges: [], leftOut: [], inputs, constants };
   const { shared, single } = sharedAssertions(suite);
   for (const whole of shared) {
-    const name = metricNameOf(whole);
+    const name = metricName(whole);
     const needs = lacking(whole);
     const config = asObject(whole.config);
     const standalone = (STANDALONE[ownName(whole) ?? ''] ?? []).filter(
@@ -160,6 +160,6 @@ export function selectChecks(suite: LoadedSuite): Selection {
     if (usable && (kind === 'free' || kind === 'judges')) selection[kind].push(usable);
     else if (kind === 'other_grader' || kind === 'not_recorded') selection.leftOut.push({ name, reason: kind });
   }
-  for (const name of new Set(single.map(metricNameOf))) selection.leftOut.push({ name, reason: 'one_case' });
+  for (const name of new Set(single.map(metricName))) selection.leftOut.push({ name, reason: 'one_case' });
   return selection;
 }

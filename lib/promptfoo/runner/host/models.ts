@@ -19,12 +19,12 @@ import { ROUTES, type RouteName } from '../../../wire/table.ts';
 import { DEFAULT_EMBEDDING_MODEL, EmbeddingOptionsSchema } from '../../plugin/embedding-config.ts';
 import { judgeAccount } from '../../plugin/judge-config.ts';
 import { ModelProvider } from '../../plugin/model-provider.ts';
-import { environmentOf, providerConfig, rememberEnvironment } from '../../plugin/provider-config.ts';
+import { providerConfig, providerEnvironment, rememberEnvironment } from '../../plugin/provider-config.ts';
 import { lookUp } from '../../plugin/references.ts';
 import type { PlannedModel } from '../plan.ts';
-import type { Step } from './dry-run.ts';
+import type { ExpandedTest } from './dry-run.ts';
 import type { LoadedSuite } from './evaluate.ts';
-import { graderOf, idOf, isProvider, nameOf } from './providers.ts';
+import { findGrader, isProvider, providerId, providerName } from './providers.ts';
 
 type Described = Pick<PlannedModel, 'route' | 'config' | 'rubric' | 'fault'>;
 type Ability = 'text' | 'embedding';
@@ -94,22 +94,22 @@ function built(name: string, entry: JsonObject, suite: LoadedSuite): { id: strin
 function describeProvider(provider: unknown, ability: Ability, suite: LoadedSuite): Described {
   const fix = `Name ${ability === 'text' ? 'Chat or Responses' : 'Embedding'} under options.provider.${ability}.`;
   if (isObject(provider) && !('id' in provider)) throw new InputError(`No ${ability} provider is named. ${fix}`);
-  const [, name = ''] = OWN_ID.exec(idOf(provider)) ?? [];
+  const [, name = ''] = OWN_ID.exec(providerId(provider)) ?? [];
   const route = name.toLowerCase();
   if (route === 'replay') return { route, config: {} };
   if (route === 'app' && isProvider(provider))
-    return { route, config: withAddress(judgeAccount(provider).account, environmentOf(provider.config)) };
+    return { route, config: withAddress(judgeAccount(provider).account, providerEnvironment(provider.config)) };
   if (route !== 'embedding' && !Object.hasOwn(ROUTES, route)) return OTHER;
   if (route === 'embedding' && ability === 'text')
     throw new InputError('Embedding does not answer prompts. Use Chat or Responses here.');
   if (route !== 'embedding' && ability === 'embedding')
-    throw new InputError(`${idOf(provider)} gives no embeddings. ${fix}`);
+    throw new InputError(`${providerId(provider)} gives no embeddings. ${fix}`);
   const found = isProvider(provider)
     ? { id: provider.id(), config: asObject(provider.config) }
     : built(name, asObject(provider), suite);
   if (!found) return OTHER;
   const { id, config } = found;
-  return { route, config: withAddress({ ...config, model: OWN_ID.exec(id)?.[2] }, environmentOf(config)) };
+  return { route, config: withAddress({ ...config, model: OWN_ID.exec(id)?.[2] }, providerEnvironment(config)) };
 }
 
 function answerNeeds(test: TestCase, column: ApiProvider, suite: LoadedSuite): Need[] {
@@ -133,7 +133,7 @@ function answerNeeds(test: TestCase, column: ApiProvider, suite: LoadedSuite): N
   };
   const describe = (): Described => describeProvider(source, 'text', suite);
   return [
-    { label: nameOf(source), role: 'provider', followUps: later > 0, source, calls: 1 + later, describe },
+    { label: providerName(source), role: 'provider', followUps: later > 0, source, calls: 1 + later, describe },
     ...(simulated > 0 ? [user] : []),
   ];
 }
@@ -143,8 +143,8 @@ function graderNeeds(assertion: JsonObject, test: TestCase, suite: LoadedSuite):
   return (['text', 'embedding'] as const).flatMap((ability) => {
     const calls = GRADER_CALLS.get(label)?.[ability];
     if (!calls) return [];
-    // One assertion may need both abilities, and `graderOf` tells them apart by its type.
-    const grader = graderOf({ ...assertion, type: ability === 'text' ? 'llm-rubric' : 'similar' }, test, suite);
+    // One assertion may need both abilities, and `findGrader` tells them apart by its type.
+    const grader = findGrader({ ...assertion, type: ability === 'text' ? 'llm-rubric' : 'similar' }, test, suite);
     const describe = (): Described => describeProvider(grader, ability, suite);
     return { label, role: 'grader', source: { ability, grader }, calls, describe };
   });
@@ -172,7 +172,7 @@ function judgeNeeds({ value, config }: JsonObject, test: TestCase, column: ApiPr
   return [{ label: name, role: 'grader', source: rubric, calls: 1, describe }];
 }
 
-function needsOf(test: TestCase, column: ApiProvider, suite: LoadedSuite): Need[] {
+function listNeeds(test: TestCase, column: ApiProvider, suite: LoadedSuite): Need[] {
   const grading = allAssertions(test.assert).flatMap((assertion) => [
     ...judgeNeeds(assertion, test, column),
     ...graderNeeds(assertion, test, suite),
@@ -189,7 +189,7 @@ function described({ describe }: Need): Described {
   }
 }
 
-export function modelsOf(suite: LoadedSuite, steps: readonly Step[]): PlannedModel[] {
+export function listModels(suite: LoadedSuite, steps: readonly ExpandedTest[]): PlannedModel[] {
   const uses = new Map<string, PlannedModel>();
   const numbers = new Map<ApiProvider, number>();
   // A loaded provider may hold a client that refers back to it, so a number stands for it.
@@ -199,7 +199,7 @@ export function modelsOf(suite: LoadedSuite, steps: readonly Step[]): PlannedMod
   };
   for (const [place, { test, places }] of steps.entries())
     for (const provider of new Set(places.map(([index]) => index)))
-      for (const need of needsOf(test, suite.providers[provider] as ApiProvider, suite)) {
+      for (const need of listNeeds(test, suite.providers[provider] as ApiProvider, suite)) {
         const { label, role, source, calls, followUps } = need;
         const key = JSON.stringify([provider, role, label, nameFor(source)]);
         const use = uses.get(key) ?? { label, role, ...described(need), provider, tests: [] };

@@ -60,7 +60,7 @@ export function filesOfCommand(words: readonly string[], folder: string): string
 }
 
 /** `roots` are the folders that a program runs in, from which Python may also import. */
-function importsOf(path: string, roots: readonly string[]): string[] {
+function readImports(path: string, roots: readonly string[]): string[] {
   const source = readFileSync(path, 'utf8');
   if (extname(path) === '.py') {
     const modules = [...source.matchAll(PYTHON_IMPORT)].flatMap(
@@ -86,14 +86,14 @@ export function shownText(path: string): string {
 }
 
 /** These files, the local code that they import, and a rubric's calibration: each by its path from `folder`. */
-export function contentsOf(
+export function readContents(
   named: Iterable<string>,
   folder: string,
   roots: readonly string[] = [],
 ): Record<string, string> {
   const files = new Set(named);
   for (const path of files) {
-    const more = isCode(path) ? importsOf(path, roots) : [companionPath(path, 'calibration.json')].filter(isFile);
+    const more = isCode(path) ? readImports(path, roots) : [companionPath(path, 'calibration.json')].filter(isFile);
     for (const other of more) if (!other.includes('node_modules')) files.add(other);
   }
   return Object.fromEntries([...files].map((path) => [relative(folder, path), shownText(path)]));

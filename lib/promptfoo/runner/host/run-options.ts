@@ -8,15 +8,15 @@ import { asNumber, asObject, type JsonObject } from '../../../core/json.ts';
 const NO_TIME_LIMIT = 2 ** 31 - 1;
 
 /** Promptfoo shows a hook all of a config but its `commandLineOptions`. A JavaScript config is already loaded. */
-async function commandLineOptionsOf(suite: string): Promise<JsonObject> {
+async function readCommandLineOptions(suite: string): Promise<JsonObject> {
   const isCode = /^\.[cm]?[jt]s$/.test(extname(suite));
   const config = await (isCode ? import(pathToFileURL(resolve(suite)).href) : readDocument(suite)).catch(() => ({}));
   return asObject(asObject(asObject(config).default ?? config).commandLineOptions);
 }
 
 /** The pace and the time limits that `promptfoo eval` would take from this suite. */
-export async function runOptionsOf(suite: string, config: JsonObject): Promise<EvaluateOptions> {
-  const options = { ...asObject(config.evaluateOptions), ...(await commandLineOptionsOf(suite)) };
+export async function readRunOptions(suite: string, config: JsonObject): Promise<EvaluateOptions> {
+  const options = { ...asObject(config.evaluateOptions), ...(await readCommandLineOptions(suite)) };
   const [maxConcurrency, delay, maxEvalTimeMs] = [options.maxConcurrency, options.delay, options.maxEvalTimeMs].map(
     asNumber,
   );

@@ -1,9 +1,9 @@
 // The rating page: one screen at a time, with its buttons and keys.
-import type { Grade } from '../../../model/rating.ts';
+import type { RaterGrade } from '../../../model/rating.ts';
 import type { RatingData } from '../../rating/page-data.ts';
 import { byId, filledIn } from './dom.ts';
 import { askWhoRates } from './rating-door.ts';
-import { type Said, Work } from './rating-work.ts';
+import { type UndatedMark, Work } from './rating-work.ts';
 
 type Field = HTMLTextAreaElement | HTMLSelectElement;
 
@@ -16,7 +16,7 @@ function isJson(text: string): boolean {
   }
 }
 
-function gradeOf(button: HTMLElement): Grade {
+function gradeOf(button: HTMLElement): RaterGrade {
   return JSON.parse(button.dataset.grade ?? '');
 }
 
@@ -25,7 +25,7 @@ export class RatingDesk {
   readonly #work: Work;
   readonly #screens = [...document.querySelectorAll('template')];
   readonly #buttons = [...document.querySelectorAll<HTMLElement>('[data-grade]')];
-  #undoable: { place: number; said: Said }[] = [];
+  #undoable: { place: number; said: UndatedMark }[] = [];
   #place = 0;
   /** The box that is being typed in. All that is typed there at one go is one step to undo. */
   #typing?: EventTarget | null;
@@ -90,14 +90,14 @@ export class RatingDesk {
     byId('place').scrollIntoView();
   }
 
-  #say(change: Said, isNewStep = true): void {
+  #say(change: UndatedMark, isNewStep = true): void {
     const said = this.#work.kept.marks[this.#place] ?? {};
     if (isNewStep) this.#undoable.push({ place: this.#place, said });
     this.#work.say(this.#place, { ...said, ...change });
     this.#refresh();
   }
 
-  #rate(rating: Grade): void {
+  #rate(rating: RaterGrade): void {
     this.#say({ rating });
     this.#typing = undefined;
     const faulty = this.#fields().find((field) => this.#problem(field));

@@ -4,7 +4,7 @@ import { foldName } from '../../../text/names.ts';
 import type { RatingData } from '../../rating/page-data.ts';
 
 export type Rater = RatingsFile['rater'];
-export type Said = Omit<RaterMark, 'rated_at'>;
+export type UndatedMark = Omit<RaterMark, 'rated_at'>;
 
 interface Kept {
   /** By the screen's place. */
@@ -94,7 +94,7 @@ export class Work {
   }
 
   /** The import takes a rater's latest word, so each is dated after the one before, whatever the clock says. */
-  say(place: number, said: Said): void {
+  say(place: number, said: UndatedMark): void {
     const { marks } = this.kept;
     const time = Math.max(Date.now(), Date.parse(marks[place]?.rated_at ?? '') + 1 || 0);
     this.keep({ marks: { ...marks, [place]: { ...said, rated_at: new Date(time).toISOString() } }, unsaved: true });

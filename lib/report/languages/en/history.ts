@@ -1,4 +1,4 @@
-import type { CaseState, Fall, HistoryNote, Mark } from '../../../model/history.ts';
+import type { CaseState, Decline, HistoryNote, Mark } from '../../../model/history.ts';
 import { oneLine, plural } from '../../../text/display.ts';
 import { name, names } from './format.ts';
 import { measureName } from './regressions.ts';
@@ -62,7 +62,7 @@ export const history = {
     `${plural(ids.length, 'case')} broke at ${run}: ${names(ids)}.${changed && ` What changed there: ${changed}.`}`,
   perhapsBroke: (ids: readonly string[], run: string, changed: string): string =>
     `${plural(ids.length, 'case')} began to fail at ${run}, in too few trials to rule out luck: ${names(ids)}.${changed && ` What changed there: ${changed}.`}`,
-  fall: ({ kind, measure, size }: Fall, from: string, to: string): string => {
+  fall: ({ kind, measure, size }: Decline, from: string, to: string): string => {
     const amount = measure.kind === 'score' ? size.toFixed(2) : plural(Math.round(size * 100), 'point');
     return kind === 'slide'
       ? `A slow slide: ${measureName(measure)} fell by about ${amount} on the same cases, from ${from} to ${to}.`

@@ -1,4 +1,4 @@
-import type { Grade, RatingKind } from '../../../model/rating.ts';
+import type { RaterGrade, RatingKind } from '../../../model/rating.ts';
 
 const questions: Record<RatingKind | 'case', string> = {
   pass_fail: 'Is this answer good enough?',
@@ -7,7 +7,7 @@ const questions: Record<RatingKind | 'case', string> = {
   case: 'Is the expected answer right?',
 };
 
-const grades: Record<Exclude<Grade, number>, string> = {
+const grades: Record<Exclude<RaterGrade, number>, string> = {
   pass: 'Pass',
   fail: 'Fail',
   first: 'The first',

@@ -1,7 +1,12 @@
-// Preloaded into Promptfoo, which lets a fault in a suite escape as a crash. The command wants the message alone.
+// Preloaded into Promptfoo.
 import { writeSync } from 'node:fs';
+import { enableCompileCache } from 'node:module';
 import { messageOf } from '../../core/errors.ts';
 
+// Compiling Promptfoo is a fifth of its start.
+enableCompileCache();
+
+// Promptfoo lets a fault in a suite escape as a crash. The command wants the message alone.
 process.on('uncaughtException', (error) => {
   writeSync(1, `${messageOf(error)}\n`);
   process.exit(1);

@@ -1,0 +1,18 @@
+import { existsSync } from 'node:fs';
+import { InputError } from '../../core/errors.ts';
+import { suggest } from '../../core/nearest.ts';
+import { writeAtomic } from '../../core/write.ts';
+import { type InitChoice, readSuiteFiles, renderWorkflow, shippedSuites } from './files.ts';
+import { nextSteps } from './next-steps.ts';
+
+/** Writes each file that is not there yet, and says what to do next. */
+export async function runInit(
+  choice: InitChoice,
+): Promise<{ files: { path: string; kept: boolean }[]; next: string[] }> {
+  const [{ suite }, suites] = [choice, shippedSuites()];
+  if (!suites.includes(suite)) throw new InputError(`There is no suite "${suite}". ${suggest(suite, suites)}`);
+  const workflow = renderWorkflow(choice);
+  const files = [...readSuiteFiles(suite), workflow].map((file) => ({ ...file, kept: existsSync(file.path) }));
+  for (const { path, content, kept } of files) if (!kept) await writeAtomic(path, content);
+  return { files, next: await nextSteps(choice, workflow.path) };
+}

@@ -1,0 +1,79 @@
+import type { Draw, Halt } from '../model/draw.ts';
+import type { Gap } from '../model/finding.ts';
+import type { Note } from '../model/note.ts';
+import type { Spend } from '../model/spend.ts';
+import type { Trial } from '../model/trial.ts';
+import type { PlannedCell } from '../promptfoo/runner/plan.ts';
+import { type HistoryColumn, toHistoryColumns } from '../store/history.ts';
+import type { Journal } from '../store/journal.ts';
+import type { AnyPart } from '../store/record.ts';
+import { baselineGaps } from '../store/results.ts';
+import { recalledBeside } from './earlier-trials.ts';
+import type { JournaledSuite } from './open.ts';
+import type { CheckOptions } from './options.ts';
+import type { PreparedSuite } from './prepare.ts';
+import { refuseStop } from './rounds.ts';
+
+export interface CheckedSuite {
+  part: AnyPart;
+  rows: number;
+  lines(): AsyncIterable<string> | Iterable<string>;
+  history: HistoryColumn[];
+}
+
+interface Drawn {
+  trials: readonly Trial[];
+  halt?: Halt;
+  /** Those that were still wanted. */
+  draws: readonly Draw[];
+}
+
+function haltGaps(halt: Halt | undefined, left: readonly Draw[], cells: readonly PlannedCell[], spend: Spend): Gap[] {
+  refuseStop(halt);
+  const wanted = new Set(left.map(({ cell }) => cell));
+  const cases = new Set(cells.filter(({ id }) => wanted.has(id)).map(({ test }) => test.case.id)).size;
+  return halt && cases > 0 ? [{ kind: 'halted', reason: halt.reason, cases, spend }] : [];
+}
+
+export function toCheckedSuite(
+  prepared: PreparedSuite,
+  journal: Journal,
+  { trials, halt, draws: left }: Drawn,
+  { tag, history }: CheckOptions,
+): CheckedSuite {
+  const { suite, lineup, terms, selection, setups, sampling, stamp, cellsById, historyKey } = prepared;
+  const { baseline, candidate, stored, baselinePolicy, untestedDependencies } = lineup;
+  const { cells, notRun } = selection;
+  const { awaitingReview } = candidate.plan;
+  const spend = journal.spent;
+  const candidateIds = cells.filter(({ side }) => side === 'candidate').map(({ test }) => test.case.id);
+  const notes: Note[] = [
+    ...lineup.notes,
+    ...(tag ? [{ kind: 'tag', tag } as const] : []),
+    { kind: 'spend', spend, shard: stamp.shard },
+    ...(awaitingReview > 0 ? [{ kind: 'awaiting_review', count: awaitingReview } as const] : []),
+  ];
+  const acrossCheckouts = baseline && baseline.checkout !== candidate.checkout;
+  return {
+    part: {
+      suite,
+      id: stamp.suite,
+      shard: stamp.shard,
+      startedAt: journal.state?.startedAt,
+      spend,
+      sampling,
+      terms,
+      gaps: [...(stored ? baselineGaps(stored, candidateIds) : []), ...haltGaps(halt, left, cells, spend)],
+      notes,
+      background: { setups, acrossCheckouts, baselinePolicy, untestedDependencies, notRun },
+      recalled: recalledBeside(prepared, journal, trials),
+    },
+    rows: journal.trials.length,
+    lines: () => journal.lines(stamp, (cell) => cellsById.get(cell)?.test.rating),
+    history: history && left.length === 0 ? toHistoryColumns(suite, trials, historyKey, setups) : [],
+  };
+}
+
+export function toFailedSuite({ name, path, journal }: JournaledSuite, error: string): CheckedSuite {
+  return { part: { suite: { name, path }, spend: journal.spent, error }, rows: 0, lines: () => [], history: [] };
+}

@@ -1,0 +1,114 @@
+// The life cycle that every command which draws trials shares: the lock, the journals, the caps and the hosts.
+import { join } from 'node:path';
+import { type Checkout, workingCheckout } from '../checkout/checkout.ts';
+import { type NamedSuite, namedSuites } from '../checkout/suites.ts';
+import { InputError } from '../core/errors.ts';
+import { type Scratch, withScratch } from '../core/scratch.ts';
+import type { Runner } from '../model/draw.ts';
+import { addSpend, NO_SPEND, type Spend } from '../model/spend.ts';
+import type { Trial } from '../model/trial.ts';
+import type { Watcher } from '../model/watcher.ts';
+import { PromptfooRunner, type RunnerOptions } from '../promptfoo/runner/runner.ts';
+import { Journal } from '../store/journal.ts';
+import { archiveJournals, JOURNAL_FOLDER } from '../store/journal-files.ts';
+import { Hosts } from './hosts.ts';
+import { hostLockPath } from './lock.ts';
+import type { RunOptions } from './options.ts';
+
+export interface JournaledSuite extends NamedSuite {
+  journal: Journal;
+}
+
+interface RunSetting {
+  options: RunOptions;
+  watcher: Watcher;
+  /** Takes away what an earlier run concluded. It is called before the first call, and may be called again. */
+  clearConclusion(): Promise<void>;
+}
+
+export interface Drawing extends Pick<RunnerOptions, 'stamp' | 'toleratesUnusableCandidates'> {
+  /** Changes with anything that would make the journal's trials stale. */
+  identity: string;
+  slices?: readonly string[];
+  /** What a new journal starts with: trials from the history, and the rows of a stored baseline. */
+  recall?(): Promise<Trial[]>;
+  storedRows?: AsyncIterable<string>;
+}
+
+export class Run {
+  readonly startedAt = new Date().toISOString();
+  readonly home: Checkout;
+  readonly scratch: Scratch;
+  readonly watcher: Watcher;
+  readonly suites: JournaledSuite[];
+  readonly #setting: RunSetting;
+  #archived: Promise<void> | undefined;
+
+  constructor(setting: RunSetting, home: Checkout, scratch: Scratch) {
+    const { out, suites, resume } = setting.options;
+    this.#setting = setting;
+    this.home = home;
+    this.scratch = scratch;
+    this.watcher = setting.watcher;
+    this.suites = namedSuites(suites, home.root).map((suite, _, all) => ({
+      ...suite,
+      journal: new Journal(join(out, JOURNAL_FOLDER, all.length > 1 ? encodeURIComponent(suite.name) : '')),
+    }));
+    if (resume) this.#archived = Promise.resolve();
+  }
+
+  /** All that counts against the caps. */
+  get spent(): Spend {
+    return this.suites.reduce((total, { journal }) => addSpend(total, journal.spent), NO_SPEND);
+  }
+
+  withHosts<T>(work: (hosts: Hosts) => Promise<T>): Promise<T> {
+    const { home, scratch, watcher } = this;
+    const hosts = new Hosts({ home, scratch, watcher, lock: hostLockPath(this.#setting.options.out) });
+    return hosts.closeAfter(() => work(hosts));
+  }
+
+  /** Begins the suite's journal or goes on from it, and gives the runner that draws into it. */
+  async startDrawing({ journal }: JournaledSuite, hosts: Hosts, drawing: Drawing): Promise<Runner> {
+    const { identity, slices, recall, storedRows, ...runner } = drawing;
+    const { out, maxCalls, maxCost, maxConcurrency } = this.#setting.options;
+    refuseStaleJournal(journal, identity);
+    if (!journal.state) {
+      const recalled = await recall?.();
+      this.#archived ??= archiveJournals(out);
+      await this.#archived;
+      await journal.begin({ identity, startedAt: this.startedAt, recalled }, storedRows);
+    }
+    await journal.load({ slices });
+    await this.#setting.clearConclusion();
+    return new PromptfooRunner({
+      ...runner,
+      hosts: hosts.all,
+      store: journal,
+      caps: { maxCalls, maxCost },
+      spent: () => this.spent,
+      onSpend: this.watcher.onSpend,
+      maxConcurrency,
+    });
+  }
+}
+
+export function refuseStaleJournal({ state, folder }: Journal, identity: string): void {
+  if (state && state.identity !== identity)
+    throw new InputError(
+      `The suite or the options have changed since the run in ${folder}, so its trials are stale. Run without --resume.`,
+    );
+}
+
+/** Call it with the output folder locked. */
+export async function openRun<T>(setting: RunSetting, use: (run: Run) => Promise<T>): Promise<T> {
+  const { resume } = setting.options;
+  // No kill may leave an earlier conclusion looking current. But a resume may yet be refused, and then changes nothing.
+  if (!resume) await setting.clearConclusion();
+  const home = await workingCheckout();
+  return withScratch(async (scratch) => {
+    const run = new Run(setting, home, scratch);
+    for (const { journal } of resume ? run.suites : []) await journal.open();
+    return use(run);
+  });
+}

@@ -1,0 +1,83 @@
+// All that a check knows about one suite before its first call.
+import type { NamedSuite } from '../checkout/suites.ts';
+import { fingerprint } from '../core/hash.ts';
+import { chooseSampling } from '../gate/drawing/sampling.ts';
+import type { Setup } from '../model/change.ts';
+import type { Sampling } from '../model/draw.ts';
+import type { Terms } from '../model/policy.ts';
+import type { Pair } from '../model/trial.ts';
+import type { Suite } from '../model/verdict.ts';
+import type { PlannedCell } from '../promptfoo/runner/plan.ts';
+import { resolveTerms } from '../store/terms.ts';
+import type { Hosts } from './hosts.ts';
+import { cellFingerprint, checkFingerprint, describeSetup, sideFingerprint } from './identity.ts';
+import { type Lineup, lineUp, type Surroundings } from './lineup.ts';
+import { type Selection, select } from './selection.ts';
+
+export interface PreparedSuite {
+  suite: Suite;
+  lineup: Lineup;
+  terms: Terms;
+  selection: Selection;
+  setups: Pair<Setup>;
+  sampling: Sampling;
+  /** What each of its trials is stamped with. `suite` is the same in every shard. */
+  stamp: { suite: string; shard?: number };
+  /** Of this shard's journal. */
+  identity: string;
+  cellsById: ReadonlyMap<string, PlannedCell>;
+  /** The key under which the history holds a cell's trials. */
+  historyKey(cell: string): string | undefined;
+}
+
+async function readSetups(
+  { baseline, candidate, stored }: Lineup,
+  { home, options }: Surroundings,
+  approvalsFile: string | undefined,
+): Promise<Pair<Setup>> {
+  const apart = [options.out, options.history, options.policy, approvalsFile].filter((path) => path !== undefined);
+  return {
+    baseline: baseline ? await describeSetup(baseline, home, apart) : stored?.part?.background.setups?.candidate,
+    candidate: await describeSetup(candidate, home, apart),
+  };
+}
+
+/** Loads both sides. It calls no model, and writes nothing. */
+export async function prepareSuite(
+  named: NamedSuite,
+  hosts: Hosts,
+  surroundings: Surroundings,
+): Promise<PreparedSuite> {
+  const { options, suiteCount } = surroundings;
+  const lineup = await lineUp(named, hosts, surroundings);
+  const { plan } = lineup.candidate;
+  const { terms, approvalsFile } = await resolveTerms(
+    { policy: plan.policy, folder: plan.folder, source: named.file },
+    options,
+  );
+  const selection = select(lineup, options);
+  const setups = await readSetups(lineup, surroundings, approvalsFile);
+  const baseline = lineup.stored ? 'stored' : lineup.baseline ? 'drawn' : 'none';
+  const sampling = chooseSampling(baseline, options, terms.policy, suiteCount);
+  const id = checkFingerprint(named.path, lineup, setups, sampling);
+  const cellsById = new Map(selection.cells.map((cell) => [cell.id, cell]));
+  const sides = {
+    baseline: lineup.baseline && sideFingerprint(lineup.baseline, setups.baseline),
+    candidate: sideFingerprint(lineup.candidate, setups.candidate),
+  };
+  return {
+    suite: { name: named.name, path: named.path },
+    lineup,
+    terms,
+    selection,
+    setups,
+    sampling,
+    stamp: { suite: id, shard: options.shard?.[0] },
+    identity: fingerprint([id, options.shard]),
+    cellsById,
+    historyKey(cell) {
+      const found = cellsById.get(cell);
+      return found && cellFingerprint(found, sides[found.side] ?? '');
+    },
+  };
+}
