@@ -9,7 +9,7 @@ import { callerFor } from '../lib/gateway/ask.ts';
 import { type CalibrationRecord, CalibrationSchema, lackOfAuthority } from '../lib/judge/authority.ts';
 import { cachingJudge } from '../lib/judge/cache.ts';
 import type { Judgement } from '../lib/judge/judgement.ts';
-import { judgeContext, judgeFingerprint } from '../lib/judge/prompt.ts';
+import { judgeContext, judgeFingerprint, judgeInput, type Material } from '../lib/judge/prompt.ts';
 import type { Rubric } from '../lib/judge/rubric.ts';
 import { scaleScore } from '../lib/model/check.ts';
 import { unreadFault } from '../lib/model/messages.ts';
@@ -32,7 +32,11 @@ async function readCalibration(path: string): Promise<CalibrationRecord | undefi
   return parseAs(CalibrationSchema, document, path);
 }
 
-async function askJudge(rubric: Rubric, subject: Subject): Promise<Judgement> {
+async function askJudge(
+  rubric: Rubric,
+  subject: Subject,
+  shown: Pick<Material, 'input' | 'reference'>,
+): Promise<Judgement> {
   const { output, context, row } = subject;
   try {
     const { account, env } = judgeAccount(context.provider);
@@ -40,7 +44,7 @@ async function askJudge(rubric: Rubric, subject: Subject): Promise<Judgement> {
     const judge = cachingJudge(rubric, caller, await isCacheOn());
     const criteria = asStrings(toList(row.rubric));
     return await judge({
-      ...judgeContext(asObject(context.vars?.item), context.prompt ?? '', subject.laterTurns),
+      ...shown,
       answers: [output],
       transcript: subject.transcript,
       criteria,
@@ -65,9 +69,20 @@ export const judge: Assertion = defineAssertion(
       files.calibration ? suitePath(subject.suiteFolder, files.calibration) : companionPath(path, 'calibration.json'),
     );
 
-    const { score, reason, calls, usd, requestIds, cached, simulated = false } = await askJudge(rubric, subject);
+    const { vars = {}, prompt = '' } = subject.context;
+    // A test that the suite writes itself has its fields as plain variables.
+    const item = asObject(vars.item ?? (rubric.input && vars));
+    const input = judgeInput(item, rubric);
+    if (rubric.input && input === undefined)
+      throw new InputError(`${files.rubric} shows the judge "${rubric.input}", and this row has no such field.`);
+    const shown = judgeContext(item, input ?? prompt, subject.laterTurns);
+
+    const { score, reason, calls, usd, requestIds, cached, simulated = false } = await askJudge(rubric, subject, shown);
     const fingerprint = judgeFingerprint(rubric);
-    const lack = lackOfAuthority(record, fingerprint, simulated || score === undefined);
+    const lack = lackOfAuthority(record, fingerprint, simulated || score === undefined, {
+      hasInput: input !== undefined,
+      hasReference: shown.reference !== undefined,
+    });
     const why = { calibrated: lack, advisory: 'the suite says so', blocking: undefined }[authority];
     if (why)
       announceOnce(

@@ -7,6 +7,9 @@ import { drawUntil, untilDecided } from '../dist/lib/run/rounds.js';
 const SIDES = ['baseline', 'candidate'];
 const COLUMNS = Object.fromEntries(SIDES.map((side) => [side, { provider: side, prompt: '' }]));
 const NONE = [];
+const CHECKS = Object.fromEntries(
+  ['pass', 'fail', 'error'].map((outcome) => [outcome, [{ metric: 'answer', outcome, reason: '' }]]),
+);
 const SUITE = { name: 'simulated' };
 
 /**
@@ -27,7 +30,7 @@ export function simulation(world, { policy = {}, approvals = [], ...options } = 
   const trialOf = (draw) => {
     const { cell, side, round, purpose, copy } = draw;
     const index = Number.parseInt(cell, 10);
-    const { outcome, checks = NONE, cut } = world.trial(side, index, draw);
+    const { outcome, checks = CHECKS[outcome], cut } = world.trial(side, index, draw);
     return {
       case: cases[index],
       column: COLUMNS[side],

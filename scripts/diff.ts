@@ -12,7 +12,7 @@ export async function main(args: string[]): Promise<number> {
     .argument('<results...>', "Promptfoo's JSON or JSONL: one file with two columns, or a baseline and a candidate")
     .option('--allow-partial', 'accept a run that has only the first cases of its suite');
   const { flags, operands } = parse(withTermOptions(withSideOptions(command)), args);
-  const verdict = await decideSaved(operands, flags);
+  const verdict = await decideSaved(operands, { ...flags, onlyCompares: true });
   await printDiff(verdict, flags);
   return verdict.verdict === 'invalid' ? EXIT_CODES.invalid : 0;
 }

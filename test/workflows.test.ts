@@ -57,6 +57,31 @@ describe('init', () => {
     expect([home.read('.gitlab-ci.yml'), existsSync(home.path('.github'))]).toEqual(['build: { script: make }', false]);
   });
 
+  test.each([
+    ['jobs with no rules', 'stages: [build]\nbuild: { stage: build, script: make }', false],
+    ['merge request pipelines', 'build: { script: make, only: [merge_requests] }', true],
+  ])('beside %s, a GitLab job joins the pipelines that there are, and makes none', async (_, own, inMergeRequests) => {
+    const home = project({ '.gitlab-ci.yml': own });
+    await home.cli(['init', '--ci', 'gitlab', '--sharded']);
+    const jobs = Object.values(load(home.read(`.gitlab/eval-${SUITE}.yml`)));
+    expect(jobs).toMatchObject(Array(2).fill({ stage: '.pre', inherit: { default: ['tags'] } }));
+    for (const { rules } of jobs) {
+      expect(JSON.stringify(rules).includes('merge_request_event')).toBe(inMergeRequests);
+      expect(JSON.stringify(rules)).toContain('$CI_COMMIT_BRANCH');
+    }
+  });
+
+  test("gives each suite's GitHub job a name of its own", async () => {
+    const home = project();
+    await home.cli(['init']);
+    await home.cli(['init', 'safety', '--sharded']);
+    const workflows = [SUITE, 'safety'].map((name) => load(home.read(`.github/workflows/eval-${name}.yml`)));
+    expect(workflows).toMatchObject([
+      { on: { merge_group: null }, jobs: { check: { name: `eval-${SUITE}` } } },
+      { on: { merge_group: null }, jobs: { gate: { name: 'eval-safety', if: 'always()' } } },
+    ]);
+  });
+
   test('prints the commands that lead from a prompt edit to a verdict', async () => {
     const home = project();
     const { stdout } = await home.cli(['init']);
@@ -71,7 +96,7 @@ describe('init', () => {
 test.each(TEMPLATES)('%s puts no text of a user into a script, and gives a fork no secret', (path) => {
   const text = readFileSync(path, 'utf8');
   const scripts = Object.values(load(text).jobs ?? load(text)).flatMap(
-    ({ steps, script }) => script ?? steps.flatMap(({ run }) => run ?? []),
+    ({ steps = [], script }) => script ?? steps.flatMap(({ run }) => run ?? []),
   );
   expect(scripts.join('\n')).toMatch(/avalai-eval check/);
   expect(scripts.join('\n')).not.toContain('${{');
@@ -158,6 +183,14 @@ describe('on GitHub', SLOW, () => {
     expect(user.read(`datasets/${suite}.jsonl`)).toContain('"smoke"');
   });
 
+  test('a merge queue is checked against the commit that it was queued on', async () => {
+    const { git, push, github } = await hosted(await sandbox(), ['own-agent']);
+    const queuedOn = push();
+    git('switch', '-c', 'queue');
+    const job = await github('own-agent', 'check', { commit: push(), queuedOn });
+    expect(verdictOf(job), job.log).toMatchObject({ verdict: 'pass', suites: [{ commits: { baseline: queuedOn } }] });
+  });
+
   test('own-agent needs no key, and a pull request that breaks the agent is blocked', async () => {
     useRealProcesses();
     const { user, git, push, github } = await hosted(await sandbox(), ['own-agent']);
@@ -214,6 +247,14 @@ describe('on GitLab', SLOW, () => {
     expect(verdictOf(release)).toMatchObject({ verdict: 'block', cases: { length: 48 } });
     const again = await gitlab(JOB, push({ [FILE]: GOOD }), variables);
     expect([release, again].map((each) => historyOf(each).runs.length)).toEqual([1, 2]);
+  });
+
+  test("a branch's pipeline is checked against the default branch", async () => {
+    const { git, push, gitlab } = await hosted(await sandbox(), ['own-agent', '--ci', 'gitlab']);
+    const base = push();
+    git('switch', '-c', 'edit');
+    const job = await gitlab('eval-own-agent', push(), { CI_COMMIT_BRANCH: 'edit', CI_DEFAULT_BRANCH: 'main' });
+    expect(verdictOf(job), job.log).toMatchObject({ verdict: 'pass', suites: [{ commits: { baseline: base } }] });
   });
 
   test('shards give one verdict, though some have no case', async () => {

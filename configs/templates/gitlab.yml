@@ -1,9 +1,23 @@
-# Checks the smoke cases of a merge request against its base, and the whole suite of a tag against the release before.
+# Checks the smoke cases of a merge request or a branch against its base, and the whole suite of a tag against the release before.
 # Add AVALAI_API_KEY to the project's CI/CD variables, masked and not protected.
-eval-support-tickets:
-  image: node:24
+
+# With this, the jobs that you add run in a merge request's pipeline too, which is the one that GitLab looks at.
+workflow:
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_TAG
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+
+eval-support-tickets:
+  stage: test
+  image: node:24
+  # Your before_script and services are for your own jobs.
+  inherit:
+    default: [tags]
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_BRANCH && $CI_COMMIT_BRANCH != $CI_DEFAULT_BRANCH
+      variables: { EVAL_BRANCH: $CI_COMMIT_REF_SLUG }
     - if: $CI_COMMIT_TAG
   variables:
     GIT_DEPTH: "0"
@@ -23,6 +37,10 @@ eval-support-tickets:
       against=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
       if [ "$CI_PIPELINE_SOURCE" = merge_request_event ]; then
         set -- --tag smoke
+      elif [ -n "$CI_COMMIT_BRANCH" ]; then
+        git fetch origin "$CI_DEFAULT_BRANCH"
+        against=$(git rev-parse FETCH_HEAD)
+        set -- --tag smoke
       else
         set --
         # The previous release is the nearest earlier version tag that is no pre-release, or else any earlier tag.
@@ -36,9 +54,9 @@ eval-support-tickets:
         --history eval-history
   after_script:
     - if [ -d eval-history ]; then npx --no-install avalai-eval history eval-history; fi
-  # The tags share one history, and each merge request has its own.
+  # The tags share one history, and each merge request or branch has its own.
   cache:
-    key: eval-history-support-tickets-$CI_MERGE_REQUEST_IID
+    key: eval-history-support-tickets-$CI_MERGE_REQUEST_IID$EVAL_BRANCH
     paths: [eval-history/]
     when: always
   artifacts:

@@ -5,6 +5,7 @@ name: Eval support-tickets
 
 on:
   pull_request:
+  merge_group:
   release:
     types: [published]
   workflow_dispatch:
@@ -22,10 +23,11 @@ env:
   # "false" for a suite that makes no call to AvalAI.
   NEEDS_KEY: "true"
   # The releases share one history, and each pull request has its own. It is an artifact, since one tag cannot read another's cache.
-  HISTORY: eval-history-support-tickets-${{ github.event.pull_request.number || 'releases' }}
+  HISTORY: eval-history-support-tickets-${{ github.event.pull_request.number || github.event.merge_group.head_sha || 'releases' }}
 
 jobs:
   shard:
+    name: eval-support-tickets-shard-${{ matrix.shard }}
     runs-on: ubuntu-latest
     permissions:
       actions: read
@@ -69,8 +71,8 @@ jobs:
           GH_REPO: ${{ github.repository }}
       - name: Check one shard
         run: |
-          if [ -n "$BASE_BRANCH" ]; then
-            against="origin/$BASE_BRANCH"
+          if [ -n "$BASE_BRANCH$QUEUE_BASE" ]; then
+            against=${QUEUE_BASE:-origin/$BASE_BRANCH}
             set -- --tag smoke
           else
             # The previous release is the nearest earlier version tag that is no pre-release, or else any earlier tag.
@@ -87,6 +89,7 @@ jobs:
         env:
           AVALAI_API_KEY: ${{ secrets.AVALAI_API_KEY }}
           BASE_BRANCH: ${{ github.base_ref }}
+          QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
       - uses: actions/upload-artifact@v7
         if: always()
@@ -97,8 +100,10 @@ jobs:
           overwrite: true
 
   gate:
+    # A required check is known by this name, so each suite has its own. One that is skipped would count as passed.
+    name: eval-support-tickets
     needs: shard
-    if: ${{ !cancelled() }}
+    if: always()
     runs-on: ubuntu-latest
     permissions:
       contents: read

@@ -4,6 +4,7 @@ name: Eval support-tickets
 
 on:
   pull_request:
+  merge_group:
   release:
     types: [published]
   workflow_dispatch:
@@ -21,10 +22,12 @@ env:
   # "false" for a suite that makes no call to AvalAI.
   NEEDS_KEY: "true"
   # The releases share one history, and each pull request has its own. It is an artifact, since one tag cannot read another's cache.
-  HISTORY: eval-history-support-tickets-${{ github.event.pull_request.number || 'releases' }}
+  HISTORY: eval-history-support-tickets-${{ github.event.pull_request.number || github.event.merge_group.head_sha || 'releases' }}
 
 jobs:
   check:
+    # A required check is known by this name, so each suite has its own.
+    name: eval-support-tickets
     runs-on: ubuntu-latest
     permissions:
       actions: read
@@ -65,8 +68,8 @@ jobs:
           GH_REPO: ${{ github.repository }}
       - name: Check
         run: |
-          if [ -n "$BASE_BRANCH" ]; then
-            against="origin/$BASE_BRANCH"
+          if [ -n "$BASE_BRANCH$QUEUE_BASE" ]; then
+            against=${QUEUE_BASE:-origin/$BASE_BRANCH}
             set -- --tag smoke
           else
             # The previous release is the nearest earlier version tag that is no pre-release, or else any earlier tag.
@@ -81,6 +84,7 @@ jobs:
         env:
           AVALAI_API_KEY: ${{ secrets.AVALAI_API_KEY }}
           BASE_BRANCH: ${{ github.base_ref }}
+          QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
       - name: Draw the history
         if: ${{ !cancelled() }}
         run: if [ -d eval-history ]; then npx --no-install avalai-eval history eval-history; fi

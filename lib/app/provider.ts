@@ -103,8 +103,10 @@ export class AppProvider implements ApiProvider {
         `${UNRECORDED} in a trial of "${oneLine(commandWords(this.config).join(' '), 80)}", so its cost is unknown. ${USE_THE_RECORDER}`,
       );
     const rewritten = this.rewrite && calls.filter(({ isRewritten }) => isRewritten).length;
+    const unrewritten =
+      (this.rewrite && calls.filter((call) => call.hidesCalls && !call.isRewritten).length) || undefined;
     const model = this.rewrite?.model || [...new Set(models)].sort().join(', ') || undefined;
-    const label = withoutUndefined({ ...shared, model, unrecorded, rewritten });
+    const label = withoutUndefined({ ...shared, model, unrecorded, rewritten, unrewritten });
     const response = toResponse(run, { label, prices: this.config.prices, cached: false, apiKey });
     if (fault || !broke) return response;
     const { cost, latencyMs, tokenUsage, metadata } = response;

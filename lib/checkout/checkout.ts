@@ -3,14 +3,18 @@ import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { fingerprint } from '../core/hash.ts';
 import { pathFrom } from '../core/paths.ts';
-import { baselineEnvironment } from './environment.ts';
+import { type BaselineEnvironment, baselineEnvironment } from './environment.ts';
 import { findTop, resolveCommit, trackedFiles } from './git.ts';
 
-export interface Checkout {
+export interface Checkout extends Partial<Omit<BaselineEnvironment, 'env'>> {
   root: string;
   cwd: string;
   env: NodeJS.ProcessEnv;
   commit?: string;
+  /** It was built by the policy's `setup`, and shares no packages. */
+  isSetUp?: boolean;
+  /** Tracked files that it could not be given. */
+  unfetched?: string[];
   /** Git's hash of each tracked file, by its path from the root. Undefined outside a repository. */
   files(): Promise<Map<string, string> | undefined>;
 }
@@ -25,13 +29,13 @@ async function checkoutAt(
   top: string | undefined,
   root: string,
   cwd: string,
-  env: NodeJS.ProcessEnv,
+  environment: Pick<Checkout, keyof BaselineEnvironment>,
 ): Promise<Checkout> {
   let files: Promise<Map<string, string>> | undefined;
   return {
     root,
     cwd,
-    env,
+    ...environment,
     commit: top && (await resolveCommit(top)),
     async files() {
       if (top) files ??= trackedFiles(top);
@@ -42,7 +46,7 @@ async function checkoutAt(
 
 export async function workingCheckout(): Promise<Checkout> {
   const top = await findTop('.');
-  return checkoutAt(top, top ?? process.cwd(), process.cwd(), process.env);
+  return checkoutAt(top, top ?? process.cwd(), process.cwd(), { env: process.env });
 }
 
 /** Where a baseline suite runs: in another checkout when it lies in one, and else in ours. */

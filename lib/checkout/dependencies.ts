@@ -1,4 +1,5 @@
 // Gives an exported commit what git does not hold: the installed packages, and the `.env` files.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
@@ -10,9 +11,12 @@ import { text } from 'node:stream/consumers';
 import { InputError, messageOf } from '../core/errors.ts';
 import { isInside, realOrSame, type Trees } from '../core/paths.ts';
 import type { Scratch } from '../core/scratch.ts';
+import { withoutSecrets } from '../core/secrets.ts';
+import { Refusal } from '../model/verdict.ts';
 import { untrackedPaths } from './git.ts';
 
-const SHARED = /^(node_modules|\.?venv|\.npmrc|\.env(\..+)?)$/;
+const PACKAGES = /^(node_modules|\.?venv)$/;
+const SETTINGS = /^(\.npmrc|\.env(\..+)?)$/;
 const PACK = realpathSync(dirname(findPackageJSON(import.meta.url) ?? '.'));
 const PACK_NAME = 'promptfoo-avalai';
 
@@ -53,11 +57,13 @@ async function linkPackages(from: string, to: string, { home, root }: Trees): Pr
 }
 
 /** Links, never copies, so that no key is written anywhere. Returns the `node_modules` that it made. */
-export async function shareUntracked(trees: Trees): Promise<string[]> {
+export async function shareUntracked(trees: Trees, sharesPackages: boolean): Promise<string[]> {
   const { home, root } = trees;
   // In a clone of this pack, the suites find it by its own name.
   const paths = [
-    ...(await untrackedPaths(home)).filter((path) => SHARED.test(basename(path))),
+    ...(await untrackedPaths(home)).filter(
+      (path) => SETTINGS.test(basename(path)) || (sharesPackages && PACKAGES.test(basename(path))),
+    ),
     ...(PACK === home ? ['dist'] : []),
   ];
   const missing = paths.filter(
@@ -84,21 +90,47 @@ export interface Installation {
   signal: AbortSignal;
 }
 
-/** Says why, when it fails. */
-async function npmCi({ cwd, env, scratch, signal }: Installation): Promise<string | undefined> {
-  const args = ['ci', '--include=dev', '--prefer-offline', '--no-audit', '--no-fund', '--fetch-retries=0'];
-  const npm = spawn('npm', [...args, '--loglevel=error'], {
+const NPM_CI = 'npm ci --include=dev --prefer-offline --no-audit --no-fund --fetch-retries=0 --loglevel=error';
+/** Enough to hold the error of a build. */
+const MAX_SAID = 2000;
+
+/** Gives the end of what it said, when it fails. */
+async function runLine(
+  line: string,
+  { cwd, env, scratch, signal }: Omit<Installation, 'linked'>,
+): Promise<string | undefined> {
+  // An install script has no use for the key.
+  const child = spawn(line, {
     cwd,
-    // An install script has no use for the key.
     env: { ...env, AVALAI_API_KEY: undefined },
-    stdio: ['ignore', 'ignore', 'pipe', scratch.lease],
+    stdio: ['ignore', 'pipe', 'pipe', scratch.lease],
     signal,
-    shell: process.platform === 'win32',
+    shell: true,
   });
-  return Promise.all([once(npm, 'close'), text(npm.stderr as Readable)]).then(
-    ([[code], said]) => (code === 0 ? undefined : said),
+  return Promise.all([once(child, 'close'), text(child.stdout as Readable), text(child.stderr as Readable)]).then(
+    ([[code], ...said]) => (code === 0 ? undefined : withoutSecrets(said.join('')).slice(-MAX_SAID)),
     messageOf,
   );
+}
+
+/** One release of this pack must call and grade on both sides. */
+async function linkPack(folders: Iterable<string>): Promise<void> {
+  for (const folder of new Set(folders)) {
+    await rm(join(folder, PACK_NAME), { recursive: true, force: true });
+    await link(PACK, join(folder, PACK_NAME));
+  }
+}
+
+/** Runs the policy's `setup` in the baseline's tree. */
+export async function setUp(line: string, installation: Omit<Installation, 'linked'>, { root }: Trees): Promise<void> {
+  const said = await runLine(line, installation);
+  installation.signal.throwIfAborted();
+  if (said !== undefined)
+    throw new Refusal(
+      'broken_baseline',
+      `The policy's "setup" failed in the baseline's tree, which has only committed files: ${line}\n${said}`.trim(),
+    );
+  await linkPack([root, installation.cwd].map((folder) => join(folder, 'node_modules')));
 }
 
 /** Installs the baseline's own packages. When that fails it says why, and the baseline has the candidate's again. */
@@ -108,16 +140,12 @@ export async function install(installation: Installation, trees: Trees): Promise
   const remove = (path: string): Promise<void> => rm(path, { recursive: true, force: true });
   // npm empties `node_modules` first, and through a link that would be the user's own.
   await Promise.all([own, ...replaced].map(remove));
-  const fault = await npmCi(installation);
+  const fault = await runLine(NPM_CI, installation);
   if (fault !== undefined) {
     await Promise.all([own, ...replaced].map(remove));
     for (const path of replaced) await linkPackages(join(trees.home, relative(trees.root, path)), path, trees);
     return fault;
   }
-  // One release of this pack must call and grade on both sides.
-  for (const folder of new Set([own, ...replaced])) {
-    await remove(join(folder, PACK_NAME));
-    await link(PACK, join(folder, PACK_NAME));
-  }
+  await linkPack([own, ...replaced]);
   return undefined;
 }

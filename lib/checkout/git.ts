@@ -1,14 +1,14 @@
 // Read-only questions to git. Nothing here writes to the user's repository, not even to refresh its index.
 import { execFile } from 'node:child_process';
 import { existsSync, lstatSync } from 'node:fs';
-import { mkdir, readlink, realpath } from 'node:fs/promises';
+import { readlink, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { InputError, messageOf } from '../core/errors.ts';
 import { asObject } from '../core/json.ts';
 
 /** The mode that git gives a submodule. */
-const SUBMODULE = '160000';
+export const SUBMODULE = '160000';
 const SETTINGS = ['hooksPath=/dev/null', 'splitIndex=false', 'fsmonitor=false', 'sparseCheckout=false'];
 const HANDS_OFF = SETTINGS.flatMap((setting) => ['-c', `core.${setting}`]);
 
@@ -18,7 +18,7 @@ export function outsideGitHooks(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return rest;
 }
 
-async function git(folder: string, args: readonly string[], { env = {}, input = '' } = {}): Promise<string> {
+export async function git(folder: string, args: readonly string[], { env = {}, input = '' } = {}): Promise<string> {
   const running = promisify(execFile)('git', [...HANDS_OFF, ...args], {
     cwd: folder,
     env: { ...outsideGitHooks(process.env), GIT_OPTIONAL_LOCKS: '0', ...env },
@@ -33,14 +33,14 @@ async function git(folder: string, args: readonly string[], { env = {}, input = 
   ).stdout;
 }
 
-function answer(folder: string, ...args: string[]): Promise<string | undefined> {
+export function answer(folder: string, ...args: string[]): Promise<string | undefined> {
   return git(folder, args).then(
     (said) => said.trim(),
     () => undefined,
   );
 }
 
-async function list(folder: string, [command = '', ...args]: string[]): Promise<string[]> {
+export async function list(folder: string, [command = '', ...args]: string[]): Promise<string[]> {
   return (await git(folder, [command, '-z', ...args])).split('\0').filter(Boolean);
 }
 
@@ -93,7 +93,13 @@ export async function mergeBase(top: string, ref: string): Promise<string> {
   );
 }
 
-function parseEntries(lines: readonly string[], blobAt: number): { mode: string; blob: string; path: string }[] {
+export interface TreeEntry {
+  mode: string;
+  blob: string;
+  path: string;
+}
+
+export function parseEntries(lines: readonly string[], blobAt: number): TreeEntry[] {
   return lines.map((line) => {
     const fields = line.slice(0, line.indexOf('\t')).split(' ');
     return { mode: fields[0] ?? '', blob: fields[blobAt] ?? '', path: line.slice(line.indexOf('\t') + 1) };
@@ -132,15 +138,4 @@ export async function untrackedPaths(top: string): Promise<string[]> {
 export async function renamesSince(top: string, commit: string): Promise<Map<string, string>> {
   const fields = await list(top, ['diff-index', '--find-renames', '--diff-filter=R', '--name-status', commit, '--']);
   return new Map(fields.flatMap((path, index) => (index % 3 === 2 ? [[path, fields[index - 1] ?? '']] : [])));
-}
-
-/** Writes a commit's files into a folder, through an index of its own. Submodules come from the checkout's own copies. */
-export async function exportCommit(top: string, commit: string, folder: string, index: string): Promise<void> {
-  const env = { GIT_INDEX_FILE: index };
-  await mkdir(folder, { recursive: true });
-  await git(top, ['read-tree', commit], { env });
-  await git(top, ['checkout-index', '--all', `--prefix=${folder}/`], { env });
-  for (const { mode, blob, path } of parseEntries(await list(top, ['ls-tree', '-r', commit]), 2))
-    if (mode === SUBMODULE && existsSync(join(top, path, '.git')))
-      await exportCommit(join(top, path), blob, join(folder, path), index);
 }

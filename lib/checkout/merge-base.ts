@@ -9,13 +9,20 @@ import type { Watcher } from '../model/watcher.ts';
 import type { Plan } from '../promptfoo/runner/plan.ts';
 import { oneLine } from '../text/display.ts';
 import { type Checkout, resolveLinks } from './checkout.ts';
-import { install, shareUntracked } from './dependencies.ts';
+import { install, setUp, shareUntracked } from './dependencies.ts';
 import { baselineEnvironment } from './environment.ts';
+import { exportCommit } from './export.ts';
 import { FormerSuites } from './former-suites.ts';
-import { committedFiles, exportCommit, mergeBase, renamesSince, whyNoRepository } from './git.ts';
+import { committedFiles, mergeBase, renamesSince, whyNoRepository } from './git.ts';
 import { changedLocks, lockText, NPM_LOCKS } from './lock-files.ts';
 
+interface Setup {
+  line: string;
+  signal: AbortSignal;
+}
+
 interface Export {
+  home: Checkout;
   trees: Trees;
   scratch: Scratch;
   /** The `node_modules` that are the candidate's. */
@@ -31,23 +38,48 @@ export class MergeBase {
   readonly checkout: Checkout;
   readonly #export: Export;
   readonly #installs = new Map<string, boolean>();
+  readonly #setUp = new Map<string, Promise<MergeBase>>();
 
-  static async export(ref: string, home: Checkout, scratch: Scratch): Promise<MergeBase> {
+  static async export(ref: string, home: Checkout, scratch: Scratch, setup?: Setup): Promise<MergeBase> {
     const ours = await home.files();
     if (!ours) throw await whyNoRepository(home.cwd);
     const commit = await mergeBase(home.root, ref);
-    const root = join(scratch.path, 'baseline', basename(home.root));
+    const root = join(scratch.path, setup ? `baseline-${fingerprint(setup.line, 6)}` : 'baseline', basename(home.root));
     const trees = { home: home.root, root };
-    await exportCommit(home.root, commit, root, join(scratch.path, 'index'));
+    const unfetched = await exportCommit(commit, {
+      top: home.root,
+      folder: root,
+      index: join(scratch.path, 'index'),
+      trees,
+    });
     const cwd = join(root, relative(home.root, home.cwd));
     await mkdir(cwd, { recursive: true });
     const theirs = await committedFiles(home.root, commit);
-    const linked = await shareUntracked(trees);
-    const env = await baselineEnvironment(cwd, trees, [...ours.keys()]);
-    const locks = changedLocks([...theirs.keys(), ...ours.keys()], trees);
+    const tracked = [...new Set([...theirs.keys(), ...ours.keys()])];
+    const linked = await shareUntracked(trees, !setup);
+    const environment = await baselineEnvironment(cwd, trees, tracked);
+    if (setup) await setUp(setup.line, { cwd, env: environment.env, scratch, signal: setup.signal }, trees);
+    const locks = setup ? [] : changedLocks(tracked, trees);
     const former = new FormerSuites(trees, theirs.keys(), await renamesSince(home.root, commit));
-    const checkout = { root, cwd, env, commit, files: async () => theirs };
-    return new MergeBase(ref, checkout, { trees, scratch, linked, locks, former });
+    const checkout = {
+      root,
+      cwd,
+      ...environment,
+      commit,
+      isSetUp: setup !== undefined,
+      unfetched,
+      files: async () => theirs,
+    };
+    return new MergeBase(ref, checkout, { home, trees, scratch, linked, locks, former });
+  }
+
+  /** The same commit in a tree of its own, which this shell line has built. Suites with one line share one tree. */
+  withSetup(line: string, { onStep, signal }: Watcher): Promise<MergeBase> {
+    if (!this.#setUp.has(line)) {
+      onStep(`Setting up the baseline: ${oneLine(line, 200)}`);
+      this.#setUp.set(line, MergeBase.export(this.ref, this.#export.home, this.#export.scratch, { line, signal }));
+    }
+    return this.#setUp.get(line) as Promise<MergeBase>;
   }
 
   private constructor(ref: string, checkout: Checkout, exported: Export) {

@@ -59,7 +59,7 @@ function sharedOptions<Added extends OptionValues>(add: (command: Command) => Co
 
 export const withTermOptions = sharedOptions((command) =>
   command
-    .option('--policy <file>', "a policy that overrides the suite's metadata.gate")
+    .option('--policy <file>', "a policy that overrides the suite's metadata.gate, or a suite that has one")
     .option('--approvals <file>', 'trade-offs that were accepted on purpose')
     .option('--min-pass-rate <share>', "the floor for the candidate's pass rate (default: 0.9)", share)
     .option('--strict', 'block on any fall in pass rate and on any worse case')

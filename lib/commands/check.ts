@@ -1,3 +1,6 @@
+// `check`, from top to bottom: for each suite load both sides, draw until the gate is satisfied, and gather the proof
+// that a pass needs. Then decide.
+
 import { MergeBase } from '../checkout/merge-base.ts';
 import { InputError } from '../core/errors.ts';
 import { toList } from '../core/json.ts';
@@ -11,11 +14,13 @@ import { recallBaseline, splitSides, storedRows } from '../run/earlier-trials.ts
 import type { Hosts } from '../run/hosts.ts';
 import type { Surroundings } from '../run/lineup.ts';
 import { withOutput } from '../run/lock.ts';
-import { type JournaledSuite, openRun, type Run, refuseStaleJournal } from '../run/open.ts';
+import { type JournaledSuite, openRun, type Run } from '../run/open.ts';
 import type { CheckOptions } from '../run/options.ts';
 import { prepareSuite } from '../run/prepare.ts';
 import { describeRound } from '../run/progress.ts';
+import { regrade } from '../run/regrade.ts';
 import { drawUntil, untilDecided } from '../run/rounds.ts';
+import { gatherEvidence } from '../run/tree-evidence.ts';
 import { addToHistory } from '../store/history.ts';
 import { CheckFolder } from './check-folder.ts';
 import type { Destination } from './output.ts';
@@ -60,8 +65,7 @@ async function checkAndDecide(run: Run, folder: CheckFolder, options: CheckOptio
 /** The suites share one results file, so each must be fit to resume before any of them replaces it. */
 async function refuseStaleSuites(run: Run, surroundings: Surroundings): Promise<void> {
   for (const suite of run.suites.filter(({ journal }) => journal.state)) {
-    const { identity } = await run.withHosts((hosts) => prepareSuite(suite, hosts, surroundings));
-    refuseStaleJournal(suite.journal, identity);
+    run.refuseStale(suite.journal, await run.withHosts((hosts) => prepareSuite(suite, hosts, surroundings)));
   }
 }
 
@@ -72,7 +76,7 @@ async function checkOrFail(run: Run, suite: JournaledSuite, surroundings: Surrou
   } catch (error) {
     run.watcher.signal.throwIfAborted();
     if (!(error instanceof InputError)) throw error;
-    return toFailedSuite(suite, error.message);
+    return toFailedSuite(suite, error);
   }
 }
 
@@ -85,14 +89,16 @@ async function checkSuite(
   const { options, watcher } = surroundings;
   const { journal } = suite;
   const prepared = await prepareSuite(suite, hosts, surroundings);
-  const { identity, stamp, terms, lineup, selection, cellsById } = prepared;
+  const { identity, looseFiles, stamp, terms, lineup, selection, cellsById } = prepared;
   const runner = await run.startDrawing(suite, hosts, {
     identity,
+    looseFiles,
     stamp,
     slices: toList(terms.policy.slices),
     recall: () => recallBaseline(prepared, options.history),
     storedRows: lineup.stored && storedRows(lineup.stored, selection),
   });
+  const startedAt = Date.now();
   const drawn = await drawUntil(runner, {
     trials: [...journal.trials],
     next: untilDecided(selection.cells, terms, (trials) => splitSides(prepared, journal, trials)),
@@ -102,5 +108,14 @@ async function checkSuite(
     },
   });
   watcher.signal.throwIfAborted();
-  return toCheckedSuite(prepared, journal, drawn, options);
+
+  const evidence = await gatherEvidence(prepared, journal, splitSides(prepared, journal, drawn.trials), startedAt);
+  const { maxCalls, maxCost } = options;
+  const regraded =
+    drawn.halt && drawn.draws.length > 0
+      ? { doubts: [] }
+      : await regrade(prepared, journal, hosts, { caps: { maxCalls, maxCost }, spent: run.spent });
+  watcher.signal.throwIfAborted();
+  const proof = { ...evidence, ...regraded, doubts: [...(evidence.doubts ?? []), ...regraded.doubts] };
+  return toCheckedSuite(prepared, journal, drawn, proof, options);
 }

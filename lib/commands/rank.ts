@@ -1,13 +1,19 @@
 // Runs `rank`: the same host, runner and journal as a check, with the ranking in place of the gate.
 
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
+import { listLooseFiles } from '../checkout/loose-files.ts';
 import { InputError } from '../core/errors.ts';
 import { fingerprint } from '../core/hash.ts';
+import { pathFrom } from '../core/paths.ts';
 import { writeAtomic, writeJson } from '../core/write.ts';
+import { isUnchecked } from '../gate/compare.ts';
+import { ranOnModel } from '../gate/proof/sent.ts';
 import { replay } from '../gate/ranking/rank.ts';
 import type { Contest } from '../model/ranking.ts';
+import type { Trial } from '../model/trial.ts';
 import type { Watcher } from '../model/watcher.ts';
+import { DOUBTS } from '../report/languages/en/proof.ts';
 import { LANGUAGES } from '../report/languages/index.ts';
 import { rankPage } from '../report/rank/page.ts';
 import { type RankReport, rankJson } from '../report/rank/ranking.ts';
@@ -18,6 +24,7 @@ import { withOutput } from '../run/lock.ts';
 import { type JournaledSuite, openRun, type Run } from '../run/open.ts';
 import type { RunOptions } from '../run/options.ts';
 import { describeRankRound } from '../run/progress.ts';
+import { mayBeChecked, refuseUnchecked } from '../run/refusals.ts';
 import { drawUntil, refuseStop } from '../run/rounds.ts';
 import { taggedIds } from '../run/selection.ts';
 import { DEFAULT_LABELS } from '../store/columns.ts';
@@ -40,7 +47,11 @@ function setUpContest(loaded: Loaded, options: RankOptions): { contest: Contest;
   const others = models?.map((model) => withModel(loaded, production, model)) ?? otherColumns(loaded, production);
   const cases = plan.tests.map((test) => test.case);
   const tagged = taggedIds(cases, cases, tag, name);
-  const tests = cases.flatMap(({ id }, place) => (tagged.has(id) ? [place] : []));
+  const chosen = plan.tests.filter((test) => tagged.has(test.case.id));
+  refuseUnchecked(name, chosen, plan);
+  const tests = plan.tests.flatMap((test, place) =>
+    tagged.has(test.case.id) && mayBeChecked(test, plan) ? [place] : [],
+  );
   const contest = {
     production: toEntrant(production, production, plan, tests),
     entrants: others.map((other) => toEntrant(other, production, plan, tests)),
@@ -53,6 +64,18 @@ function setUpContest(loaded: Loaded, options: RankOptions): { contest: Contest;
     ...[models ? '--model' : '--candidate', label],
   ];
   return { contest, flags: new Map(others.map((other) => [other.name, flagsOf(other.label)])) };
+}
+
+/** Models that nothing checks, or that never answer, would all look as good as production. */
+function refuseUntested(trials: readonly Trial[], { production, entrants }: Contest, areModels: boolean): void {
+  const graded = trials.filter(({ outcome }) => outcome !== 'error');
+  if (graded.length >= production.cells.length && graded.every(isUnchecked))
+    throw new InputError(DOUBTS.nothing_blocks([], ''));
+  for (const { name, cells } of areModels ? entrants : []) {
+    const own = new Set(cells);
+    const drawn = graded.filter(({ cell }) => own.has(cell));
+    if (drawn.length >= own.size && !ranOnModel(drawn, name)) throw new InputError(DOUBTS.model_not_sent([name], ''));
+  }
 }
 
 async function removeChoice(out: string): Promise<void> {
@@ -68,16 +91,26 @@ async function rankSuite(run: Run, hosts: Hosts, options: RankOptions): Promise<
   const loaded = await hosts.load(suite.file, home, { variants });
   const { contest, flags } = setUpContest(loaded, options);
   const { plan, checkout } = loaded;
+  const apart = [pathFrom(home.root, resolve(options.out))];
+  const looseFiles = plan.ownCode ? await listLooseFiles(home, apart) : [];
   const identity = fingerprint([
     contest,
-    sideFingerprint(loaded, await describeSetup(loaded, checkout, [options.out])),
+    sideFingerprint(loaded, await describeSetup(loaded, apart)),
     [...plan.columns, ...plan.tests].map((each) => each.fingerprint),
   ]);
   const stamp = { suite: identity };
-  const runner = await run.startDrawing(suite, hosts, { identity, stamp, toleratesUnusableCandidates: true });
+  const runner = await run.startDrawing(suite, hosts, {
+    identity,
+    looseFiles,
+    stamp,
+    toleratesUnusableCandidates: true,
+  });
   const { ranking, halt, draws } = await drawUntil(runner, {
     trials: [...journal.trials],
-    next: (trials) => replay(trials, contest),
+    next(trials) {
+      refuseUntested(trials, contest, models !== undefined);
+      return replay(trials, contest);
+    },
     onRound: (step) => watcher.onRound(describeRankRound(step.draws, step.testing), journal.spent),
   });
   watcher.signal.throwIfAborted();

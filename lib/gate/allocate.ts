@@ -1,11 +1,15 @@
+import type { ColumnPair } from '../model/comparison.ts';
 import type { Cell, Draw, Sampling } from '../model/draw.ts';
-import type { Terms } from '../model/policy.ts';
+import type { Policy, Terms } from '../model/policy.ts';
 import type { Trial } from '../model/trial.ts';
 import type { SuiteTrials } from '../model/verdict.ts';
 import { compare } from './compare.ts';
 import { weigh } from './drawing/index.ts';
-import type { Need } from './drawing/rule.ts';
+import type { Need, Weighing } from './drawing/rule.ts';
+import { applyMarks } from './marks.ts';
+import { caseFloorNeeds } from './policy/case-floor.ts';
 import { errorFindings } from './policy/errors.ts';
+import { stateNeeds } from './proof/state.ts';
 
 /** The provider has already retried each call, so a third error in a row is the case's own and no passing outage. */
 const MAX_ATTEMPTS = 3;
@@ -21,6 +25,14 @@ export function screenTrials({ side, highRisk, repeat: own }: Cell, { repeat, ba
 
 function slotOf({ cell, round, purpose, copy }: Trial | Draw): string {
   return `${cell} ${round} ${purpose} ${copy}`;
+}
+
+/** These are drawn last, in rounds of their own, so that they enter no other test. */
+function rechecks(columns: readonly ColumnPair[], weighing: Weighing, trials: SuiteTrials, policy: Policy): Need[] {
+  if (policy.minCasePassRate === undefined && !trials.setups?.candidate?.ownCode) return [];
+  const cases = applyMarks(weighing.conclude().marks, columns).columns.flatMap((column) => column.cases);
+  const ofFloor = caseFloorNeeds(cases, policy);
+  return ofFloor.length > 0 ? ofFloor : stateNeeds(cases, trials);
 }
 
 /** What the round after these trials must draw. */
@@ -47,7 +59,8 @@ function nextNeeds(trials: SuiteTrials, cells: readonly Cell[], { policy, approv
 
   const columns = compare(trials, approvals);
   if (errors.size > 0 && columns.some((column) => errorFindings(column, policy).length > 0)) return [];
-  const { needs } = weigh(columns, trials, policy);
+  const weighing = weigh(columns, trials, policy);
+  const needs = weighing.needs.length > 0 ? weighing.needs : rechecks(columns, weighing, trials, policy);
   // A question that needs a cell which only errs can never be answered, so it stays open and nothing more is bought.
   return needs.every(worthDrawing) ? needs : [];
 }

@@ -6,7 +6,7 @@ import type { SuiteTrials } from '../model/verdict.ts';
 import type { Paired } from '../stats/significance.ts';
 import { rateOf, type Tally } from '../stats/summary.ts';
 import { oneLine } from '../text/display.ts';
-import { caseKey, columnKey, pairCases, pairColumns } from './pair.ts';
+import { caseKey, columnKey, isEdited, pairCases, pairColumns } from './pair.ts';
 
 const RISKS = ['low', 'medium', 'high'];
 
@@ -72,12 +72,25 @@ export function comparable(cases: readonly CaseResult[]): CaseResult[] {
   return cases.filter((result) => isGraded(result) && result.change !== 'edited');
 }
 
+/** Nothing that can block has looked at this trial's answer. */
+export function isUnchecked({ outcome, checks, review }: Trial): boolean {
+  return (
+    outcome !== 'fail' &&
+    !review &&
+    checks.every(({ advisory, weightless, score = 0 }) => advisory || (weightless && (score < 0 || score > 1)))
+  );
+}
+
+export function checkedOnly<T extends ColumnPair>(column: T): T {
+  return { ...column, cases: column.cases.filter(({ unchecked }) => !unchecked) };
+}
+
 function classifyShift(baseline: CaseSide, candidate: CaseSide): Shift {
   if (!candidate.case) return 'removed';
   if (candidate.all.length > 0 && candidate.screen.trials === 0) return 'errored';
   if (!baseline.case) return 'added';
   if (baseline.all.length > 0 && baseline.screen.trials === 0) return 'errored';
-  if (baseline.case.version !== candidate.case.version) return 'edited';
+  if (isEdited(baseline.case, candidate.case)) return 'edited';
   const difference = rateOf(candidate) - rateOf(baseline);
   return difference < 0 ? 'worse' : difference > 0 ? 'better' : 'same';
 }
@@ -142,6 +155,8 @@ function byColumn(trials: readonly Trial[]): Map<Column, Trial[][]> {
 export function compare(trials: SuiteTrials, approvals: readonly Approval[] = []): ColumnPair[] {
   const [before, after] = [byColumn(trials.baseline), byColumn(trials.candidate)];
   const pairs = pairColumns([...before.keys()], [...after.keys()]);
+  const lacksCheck = ({ candidate }: CaseResult): boolean =>
+    candidate.trials > 0 && candidate.all.every(isUnchecked) && !trials.waived?.includes('proof');
   const cutShort = trials.sampling !== undefined && (trials.gaps ?? []).length > 0;
   // In a check that was cut short, one side may only not have had its turn.
   const lacksTurn = ({ change }: CaseResult): boolean =>
@@ -154,9 +169,8 @@ export function compare(trials: SuiteTrials, approvals: readonly Approval[] = []
       ([trial]) => (trial as Trial).case,
     )
       .map(({ baseline, candidate }) => caseResult(toCaseSide(baseline), toCaseSide(candidate), column, approvals))
-      .map(
-        (result): CaseResult => (lacksTurn(result) ? { ...result, change: 'errored', evidence: 'suspect' } : result),
-      );
+      .map((result): CaseResult => (lacksTurn(result) ? { ...result, change: 'errored', evidence: 'suspect' } : result))
+      .map((result): CaseResult => (lacksCheck(result) ? { ...result, unchecked: true } : result));
     return { ...column, cases: cases.sort(byText(({ version }) => version)).sort(byText(({ id }) => id)) };
   });
 }

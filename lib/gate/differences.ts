@@ -20,15 +20,17 @@ function shownValue(trial: Trial, measure: Measure): number | undefined {
 
 /** The candidate less the baseline, case by case, on the first trials. Re-runs were drawn where things looked bad. */
 export function pairedDifference(cases: readonly CaseResult[], measure: Measure): Estimate | undefined {
-  const strata = cases.flatMap((result) => {
-    const [before = [], after = []] = SIDES.map((side) =>
-      result[side].all
-        .filter(({ purpose }) => purpose === 'screen')
-        .slice(0, result.copies ? 1 : undefined)
-        .flatMap((trial) => shownValue(trial, measure) ?? []),
-    );
-    return before.length > 0 && after.length > 0 ? [[after, before] as const] : [];
-  });
+  const strata = cases
+    .filter(({ unchecked }) => !unchecked || measure.kind !== 'pass')
+    .flatMap((result) => {
+      const [before = [], after = []] = SIDES.map((side) =>
+        result[side].all
+          .filter(({ purpose }) => purpose === 'screen')
+          .slice(0, result.copies ? 1 : undefined)
+          .flatMap((trial) => shownValue(trial, measure) ?? []),
+      );
+      return before.length > 0 && after.length > 0 ? [[after, before] as const] : [];
+    });
   if (strata.length === 0) return undefined;
   const difference = stratifiedDifference(strata);
   if (measure.kind === 'score') return difference;

@@ -5,22 +5,24 @@ import type { Policy, Terms } from '../model/policy.ts';
 import { findCrash } from '../model/trial.ts';
 import { type SuiteTrials, type SuiteVerdict, worstDecision } from '../model/verdict.ts';
 import { weighChanges } from './changes/index.ts';
-import { casesNotRun, comparable, compare } from './compare.ts';
+import { casesNotRun, checkedOnly, comparable, compare } from './compare.ts';
 import { allCopies, findCopies, withCopiesOnce } from './copies.ts';
 import { weigh } from './drawing/index.ts';
 import type { Weighing } from './drawing/rule.ts';
 import { applyMarks, type Marks } from './marks.ts';
 import { notesOn } from './notes.ts';
+import { caseFloorFindings } from './policy/case-floor.ts';
 import { about, addedCaseFindings, neverFailFindings, reviewFindings, sliceFindings } from './policy/cases.ts';
 import { crashFindings } from './policy/crashes.ts';
 import { errorFindings } from './policy/errors.ts';
 import { limitFindings } from './policy/limits.ts';
 import { strictly } from './policy/strict.ts';
+import { weighProof } from './proof/index.ts';
 import { sumTotals } from './totals.ts';
 
 function withTotals(column: ColumnPair, weighing: Weighing): ColumnResult {
   const totals = { baseline: sumTotals(column.cases, 'baseline'), candidate: sumTotals(column.cases, 'candidate') };
-  return { ...column, totals, detectableFall: weighing.blindSpot(column)?.fall };
+  return { ...column, totals, detectableFall: weighing.blindSpot(checkedOnly(column))?.fall };
 }
 
 function isOfGroup({ rule }: Finding): boolean {
@@ -36,7 +38,7 @@ function regressionFindings(
   const weighed = marked.map((finding) =>
     isOfGroup(finding) ? { ...finding, cases: finding.cases?.filter(({ evidence }) => evidence !== 'noise') } : finding,
   );
-  const findings = (policy.strict ? strictly(weighed, columns, policy) : weighed).map((finding) =>
+  const findings = (policy.strict ? strictly(weighed, columns.map(checkedOnly), policy) : weighed).map((finding) =>
     withCopiesOnce(finding, columns),
   );
   const cutShort = (trials.gaps ?? []).length > 0;
@@ -72,6 +74,7 @@ function policyFindings(columns: readonly ColumnResult[], trials: SuiteTrials, p
     ...(oneShard || gaps.length > 0 ? [] : columns.flatMap((column) => limitFindings(column, policy))),
     // A program that crashed was not graded, so a metric may be absent with no mistake in the policy.
     ...neverFailFindings(cases, policy, partial || cases.some(({ candidate }) => candidate.all.some(findCrash))),
+    ...caseFloorFindings(cases, policy),
     ...reviewFindings(cases, policy, partial),
     ...sliceFindings(cases, policy, partial),
     ...(trials.waived?.includes('added_case') ? [] : addedCaseFindings(cases)),
@@ -98,7 +101,7 @@ function blindSpotNotes(columns: readonly ColumnPair[], weighing: Weighing): Not
   const count = columns.flatMap(({ cases }) => cases).filter(({ copies }) => copies).length;
   // These figures count every repeat as a trial.
   const spots = columns.flatMap((column) =>
-    allCopies(comparable(column.cases)) ? [] : (weighing.blindSpot(column) ?? []),
+    allCopies(comparable(column.cases)) ? [] : (weighing.blindSpot(checkedOnly(column)) ?? []),
   );
   const [fall, caseRate] = [
     Math.max(...spots.map((spot) => spot.fall)),
@@ -119,12 +122,14 @@ export function gate(trials: SuiteTrials, terms: Terms): SuiteVerdict {
   const columns = weighed.columns.map((column) => withTotals(column, weighing));
   const cases = [...columns.flatMap((column) => column.cases), ...casesNotRun(trials, approvals)];
   const changes = weighChanges(columns, cases, trials, terms);
+  const proof = weighProof(columns, trials, approvals, changes.weakenings);
   const all = [
     ...noCommonCaseFindings(cases, trials),
     ...regressions,
     ...policyFindings(columns, trials, policy),
-    ...columns.flatMap((column) => crashFindings(column, regressions, trials.oneShard)),
+    ...columns.flatMap((column) => crashFindings(column, regressions)),
     ...changes.findings,
+    ...proof.findings,
     ...missingEvidence(columns, cases, trials, policy),
   ];
   all.push(...unmetNeeds(weighing, all));
@@ -155,10 +160,11 @@ export function gate(trials: SuiteTrials, terms: Terms): SuiteVerdict {
     notes: [
       ...notesOn(columns, cases, trials, approvals),
       ...changes.notes,
+      ...proof.accepted.filter(({ change }) => change).map((approval): Note => ({ kind: 'accepted', approval })),
       ...(trials.oneShard ? [] : blindSpotNotes(columns, weighing)),
     ],
     changes: changes.changes,
-    accepted: new Set(approved.map(({ id }) => id)).size + changes.accepted.length,
+    accepted: new Set([...approved.map(({ approval }) => approval), ...proof.accepted]).size + changes.accepted.length,
     columns: decided,
   };
 }

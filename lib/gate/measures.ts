@@ -100,6 +100,17 @@ export function byPrecedence(a: MeasureKey, b: MeasureKey): number {
   return rank(a) - rank(b) || (a < b ? -1 : 1);
 }
 
+/** A score with no weight may count mistakes, so its fall is no regression where the case itself got better. */
+function withoutCounters(series: readonly Series[], trials: readonly Trial[]): Series[] {
+  const weighted = new Set(
+    trials.flatMap(({ checks }) => checks.flatMap((check) => (check.weightless ? [] : `score:${check.metric}`))),
+  );
+  const hasNoDirection = ({ measure }: Series): boolean => measure.startsWith('score:') && !weighted.has(measure);
+  const directed = series.filter((each) => !hasNoDirection(each));
+  const gotBetter = directed.some(({ fall }) => fall < 0) && directed.every(({ fall }) => fall <= 0);
+  return gotBetter ? directed : [...series];
+}
+
 /** Each of these measures that the case has on both sides. */
 export function collectSeries(
   result: CaseResult,
@@ -121,7 +132,7 @@ export function collectSeries(
     if (baseline.length > 0 && candidate.length > 0)
       series.push({ result, measure, baseline, candidate, fall: mean(baseline) - mean(candidate) });
   }
-  return series.slice();
+  return series.length > 1 ? withoutCounters(series, after) : series.slice();
 }
 
 /** Leaves out each entry whose values only repeat an earlier one's. */

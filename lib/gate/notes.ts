@@ -5,7 +5,7 @@ import type { Approval } from '../model/policy.ts';
 import { findCrash, SIDES, type Trial } from '../model/trial.ts';
 import type { SuiteTrials } from '../model/verdict.ts';
 import { mean, SLACK, sum } from '../stats/summary.ts';
-import { byText } from './compare.ts';
+import { byText, isUnchecked } from './compare.ts';
 import { openingTrials, scoreOf, unboundedScores } from './measures.ts';
 
 /** Less than a point on a scale of five, on average, is the judge's own wobble. */
@@ -64,7 +64,7 @@ function caseNotes(cases: readonly CaseResult[], { sampling }: SuiteTrials): Not
     ['added_passing', added.filter(({ candidate }) => candidate.passes === candidate.trials)],
     ['added_failing', added.filter(({ candidate }) => candidate.passes < candidate.trials)],
     ['never_passed', graded.filter(({ candidate, change }) => candidate.passes === 0 && change !== 'worse')],
-    ['unchecked', graded.filter(({ candidate }) => candidate.all.every((trial) => trial.checks.length === 0))],
+    ['unchecked', graded.filter(({ candidate }) => candidate.all.every(isUnchecked))],
   ] as const;
   return lists.flatMap(([kind, some]) => (some.length > 0 ? [{ kind, names: [...new Set(some.map(caseTitle))] }] : []));
 }

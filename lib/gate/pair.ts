@@ -59,6 +59,12 @@ export function pairCases<T>(baseline: readonly T[], candidate: readonly T[], ca
   return pairBy(baseline, candidate, [
     (entry) => caseKey(caseOf(entry)),
     (entry) => caseOf(entry).id,
+    (entry) => caseKey(caseOf(entry).core ?? caseOf(entry)),
+    (entry) => (caseOf(entry).core ?? caseOf(entry)).id,
     (entry) => formerName(caseOf(entry)).id,
   ]);
+}
+
+export function isEdited(before: Case, after: Case): boolean {
+  return before.version !== after.version && (before.core ?? before).version !== (after.core ?? after).version;
 }

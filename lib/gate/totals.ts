@@ -90,20 +90,21 @@ function sliceTotals(cases: readonly CaseResult[], side: Side): Totals['slices']
 /** The unit is the case: its trials are averaged first, so a case with many trials weighs no more than another. */
 export function sumTotals(cases: readonly CaseResult[], name: Side): Totals {
   const sides = cases.map((result) => result[name]).filter((side) => side.all.length > 0);
-  const tallies = sides.map((side) => side.screen).filter((screen) => screen.trials > 0);
+  const checked = cases.filter((result) => !result.unchecked && result[name].all.length > 0);
+  const tallies = checked.map((result) => result[name].screen).filter((screen) => screen.trials > 0);
   const all = sides.flatMap((side) => side.all);
   const fewest = tallies.length === 0 ? 0 : tallies.reduce((least, screen) => Math.min(least, screen.trials), MAX_K);
   const judged = all.some((trial) => trial.judgeUsd !== undefined);
   const simulatedUser = all.some((trial) => trial.simulatedUserUsd !== undefined) || undefined;
   const times = latencies(sides);
   return {
-    cases: sides.length,
+    cases: checked.length,
     trials: all.length,
     errors: all.filter((trial) => trial.outcome === 'error').length,
     passRate: tallies.length > 0 ? estimate(sum(tallies.map(rateOf)), tallies.length) : undefined,
     passK: Array.from({ length: fewest }, (_, index) => passPowerK(tallies, index + 1)),
     metrics: metricTotals(sides),
-    slices: sliceTotals(cases, name),
+    slices: sliceTotals(checked, name),
     costUsd: costOfOnePass(sides, (trial) => trial.costUsd),
     costToman: costOfOnePass(sides, (trial) => trial.costToman),
     costBasis: costBasisOf(all),

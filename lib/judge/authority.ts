@@ -15,6 +15,7 @@ export const CalibrationSchema = {
     reasons: STRINGS,
     labelledBy: { enum: ['human', 'model'] },
     simulated: BOOLEAN,
+    shown: STRINGS,
     errors: {
       type: 'object',
       required: ['sensitivity', 'specificity'],
@@ -30,11 +31,17 @@ export function lackOfAuthority(
   record: CalibrationRecord | undefined,
   fingerprint: string,
   simulated: boolean,
+  row: { hasInput: boolean; hasReference: boolean },
 ): string | undefined {
   if (!record) return 'it has no calibration';
   if (record.fingerprint !== fingerprint)
     return 'its calibration is stale: the model, rubric, prompt or parameters have changed';
   if (record.labelledBy !== 'human') return 'it was calibrated on model labels';
   if (!record.trusted) return 'its calibration is not trusted';
+  // A record that does not say what was shown may be from rows that were shown whole, answer key and all.
+  if (!record.shown && !row.hasInput)
+    return 'this row has no item.input, and the calibration may have shown the judge more than a check does';
+  if (record.shown?.includes('reference') && !row.hasReference)
+    return 'it was calibrated with a reference answer, and this row has none';
   return record.simulated && !simulated ? 'it was calibrated on the sandbox' : undefined;
 }

@@ -31,6 +31,8 @@ export interface Calibration extends Agreement, Partial<JudgeBill> {
   model?: string;
   fingerprint?: string;
   probes?: Probe[];
+  /** What the judge was shown in every row, beside the answer. */
+  shown?: string[];
 }
 
 export interface Calibrated {
@@ -82,7 +84,7 @@ function conclude(
   const reasons = [
     ...shortfalls,
     ...(probes ?? [])
-      .filter(({ passed }) => !passed)
+      .filter(({ passed, decides }) => decides && !passed)
       .map(({ name, held, tried }) => `It failed a probe: "${name}" held in ${held} of ${tried}.`),
     ...(byModel > 0
       ? [`${byModel} of the labels are model-labelled, and only agreement with people earns trust.`]
@@ -115,8 +117,8 @@ export async function calibrateLive(
 ): Promise<Calibrated> {
   const { judge, bill } = metered(inner);
   const judged = await mapFew(labels, options.maxConcurrency, async (label): Promise<Label> => {
-    if (label.choices) return { ...label, choices: await judgeBothOrders(judge, labelMaterial(label)) };
-    const { score = null, reason } = await judge(labelMaterial(label));
+    if (label.choices) return { ...label, choices: await judgeBothOrders(judge, labelMaterial(label, rubric)) };
+    const { score = null, reason } = await judge(labelMaterial(label, rubric));
     return { ...label, score, row: { ...label.row, grader_reason: reason } };
   });
   const { calibration, disagreements } = conclude(
@@ -127,5 +129,8 @@ export async function calibrateLive(
     await probe(judge, rubric, labels),
   );
   const fingerprint = judgeFingerprint({ ...rubric, passMark: calibration.passMark });
-  return { calibration: { model: rubric.model, fingerprint, ...calibration, ...bill() }, disagreements };
+  const shown = labels.every((label) => labelMaterial(label).reference !== undefined)
+    ? ['input', 'reference']
+    : ['input'];
+  return { calibration: { model: rubric.model, fingerprint, shown, ...calibration, ...bill() }, disagreements };
 }

@@ -1,18 +1,21 @@
 import { announceOnce } from '../core/announce.ts';
 import { InputError, problemList } from '../core/errors.ts';
 import { canonicalJson } from '../core/hash.ts';
-import { asText, withoutUndefined } from '../core/json.ts';
+import { asText, type JsonObject, withoutUndefined } from '../core/json.ts';
 import { type DatasetCase, loadDataset } from '../dataset/load.ts';
 import { answerOf, type Row, sampleOf } from '../dataset/row.ts';
 import { agreedRating, findDispute, groupBallots, isOfRuns } from '../dataset/votes.ts';
 import { recordedTranscript } from '../model/messages.ts';
 import { plural } from '../text/display.ts';
+import { fold } from '../text/fold.ts';
 import type { Choice } from './judgement.ts';
-import { judgeContext, type Material } from './prompt.ts';
+import { judgeContext, judgeInput, type Material } from './prompt.ts';
 import type { Rubric } from './rubric.ts';
 
 /** A rated row. Null stands for a verdict that could not be read. */
 export interface Label extends DatasetCase {
+  /** The same for all the answers to one question. */
+  asked: string;
   score?: number | null;
   choices?: [original: Choice | null, swapped: Choice | null];
 }
@@ -25,18 +28,28 @@ export function humanPasses({ row }: DatasetCase, passMark: number): boolean {
   return typeof row.human_rating === 'number' ? row.human_rating >= passMark : row.human_rating !== 'fail';
 }
 
-export function labelMaterial(label: DatasetCase): Material {
+export function labelMaterial(label: DatasetCase, rubric: Pick<Rubric, 'input'> = {}): Material {
   const { row } = label;
-  const { output_a, output_b, output_text, reference, reference_answer, ...shown } = row.item;
+  const { output_a, output_b, output_text } = row.item;
   const answers: Material['answers'] = isPair(label)
     ? [asText(output_a), asText(output_b)]
     : [answerOf(row) ?? asText(output_text)];
   return {
-    ...judgeContext(row.item, asText(shown), row.follow_ups),
+    ...judgeContext(row.item, judgeInput(row.item, rubric) ?? '', row.follow_ups),
     answers,
     transcript: recordedTranscript(sampleOf(row) ?? {}),
     criteria: row.rubric,
   };
+}
+
+function askedIn(label: DatasetCase, rubric: Rubric | undefined): string {
+  return fold(labelMaterial(label, rubric).input);
+}
+
+/** A question is most often the longest text that is no answer. */
+function likelyInput(item: JsonObject): string {
+  const fields = Object.entries(item).filter(([name]) => !/^(output_|reference|expected|correct|answer)/.test(name));
+  return fields.sort(([, a], [, b]) => asText(b).length - asText(a).length)[0]?.[0] ?? 'question';
 }
 
 /** What the row lacks for its part in this calibration. */
@@ -53,6 +66,8 @@ function lack(label: DatasetCase, pairs: boolean, rubric: Rubric | undefined): s
       `no recorded verdict. Add ${pairs ? '"grader_choice" and "grader_choice_swapped"' : '"grader_score"'}, or give --rubric`
     );
   }
+  if (judgeInput(row.item, rubric) === undefined)
+    return `"item" has no "${rubric.input ?? 'input'}", so the judge would not be shown what a check shows it. In the rubric, name the field that holds the question, as in "input: ${likelyInput(row.item)}"`;
   if (pairs)
     return (row.item.output_a === undefined || row.item.output_b === undefined) && '"item" needs output_a and output_b';
   if (rubric.kind === 'pass_fail' && typeof row.human_rating === 'number')
@@ -93,7 +108,7 @@ export async function readLabels(
   const rows = await loadDataset(path, {
     idField,
     repeatsAllowed: true,
-    columns: ['input', 'output_a', 'output_b', 'output_text', 'reference_answer'],
+    columns: [rubric?.input ?? 'input', 'output_a', 'output_b', 'output_text', 'reference_answer'],
   });
   const compared = rubric?.kind === 'pairwise' ? rows.flatMap(pairsIn) : [];
   // Beside such pairs, a row's own rating is of a single answer, and is for another judge.
@@ -111,13 +126,30 @@ export async function readLabels(
     return problem ? [`${path}:${label.line}: ${problem}`] : [];
   });
   if (problems.length > 0) throw problemList(`${path} cannot be used as it is:`, problems);
-  // A row that is there twice counts once. But two recorded verdicts with no id can be equal and still be about
-  // different answers, so those all count.
-  const key = ({ row, line }: DatasetCase): unknown => (rubric || row.case_id || row.id ? canonicalJson(row) : line);
+  // An answer that is there twice counts once, under any id. But two recorded verdicts with no id and no answer can be
+  // equal and still be about different answers, so those all count.
+  const key = (label: DatasetCase): unknown => {
+    const { row, line } = label;
+    const { answers, transcript } = labelMaterial(label);
+    const shown = [
+      askedIn(label, rubric),
+      answers.map((answer) => fold(answer)),
+      rubric?.transcript && transcript,
+      row.human_rating,
+    ];
+    if (answers.some(Boolean))
+      return canonicalJson([shown, rubric ? [] : [row.grader_score, row.grader_choice, row.grader_choice_swapped]]);
+    return rubric || row.case_id || row.id ? canonicalJson(row) : line;
+  };
   const distinct = [...new Map(rated.map((label) => [key(label), label])).values()];
   const labels = distinct.map((label): Label => {
     const { grader_score, grader_choice = null, grader_choice_swapped = null } = label.row;
-    return pairs ? { ...label, choices: [grader_choice, grader_choice_swapped] } : { ...label, score: grader_score };
+    const asked = askedIn(label, rubric) || `line ${label.line} ${label.id}`;
+    return {
+      ...label,
+      asked,
+      ...(pairs ? { choices: [grader_choice, grader_choice_swapped] } : { score: grader_score }),
+    };
   });
   return { labels, unrated: cases.length - rated.length, repeated: rated.length - distinct.length };
 }

@@ -53,12 +53,19 @@ function voteOf(label: Label, marks: Marks): Vote {
   return { label, human: humanPasses(label, marks.human) ? 'pass' : 'fail', judge: [judge] };
 }
 
-/** The unit is the row: its two orders are averaged, and are not two pieces of evidence. */
+/**
+ * The rate is that of the rows, whose two orders are averaged. But a judge that grades one answer to a question rightly
+ * tends to grade the like of it rightly too, so answers to one question with one rating are one piece of evidence.
+ */
 function correct(votes: readonly Vote[]): Tally {
-  return {
-    passes: sum(votes.map(({ human, judge }) => mean(judge.map((said) => Number(said === human))))),
-    trials: votes.length,
-  };
+  const rights = votes.map(({ human, judge }) => mean(judge.map((said) => Number(said === human))));
+  const trials = new Set(votes.map(({ label, human }) => `${human} ${label.asked}`)).size;
+  return { passes: trials === votes.length ? sum(rights) : trials * mean(rights), trials };
+}
+
+/** A record holds whole numbers. */
+function rounded({ passes, trials }: Tally): Tally {
+  return { passes: Math.round(passes), trials };
 }
 
 function longerShare(votes: readonly Vote[], choices: (vote: Vote) => string[]): number | undefined {
@@ -103,7 +110,9 @@ function shortfalls(overall: Tally, classes: readonly [name: string, Tally][], b
     ...below('Accuracy', overall, bar),
     ...classes.flatMap(([name, tally]) =>
       tally.trials < MIN_PER_CLASS
-        ? [`Only ${tally.trials} labels say "${name}", and at least ${MIN_PER_CLASS} must.`]
+        ? [
+            `Only ${tally.trials} labels say "${name}", and at least ${MIN_PER_CLASS} must. Those of one question count as one.`,
+          ]
         : below(`Agreement on "${name}"`, tally, bar - CLASS_ALLOWANCE),
     ),
   ];
@@ -166,7 +175,10 @@ export function measure(labels: readonly Label[], marks: Marks, bar: number): Me
       confusion,
       ...(pairs
         ? pairFigures(votes, kappas)
-        : { ...scaleFigures(labels), errors: { sensitivity: classes[0][1], specificity: classes[1][1] } }),
+        : {
+            ...scaleFigures(labels),
+            errors: { sensitivity: rounded(classes[0][1]), specificity: rounded(classes[1][1]) },
+          }),
     },
     shortfalls: lacking,
     moreLabels: lacking.length > 0 ? labelsWanted(classes, bar) : 0,

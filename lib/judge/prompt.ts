@@ -71,16 +71,20 @@ export function judgeMessages(
   ];
 }
 
-/** The input and the reference, from a row's `item`. `otherwise` is the input when the item names none. */
+/** The question in a row's `item`. `calibrate` and the assertion both take it from here. */
+export function judgeInput(item: JsonObject, { input = 'input' }: Pick<Rubric, 'input'>): string | undefined {
+  return item[input] === undefined ? undefined : asText(item[input]);
+}
+
 export function judgeContext(
   item: JsonObject,
-  otherwise: string,
+  input: string,
   followUps: unknown,
 ): Pick<Material, 'input' | 'reference'> {
   const reference = item.reference_answer ?? item.reference ?? undefined;
   return {
     // The answer is to the user's last turn.
-    input: [item.input === undefined ? otherwise : asText(item.input), ...asStrings(followUps)].join('\n\nThen: '),
+    input: [input, ...asStrings(followUps)].join('\n\nThen: '),
     reference: reference === undefined ? undefined : asText(reference),
   };
 }
@@ -105,6 +109,7 @@ export function judgeFingerprint(rubric: Rubric): string {
     max_output_tokens,
     passMark,
     transcript,
+    input: rubric.input,
     prompt,
     format: responseFormat(rubric),
   });

@@ -27,6 +27,7 @@ export const RubricSchema = {
       properties: { 1: NAME, 2: NAME, 3: NAME, 4: NAME, 5: NAME },
     },
     passMark: { type: 'integer', minimum: 2, maximum: 5, description: 'The lowest point of a scale that passes.' },
+    input: { ...NAME, default: 'input', description: 'The field of item that the judge is shown as the question.' },
     transcript: { ...BOOLEAN, description: "Show the judge the agent's whole run." },
     model: { ...NAME, default: 'gpt-5.5' },
     route: { enum: Object.keys(ROUTES) as [RouteName], default: 'chat' },

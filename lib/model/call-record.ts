@@ -56,6 +56,8 @@ export interface CallRecord {
   unrecorded?: boolean;
   /** How many of the calls a rewrite changed. Absent when there was no rewrite. */
   rewritten?: number;
+  /** Calls that answer a prompt and that the rewrite could not read, as when they are compressed. */
+  unrewritten?: number;
   /** The kind of fault, when the response is an error. */
   fault?: string;
   /** Set when the provider graded one of Promptfoo's own assertions. */
@@ -111,6 +113,7 @@ export function readCallRecord(metadata: unknown): CallRecord {
     transcript: Array.isArray(asObject(transcript).steps) ? (transcript as Transcript) : undefined,
     sent: Array.isArray(asObject(given.sent).requests) ? (given.sent as Sent) : undefined,
     rewritten: asNumber(given.rewritten),
+    unrewritten: asNumber(given.unrewritten),
     fault: asString(given.fault),
     turns: readTurns(given.turns),
     simulator: readSimulator(given),

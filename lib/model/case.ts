@@ -23,6 +23,8 @@ export interface Case {
   version: string;
   /** The version that an earlier release gave this very case, when that was another. */
   formerVersion?: string;
+  /** Its id and version without the suite's default variables, which are the same in every case and name none. */
+  core?: { id: string; version: string };
   risk: string;
   tags: readonly string[];
   assertions: readonly DeclaredAssertion[];

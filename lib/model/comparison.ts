@@ -26,6 +26,8 @@ export interface CaseResult extends Record<Side, CaseSide> {
   readonly evidence: Evidence;
   /** On each side, its repeats are copies of one answer. */
   readonly copies?: true;
+  /** Nothing that can block has checked the candidate's answers, so it is in no rate and no test. */
+  readonly unchecked?: true;
   approval?: Approval;
   /** What this case does to the release. */
   readonly effect?: 'block' | 'inconclusive';

@@ -1,6 +1,7 @@
 import type { Estimate } from '../stats/summary.ts';
 import type { Change } from './change.ts';
 import type { CaseResult } from './comparison.ts';
+import type { DOUBT_RULES, DoubtKind } from './doubt.ts';
 import type { EarlyStop } from './draw.ts';
 import type { Spend } from './spend.ts';
 import type { Side } from './trial.ts';
@@ -20,6 +21,9 @@ export type Gap =
 
 /** With a 95% interval. `copies` says that each case's repeats were copies of one answer, and were counted once. */
 export type Fall = Estimate & { copies?: true };
+
+/** Why a suite was refused before any verdict. */
+export type RefusalRule = 'input' | 'unchecked' | 'broken_baseline';
 
 type Regression =
   | {
@@ -50,6 +54,7 @@ type Limit =
       /** Absent when it is unknown. */
       value?: number;
     }
+  | { rule: 'case_floor'; floor: number }
   | { rule: 'never_fail'; metric: string }
   | { rule: 'review'; kind: 'rejected' | 'missing' }
   | { rule: 'review'; kind: 'not_run'; ids: string[] };
@@ -57,14 +62,15 @@ type Limit =
 type MissingEvidence =
   | { rule: 'errors'; kind: 'rate'; side: Side; errors: number; total: number; limit: number; commonest: string }
   | { rule: 'errors'; kind: 'ungraded' }
-  | { rule: 'errors'; kind: 'crash'; side: Side; example: string }
+  | { rule: 'errors'; kind: 'crash'; example: string }
+  | { rule: (typeof DOUBT_RULES)[DoubtKind]; kind: DoubtKind; changes: Change[]; details: string[] }
   | { rule: 'incomplete'; gap: Gap }
   | { rule: 'removed_case' }
   | {
       rule: 'removed_check' | 'weakened_case' | 'loosened_policy' | 'removed_suite' | 'dependencies';
       changes: Change[];
     }
-  | { rule: 'input'; kind: 'unreadable'; message: string }
+  | { rule: RefusalRule; kind: 'unreadable'; message: string }
   | { rule: 'input'; kind: 'no_common_case' }
   | { rule: 'input'; kind: 'unknown_metric'; metric: string; known: string[] }
   | { rule: 'input'; kind: 'unknown_slice'; field: string };

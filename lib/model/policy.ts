@@ -16,6 +16,7 @@ export const PolicySchema = {
     $schema: NAME,
     version: { const: 1 },
     minPassRate: { ...SHARE, default: DEFAULT_FLOOR, description: "The floor for the candidate's pass rate." },
+    minCasePassRate: { ...SHARE, description: "The floor for each case's pass rate, added cases included." },
     strict: { ...BOOLEAN, description: 'Any fall in pass rate, or any worse case, blocks.' },
     neverFail: { ...ONE_OR_MORE, description: 'Metrics where one failed trial blocks.' },
     maxErrorRate: {
@@ -46,6 +47,7 @@ export const PolicySchema = {
       maximum: 1,
       description: 'The fall of the total that the check must be able to see. 0.04 is four points.',
     },
+    setup: { ...NAME, description: 'A shell line that builds and installs the baseline in its own tree.' },
     approvals: { ...NAME, description: 'Path of the approvals file.' },
   },
 } as const;
@@ -90,4 +92,9 @@ export interface Terms {
 /** What an approval of this change must say. It covers these two versions and no others. */
 export function approvalKey({ kind, name, before, after }: Change): { change: string; change_version: string } {
   return { change: `${kind} ${name}`, change_version: fingerprint([before, after]) };
+}
+
+export function findApproval(change: Change, approvals: readonly Approval[]): Approval | undefined {
+  const key = approvalKey(change);
+  return approvals.find((entry) => entry.change === key.change && entry.change_version === key.change_version);
 }

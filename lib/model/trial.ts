@@ -21,9 +21,10 @@ export interface Column {
 
 /**
  * Why a trial was drawn. Only `screen` trials enter the totals, because the others were drawn where things looked bad:
- * `top_up` adds to the baseline of such a case, `confirm` tests a question, and `floor` tests the pass rate.
+ * `top_up` adds to the baseline of such a case, `confirm` tests a question, `floor` tests the pass rate, and
+ * `recheck` tests one side of one case by itself.
  */
-export type Purpose = 'screen' | 'top_up' | 'confirm' | 'floor';
+export type Purpose = 'screen' | 'top_up' | 'confirm' | 'floor' | 'recheck';
 
 export interface InputField {
   name: string;
@@ -103,8 +104,9 @@ export interface Trial {
   outOfTurns?: boolean;
   /** The user's program made no call through the recorder. */
   unrecorded?: boolean;
-  /** How many of its calls a rewrite changed. Absent when it had no rewrite. */
+  /** How many of its calls a rewrite changed, and how many it should have changed and could not. */
   rewritten?: number;
+  unrewritten?: number;
   latencyMs?: number;
   cached?: boolean;
   requestIds?: readonly string[];

@@ -1,8 +1,10 @@
+import { InputError } from '../core/errors.ts';
 import type { Case } from './case.ts';
 import type { Change, Setup } from './change.ts';
 import type { ColumnResult } from './comparison.ts';
+import type { Doubt, FileEvidence } from './doubt.ts';
 import type { Sampling } from './draw.ts';
-import type { Finding, Gap } from './finding.ts';
+import type { Finding, Gap, RefusalRule } from './finding.ts';
 import type { Note } from './note.ts';
 import type { Policy } from './policy.ts';
 import { NO_SPEND, type Spend } from './spend.ts';
@@ -11,6 +13,16 @@ import type { Pair, Side, Trial } from './trial.ts';
 export const EXIT_CODES = { pass: 0, block: 1, invalid: 2, inconclusive: 3 } as const;
 
 export type Decision = keyof typeof EXIT_CODES;
+
+/** A suite that cannot be judged, for a reason that has a rule of its own. */
+export class Refusal extends InputError {
+  readonly rule: RefusalRule;
+
+  constructor(rule: RefusalRule, message: string) {
+    super(message);
+    this.rule = rule;
+  }
+}
 
 export interface Suite {
   name: string;
@@ -29,7 +41,9 @@ export interface Background {
   /** Lock files that differ, where the baseline had to run on the candidate's dependencies. */
   untestedDependencies?: Change[];
   /** Demands that are newer than these results, which keep the verdict that they had. */
-  waived?: readonly ('added_case' | 'weakened_case')[];
+  waived?: readonly ('added_case' | 'weakened_case' | 'proof')[];
+  doubts?: Doubt[];
+  files?: FileEvidence;
 }
 
 /** Everything that one suite's verdict is made from. */
@@ -68,8 +82,8 @@ export function worstDecision(decisions: readonly Decision[]): Decision {
 }
 
 /** Input that cannot be read is a verdict too, so that `--json` and the artifacts always carry one. */
-export function unreadableSuite(suite: Suite, message: string): SuiteVerdict {
-  const findings: Finding[] = [{ rule: 'input', kind: 'unreadable', effect: 'invalid', message }];
+export function unreadableSuite(suite: Suite, message: string, rule: RefusalRule = 'input'): SuiteVerdict {
+  const findings: Finding[] = [{ rule, kind: 'unreadable', effect: 'invalid', message }];
   return { ...suite, verdict: 'invalid', findings, notes: [], changes: [], accepted: 0, columns: [] };
 }
 

@@ -1,7 +1,7 @@
 import type { Calibration } from '../judge/calibrate.ts';
 import type { Interval } from '../stats/summary.ts';
 import { alignColumns } from '../text/columns.ts';
-import { dollars, percent } from '../text/display.ts';
+import { dollars, percent, quote } from '../text/display.ts';
 import { format } from './languages/en/format.ts';
 
 export const SIMULATED_JUDGE = 'SIMULATED: the judge was the sandbox. This says nothing about any real model.';
@@ -33,9 +33,9 @@ function figures(result: Calibration): string[][] {
       'cost',
       `${dollars(result.costUsd ?? undefined)}, ${dollars(result.costPerVerdictUsd ?? undefined)} a verdict; ${result.calls} calls now`,
     ],
-    ...(result.probes ?? []).map(({ name, held, tried, passed }) => [
+    ...(result.probes ?? []).map(({ name, held, tried, passed, decides }) => [
       name,
-      `${held} of ${tried}${passed ? '' : ', FAILED'}`,
+      `${held} of ${tried}${decides ? (passed ? '' : ', FAILED') : ', which decides nothing'}`,
     ]),
   ];
   return rows.filter((row) => row !== false);
@@ -49,6 +49,18 @@ function confusionTable({ confusion }: Calibration): string[][] {
   return [['', ...said.map((name) => `judge ${name}`)], ...rows];
 }
 
+/** Of each probe, the answers that the judge got wrong, or else the first. `--json` has them all, uncut. */
+function probeLines({ probes = [] }: Calibration): string[] {
+  return probes.flatMap(({ name, answers }) => {
+    const missed = answers.filter(({ held }) => !held);
+    const shown = missed.length > 0 ? missed : answers.slice(0, 1);
+    return [
+      `  ${name}:`,
+      ...shown.map(({ text, held }) => `    ${held ? 'held against' : 'did not hold against'} ${quote(text, 400)}`),
+    ];
+  });
+}
+
 export function calibrationLines(result: Calibration): string[] {
   const advice =
     result.moreLabels === null
@@ -60,6 +72,7 @@ export function calibrationLines(result: Calibration): string[] {
     '',
     ...alignColumns(confusionTable(result)),
     '',
+    ...(result.probes?.length ? ['Probes', ...probeLines(result), ''] : []),
     result.trusted ? 'TRUSTED' : 'NOT TRUSTED',
     ...[...result.reasons, ...(result.moreLabels === 0 ? [] : [advice])].map((reason) => `  - ${reason}`),
     ...(result.simulated ? [SIMULATED_JUDGE] : []),

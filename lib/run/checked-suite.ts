@@ -1,9 +1,11 @@
+// One suite's share of a check's results.
+import type { InputError } from '../core/errors.ts';
 import type { Draw, Halt } from '../model/draw.ts';
 import type { Gap } from '../model/finding.ts';
 import type { Note } from '../model/note.ts';
 import type { Spend } from '../model/spend.ts';
 import type { Trial } from '../model/trial.ts';
-import type { PlannedCell } from '../promptfoo/runner/plan.ts';
+import { type Background, Refusal } from '../model/verdict.ts';
 import { type HistoryColumn, toHistoryColumns } from '../store/history.ts';
 import type { Journal } from '../store/journal.ts';
 import type { AnyPart } from '../store/record.ts';
@@ -28,10 +30,15 @@ interface Drawn {
   draws: readonly Draw[];
 }
 
-function haltGaps(halt: Halt | undefined, left: readonly Draw[], cells: readonly PlannedCell[], spend: Spend): Gap[] {
+/** What the check learnt after the drawing. */
+export interface Proof extends Pick<Background, 'doubts' | 'files'> {
+  halt?: Halt;
+  /** The cases that a halt left without the baseline's grade. */
+  ungradedCases?: number;
+}
+
+function haltGaps(halt: Halt | undefined, cases: number, spend: Spend): Gap[] {
   refuseStop(halt);
-  const wanted = new Set(left.map(({ cell }) => cell));
-  const cases = new Set(cells.filter(({ id }) => wanted.has(id)).map(({ test }) => test.case.id)).size;
   return halt && cases > 0 ? [{ kind: 'halted', reason: halt.reason, cases, spend }] : [];
 }
 
@@ -39,6 +46,7 @@ export function toCheckedSuite(
   prepared: PreparedSuite,
   journal: Journal,
   { trials, halt, draws: left }: Drawn,
+  proof: Proof,
   { tag, history }: CheckOptions,
 ): CheckedSuite {
   const { suite, lineup, terms, selection, setups, sampling, stamp, cellsById, historyKey } = prepared;
@@ -53,6 +61,8 @@ export function toCheckedSuite(
     { kind: 'spend', spend, shard: stamp.shard },
     ...(awaitingReview > 0 ? [{ kind: 'awaiting_review', count: awaitingReview } as const] : []),
   ];
+  const unsettled = new Set(left.map(({ cell }) => cellsById.get(cell)?.test.case.id)).size;
+  const halts = [...haltGaps(halt, unsettled, spend), ...haltGaps(proof.halt, proof.ungradedCases ?? 0, spend)];
   const acrossCheckouts = baseline && baseline.checkout !== candidate.checkout;
   return {
     part: {
@@ -63,9 +73,17 @@ export function toCheckedSuite(
       spend,
       sampling,
       terms,
-      gaps: [...(stored ? baselineGaps(stored, candidateIds) : []), ...haltGaps(halt, left, cells, spend)],
+      gaps: [...(stored ? baselineGaps(stored, candidateIds) : []), ...halts],
       notes,
-      background: { setups, acrossCheckouts, baselinePolicy, untestedDependencies, notRun },
+      background: {
+        setups,
+        acrossCheckouts,
+        baselinePolicy,
+        untestedDependencies,
+        notRun,
+        doubts: proof.doubts,
+        files: proof.files,
+      },
       recalled: recalledBeside(prepared, journal, trials),
     },
     rows: journal.trials.length,
@@ -74,6 +92,12 @@ export function toCheckedSuite(
   };
 }
 
-export function toFailedSuite({ name, path, journal }: JournaledSuite, error: string): CheckedSuite {
-  return { part: { suite: { name, path }, spend: journal.spent, error }, rows: 0, lines: () => [], history: [] };
+export function toFailedSuite({ name, path, journal }: JournaledSuite, error: InputError): CheckedSuite {
+  const rule = error instanceof Refusal ? error.rule : undefined;
+  return {
+    part: { suite: { name, path }, spend: journal.spent, error: error.message, rule },
+    rows: 0,
+    lines: () => [],
+    history: [],
+  };
 }

@@ -18,6 +18,8 @@ export interface DecideFlags extends TermFlags, Pair<string> {
   all?: boolean;
   allowPartial?: boolean;
   maxAge?: number;
+  /** Only the comparison is wanted, so no policy is. */
+  onlyCompares?: boolean;
 }
 
 type Readable = Extract<SavedSuite, { trials: unknown }>;
@@ -64,9 +66,13 @@ async function readTerms({ held, candidate }: Readable, flags: TermFlags): Promi
 }
 
 async function decideSuite(saved: SavedSuite, flags: DecideFlags): Promise<SuiteVerdict> {
-  if ('error' in saved) return unreadableSuite(saved.suite, saved.error);
+  if ('error' in saved) return unreadableSuite(saved.suite, saved.error, saved.rule);
   try {
     if (flags.maxAge !== undefined) refuseStale(saved, flags.maxAge);
+    if (saved.candidate.isLines && !flags.policy && !flags.onlyCompares)
+      throw new InputError(
+        `${saved.candidate.path} is JSONL, which does not hold its suite's policy. Give --policy the suite's file, or a policy file.`,
+      );
     const terms = await readTerms(saved, flags);
     const { trials, candidate } = saved;
     // The flags hold for both sides, so they are no change that the candidate made.

@@ -1,3 +1,4 @@
+// The baseline trials that a check does not draw: those of stored results, and those from the history.
 import type { Trial } from '../model/trial.ts';
 import type { SuiteTrials } from '../model/verdict.ts';
 import { recall, stillServed } from '../store/history.ts';
@@ -39,5 +40,5 @@ export function recalledBeside(prepared: PreparedSuite, journal: Journal, drawn:
 export function splitSides(prepared: PreparedSuite, journal: Journal, drawn: readonly Trial[]): SuiteTrials {
   const all = [...recalledBeside(prepared, journal, drawn), ...drawn];
   const { baseline = [], candidate = [] } = Object.groupBy(all, ({ side }) => side ?? 'none');
-  return { suite: prepared.suite, baseline, candidate, sampling: prepared.sampling };
+  return { suite: prepared.suite, baseline, candidate, sampling: prepared.sampling, setups: prepared.setups };
 }

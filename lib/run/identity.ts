@@ -1,7 +1,7 @@
 // The fingerprints that decide whether trials may be resumed, merged or recalled.
 
-import { relative, resolve } from 'node:path';
-import { type Checkout, projectFingerprint, resolveLinks } from '../checkout/checkout.ts';
+import { relative } from 'node:path';
+import { projectFingerprint, resolveLinks } from '../checkout/checkout.ts';
 import { fingerprint } from '../core/hash.ts';
 import { pathFrom } from '../core/paths.ts';
 import type { Setup } from '../model/change.ts';
@@ -17,13 +17,9 @@ import type { Lineup } from './lineup.ts';
  */
 export async function describeSetup(
   { plan, columns, checkout, file, around }: Loaded,
-  home: Checkout,
   apart: readonly string[],
 ): Promise<Setup> {
-  const except = [
-    ...[file, ...plan.datasets].map((path) => pathFrom(checkout.root, resolveLinks(path))),
-    ...apart.map((path) => pathFrom(home.root, resolve(path))),
-  ];
+  const except = [...[file, ...plan.datasets].map((path) => pathFrom(checkout.root, resolveLinks(path))), ...apart];
   return {
     columns: columns.map(({ fingerprint: _, ...column }) => column),
     files: plan.files,

@@ -4,7 +4,9 @@ import { type Checkout, findCheckout, resolveLinks } from '../checkout/checkout.
 import { refuseBorrowedWorkspaces } from '../checkout/dependencies.ts';
 import type { MergeBase } from '../checkout/merge-base.ts';
 import { type NamedSuite, namedSuites } from '../checkout/suites.ts';
+import { readDocument } from '../core/document.ts';
 import { InputError } from '../core/errors.ts';
+import { asObject, isObject } from '../core/json.ts';
 import { isInside } from '../core/paths.ts';
 import type { Note } from '../model/note.ts';
 import type { Trial } from '../model/trial.ts';
@@ -17,7 +19,7 @@ import { type Baseline, chooseBaseline } from './baseline.ts';
 import { findProduction, withModel } from './entrants.ts';
 import type { Hosts, Loaded } from './hosts.ts';
 import type { CheckOptions } from './options.ts';
-import { withFilesPaired } from './side-files.ts';
+import { type ChangedFiles, withFilesPaired } from './side-files.ts';
 
 /** What the suites of one check share. */
 export interface Surroundings {
@@ -35,12 +37,27 @@ export interface Lineup extends Pick<Background, 'baselinePolicy' | 'untestedDep
   baseline?: Loaded;
   stored?: SavedSide & { saved: Saved; chosen: Trial[] };
   notes: Note[];
+  /** Set when the sides run in two checkouts. */
+  changedFiles?: ChangedFiles;
+}
+
+/** A suite that holds its policy as plain data need not be loaded for it, so that the two sides load side by side. */
+async function readSetup(
+  { file }: NamedSuite,
+  ours: Promise<Loaded>,
+  options: CheckOptions,
+): Promise<string | undefined> {
+  const { metadata = {} } = asObject(await readDocument(file).catch(() => ({ metadata: '' })));
+  const isPlain =
+    /\.(ya?ml|json)$/.test(file) && isObject(metadata) && !/\$ref|file:\/\/|\{\{|<</.test(JSON.stringify(metadata));
+  const policy = isPlain ? asObject(metadata).gate : (await ours).plan.policy;
+  return (await resolvePolicy({ policy, source: file }, options)).setup;
 }
 
 async function againstRef(
   suite: NamedSuite,
   ours: Promise<Loaded>,
-  base: MergeBase,
+  exported: MergeBase,
   hosts: Hosts,
   { options, watcher, home }: Surroundings,
 ): Promise<Lineup> {
@@ -49,20 +66,23 @@ async function againstRef(
       `${suite.file} is outside ${home.root}, so --against has no baseline for it. Run the check in its own repository.`,
     );
   const given = namedSuites(options.suites, home.root).map(({ path }) => path);
-  const deletedSuites = base.deletedBeside(suite.path, given);
-  const theirs = base.counterpartOf(suite.file);
-  if (!theirs) {
+  const deletedSuites = exported.deletedBeside(suite.path, given);
+  if (!exported.counterpartOf(suite.file)) {
     const candidate = await ours;
     const columns = columnsAtCommit(candidate, candidate, { candidate: options.candidate }).candidate;
-    const notes: Note[] = [{ kind: 'no_baseline', ref: base.ref }];
+    const notes: Note[] = [{ kind: 'no_baseline', ref: exported.ref }];
     return { kind: 'ref', candidate: { ...candidate, columns, around: { deletedSuites } }, notes };
   }
+  const setup = await readSetup(suite, ours, options);
+  const base = setup === undefined ? exported : await exported.withSetup(setup, watcher);
   const { notes, untested } = await base.prepare(ours, watcher);
-  const loading = hosts.load(theirs, base.checkout, {
-    name: `${suite.file} as it is on ${base.ref} (with its committed files only)`,
+  const name = `${suite.file} as it is on ${base.ref}${setup ? '' : ' (with its committed files only: the policy\'s "setup" can build more)'}`;
+  const theirs = hosts.load(base.counterpartOf(suite.file) as string, base.checkout, { name });
+  theirs.catch(() => {});
+  const { candidate, baseline, changedFiles } = await withFilesPaired({
+    candidate: await ours,
+    baseline: await theirs,
   });
-  loading.catch(() => {});
-  const { candidate, baseline } = await withFilesPaired({ candidate: await ours, baseline: await loading });
   chooseBaseline(options, (label) => hasLabel(baseline, label));
   const columns = columnsAtCommit(baseline, candidate, options);
   const policy = options.policy && (base.counterpartOf(options.policy) ?? options.policy);
@@ -75,6 +95,7 @@ async function againstRef(
       { ...options, policy },
     ),
     untestedDependencies: untested,
+    changedFiles,
     notes,
   };
 }
@@ -87,13 +108,14 @@ async function againstSuite(
 ): Promise<Lineup> {
   const checkout = await findCheckout(path, ours.file, home);
   if (ours.plan.ownCode) refuseBorrowedWorkspaces({ home: home.root, root: checkout.root });
-  const { baseline, candidate } = await withFilesPaired({
+  const { baseline, candidate, changedFiles } = await withFilesPaired({
     baseline: await hosts.load(path, checkout),
     candidate: ours,
   });
   const columns = columnsAgainst(baseline, candidate, options.candidate);
   return {
     kind: 'suite',
+    changedFiles,
     candidate: { ...candidate, columns: columns.candidate },
     baseline: { ...baseline, columns: columns.baseline },
     baselinePolicy: await resolvePolicy({ policy: baseline.plan.policy, source: path }, options),

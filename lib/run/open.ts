@@ -1,6 +1,9 @@
 // The life cycle that every command which draws trials shares: the lock, the journals, the caps and the hosts.
+
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Checkout, workingCheckout } from '../checkout/checkout.ts';
+import type { TreeFile } from '../checkout/loose-files.ts';
 import { type NamedSuite, namedSuites } from '../checkout/suites.ts';
 import { InputError } from '../core/errors.ts';
 import { type Scratch, withScratch } from '../core/scratch.ts';
@@ -8,6 +11,7 @@ import type { Runner } from '../model/draw.ts';
 import { addSpend, NO_SPEND, type Spend } from '../model/spend.ts';
 import type { Trial } from '../model/trial.ts';
 import type { Watcher } from '../model/watcher.ts';
+import { isCode } from '../promptfoo/runner/host/named-files.ts';
 import { PromptfooRunner, type RunnerOptions } from '../promptfoo/runner/runner.ts';
 import { Journal } from '../store/journal.ts';
 import { archiveJournals, JOURNAL_FOLDER } from '../store/journal-files.ts';
@@ -29,10 +33,23 @@ interface RunSetting {
 export interface Drawing extends Pick<RunnerOptions, 'stamp' | 'toleratesUnusableCandidates'> {
   /** Changes with anything that would make the journal's trials stale. */
   identity: string;
+  /** The untracked files that a trial may read. */
+  looseFiles: readonly TreeFile[];
   slices?: readonly string[];
   /** What a new journal starts with: trials from the history, and the rows of a stored baseline. */
   recall?(): Promise<Trial[]>;
   storedRows?: AsyncIterable<string>;
+}
+
+/**
+ * The journal's fingerprint covers tracked files alone, because a program may write others as it runs. So the others
+ * count when they changed after it stopped. A new one at the top is most likely a person's notes or ratings.
+ */
+function findEditedFile(journal: Journal, now: readonly TreeFile[], root: string): string | undefined {
+  const [known, stoppedAt] = [new Set(journal.state?.looseFiles), journal.lastWrittenAt()];
+  const isInput = (path: string): boolean => known.has(path) || isCode(path) || path.includes('/');
+  const edited = now.find(({ path, changedAt }) => changedAt > stoppedAt && isInput(path));
+  return edited?.path ?? [...known].find((path) => !existsSync(join(root, path)));
 }
 
 export class Run {
@@ -68,16 +85,31 @@ export class Run {
     return hosts.closeAfter(() => work(hosts));
   }
 
+  refuseStale(journal: Journal, { identity, looseFiles }: Pick<Drawing, 'identity' | 'looseFiles'>): void {
+    if (!journal.state) return;
+    const changed =
+      journal.state.identity === identity
+        ? findEditedFile(journal, looseFiles, this.home.root)
+        : 'The suite or an option';
+    if (changed)
+      throw new InputError(
+        `${changed} has changed since the run in ${journal.folder}, so its trials are stale. Run without --resume.`,
+      );
+  }
+
   /** Begins the suite's journal or goes on from it, and gives the runner that draws into it. */
   async startDrawing({ journal }: JournaledSuite, hosts: Hosts, drawing: Drawing): Promise<Runner> {
-    const { identity, slices, recall, storedRows, ...runner } = drawing;
+    const { identity, looseFiles, slices, recall, storedRows, ...runner } = drawing;
     const { out, maxCalls, maxCost, maxConcurrency } = this.#setting.options;
-    refuseStaleJournal(journal, identity);
+    this.refuseStale(journal, drawing);
     if (!journal.state) {
       const recalled = await recall?.();
       this.#archived ??= archiveJournals(out);
       await this.#archived;
-      await journal.begin({ identity, startedAt: this.startedAt, recalled }, storedRows);
+      await journal.begin(
+        { identity, startedAt: this.startedAt, recalled, looseFiles: looseFiles.map(({ path }) => path) },
+        storedRows,
+      );
     }
     await journal.load({ slices });
     await this.#setting.clearConclusion();
@@ -91,13 +123,6 @@ export class Run {
       maxConcurrency,
     });
   }
-}
-
-export function refuseStaleJournal({ state, folder }: Journal, identity: string): void {
-  if (state && state.identity !== identity)
-    throw new InputError(
-      `The suite or the options have changed since the run in ${folder}, so its trials are stale. Run without --resume.`,
-    );
 }
 
 /** Call it with the output folder locked. */

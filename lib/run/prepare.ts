@@ -1,6 +1,11 @@
 // All that a check knows about one suite before its first call.
+
+import { resolve } from 'node:path';
+import { listLooseFiles, type TreeFile } from '../checkout/loose-files.ts';
 import type { NamedSuite } from '../checkout/suites.ts';
 import { fingerprint } from '../core/hash.ts';
+import { toList } from '../core/json.ts';
+import { pathFrom } from '../core/paths.ts';
 import { chooseSampling } from '../gate/drawing/sampling.ts';
 import type { Setup } from '../model/change.ts';
 import type { Sampling } from '../model/draw.ts';
@@ -12,6 +17,7 @@ import { resolveTerms } from '../store/terms.ts';
 import type { Hosts } from './hosts.ts';
 import { cellFingerprint, checkFingerprint, describeSetup, sideFingerprint } from './identity.ts';
 import { type Lineup, lineUp, type Surroundings } from './lineup.ts';
+import { refuseUnchecked } from './refusals.ts';
 import { type Selection, select } from './selection.ts';
 
 export interface PreparedSuite {
@@ -26,19 +32,18 @@ export interface PreparedSuite {
   /** Of this shard's journal. */
   identity: string;
   cellsById: ReadonlyMap<string, PlannedCell>;
+  /** The command's own files, which no trial reads, by their path from the top. */
+  apart: string[];
+  /** The working tree's untracked files, when the suite runs code that may read them. */
+  looseFiles: TreeFile[];
   /** The key under which the history holds a cell's trials. */
   historyKey(cell: string): string | undefined;
 }
 
-async function readSetups(
-  { baseline, candidate, stored }: Lineup,
-  { home, options }: Surroundings,
-  approvalsFile: string | undefined,
-): Promise<Pair<Setup>> {
-  const apart = [options.out, options.history, options.policy, approvalsFile].filter((path) => path !== undefined);
+async function readSetups({ baseline, candidate, stored }: Lineup, apart: readonly string[]): Promise<Pair<Setup>> {
   return {
-    baseline: baseline ? await describeSetup(baseline, home, apart) : stored?.part?.background.setups?.candidate,
-    candidate: await describeSetup(candidate, home, apart),
+    baseline: baseline ? await describeSetup(baseline, apart) : stored?.part?.background.setups?.candidate,
+    candidate: await describeSetup(candidate, apart),
   };
 }
 
@@ -48,7 +53,7 @@ export async function prepareSuite(
   hosts: Hosts,
   surroundings: Surroundings,
 ): Promise<PreparedSuite> {
-  const { options, suiteCount } = surroundings;
+  const { options, home, suiteCount } = surroundings;
   const lineup = await lineUp(named, hosts, surroundings);
   const { plan } = lineup.candidate;
   const { terms, approvalsFile } = await resolveTerms(
@@ -56,7 +61,11 @@ export async function prepareSuite(
     options,
   );
   const selection = select(lineup, options);
-  const setups = await readSetups(lineup, surroundings, approvalsFile);
+  if (!terms.policy.requireReview) refuseUnchecked(named.file, plan.tests, plan);
+  const apart = [options.out, options.history, options.policy, approvalsFile].flatMap((path) =>
+    path === undefined ? [] : pathFrom(home.root, resolve(path)),
+  );
+  const setups = await readSetups(lineup, apart);
   const baseline = lineup.stored ? 'stored' : lineup.baseline ? 'drawn' : 'none';
   const sampling = chooseSampling(baseline, options, terms.policy, suiteCount);
   const id = checkFingerprint(named.path, lineup, setups, sampling);
@@ -73,8 +82,10 @@ export async function prepareSuite(
     setups,
     sampling,
     stamp: { suite: id, shard: options.shard?.[0] },
-    identity: fingerprint([id, options.shard]),
+    identity: fingerprint([id, options.shard, ...toList(terms.policy.setup)]),
     cellsById,
+    apart,
+    looseFiles: plan.ownCode ? await listLooseFiles(home, apart) : [],
     historyKey(cell) {
       const found = cellsById.get(cell);
       return found && cellFingerprint(found, sides[found.side] ?? '');

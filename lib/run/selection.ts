@@ -3,7 +3,7 @@
 import { InputError } from '../core/errors.ts';
 import { canonicalJson } from '../core/hash.ts';
 import { suggest } from '../core/nearest.ts';
-import { caseKey, pairCases } from '../gate/pair.ts';
+import { caseKey, isEdited, pairCases } from '../gate/pair.ts';
 import { type Case, shardOf } from '../model/case.ts';
 import { type Pair, SIDES, type Side } from '../model/trial.ts';
 import type { PlannedCell, PlannedColumn } from '../promptfoo/runner/plan.ts';
@@ -36,11 +36,20 @@ function cellsOf(side: Side, { index, plan, columns }: Loaded): PlannedCell[] {
   );
 }
 
-/** An added case is how a fix is proved, so it runs whatever its tags. In a new suite only those of high risk do. */
-function addedIds({ baseline, candidate }: Lineup): string[] {
-  const known = new Set(baseline?.plan.tests.map((test) => test.case.id));
-  return candidate.plan.tests.flatMap(({ case: { id, risk } }) =>
-    (baseline ? !known.has(id) : risk === 'high') ? id : [],
+/** The same for a case on both sides, though one side has a default variable more. */
+function coreId({ id, core }: Case): string {
+  return core?.id ?? id;
+}
+
+/**
+ * An added case is how a fix is proved, and an edited one may be checked less, so both run whatever their tags. In a
+ * new suite only those of high risk do.
+ */
+function addedOrEdited({ baseline, candidate }: Lineup): Case[] {
+  const [before = [], after = []] = [baseline, candidate].map((side) => side?.plan.tests.map((test) => test.case));
+  if (!baseline) return after.filter(({ risk }) => risk === 'high');
+  return pairCases(before, after, (same) => same).flatMap(({ baseline: old, candidate: now }) =>
+    now && (!old || isEdited(old, now)) ? now : [],
   );
 }
 
@@ -64,9 +73,12 @@ export function select(lineup: Lineup, { tag, shard: [shard, shards] = [1, 1] }:
   const planned = all.map(({ test }) => test.case);
   const cases = [...planned, ...(lineup.stored?.chosen.map((trial) => trial.case) ?? [])];
   const tagged = taggedIds(cases, planned, tag, lineup.candidate.name);
-  for (const id of lineup.kind === 'ref' ? addedIds(lineup) : []) tagged.add(id);
-  const inShard = ({ id }: Case): boolean => shardOf(id, shards) === shard;
-  const keeps = (found: Case): boolean => inShard(found) && tagged.has(found.id);
+  // Stored results do not say which variables were defaults.
+  const name = lineup.stored ? ({ id }: Case): string => id : coreId;
+  const chosen = [...cases.filter(({ id }) => tagged.has(id)), ...(lineup.kind === 'ref' ? addedOrEdited(lineup) : [])];
+  const names = new Set(chosen.map(name));
+  const inShard = (found: Case): boolean => shardOf(name(found), shards) === shard;
+  const keeps = (found: Case): boolean => inShard(found) && names.has(name(found));
 
   const [before = [], after = []] = SIDES.map((side) => {
     const left = all.filter((cell) => cell.side === side && inShard(cell.test.case) && !keeps(cell.test.case));

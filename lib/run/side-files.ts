@@ -1,31 +1,39 @@
 // The files that two checkouts' suites read, set side by side.
+
 import { existsSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
-import { InputError } from '../core/errors.ts';
 import { canonicalJson, fingerprint } from '../core/hash.ts';
 import { isInside, pathFrom, realOrSame } from '../core/paths.ts';
 import type { Side } from '../model/trial.ts';
+import { Refusal } from '../model/verdict.ts';
 import { isCode, shownText } from '../promptfoo/runner/host/named-files.ts';
 import type { Loaded } from './hosts.ts';
 
 type Sides = Record<Side, Loaded>;
 
-function namedPaths({ plan }: Loaded): string[] {
+export function namedPaths({ plan }: Loaded): string[] {
   return [...Object.keys(plan.files), ...plan.datasets].map((path) => resolve(plan.folder, path));
 }
 
-/** The tracked files that differ, by their path from the top. Outside git there is no telling. */
-async function changedFiles({ baseline, candidate }: Sides): Promise<string[]> {
+/** The tracked files that differ, by their path from the top, each with git's hash of the candidate's version. */
+export type ChangedFiles = ReadonlyMap<string, string | undefined>;
+
+/** Outside git there is no telling. */
+async function findChangedFiles({ baseline, candidate }: Sides): Promise<ChangedFiles> {
   const [before, after] = [await baseline.checkout.files(), await candidate.checkout.files()];
-  if (!before || !after) return [];
-  return [...new Set([...before.keys(), ...after.keys()])].filter((path) => before.get(path) !== after.get(path));
+  if (!before || !after) return new Map();
+  const paths = [...new Set([...before.keys(), ...after.keys()])].filter(
+    (path) => before.get(path) !== after.get(path),
+  );
+  return new Map(paths.map((path) => [path, after.get(path)]));
 }
 
 function refuseCandidateFiles({ baseline, candidate }: Sides, changed: readonly string[]): void {
   const read = new Set(namedPaths(baseline).map((path) => pathFrom(candidate.checkout.root, realOrSame(path))));
   const shared = changed.find((path) => read.has(path));
   if (shared)
-    throw new InputError(
+    throw new Refusal(
+      'broken_baseline',
       `${baseline.name} reads your working tree's ${shared}, by an absolute path or a link, so its change cannot be tested. Name the file by a relative path, on both sides.`,
     );
 }
@@ -66,10 +74,11 @@ function otherSettings({ baseline, candidate }: Sides): Record<Side, string> | u
 }
 
 /** The two sides, with their files ready to compare. It refuses a baseline that would read the candidate's edits. */
-export async function withFilesPaired(sides: Sides): Promise<Sides> {
+export async function withFilesPaired(sides: Sides): Promise<Sides & { changedFiles?: ChangedFiles }> {
   const { baseline, candidate } = sides;
   if (baseline.checkout === candidate.checkout) return sides;
-  const changed = await changedFiles(sides);
+  const changedFiles = await findChangedFiles(sides);
+  const changed = [...changedFiles.keys()];
   refuseCandidateFiles(sides, changed);
   const mentioned = mentionedFiles(sides, changed);
   const settings = otherSettings(sides);
@@ -83,6 +92,7 @@ export async function withFilesPaired(sides: Sides): Promise<Sides> {
     return { mentioned: Object.fromEntries(texts) };
   };
   return {
+    changedFiles,
     baseline: { ...baseline, plan: { ...baseline.plan, files: underOurNames(sides) }, around: around('baseline') },
     candidate: { ...candidate, around: around('candidate') },
   };

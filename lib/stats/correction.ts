@@ -1,5 +1,5 @@
 import { Z_95 } from './distributions.ts';
-import type { Estimate, Tally } from './summary.ts';
+import { type Estimate, estimate, type Tally } from './summary.ts';
 
 /** How often the judge agreed with people, on the answers they passed and on those they failed. */
 export interface JudgeErrors {
@@ -11,7 +11,7 @@ const clip = (value: number): number => Math.min(1, Math.max(0, value));
 
 /**
  * The true pass rate behind a judged one (Rogan-Gladen), with the 95% interval of Lee et al., arXiv 2511.21140.
- * Undefined for a judge no better than chance.
+ * It is never narrower than the judged rate's own. Undefined for a judge no better than chance.
  */
 export function correctedRate(
   judged: number,
@@ -31,5 +31,10 @@ export function correctedRate(
   const [v1, v0] = [(q1 * (1 - q1)) / m1, (q0 * (1 - q0)) / m0];
   const margin = (Z_95 * Math.sqrt((p * (1 - p)) / n + (1 - theta) ** 2 * v0 + theta ** 2 * v1)) / (q0 + q1 - 1);
   const centre = theta + 2 * z2 * (theta * v1 - (1 - theta) * v0);
-  return { rate: clip(correct(judged, raw1, raw0)), interval: [clip(centre - margin), clip(centre + margin)] };
+  const rate = clip(correct(judged, raw1, raw0));
+  // Cut off at 0 or 1, that interval would shrink to nothing just where the judge and its labels fit each other worst.
+  const [rawLow, rawHigh] = estimate(judged * cases, cases).interval;
+  const width = Math.min(1, Math.max(rawHigh - rawLow, margin));
+  const low = Math.min(clip(centre - margin), rate, 1 - width);
+  return { rate, interval: [low, Math.max(clip(centre + margin), rate, low + width)] };
 }

@@ -1,6 +1,6 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { readDocument, refuseNewerFormat } from '../core/document.ts';
 import { InputError } from '../core/errors.ts';
 import { asObject, type JsonObject } from '../core/json.ts';
@@ -8,9 +8,9 @@ import { writeAtomic, writeJson } from '../core/write.ts';
 import { addSpend, NO_SPEND } from '../model/spend.ts';
 import type { Trial } from '../model/trial.ts';
 import { type DecodeOptions, Decoder } from '../promptfoo/results/decode.ts';
-import { PartWriter } from '../promptfoo/results/read.ts';
+import { type Entry, PartWriter } from '../promptfoo/results/read.ts';
 import type { Stamp } from '../promptfoo/results/stamp.ts';
-import { readBatch, readCalls } from '../promptfoo/runner/batch-files.ts';
+import { callsPath, readBatch, readCalls, writeManifest } from '../promptfoo/runner/batch-files.ts';
 import type { KeptAnswer } from '../promptfoo/runner/protocol.ts';
 import type { BatchStore } from '../promptfoo/runner/runner.ts';
 import { batchNumber, JOURNAL_VERSION, NOT_BEGUN, refuseUsersBatches, STATE_FILE } from './journal-files.ts';
@@ -21,6 +21,10 @@ export interface JournalState {
   identity: string;
   startedAt?: string;
   recalled?: Trial[];
+  /** The files that git did not track when it began. */
+  looseFiles?: string[];
+  /** The program has changed files in its tree. */
+  wroteFiles?: boolean;
 }
 
 /** Every trial of one suite's check, on disk as Promptfoo's own JSONL, a file a batch. Each row is written as it ends. */
@@ -93,6 +97,31 @@ export class Journal implements BatchStore {
         const { copy, cell } = this.trials[position++] as Trial;
         yield restamped({ ...stamp, copy, cell }, writer);
       }
+  }
+
+  /** Each trial with what its provider gave. */
+  async *responses(): AsyncGenerator<Pick<Entry, 'trial' | 'response'>> {
+    for (const file of this.#files()) yield* readBatch(file, new Decoder());
+  }
+
+  /** For calls that give no trial. `use` gets the file that logs them, from which they are counted and kept. */
+  async logCalls<T>(use: (callsFile: string) => Promise<T>): Promise<T> {
+    const file = this.nextFile();
+    await writeManifest(file, { stamps: {}, columns: [], allOrNothing: false });
+    const result = await use(resolve(callsPath(file)));
+    await this.absorb(file);
+    return result;
+  }
+
+  async remember(facts: Partial<JournalState>): Promise<void> {
+    this.state = { ...(this.state as JournalState), ...facts };
+    await writeJson(join(this.folder, STATE_FILE), this.state);
+  }
+
+  /** In milliseconds since 1970. */
+  lastWrittenAt(): number {
+    const names = readdirSync(this.folder).filter((name) => batchNumber(name) || name === STATE_FILE);
+    return Math.max(...names.map((name) => statSync(join(this.folder, name)).mtimeMs));
   }
 
   async #take(file: string): Promise<Trial[]> {

@@ -1,6 +1,6 @@
 // Results of older formats are brought up to today's as they are read. No other module knows those formats.
 import { basename, dirname, resolve } from 'node:path';
-import { asObject, asObjects, asString, isObject, type JsonObject } from '../core/json.ts';
+import { asArray, asObject, asObjects, asString, isObject, type JsonObject } from '../core/json.ts';
 import { scaleScore } from '../model/check.ts';
 import type { Terms } from '../model/policy.ts';
 import { findFatalFault, providerLabel, type Results } from '../promptfoo/results/read.ts';
@@ -59,9 +59,13 @@ function fromFirst(record: JsonObject, results: Results): JsonObject {
   return { version: 2, rows: record.rows, parts: [part] };
 }
 
-/** Format 2 did not record what was sent, and its rows need no change. */
+/** Format 2 recorded neither what was sent nor the evidence that a pass needs today. Its rows need no change. */
 function fromSecond(record: JsonObject): JsonObject {
-  return { ...record, version: 3 };
+  const parts = asObjects(record.parts).map((part) => {
+    const background = asObject(part.background);
+    return { ...part, background: { ...background, waived: [...asArray(background.waived), 'proof'] } };
+  });
+  return { ...record, version: 3, parts };
 }
 
 /** A record that fits no older format is given back as it is. */

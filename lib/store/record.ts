@@ -1,10 +1,11 @@
+// What `check` stores beside its rows, so that `gate` can reach the same verdict from the file alone.
 import { refuseNewerFormat } from '../core/document.ts';
 import { InputError } from '../core/errors.ts';
 import { asArray, type JsonObject } from '../core/json.ts';
 import { writeAtomic, writeJson } from '../core/write.ts';
 import { DRAWING_RULES } from '../gate/drawing/index.ts';
 import type { Sampling } from '../model/draw.ts';
-import type { Gap } from '../model/finding.ts';
+import type { Gap, RefusalRule } from '../model/finding.ts';
 import type { Note } from '../model/note.ts';
 import type { Terms } from '../model/policy.ts';
 import type { Spend } from '../model/spend.ts';
@@ -36,6 +37,7 @@ export interface FailedPart {
   suite: Suite;
   spend: Spend;
   error: string;
+  rule?: RefusalRule;
 }
 
 export type AnyPart = Part | FailedPart;

@@ -15,8 +15,7 @@ export interface Held<T extends AnyPart = Part> {
 
 /** One suite among saved results. `held` is each of its shards, or else the candidate's check, if it was one. */
 export type SavedSuite =
-  | { suite: Suite; error: string }
-  | { suite: Suite; trials: SuiteTrials; held: Held[]; candidate: Saved; drawn: boolean };
+  Omit<FailedPart, 'spend'> | { suite: Suite; trials: SuiteTrials; held: Held[]; candidate: Saved; drawn: boolean };
 
 function distinctNotes(notes: readonly Note[]): Note[] {
   return [...new Map(notes.map((note) => [JSON.stringify(note), note])).values()];
@@ -34,6 +33,8 @@ export function trialsOfParts(held: readonly Held[], oneShard = false): SuiteTri
   return {
     ...background,
     notRun: parts.flatMap((part) => part.background.notRun ?? []),
+    doubts: parts.flatMap((part) => part.background.doubts ?? []),
+    files: (parts.find((part) => part.background.files?.wroteFiles) ?? parts[0])?.background.files,
     suite,
     baseline: side('baseline'),
     candidate: side('candidate'),
@@ -74,7 +75,7 @@ export function suitesOfChecks(files: readonly Saved[]): SavedSuite[] {
   return [...Map.groupBy(all, keyOf).values()].map((same): SavedSuite => {
     const { suite } = (same[0] as Held<AnyPart>).part;
     const failed = same.map(({ part }) => part).find((part): part is FailedPart => 'error' in part);
-    if (failed) return { suite, error: failed.error };
+    if (failed) return failed;
     const held = (same as Held[]).sort((a, b) => (a.part.shard ?? 0) - (b.part.shard ?? 0));
     const error = shardFault(held);
     return error
@@ -141,6 +142,7 @@ function twoFiles(first: Saved, second: Saved, labels: Pair<string>): SavedSuite
       ),
     ],
     notes: distinctNotes(notes),
+    waived: after.part?.background.waived?.filter((demand) => demand === 'proof'),
   };
   return {
     suite,

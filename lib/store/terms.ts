@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { readDocument, refuseNewerFormat } from '../core/document.ts';
 import { suitePath } from '../core/files.ts';
-import { withoutUndefined } from '../core/json.ts';
+import { asObject, withoutUndefined } from '../core/json.ts';
 import { parseAs } from '../core/validate.ts';
 import { type Approval, ApprovalsSchema, type Policy, PolicySchema, type Terms } from '../model/policy.ts';
+import { loadPlan } from '../promptfoo/runner/load.ts';
 
 export interface TermFlags {
   policy?: string;
@@ -29,9 +30,19 @@ async function readVersioned(path: string): Promise<unknown> {
   return document;
 }
 
+/** A policy file, or the policy of a suite. */
+async function readPolicy(path: string): Promise<Policy> {
+  const document = /\.[cm]?[jt]s$/.test(path)
+    ? { prompts: [], metadata: { gate: (await loadPlan(path)).policy } }
+    : await readVersioned(path);
+  const isSuite = ['prompts', 'providers', 'targets', 'tests', 'metadata'].some((key) => key in asObject(document));
+  if (!isSuite) return parseAs(PolicySchema, document, path);
+  return parseAs(PolicySchema, asObject(asObject(document).metadata).gate ?? {}, `${path}: metadata.gate`);
+}
+
 async function policies(suite: SuiteTerms, flags: TermFlags): Promise<{ own: Policy; file: Policy; policy: Policy }> {
   const own: Policy = parseAs(PolicySchema, suite.policy ?? {}, `${suite.source}: metadata.gate`);
-  const file: Policy = flags.policy ? parseAs(PolicySchema, await readVersioned(flags.policy), flags.policy) : {};
+  const file: Policy = flags.policy ? await readPolicy(flags.policy) : {};
   const { approvals: _, ...policy } = {
     ...own,
     ...file,
@@ -51,12 +62,11 @@ export async function resolveTerms(
   flags: TermFlags,
 ): Promise<{ terms: Terms; approvalsFile?: string }> {
   const { own, file, policy } = await policies(suite, flags);
-  const beside = own.approvals && suitePath(suite.folder, own.approvals);
-  // A suite may name its approvals file before anyone has needed one. No file accepts nothing, which is safe.
-  const path =
-    flags.approvals ??
-    (file.approvals && suitePath(dirname(flags.policy ?? ''), file.approvals)) ??
-    (beside && existsSync(beside) ? beside : undefined);
+  const named = file.approvals
+    ? suitePath(dirname(flags.policy ?? ''), file.approvals)
+    : own.approvals && suitePath(suite.folder, own.approvals);
+  // A policy may name its approvals file before anyone has needed one. No file accepts nothing, which is safe.
+  const path = flags.approvals ?? (named && existsSync(named) ? named : undefined);
   const approvals = path
     ? parseAs(ApprovalsSchema, await readVersioned(path), path).approvals
     : (suite.approvals ?? []);

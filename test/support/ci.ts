@@ -91,6 +91,7 @@ export async function hosted(server, ...inits) {
     const there = gitIn(runner.path(), { GIT_AUTHOR_DATE: MERGED_AT, GIT_COMMITTER_DATE: MERGED_AT });
     git('push', '--tags', service.path());
     there('init');
+    there('remote', 'add', 'origin', service.path());
     const refs = depth === 0 ? ['+refs/heads/*:refs/remotes/origin/*', '--tags'] : [commit, `--depth=${depth}`];
     there('fetch', `file://${service.path()}`, ...refs);
     there('checkout', '--detach', base && depth === 0 ? `origin/${base}` : commit);
@@ -138,6 +139,8 @@ export async function hosted(server, ...inits) {
       'secrets.AVALAI_API_KEY': event.fork ? '' : 'the-secret-key',
       'github.token': !event.fork && permissions?.['pull-requests'] === 'write' ? 'can-write' : 'read-only',
       'github.base_ref': event.base ?? '',
+      'github.event.merge_group.base_sha': event.queuedOn ?? '',
+      'github.event.merge_group.head_sha': event.queuedOn ? event.commit : '',
       'github.repository': 'us/app',
       'github.server_url': 'https://github.invalid',
       'github.run_id': '1',
@@ -168,7 +171,7 @@ export async function hosted(server, ...inits) {
   async function gitlab(name, commit, variables, needs = []) {
     const job = load(user.read('.gitlab-ci.yml'))[name];
     const runner = clone({ commit }, Number(job.variables?.GIT_DEPTH ?? 20));
-    const key = job.cache.key.replace(/\$(\w+)/, (_, variable) => variables[variable] ?? '');
+    const key = job.cache.key.replace(/\$(\w+)/g, (_, variable) => variables[variable] ?? '');
     const cached = runner.path(...job.cache.paths);
     if (caches.has(key)) cpSync(caches.get(key), cached, { recursive: true });
     for (const { runner: from, artifacts } of needs)

@@ -23,7 +23,7 @@ export const chatBody = (message, more = {}, finish_reason = 'stop') => ({
 export async function gateway(answer) {
   const requests = [];
   const server = createServer(async (request, response) => {
-    const body = JSON.parse((await text(request)) || '{}');
+    const body = request.headers['content-encoding'] ? {} : JSON.parse((await text(request)) || '{}');
     const seen = {
       path: request.url,
       headers: request.headers,

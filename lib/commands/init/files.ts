@@ -43,16 +43,25 @@ function gitlabPath(suite: string): string {
   return isOurs ? GITLAB_FILE : `.gitlab/eval-${suite}.yml`;
 }
 
+/**
+ * The job as it must be beside the user's own. The stage `.pre` is in every pipeline, and GitLab makes no pipeline of
+ * that stage alone. So the job never makes one that lacks the user's tests, and that GitLab would look at in their place.
+ */
+function besideOwnJobs(template: string): string {
+  const joined = template.replace(/\n# With this[\s\S]*?\n\n/, '').replaceAll('stage: test', 'stage: .pre');
+  const mayHaveMergeRequests = /merge_request|^include:/m.test(readFileSync(GITLAB_FILE, 'utf8'));
+  return mayHaveMergeRequests ? joined : joined.replace(/^ +- if: .*merge_request_event"\n( +when: always\n)?/gm, '');
+}
+
 export function renderWorkflow({ suite, ci, sharded }: InitChoice): NewFile {
-  const template = `${ci === 'github' ? 'workflow' : 'gitlab'}${sharded ? '-sharded' : ''}.yml`;
+  const name = `${ci === 'github' ? 'workflow' : 'gitlab'}${sharded ? '-sharded' : ''}.yml`;
   const needsKey = /^\s+model:|:App$/m.test(read('configs', `${suite}.yaml`).toString());
-  return {
-    path: ci === 'github' ? join('.github', 'workflows', `eval-${suite}.yml`) : gitlabPath(suite),
-    content: read('configs', 'templates', template)
-      .toString()
-      .replaceAll(DEFAULT_SUITE, suite)
-      .replace('NEEDS_KEY: "true"', `NEEDS_KEY: "${needsKey}"`),
-  };
+  const path = ci === 'github' ? join('.github', 'workflows', `eval-${suite}.yml`) : gitlabPath(suite);
+  const content = read('configs', 'templates', name)
+    .toString()
+    .replaceAll(DEFAULT_SUITE, suite)
+    .replace('NEEDS_KEY: "true"', `NEEDS_KEY: "${needsKey}"`);
+  return { path, content: ci === 'gitlab' && path !== GITLAB_FILE ? besideOwnJobs(content) : content };
 }
 
 /** A suite's files are those whose names start with its own. */

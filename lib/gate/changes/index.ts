@@ -2,7 +2,7 @@ import type { Change } from '../../model/change.ts';
 import type { CaseResult, ColumnPair } from '../../model/comparison.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Note } from '../../model/note.ts';
-import { type Approval, approvalKey, type Terms } from '../../model/policy.ts';
+import { findApproval, type Terms } from '../../model/policy.ts';
 import type { SuiteTrials } from '../../model/verdict.ts';
 import { caseChanges } from './cases.ts';
 import { differences, type WeighedChange } from './change.ts';
@@ -16,13 +16,9 @@ export interface Changes {
   changes: Change[];
   findings: Finding[];
   notes: Note[];
+  weakenings: WeighedChange[];
   /** The weakenings that someone approved by name, or by approving all their cases. */
   accepted: WeighedChange[];
-}
-
-function approvalOf({ change }: WeighedChange, approvals: readonly Approval[]): Approval | undefined {
-  const key = approvalKey(change);
-  return approvals.find((entry) => entry.change === key.change && entry.change_version === key.change_version);
 }
 
 /** What differs between the sides. A change cannot pass by weakening its own test, so each weakening needs an approval. */
@@ -47,7 +43,7 @@ export function weighChanges(
     ({ weakens }) => weakens && (weakens !== 'weakened_case' || !trials.waived?.includes(weakens)),
   );
   const { open = [], accepted = [] } = Object.groupBy(weakenings, (each) =>
-    approvalOf(each, approvals) || each.cases?.every((result) => result.approval) ? 'accepted' : 'open',
+    findApproval(each.change, approvals) || each.cases?.every((result) => result.approval) ? 'accepted' : 'open',
   );
   const findings = [...Map.groupBy(open, ({ weakens }) => weakens)].map(
     ([rule = 'removed_check', same]): Finding => ({
@@ -58,10 +54,10 @@ export function weighChanges(
     }),
   );
   const changes = weighed.map(({ change }) => change);
-  const approved = accepted.flatMap((each) => approvalOf(each, approvals) ?? []);
+  const approved = accepted.flatMap((each) => findApproval(each.change, approvals) ?? []);
   const notes = [
     ...samenessNotes(columns, changes, setups),
     ...approved.map((approval): Note => ({ kind: 'accepted', approval })),
   ];
-  return { changes, findings, notes, accepted };
+  return { changes, findings, notes, weakenings, accepted };
 }

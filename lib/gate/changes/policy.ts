@@ -17,6 +17,8 @@ function raised(before = Infinity, after = Infinity): boolean {
 
 const LOOSENS: { [K in Key]: (before: Policy[K], after: Policy[K]) => boolean } = {
   minPassRate: (before = DEFAULT_FLOOR, after = DEFAULT_FLOOR) => after < before,
+  minCasePassRate: (before = 0, after = 0) => after < before,
+  setup: () => false,
   strict: (before, after) => before === true && !after,
   neverFail: (before, after) => lacksSome(after, before),
   maxErrorRate: (before = DEFAULT_ERROR_RATE, after = DEFAULT_ERROR_RATE) => after > before,

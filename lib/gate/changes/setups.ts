@@ -9,7 +9,7 @@ import { opensDifferently, sentChanges } from './sent.ts';
 
 type Described = Setup['columns'][number];
 
-function described(column: ColumnPair, setups: Pair<Setup>): (Described | undefined)[] {
+export function describedSides(column: ColumnPair, setups: Pair<Setup>): (Described | undefined)[] {
   const find = (setup?: Setup, own?: Column) =>
     own && setup?.columns.find((each) => columnKey(each) === columnKey(own));
   return SIDES.map((side) => find(setups[side], column[side]));
@@ -37,7 +37,7 @@ function withSent(column: ColumnPair, written: readonly Change[]): Change[] {
 /** What differs in the prompts, the providers, the requests that they sent, and the files that the suite names. */
 export function setupChanges(columns: readonly ColumnPair[], setups: Pair<Setup> = {}): Change[] {
   const own = columns.flatMap((column) => {
-    const [before, after] = described(column, setups);
+    const [before, after] = describedSides(column, setups);
     return withSent(column, before && after ? columnChanges(before, after) : []);
   });
   const [before, after] = SIDES.map((side) => setups[side]?.files);
@@ -55,7 +55,7 @@ export function samenessNotes(
   changes: readonly Change[],
   setups: Pair<Setup> = {},
 ): Note[] {
-  if (columns.length === 0 || !columns.every((column) => described(column, setups).every(Boolean))) return [];
+  if (columns.length === 0 || !columns.every((column) => describedSides(column, setups).every(Boolean))) return [];
   const edited = columns.some(({ cases }) => cases.some(({ change }) => change === 'edited'));
   if (changes.some(({ kind }) => kind !== 'check' && kind !== 'case' && kind !== 'policy')) return [];
   const [before, after] = SIDES.map((side) => setups[side]?.ownCode);

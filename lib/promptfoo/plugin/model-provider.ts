@@ -7,6 +7,7 @@ import type {
 } from 'promptfoo';
 import { inlineOrFile } from '../../core/document.ts';
 import { InputError } from '../../core/errors.ts';
+import { readText, suitePath } from '../../core/files.ts';
 import { fingerprint } from '../../core/hash.ts';
 import { asObject, asString, type JsonObject, tryJson } from '../../core/json.ts';
 import { OBJECT, parseAs } from '../../core/validate.ts';
@@ -39,7 +40,16 @@ import { traceCalls } from './tracing.ts';
 export async function loadSettings(config: Config<ModelOptions>, model: string): Promise<Settings> {
   const { basePath, tools, response_format } = config;
   const format = response_format && asObject(await inlineOrFile(response_format, basePath));
-  return { ...config, model, tools: await loadTools(tools, basePath), response_format: format || undefined };
+  const instructions = config.instructions?.startsWith('file://')
+    ? (await readText(suitePath(basePath, config.instructions))).trim()
+    : config.instructions;
+  return {
+    ...config,
+    model,
+    instructions,
+    tools: await loadTools(tools, basePath),
+    response_format: format || undefined,
+  };
 }
 
 const ScriptSchema = { type: 'object', additionalProperties: { type: 'array', items: OBJECT } } as const;

@@ -198,6 +198,7 @@ export class Decoder {
       outOfTurns: asObject(metadata.simulator).ended === 'max_turns' || undefined,
       unrecorded: metadata.unrecorded === true || undefined,
       rewritten: asNumber(metadata.rewritten),
+      unrewritten: asNumber(metadata.unrewritten),
       sent: isDescribed ? sent : undefined,
       cached: response.cached === true || undefined,
       otherRequests: otherRequests(metadata, graders),

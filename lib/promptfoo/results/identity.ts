@@ -11,7 +11,7 @@ import {
 } from '../../core/json.ts';
 import type { Case, DeclaredAssertion } from '../../model/case.ts';
 import { ownVars } from '../vars.ts';
-import { isGuard } from './marks.ts';
+import { DEFAULT_VARS_MARK, isGuard } from './marks.ts';
 
 /** An id must fit on a line of a report. A longer one is cut, and ends in a hash. */
 const MAX_READABLE_ID = 60;
@@ -77,6 +77,13 @@ function optionsOf({ options, providerOutput }: JsonObject): Case['options'] {
   return set.length > 0 ? Object.fromEntries(set.map(([name, value]) => [name, asText(value)])) : undefined;
 }
 
+function readCore(test: JsonObject, vars: unknown): Case['core'] {
+  const defaults = asStrings(asObject(test.metadata)[DEFAULT_VARS_MARK]);
+  if (defaults.length === 0) return undefined;
+  const own = Object.fromEntries(Object.entries(asObject(vars)).filter(([name]) => !defaults.includes(name)));
+  return { id: readCaseId(test, own), version: readCaseVersion(test, own) };
+}
+
 /** A test, with the suite's defaults merged in, as a case. */
 export function readCase(
   test: JsonObject,
@@ -90,6 +97,7 @@ export function readCase(
     formerId: asString(fields.former_case_id),
     version: readCaseVersion(test, vars),
     formerVersion: asString(fields.former_case_version),
+    core: readCore(test, vars),
     risk: asString(fields.risk_level)?.trim().toLowerCase() ?? 'low',
     tags: readTags(test),
     assertions,

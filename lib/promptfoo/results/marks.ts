@@ -5,6 +5,10 @@ import { asNumber, asObject } from '../../core/json.ts';
 export const TURN_MARK = 'avalai_turn';
 /** In an assertion's config: it only makes sure that the later turns were sent, and is no check of the user's. */
 export const GUARD_MARK = 'avalai_turns_sent';
+/** In a test's metadata: the names of the variables that it has from the suite's `defaultTest`. */
+export const DEFAULT_VARS_MARK = 'avalai_default_vars';
+/** In a response's metadata: its output before any `transform`, kept when the test has one. */
+export const RAW_OUTPUT_MARK = 'avalai_raw_output';
 
 export function turnOf(assertion: unknown): number | undefined {
   return asNumber(asObject(asObject(assertion).config)[TURN_MARK]);

@@ -27,6 +27,8 @@ export interface Results {
   suiteFolder?: string;
   setup: Setup;
   timestamp?: number;
+  /** It is JSONL, which has nothing but rows. */
+  isLines: boolean;
   /** What `check` stored beside the rows, unchecked. */
   record?: JsonObject;
   /** It is known to lack some of its suite's cases. */
@@ -66,6 +68,7 @@ export async function decodeResults(path: string, options: ReadOptions = {}): Pr
     suiteFolder: asString(envelope.basePath),
     setup: readSetup(envelope, new Set(trials.map(({ column }) => column))),
     timestamp: Date.parse(asString(envelope.timestamp) ?? '') || undefined,
+    isLines: !envelope.isDocument,
     notes,
   };
   if (isObject(envelope.avalai_check)) return { ...results, record: envelope.avalai_check };
@@ -86,6 +89,8 @@ export async function decodeResults(path: string, options: ReadOptions = {}): Pr
 /** One of Promptfoo's rows, as far as other folders may know it. */
 export interface Entry {
   trial: Trial;
+  /** What the provider gave, for another Promptfoo to grade. */
+  response: JsonObject;
   /** The row as a line of JSON, with its stamp changed so. With a `writer`, what it sent is stored once. */
   restamped(changes: Partial<Stamp>, writer?: PartWriter): string;
 }
@@ -105,6 +110,7 @@ export function decodeEntry(row: JsonObject, decoder: Decoder, stamp: Stamp | un
   const { purpose, round, copy } = trial;
   return {
     trial,
+    response: asObject(row.response),
     restamped(changes, writer) {
       const whole = decoder.parts.whole(row);
       return stamped(writer?.shortened(whole) ?? whole, { purpose, round, copy, ...stamp, ...changes });

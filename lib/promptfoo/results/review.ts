@@ -14,17 +14,12 @@ const REVIEWS: Partial<Record<string, Trial['review']>> = { pass: 'pass', better
 export function readReview(row: JsonObject): Trial['review'] {
   const thumb = findThumb(row);
   if (thumb) return thumb.pass ? 'pass' : 'fail';
-  const { human_rating, labelled_by, sample, added_after_incident } = asObject(asObject(row.testCase).metadata);
+  const { human_rating, labelled_by, sample } = asObject(asObject(row.testCase).metadata);
   const review = labelled_by === 'model' ? undefined : REVIEWS[String(human_rating)];
   if (!review) return undefined;
   const rated = recordedAnswer(asObject(sample));
-  if (
-    rated === undefined ||
-    sameText(splitThinking(rated).answer, splitThinking(asText(asObject(row.response).output)).answer)
-  )
-    return review;
-  // An incident's bad answer is why its case exists, and a person wrote what is expected in its place.
-  return review === 'fail' && added_after_incident ? 'pass' : undefined;
+  const answer = splitThinking(asText(asObject(row.response).output)).answer;
+  return rated === undefined || sameText(splitThinking(rated).answer, answer) ? review : undefined;
 }
 
 /** The row with its case's rating as it is now, which may be of the very answer in this row. */

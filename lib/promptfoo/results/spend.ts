@@ -6,10 +6,9 @@ import { readGraders } from './checks.ts';
 /** What a provider's response says that it cost. One of ours that names no attempt, such as `Replay`, made no call. */
 export function spendOfResponse(response: JsonObject): Spend {
   const metadata = asObject(response.metadata);
-  const calls = asNumber(metadata.attempts) ?? (metadata.route ? 0 : 1);
+  const calls = metadata.unrecorded === true ? 1 : (asNumber(metadata.attempts) ?? (metadata.route ? 0 : 1));
   const usd = asNumber(response.cost);
-  const answered =
-    (calls > 0 || metadata.unrecorded === true) && response.output !== undefined && metadata.stop !== 'blocked';
+  const answered = calls > 0 && response.output !== undefined && metadata.stop !== 'blocked';
   return response.cached ? NO_SPEND : { calls, usd: usd ?? 0, unpriced: Number(answered && usd === undefined) };
 }
 

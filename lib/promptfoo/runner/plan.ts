@@ -10,6 +10,25 @@ export type PlannedColumn = Setup['columns'][number] & {
   fingerprint: string;
 };
 
+export interface PlannedAssertion {
+  /** The words of the user's code in it, among which are the names of the files that it reads. */
+  codeWords: string[];
+  /** Set when it may grade one answer in two ways: the names of the values that it may read. */
+  reads?: string[];
+}
+
+/** Fingerprints of all that a test's grade depends on. Each covers the files that it names. */
+export interface PlannedChecks {
+  assertions: string[];
+  /** Its variables, the fields of its item and its metadata, by name. */
+  values: Record<string, string>;
+  transform: string;
+  /** Its threshold, scoring function, grader and hooks. */
+  scoring: string;
+  /** It passes on a score, to which each assertion adds. */
+  isWeighed: boolean;
+}
+
 /** A test as Promptfoo would run it: with its scenario and the suite's defaults merged in, and its lists expanded. */
 export interface PlannedTest {
   case: Case;
@@ -23,6 +42,7 @@ export interface PlannedTest {
   compares: boolean;
   /** Changes with anything in it that can change a trial. */
   fingerprint: string;
+  checks: PlannedChecks;
   rating: JsonObject;
   inputBytes: number;
 }
@@ -54,6 +74,9 @@ export interface Plan {
   /** For each provider, what a test must say to pick it, and the others that the same words would pick too. */
   providers: { reference: string; lookalikes: number[]; rewrite?: Rewrite }[];
   tests: PlannedTest[];
+  /** By fingerprint. */
+  assertions: Record<string, PlannedAssertion>;
+  hasHooks: boolean;
   files: Record<string, string>;
   /** Whether a provider, a prompt or a hook runs code of the user's own. */
   ownCode: boolean;

@@ -8,7 +8,17 @@ import type { Spend } from '../../model/spend.ts';
 import { changedPromptfoo, couldNotRun } from './installed.ts';
 import { type Running, startEval } from './launch.ts';
 import type { Plan } from './plan.ts';
-import type { Batch, Graded, GradingOrder, Order, Questions, Report, Start } from './protocol.ts';
+import type {
+  Batch,
+  Graded,
+  GradingOrder,
+  Order,
+  Questions,
+  Regraded,
+  RegradeOrder,
+  Report,
+  Start,
+} from './protocol.ts';
 
 /** A suite, and where to run it. */
 export interface Site extends Start {
@@ -42,6 +52,10 @@ export class HostProcess implements Questions {
 
   run(batch: Batch, onSpend?: (spent: Spend) => void): Promise<Halt | undefined> {
     return this.#ask('run', batch, onSpend);
+  }
+
+  regrade(order: RegradeOrder): Promise<Regraded> {
+    return this.#ask('regrade', order);
   }
 
   checks(): Promise<LiveChecks> {

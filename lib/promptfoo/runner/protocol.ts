@@ -1,10 +1,12 @@
 // What the command and its host inside Promptfoo say to each other.
 
+import type { JsonObject } from '../../core/json.ts';
 import type { Exchange } from '../../gateway/exchange.ts';
 import type { Halt } from '../../model/draw.ts';
 import type { AnswerGrade, LiveChecks, RecordedAnswer } from '../../model/monitoring.ts';
 import type { Rewrite } from '../../model/rewrite.ts';
 import type { Caps, Spend } from '../../model/spend.ts';
+import type { Trial } from '../../model/trial.ts';
 import type { Plan } from './plan.ts';
 
 export const START_VARIABLE = 'AVALAI_EVAL_START';
@@ -87,11 +89,34 @@ export interface Graded {
   halt?: Halt;
 }
 
+/** An answer of the other side's, for these assertions of one test of this side. */
+export interface ForeignAnswer {
+  test: number;
+  column: number;
+  assertions: number[];
+  /** The test's `transform` differs between the sides, so it is run again too. */
+  withTransform: boolean;
+  response: JsonObject;
+}
+
+export type Regrade = Pick<Trial, 'outcome' | 'checks' | 'error'>;
+
+export interface RegradeOrder extends Pick<Batch, 'caps' | 'callsFile' | 'kept' | 'spent'> {
+  answers: ForeignAnswer[];
+}
+
+export interface Regraded {
+  /** Null for an answer that a halt left without its grade. */
+  grades: (Regrade | null)[];
+  halt?: Halt;
+}
+
 /** What a host can be asked. It answers one question at a time. */
 export interface Questions {
   /** It calls no model. */
   plan(): Promise<Plan>;
   run(batch: Batch): Promise<Halt | undefined>;
+  regrade(order: RegradeOrder): Promise<Regraded>;
   /** The checks that can grade an answer which has no case. */
   checks(): Promise<LiveChecks>;
   grade(order: GradingOrder): Promise<Graded>;

@@ -19,13 +19,14 @@ export function approvalEntry({ id, version }: CaseResult): string {
 /** The cases of a finding that an approval of the case would accept. */
 export function approvableCases(finding: Finding): readonly CaseResult[] {
   const { rule, cases = [] } = finding;
-  return rule === 'case' || rule === 'removed_case' || (rule === 'errors' && finding.kind === 'crash') ? cases : [];
+  if ('details' in finding) return finding.changes.length === 0 ? cases : [];
+  const isOfCase = rule === 'case' || rule === 'case_floor' || rule === 'removed_case';
+  return isOfCase || (rule === 'errors' && finding.kind === 'crash') ? cases : [];
 }
 
 function entriesFor(finding: Finding): string[] {
-  return 'changes' in finding
-    ? finding.changes.map(approvalKey).map(entryLine)
-    : approvableCases(finding).map(approvalEntry);
+  const changes = 'changes' in finding ? finding.changes : [];
+  return [...changes.map(approvalKey).map(entryLine), ...approvableCases(finding).map(approvalEntry)];
 }
 
 /** An approvals file that would accept what an approval can: a worse or removed case, or a weakened test. */

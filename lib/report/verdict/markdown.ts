@@ -7,7 +7,7 @@ import type { Language } from '../languages/index.ts';
 import { approvalTemplate } from './approvals.ts';
 import { changeSummary, notableCases, placeIn, postedExamples, status, worstFirst } from './cases.ts';
 import { commitsLine, shownChanges } from './changes.ts';
-import { isSimulated, stateNotes, stateReasons, suiteTable } from './statement.ts';
+import { isSimulated, stateHeadline, stateNotes, stateReasons, suiteTable } from './statement.ts';
 import { totalTables } from './totals.ts';
 
 /** So many of each come before the notes and the totals, which must still fit. */
@@ -75,7 +75,7 @@ function* sections(verdict: Verdict, language: Language): Generator<string> {
   const broken = notable.filter(({ effect }) => effect).slice(0, FIRST_CASES);
   // A reader must know at once that a verdict is simulated.
   const warnings = isSimulated(verdict) ? notes.splice(0, 1) : [];
-  yield `## ${words.headlines[verdict.verdict]}\n`;
+  yield `## ${stateHeadline(verdict, language)}\n`;
   for (const reason of stateReasons(verdict, language)) yield `- ${text(reason, 2500)}`;
   for (const warning of warnings) yield `\n> ${text(warning)}`;
   if (suites) yield `\n${table(suites)}`;

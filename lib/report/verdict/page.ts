@@ -10,7 +10,7 @@ import { CaseView } from './case-view.ts';
 import { changeCounts, failsAdvisoryJudge, placeIn, worstFirst } from './cases.ts';
 import { commitsLine, type DiffLine, shownChanges } from './changes.ts';
 import type { CaseEntry, ReportData } from './page-data.ts';
-import { isSimulated, stateNotes, stateReasons, suiteTable } from './statement.ts';
+import { isSimulated, stateHeadline, stateNotes, stateReasons, suiteTable } from './statement.ts';
 import { totalsView } from './totals-view.ts';
 
 const MAX_CASES = 10_000;
@@ -127,7 +127,7 @@ export function reportPage(verdict: Verdict, language: Language): string {
   );
   return page({
     language,
-    headline: words.headlines[verdict.verdict],
+    headline: stateHeadline(verdict, language),
     facts: [
       format.names(suites.map(({ name }) => name).filter(Boolean)),
       startedAt && format.dateTime(startedAt),

@@ -1,8 +1,10 @@
 // The verdict in words. Every format says the same, and does its own escaping.
+
 import { caseTitle } from '../../model/comparison.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Note } from '../../model/note.ts';
 import type { SuiteVerdict, Verdict } from '../../model/verdict.ts';
+import { sum } from '../../stats/summary.ts';
 import type { Mention } from '../languages/en/format.ts';
 import { en } from '../languages/en/index.ts';
 import type { Language } from '../languages/index.ts';
@@ -14,7 +16,7 @@ export interface StatedFinding {
 }
 
 function caseCount({ columns }: SuiteVerdict): number {
-  return new Set(columns.flatMap(({ cases }) => cases.map(({ id }) => id))).size;
+  return new Set(columns.flatMap(({ cases }) => cases.flatMap(({ id, unchecked }) => (unchecked ? [] : id)))).size;
 }
 
 /** Among several suites, a sentence starts with the name of its own. */
@@ -40,12 +42,27 @@ export function statedFindings(
   );
 }
 
+/** A case may be added before its fix, so its failure holds nothing up. But nobody should miss it. */
+function addedFailingCount({ notes, columns }: SuiteVerdict): number {
+  if (notes.some(({ kind }) => kind === 'no_baseline')) return 0;
+  const added = columns.flatMap(({ cases }) => cases).filter(({ change }) => change === 'added');
+  return new Set(added.filter(({ candidate }) => candidate.trials > 0 && candidate.passes === 0).map(({ id }) => id))
+    .size;
+}
+
+export function stateHeadline({ verdict, suites }: Verdict, { verdict: words } = en): string {
+  const failing = verdict === 'pass' ? sum(suites.map(addedFailingCount)) : 0;
+  return words.headlines[verdict] + (failing > 0 ? `. ${words.addedFailing(failing)}` : '');
+}
+
 export function stateReasons(verdict: Verdict, language = en, mention?: Mention): string[] {
   if (verdict.verdict !== 'pass') return statedFindings(verdict, language, mention).map(({ message }) => message);
   return verdict.suites.map((suite) => {
     const hadBaseline = !suite.notes.some(({ kind }) => kind === 'no_baseline');
-    const sentence = language.verdict.passed({ cases: caseCount(suite), accepted: suite.accepted, hadBaseline });
-    return prefixOf(verdict, suite, language) + sentence;
+    const { passed, addedFailing } = language.verdict;
+    const sentence = passed({ cases: caseCount(suite), accepted: suite.accepted, hadBaseline });
+    const failing = addedFailingCount(suite);
+    return prefixOf(verdict, suite, language) + sentence + (failing > 0 ? ` ${addedFailing(failing)}.` : '');
   });
 }
 

@@ -6,11 +6,10 @@ import { alignColumns } from '../../text/columns.ts';
 import { isolate, oneLine, quote } from '../../text/display.ts';
 import { loggable } from '../../text/logged.ts';
 import { tallies } from '../languages/en/format.ts';
-import { en } from '../languages/en/index.ts';
 import { approvalTemplate } from './approvals.ts';
 import { changeSummary, notableCases, placeIn, postedExamples, status, worstFirst } from './cases.ts';
 import { commitsLine, shownChanges } from './changes.ts';
-import { stateNotes, stateReasons, suiteTable } from './statement.ts';
+import { stateHeadline, stateNotes, stateReasons, suiteTable } from './statement.ts';
 import { totalTables } from './totals.ts';
 
 /** The page shows them all. */
@@ -66,7 +65,7 @@ function decisionLines(verdict: Verdict): string[] {
       : []),
     ...(suites ? ['', ...alignColumns(suites)] : []),
     '',
-    en.verdict.headlines[verdict.verdict],
+    stateHeadline(verdict),
     ...stateReasons(verdict).map((reason) => `  - ${reason}`),
   ];
 }

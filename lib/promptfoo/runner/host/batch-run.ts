@@ -1,9 +1,11 @@
 import type { ApiProvider, EvaluateOptions, EvaluateResult, ProviderResponse, TestCase } from 'promptfoo';
 import { asObject } from '../../../core/json.ts';
 import { ownSeed } from '../../../gateway/seed.ts';
+import { APP_FAULT } from '../../../model/call-record.ts';
 import { type RepeatContext, repeatOf } from '../../plugin/repeat.ts';
 import { readGraders } from '../../results/checks.ts';
 import { Decoder } from '../../results/decode.ts';
+import { RAW_OUTPUT_MARK } from '../../results/marks.ts';
 import { spendOfResponse } from '../../results/spend.ts';
 import { findFatalFault } from '../../results/stamp.ts';
 import type { Plan } from '../plan.ts';
@@ -11,7 +13,7 @@ import { type Batch, batchColumns, batchProviders, type Job, rowKey } from '../p
 import { type CallMeter, never } from './call-meter.ts';
 import type { ExpandedTest } from './dry-run.ts';
 import { evaluateLoaded, type LoadedSuite } from './evaluate.ts';
-import { findGrader, isOwnProvider, isProvider } from './providers.ts';
+import { findGrader, isApp, isOwnProvider, isProvider } from './providers.ts';
 import { tracingOfBatch } from './tracing.ts';
 
 /** When a check opens with this many cases of nothing but errors, the suite is at fault, and the rest is not paid for. */
@@ -139,16 +141,25 @@ export class BatchRun {
         plan.tests[this.#jobs[testIdx ?? 0]?.test ?? 0]?.reads.some((state) => this.#broken.has(`${column} ${state}`))
       )
         return { error: 'An earlier test that this one builds on ended in an error.' };
-      const response = await (isOwnProvider(provider) && asObject(provider).metered
-        ? this.#meter.metered(trial, answer)
-        : this.#meter.unmetered(trial, answer, (given) => spendOfResponse(asObject(given))));
+      const response = await this.#count(provider, trial, answer);
       // Stopping a check ends its programs. Such a trial gets no row, so `--resume` runs it again.
       if (response.error && (this.#meter.isOver || this.#meter.halt?.reason === 'interrupted'))
         await this.#meter.waitFor(never);
       // Whatever such a program spent went past the meter.
       if (response.metadata?.unrecorded === true) this.#meter.record({ unpriced: 1 });
+      const { transform, postprocess } = context.test?.options ?? {};
+      if (transform ?? postprocess) response.metadata = { ...response.metadata, [RAW_OUTPUT_MARK]: response.output };
       return this.#batch.spared.includes(column) ? asOrdinaryError(response) : response;
     };
+  }
+
+  #count(provider: ApiProvider, trial: string, answer: () => Promise<ProviderResponse>): Promise<ProviderResponse> {
+    if (!isOwnProvider(provider) || !asObject(provider).metered)
+      return this.#meter.unmetered(trial, answer, (given) => spendOfResponse(asObject(given)));
+    if (!isApp(provider)) return this.#meter.metered(trial, answer);
+    const neverRan = ({ error, metadata }: ProviderResponse): boolean =>
+      Boolean(error) && metadata?.fault !== APP_FAULT;
+    return this.#meter.program(trial, answer, neverRan);
   }
 
   #after(result: EvaluateResult): void {

@@ -100,6 +100,7 @@ export class CallMeter implements Meter {
     const index = kept.findIndex(
       (answer) => answer.byGrader === !caller && answer.trials.some((trial) => trials.includes(trial)),
     );
+    if (index >= 0 && caller?.prepaid) this.#refund(caller);
     if (index >= 0) return (kept.splice(index, 1)[0] as KeptAnswer).exchange;
     const exchange = await this.waitFor(() =>
       send(async (attempt, receiptOf) => {
@@ -120,6 +121,20 @@ export class CallMeter implements Meter {
   /** Runs a provider whose calls all pass through this meter. */
   metered<T>(trial: string, answer: () => Promise<T>): Promise<T> {
     return this.#callers.run({ trial, prepaid: false }, answer);
+  }
+
+  /** Runs a program, whose calls may pass the recorder by. Unless `isIdle` says otherwise, it counts as a call at least. */
+  async program<T>(trial: string, answer: () => Promise<T>, isIdle: (response: T) => boolean): Promise<T> {
+    await this.waitFor(() => this.#attempt(async () => {}));
+    const caller = { trial, prepaid: true };
+    const response = await this.#callers.run(caller, answer);
+    if (caller.prepaid && isIdle(response)) this.#refund(caller);
+    return response;
+  }
+
+  #refund(caller: Caller): void {
+    caller.prepaid = false;
+    this.record({ calls: -1 });
   }
 
   /** Runs any other provider. It counts as one call, and then as whatever its response says. */
@@ -165,16 +180,15 @@ export class CallMeter implements Meter {
   }
 
   async #attempt<T>(attempt: () => Promise<T>, caller?: Caller): Promise<T> {
-    if (caller?.prepaid) {
-      caller.prepaid = false;
-      return attempt();
+    if (caller?.prepaid) caller.prepaid = false;
+    else {
+      const cap = this.halt ? undefined : this.#capReached();
+      if (cap) this.stop(cap);
+      if (this.halt) await never();
+      // Before it is sent, so that not even a kill can hide a call.
+      this.record({ calls: 1 });
+      if (this.#isLogCut) await never();
     }
-    const cap = this.halt ? undefined : this.#capReached();
-    if (cap) this.stop(cap);
-    if (this.halt) await never();
-    // Before it is sent, so that not even a kill can hide a call.
-    this.record({ calls: 1 });
-    if (this.#isLogCut) await never();
     this.#inFlight++;
     try {
       return await attempt();

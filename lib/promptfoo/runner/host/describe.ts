@@ -18,10 +18,12 @@ import { withoutSecrets } from '../../../core/secrets.ts';
 import type { Rewrite } from '../../../model/rewrite.ts';
 import { commandWords, programFolder } from '../../plugin/app-config.ts';
 import { readCase } from '../../results/identity.ts';
+import { DEFAULT_VARS_MARK } from '../../results/marks.ts';
 import { RATING_FIELDS } from '../../results/review.ts';
 import { describeSettings, providerEntry } from '../../results/settings.ts';
 import type { Plan, PlannedColumn, PlannedModel } from '../plan.ts';
 import type { Start } from '../protocol.ts';
+import { CheckDescriber } from './describe-checks.ts';
 import type { ExpandedTest } from './dry-run.ts';
 import type { LoadedSuite } from './evaluate.ts';
 import { findLinks } from './links.ts';
@@ -46,6 +48,8 @@ const NOTES = new Set([
   ],
   ...['output_feedback', 'earlier_reviews', 'grader_score', 'grader_reason'],
 ]);
+/** Metadata that sorts the cases, and that no check reads. */
+const LABELS = new Set(['tags', 'risk_level', 'case_version', DEFAULT_VARS_MARK]);
 /** Variables that change what Promptfoo asks or how it grades, and that show nowhere in a loaded suite. */
 const SWITCHES =
   /^PROMPTFOO_(DISABLE_(TEMPLAT|VAR_|CONVERSATION|JSON|OBJECT|MULTIMEDIA|PDF|AJV)|SHORT_CIRCUIT|EVAL_TIMEOUT|STRIP_)/;
@@ -152,7 +156,8 @@ export function describeSuite(
   const moved = <T>(value: T, to: string): T =>
     mapLeaves(value, (leaf) => (typeof leaf === 'string' ? leaf.replaceAll(`${root}/`, () => to) : leaf)) as T;
   // Shards of one check may run in different folders.
-  const stampOf = (value: unknown): string => fingerprint(withoutLocalPort(canonicalJson(moved(value, ''))));
+  const portableFingerprint = (value: unknown): string =>
+    fingerprint(withoutLocalPort(canonicalJson(moved(value, ''))));
   const options = providerOptions(suite, config, rewrites.size);
   const columns = plannedColumns(suite, steps, options);
   const links = findLinks(suite, steps);
@@ -180,6 +185,7 @@ export function describeSuite(
       leaves(tests.map(({ vars }) => Object.values(asObject(vars)).filter((value) => !isObject(value)))),
     ).filter((text) => text.startsWith('file://')),
   );
+  const describer = new CheckDescriber(folder, portableFingerprint);
   const models = listModels(suite, steps);
   const switches = Object.entries(process.env)
     .filter(([name]) => SWITCHES.test(name))
@@ -189,7 +195,7 @@ export function describeSuite(
     folder,
     columns: columns.map((column) => ({
       ...moved(column, `${home}/`),
-      fingerprint: stampOf([column.settings, column.template]),
+      fingerprint: portableFingerprint([column.settings, column.template]),
     })),
     providers: references(suite, rewrites),
     tests: tests.map((test, index) => {
@@ -202,15 +208,22 @@ export function describeSuite(
         ),
         repeat: asNumber(asObject(test.options).repeat),
         ...(links[index] as (typeof links)[number]),
-        fingerprint: stampOf({
+        fingerprint: portableFingerprint({
           ...test,
           description: metadata.case_id ? undefined : test.description,
           metadata: Object.fromEntries(read),
         }),
+        checks: describer.describe(
+          test,
+          Object.fromEntries(read.filter(([name]) => !LABELS.has(name))),
+          suite.extensions,
+        ),
         rating: Object.fromEntries(RATING_FIELDS.map((name) => [name, metadata[name]])),
         inputBytes: Buffer.byteLength(JSON.stringify(test.vars ?? '').replace(/data:[^"]*/g, '')),
       };
     }),
+    assertions: describer.assertions,
+    hasHooks: suite.extensions.length > 0,
     files: readContents(
       [...running, ...apps.flatMap((app) => filesOfCommand(app.words, app.folder)), ...grading, ...variables],
       folder,
@@ -220,7 +233,7 @@ export function describeSuite(
       apps.length > 0 ||
       [...running, ...variables].some(isCode) ||
       options.some(({ id, source }) => /^(exec|package):/.test(String(source ?? id))),
-    fingerprint: stampOf([
+    fingerprint: portableFingerprint([
       describeSettings({ config: suite.env }),
       process.env.AVALAI_BASE_URL,
       process.env.AVALAI_EVAL_MODEL,

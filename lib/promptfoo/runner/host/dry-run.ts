@@ -1,10 +1,21 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { ApiProvider, TestCase } from 'promptfoo';
+import { asObject } from '../../../core/json.ts';
+import { DEFAULT_VARS_MARK } from '../../results/marks.ts';
 import { evaluateLoaded, type LoadedSuite } from './evaluate.ts';
 
 /** A test as Promptfoo would run it, and the providers and prompts, by their places, that it would run it on. */
 export interface ExpandedTest {
   test: TestCase;
   places: [provider: number, prompt: number][];
+}
+
+/** A dataset's row has an id and a version of its own, in which no default plays a part. */
+function withDefaultsMarked(test: TestCase, { defaultTest }: LoadedSuite): TestCase {
+  const defaults = Object.entries(asObject(asObject(defaultTest).vars));
+  const names = defaults.flatMap(([name, value]) => (isDeepStrictEqual(test.vars?.[name], value) ? name : []));
+  if (names.length === 0 || test.metadata?.case_version) return test;
+  return { ...test, metadata: { ...test.metadata, [DEFAULT_VARS_MARK]: names } };
 }
 
 /**
@@ -42,5 +53,5 @@ export async function dryRun(suite: LoadedSuite): Promise<ExpandedTest[]> {
     { maxConcurrency: 1 },
   );
   for (const [index, provider] of suite.providers.entries()) Object.assign(provider, held[index]);
-  return [...steps.values()];
+  return [...steps.values()].map((step) => ({ ...step, test: withDefaultsMarked(step.test, suite) }));
 }

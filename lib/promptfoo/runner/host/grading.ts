@@ -9,14 +9,12 @@ import { FINISH_REASONS } from '../../../wire/stop.ts';
 import { Decoder } from '../../results/decode.ts';
 import type { Graded, GradingOrder } from '../protocol.ts';
 import { CallMeter } from './call-meter.ts';
-import { evaluateLoaded, type LoadedSuite } from './evaluate.ts';
+import type { LoadedSuite } from './evaluate.ts';
 import type { UsableChecks } from './live-checks.ts';
 import { findGrader } from './providers.ts';
+import { type Replay, replayAnswers } from './replay.ts';
 
-/** With no time limit, Promptfoo may put off all grading to the end of a batch. */
-const TIME_LIMIT_MS = 600_000;
-
-function responseOf({
+function toResponse({
   output,
   stop,
   transcript,
@@ -41,7 +39,7 @@ function canGrade({ type }: JsonObject, { latencyMs }: RecordedAnswer): boolean 
 }
 
 /** An answer that one check could not grade has no grade, or only the failures of the others would be counted. */
-function gradeOf(result: EvaluateResult): AnswerGrade {
+function toGrade(result: EvaluateResult): AnswerGrade {
   const { outcome, checks, error } = new Decoder().decode(asObject(result));
   const ungraded = checks.find((check) => check.outcome === 'error');
   if (ungraded || outcome === 'error')
@@ -60,29 +58,6 @@ function gradeOf(result: EvaluateResult): AnswerGrade {
     failed: failed.map(({ metric }) => metric),
     reason,
     advisory,
-  };
-}
-
-/** It stands in for production, whose account and tools the checks use. */
-function replayer(
-  suite: LoadedSuite,
-  { inputs }: UsableChecks,
-  answers: readonly RecordedAnswer[],
-  meter: CallMeter,
-): ApiProvider {
-  const model = (suite.providers.find(({ label }) => label === 'production') ?? suite.providers[0]) as ApiProvider;
-  return {
-    id: () => model.id(),
-    config: model.config,
-    transform: model.transform,
-    async callApi(_prompt, context) {
-      await meter.beginRow(String(context?.testIdx));
-      const answer = answers[context?.testIdx ?? 0] as RecordedAnswer;
-      // Promptfoo runs the templates and loads the files that a variable names, so a user's words go in after that.
-      for (const name of inputs.filter((path) => !path.includes('.')))
-        for (const vars of [context?.vars, context?.test?.vars]) Object.assign(vars ?? {}, { [name]: answer.question });
-      return responseOf(answer);
-    },
   };
 }
 
@@ -112,33 +87,26 @@ export async function gradeAnswers(
 
   const grades: Graded['grades'] = answers.map(() => null);
   const meter = new CallMeter({ caps, spent, kept: [], callsFile: devNull }, () => {});
-  const evaluate = (): Promise<void> =>
-    evaluateLoaded(
-      {
-        ...suite,
-        providers: [replayer(suite, selection, answers, meter)],
-        prompts: [{ raw: '{{ item.input }}', label: 'recorded' }],
-        providerPromptMap: {},
-        tests,
-        scenarios: undefined,
-        defaultTest: { options: { provider } } as TestCase,
-        derivedMetrics: undefined,
-        tracing: undefined,
-      },
-      {
-        afterEach: (result) => {
-          const isBlind = assertions.some(
-            (assertion) => !canGrade(assertion, answers[result.testIdx] as RecordedAnswer),
-          );
-          grades[result.testIdx] = isBlind
-            ? { outcome: 'error', failed: [], reason: 'latency: it is not recorded' }
-            : gradeOf(result);
-          meter.endRow(String(result.testIdx));
-        },
-      },
-      {},
-      { maxConcurrency, timeoutMs: TIME_LIMIT_MS },
-    );
-  const halt = await meter.watch(evaluate, interrupted);
+  const replay: Replay = {
+    standsFor: (suite.providers.find(({ label }) => label === 'production') ?? suite.providers[0]) as ApiProvider,
+    prompt: { raw: '{{ item.input }}', label: 'recorded' },
+    tests,
+    isRaw: true,
+    respond(index, context) {
+      const answer = answers[index] as RecordedAnswer;
+      // Promptfoo runs the templates and loads the files that a variable names, so a user's words go in after that.
+      for (const name of selection.inputs.filter((path) => !path.includes('.')))
+        for (const vars of [context?.vars, context?.test?.vars]) Object.assign(vars ?? {}, { [name]: answer.question });
+      return toResponse(answer);
+    },
+    onResult(result) {
+      const isBlind = assertions.some((assertion) => !canGrade(assertion, answers[result.testIdx] as RecordedAnswer));
+      grades[result.testIdx] = isBlind
+        ? { outcome: 'error', failed: [], reason: 'latency: it is not recorded' }
+        : toGrade(result);
+    },
+    maxConcurrency,
+  };
+  const halt = await meter.watch(() => replayAnswers(suite, replay, meter), interrupted);
   return { grades, spent: meter.spent, halt };
 }

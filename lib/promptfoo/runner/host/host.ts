@@ -4,7 +4,7 @@ import type { LiveChecks } from '../../../model/monitoring.ts';
 import type { Spend } from '../../../model/spend.ts';
 import { metricName } from '../../results/identity.ts';
 import type { Plan } from '../plan.ts';
-import type { Batch, Graded, GradingOrder, Questions, Start } from '../protocol.ts';
+import type { Batch, Graded, GradingOrder, Questions, Regraded, RegradeOrder, Start } from '../protocol.ts';
 import { BatchRun, type PlannedSuite } from './batch-run.ts';
 import { CallMeter } from './call-meter.ts';
 import { describeSuite } from './describe.ts';
@@ -13,6 +13,7 @@ import type { LoadedSuite } from './evaluate.ts';
 import { gradeAnswers } from './grading.ts';
 import { selectChecks, type UsableChecks } from './live-checks.ts';
 import { refuseOtherRelease } from './providers.ts';
+import { regradeAnswers } from './regrade.ts';
 import { readRunOptions } from './run-options.ts';
 import { addVariants } from './variants.ts';
 
@@ -54,6 +55,13 @@ export class Host implements Questions {
     const halt = await meter.watch(() => run.evaluate(), this.#parent.interrupted);
     this.results = this.results.concat(run.results);
     return halt;
+  }
+
+  async regrade(order: RegradeOrder): Promise<Regraded> {
+    const meter = new CallMeter(order, this.#parent.onSpend);
+    const grades: Regraded['grades'] = order.answers.map(() => null);
+    const regrade = (): Promise<void> => regradeAnswers(this.#planned as PlannedSuite, order.answers, grades, meter);
+    return { grades, halt: await meter.watch(regrade, this.#parent.interrupted) };
   }
 
   async checks(): Promise<LiveChecks> {

@@ -4,6 +4,7 @@ import type { EarlyStop } from '../../../model/draw.ts';
 import { type Finding, floorBelow, type Gap } from '../../../model/finding.ts';
 import { dollars, oneLine, percent, plural } from '../../../text/display.ts';
 import { describeSpend, list, type Mention, names } from './format.ts';
+import { DOUBTS } from './proof.ts';
 import { caseSentence, groupSentence, REMEDIES } from './regressions.ts';
 
 type Of<Rule> = Finding & { rule: Rule };
@@ -70,17 +71,13 @@ function reviewSentence(finding: Of<'review'>, which: string): string {
 function errorSentence(finding: Of<'errors'>, which: string): string {
   if (finding.kind === 'ungraded') return `No graded trial on one side, ${which}. Fix any errors, and run again.`;
   if (finding.kind === 'crash')
-    return finding.side === 'candidate'
-      ? `The candidate's program broke where the baseline's did not, ${which}. Fix or approve each. ${oneLine(finding.example, 500)}`
-      : `The baseline's program broke in every trial, so there is nothing to compare with. If it needs a build or a file that git ignores, have "command" make it. ${oneLine(finding.example, 500)}`;
+    return `The candidate's program broke where the baseline's did not, ${which}. Fix or approve each. ${oneLine(finding.example, 500)}`;
   const { errors, total, side, limit, commonest } = finding;
   return `${errors} of ${total} ${side} trials ended in an error (${percent(errors / total)}; the limit is ${percent(limit)}). Most often: ${oneLine(commonest, 500)}`;
 }
 
-function inputSentence(finding: Of<'input'>): string {
+function inputSentence(finding: Exclude<Of<'input'>, { kind: 'unreadable' }>): string {
   switch (finding.kind) {
-    case 'unreadable':
-      return finding.message;
     case 'no_common_case':
       return 'The two sides have no case in common. Cases pair by case_id or by their variables, and columns by provider label and prompt.';
     case 'unknown_metric': {
@@ -101,12 +98,20 @@ function moves(changes: readonly Change[]): string {
 export function findingSentence(finding: Finding, mention: Mention): string {
   const { cases = [] } = finding;
   const which = `${plural(cases.length, 'case')}: ${list(cases.map(mention))}`;
+  if ('message' in finding) return finding.message;
+  if ('details' in finding) return DOUBTS[finding.kind](finding.details, which);
+  const scoreAdvice =
+    'measure' in finding && finding.measure.kind === 'score'
+      ? ' If less is better for this score, name it under "ignoreScores" in the policy.'
+      : '';
   switch (finding.rule) {
+    case 'case_floor':
+      return `Under "minCasePassRate" (${percent(finding.floor)})${finding.effect === 'block' ? '' : ', by too little to tell it from noise'}, ${which}. Fix or approve each.`;
     case 'case':
-      return caseSentence(finding, mention);
+      return caseSentence(finding, mention) + scoreAdvice;
     case 'suite':
     case 'slice':
-      return groupSentence(finding, mention);
+      return groupSentence(finding, mention) + scoreAdvice;
     case 'floor':
       return floorSentence(finding);
     case 'limit':
@@ -130,7 +135,7 @@ export function findingSentence(finding: Finding, mention: Mention): string {
     case 'removed_suite':
       return `A suite was deleted: ${names(finding.changes.map(({ name }) => name))}. Restore or approve it.`;
     case 'dependencies':
-      return `${names(finding.changes.map(({ name }) => name))} changed, and the baseline's own packages could not be installed. Both sides ran on the candidate's, so that change is untested. Install the baseline in a second checkout and give its suite as --baseline, or approve it.`;
+      return `${names(finding.changes.map(({ name }) => name))} changed, and the baseline's own packages could not be installed. Both sides ran on the candidate's, so that change is untested. Give the policy's "setup" a line that installs them, or approve it.`;
     case 'input':
       return inputSentence(finding);
   }

@@ -47,7 +47,7 @@ export const notes: { [Kind in Note['kind']]: (note: Note & { kind: Kind }) => s
   unpaired_columns: (note) => `No baseline column pairs with ${names(note.names)}.`,
   never_passed: (note) => `Never passed on the candidate, ${which(note.names)}.`,
   unchecked: (note) =>
-    `No assertion checks ${plural(note.names.length, 'case')}, so any answer passes: ${names(note.names)}.`,
+    `No assertion checks ${plural(note.names.length, 'case')} in a way that can block, so no total counts ${note.names.length === 1 ? 'it' : 'them'}: ${names(note.names)}.`,
   added_passing: (note) => `Added, and passes every trial, ${which(note.names)}.`,
   added_failing: (note) => `Added, and fails some or all trials, ${which(note.names)}.`,
   cached: ({ count }) =>
@@ -66,7 +66,7 @@ export const notes: { [Kind in Note['kind']]: (note: Note & { kind: Kind }) => s
   unrecorded: ({ count }) =>
     `In ${plural(count, 'trial')} the program made no call through the recorder, so that cost is unknown. If it calls a model, have it take its base URL and key from the environment.`,
   coverage: ({ path, ran, total }) => `${path} covers only ${ran} of its suite's ${total} cases.`,
-  tag: ({ tag }) => `Only the cases tagged "${tag}" ran. With --against, added cases run too.`,
+  tag: ({ tag }) => `Only the cases tagged "${tag}" ran. With --against, added and edited cases run too.`,
   spend: ({ spend, shard }) => `${shard ? `Shard ${shard}` : 'This check'} made ${describeSpend(spend)}.`,
   copies: ({ count }) =>
     `In ${plural(count, 'case')} every repeat was a copy of the first answer, as at temperature 0. That is one trial a side. It shows how exactly that input is answered, and not how often a similar input, or a sampled answer, would fail.`,

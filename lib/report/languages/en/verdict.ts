@@ -32,6 +32,8 @@ function passed({ cases, accepted, hadBaseline }: { cases: number; accepted: num
 export const verdict = {
   headlines,
   passed,
+  addedFailing: (count: number): string =>
+    `But ${plural(count, 'added case')} ${count === 1 ? 'fails' : 'fail'} every trial`,
   decisions: asWritten<Decision>('pass', 'block', 'inconclusive', 'invalid'),
   sides: asWritten('baseline', 'candidate'),
   allSuitesMade: (spend: Spend): string => `All suites together made ${describeSpend(spend)}.`,

@@ -3,6 +3,7 @@ import type { EarlyStop } from '../../../model/draw.ts';
 import { type Finding, floorBelow, type Gap } from '../../../model/finding.ts';
 import type { Mention } from '../en/format.ts';
 import { code, dollars, format, list, name, names, number, percent } from './format.ts';
+import { DOUBTS } from './proof.ts';
 import { caseSentence, groupSentence, REMEDIES } from './regressions.ts';
 import { verdict } from './verdict.ts';
 
@@ -59,10 +60,8 @@ function limitSentence({ option, limit, before = 0, value, effect }: Of<'limit'>
   }
 }
 
-function inputSentence(finding: Of<'input'>): string {
+function inputSentence(finding: Exclude<Of<'input'>, { kind: 'unreadable' }>): string {
   switch (finding.kind) {
-    case 'unreadable':
-      return `حکمی به دست نیامد: ${name(finding.message, finding.message.length)}`;
     case 'no_common_case':
       return `دو طرف هیچ مورد مشترکی ندارند. موردها با ${code('case_id')} یا متغیرهایشان جفت می‌شوند، و ستون‌ها با برچسب ارائه‌دهنده و پرامپت.`;
     case 'unknown_metric': {
@@ -87,12 +86,20 @@ function moves({ changes }: { changes: readonly Change[] }): string {
 export function findingSentence(finding: Finding, mention: Mention): string {
   const { cases = [] } = finding;
   const which = `${number(cases.length)} مورد: ${list(cases.map(mention))}`;
+  if ('message' in finding) return `حکمی به دست نیامد: ${name(finding.message, finding.message.length)}`;
+  if ('details' in finding) return DOUBTS[finding.kind](finding.details, which);
+  const scoreAdvice =
+    'measure' in finding && finding.measure.kind === 'score'
+      ? ` اگر در این نمره کمتر بهتر است، نامش را در ${code('ignoreScores')} بنویسید.`
+      : '';
   switch (finding.rule) {
+    case 'case_floor':
+      return `از ${code('minCasePassRate')} (${percent(finding.floor)}) کمتر است${finding.effect === 'block' ? '' : '، ولی نه آن‌قدر که از نوسان جدا شود'}، ${which}. هر یک را درست یا تأیید کنید.`;
     case 'case':
-      return caseSentence(finding, mention);
+      return caseSentence(finding, mention) + scoreAdvice;
     case 'suite':
     case 'slice':
-      return groupSentence(finding, mention);
+      return groupSentence(finding, mention) + scoreAdvice;
     case 'floor':
       return floorSentence(finding);
     case 'limit':
@@ -108,9 +115,7 @@ export function findingSentence(finding: Finding, mention: Mention): string {
       if (finding.kind === 'ungraded')
         return `در یک طرف هیچ آزمایشی نمره نگرفت، ${which}. خطاها را برطرف و دوباره اجرا کنید.`;
       if (finding.kind === 'crash')
-        return finding.side === 'candidate'
-          ? `برنامهٔ نسخهٔ تازه جایی از کار افتاد که نسخهٔ مبنا کار می‌کرد، ${which}. هر یک را درست یا تأیید کنید. ${name(finding.example, 500)}`
-          : `برنامهٔ نسخهٔ مبنا در همهٔ آزمایش‌ها از کار افتاد، پس مبنایی برای مقایسه نیست. اگر به ساخت یا به فایلی بیرون از git نیاز دارد، ${code('command')} باید آن را بسازد. ${name(finding.example, 500)}`;
+        return `برنامهٔ نسخهٔ تازه جایی از کار افتاد که نسخهٔ مبنا کار می‌کرد، ${which}. هر یک را درست یا تأیید کنید. ${name(finding.example, 500)}`;
       return `${number(finding.errors)} از ${number(finding.total)} آزمایشِ ${verdict.sides[finding.side]} به خطا انجامید (${percent(finding.errors / finding.total)}؛ حد آن ${percent(finding.limit)} است). رایج‌ترین خطا: ${name(finding.commonest, 500)}`;
     case 'incomplete':
       return gapSentence(finding.gap);
@@ -125,7 +130,7 @@ export function findingSentence(finding: Finding, mention: Mention): string {
     case 'removed_suite':
       return `مجموعه‌ای حذف شده است: ${changed(finding)}. ${RESTORE}`;
     case 'dependencies':
-      return `فایل ${changed(finding)} تغییر کرده و بسته‌های نسخهٔ مبنا نصب نشد. هر دو طرف با بسته‌های نسخهٔ تازه اجرا شدند، پس این تغییر آزموده نشده است. نسخهٔ مبنا را در پوشه‌ای دیگر نصب کنید و مجموعه‌اش را با ${code('--baseline')} بدهید، یا تغییر را تأیید کنید.`;
+      return `فایل ${changed(finding)} تغییر کرده و بسته‌های نسخهٔ مبنا نصب نشد. هر دو طرف با بسته‌های نسخهٔ تازه اجرا شدند، پس این تغییر آزموده نشده است. در ${code('setup')} فرمانی بنویسید که آن‌ها را نصب کند، یا تغییر را تأیید کنید.`;
     case 'input':
       return inputSentence(finding);
   }

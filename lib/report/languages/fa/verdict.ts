@@ -17,6 +17,7 @@ export const verdict: typeof english = {
       : `${number(cases)} مورد نسخهٔ مبنا نداشت`;
     return `${tradeOffs}${regressions}، و هیچ حدی از سیاست انتشار شکسته نشده است.`;
   },
+  addedFailing: (count) => `ولی ${number(count)} موردِ افزوده در همهٔ آزمایش‌ها رد می‌شود`,
   decisions: { pass: 'قبول', block: 'رد', inconclusive: 'نامعلوم', invalid: 'نامعتبر' },
   sides: { baseline: 'نسخهٔ مبنا', candidate: 'نسخهٔ تازه' },
   allSuitesMade: (spend) => `مصرف همهٔ مجموعه‌ها: ${format.spend(spend)}.`,
