@@ -2,6 +2,9 @@ export default {
   test: {
     include: ['test/**/*.test.ts'],
     exclude: ['test/clients/**'],
+    globalSetup: ['test/support/scratch.mjs'],
+    // A worker loads Promptfoo once, and not once for each file.
+    isolate: false,
     setupFiles: ['test/support/setup.ts'],
     server: { deps: { external: [/test\/support\/in-process\//] } },
     testTimeout: 240_000,

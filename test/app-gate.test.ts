@@ -24,8 +24,8 @@ test.each([
   ['once in ten trials', { a: 'pppppppppp' }, { a: 'pppppppppc' }, 'inconclusive errors a'],
   ['where the baseline fails', { a: 'f', b: 'p' }, { a: 'c', b: 'p' }, 'inconclusive errors a'],
   ['on a new case', { b: 'p' }, { a: 'c', b: 'p' }, 'inconclusive errors a'],
-  ['on every trial of the baseline', { a: 'c', b: 'c' }, { a: 'p', b: 'f' }, 'inconclusive errors a b'],
-  ['on every trial of both sides', { a: 'c' }, { a: 'c' }, 'inconclusive errors a'],
+  ['on every trial of the baseline', { a: 'c', b: 'c' }, { a: 'p', b: 'f' }, 'inconclusive broken_baseline a b'],
+  ['on every trial of both sides', { a: 'c' }, { a: 'c' }, 'inconclusive broken_baseline a'],
 ])('a program that crashes %s does not pass', async (_, baseline, candidate, finding) => {
   expect(findingsOf(await gate(run(baseline), run(candidate))).join(', ')).toBe(finding);
 });

@@ -57,7 +57,7 @@ describe.skipIf(!hasData)('recorded data', () => {
   });
 
   test.each([
-    ['promptfoo-examples/simple-cli.v3', /No regression/],
+    ['promptfoo-examples/simple-cli.v3', /No check can block/],
     ['slimspec/output_decompress', /No regression/],
     ['0.126/repeat-3', /No regression/],
     ['0.126/two-providers', /No regression/],

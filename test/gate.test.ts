@@ -179,8 +179,8 @@ describe('policy', () => {
     [
       { requireReview: ['ok-1'] },
       steady(8, ['p', rejected('no', { added_after_incident: true })]),
-      'pass',
-      /No regression/,
+      'inconclusive',
+      /review is missing/,
     ],
   ])('%j, case %#', async (policy, cases, verdict, message) => {
     expect(await gate(run(steady(8)), run(cases, policy))).toMatchObject({

@@ -9,7 +9,14 @@ const YES = '{"reason":"fine {really}","pass":true}';
 const NO = '{"reason":"bad","pass":false}';
 const shipped = (name) => `${ROOT}/datasets/support-replies.${name}`;
 /** The shipped labels, made to pose as people's so that the path to authority can be tested. */
-const posingAsHuman = () => jsonl(readJsonl(shipped('labels.jsonl')).map(({ labelled_by, ...row }) => row));
+// The shipped labels are of 12 questions, and trust needs 15.
+const posingAsHuman = () =>
+  jsonl(
+    readJsonl(shipped('labels.jsonl')).map(({ labelled_by, item, ...row }, index) => ({
+      ...row,
+      item: { ...item, input: `${item.input} (${index})` },
+    })),
+  );
 
 test.each([
   [YES, 1],

@@ -57,7 +57,7 @@ test("a scale judge's grade is a score, and an advisory judge's fall is only sho
     { rate: 1, score: 0.5 },
   ]);
   expect(await verdictOf(['check', 'advisory.yaml'])).toMatchObject({
-    verdict: 'pass',
+    verdict: 'inconclusive',
     said: expect.stringMatching(/"tone" gave lower scores in 2 cases: a, b.*1.00 to 0.50/),
   });
 });

@@ -172,7 +172,7 @@ describe.skipIf(!executablePath)('the rating page', () => {
     const ids = [...'abcdefgh'];
     const { user, check } = await checked((request) => (isCandidate(request) ? 'yes' : 'no'), {
       'rows.jsonl': jsonl(ids.map((q) => ({ case_id: q, item: { q } }))),
-      'pairs.yaml': { kind: 'pairwise', criteria: 'Agrees' },
+      'pairs.yaml': { kind: 'pairwise', criteria: 'Agrees', input: 'q' },
     });
     await check();
     await user.cli(['review', 'page', 'rows.jsonl', '--results', 'eval-results', '--pairwise']);

@@ -171,3 +171,17 @@ test('format 2: results keep their verdict, a change stays approved, and the jou
   expect([(await check('--out', 'check', '--resume')).code, gateway.requests.length]).toEqual([0, 0]);
   expect((await check('--history', 'history')).stdout).toContain('1 baseline trial came from the history');
 });
+
+test('format 3: results keep their verdict and their edits, and the journal resumes to an approval', async () => {
+  const gateway = await sandbox();
+  const home = stored(gateway, 'v3');
+  const { verdict, cases, changes, findings } = JSON.parse(home.read('check/verdict.json'));
+  const now = (await home.cli(['gate', 'check', '--json'])).json();
+  expect(now).toMatchObject({ verdict, cases, changes, findings: findings.map(({ message: _, ...fixed }) => fixed) });
+  expectFields(now, home.read('check/verdict.json'));
+  const approval = { change: 'check label', change_version: '687078c96b69819b', by: 'support team', reason: 'Meant' };
+  const flags = ['--approvals', home.write('approvals.yaml', { approvals: [approval] }), '--out', 'check', '--resume'];
+  const { code, all } = await home.cli(['check', 'suite.yaml', '--baseline', 'before.yaml', ...flags]);
+  expect([code, gateway.requests.length], all).toEqual([0, 0]);
+  expect((await home.cli(['history', 'history', '--json'])).json().cases).toHaveLength(2);
+});

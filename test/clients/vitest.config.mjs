@@ -5,7 +5,7 @@ export default {
     ...usual.test,
     include: ['test/clients/*.test.ts'],
     exclude: [],
-    globalSetup: ['test/clients/install.mjs'],
+    globalSetup: [...usual.test.globalSetup, 'test/clients/install.mjs'],
     // One command runs every client twice.
     hookTimeout: 1_500_000,
   },

@@ -3,7 +3,7 @@ import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import axe from 'axe-core';
 import { chromium, firefox } from 'playwright-core';
-import { afterAll } from 'vitest';
+import { afterFile } from './after-file.ts';
 
 const onPath = (...names) =>
   process.env.PATH.split(delimiter)
@@ -33,13 +33,14 @@ export const BROWSERS = [
 ];
 
 const launched = new Map();
-afterAll(async () => {
-  for (const browser of launched.values()) await (await browser).close();
-});
 
 /** A file in a browser that has no network. `options` are those of a Playwright page. */
 export async function openPage(path, { browser = 'Chromium', hash = '', ...options } = {}) {
-  if (!launched.has(browser)) launched.set(browser, LAUNCHERS[browser]());
+  if (!launched.has(browser)) {
+    const starting = LAUNCHERS[browser]();
+    launched.set(browser, starting);
+    afterFile.push(async () => launched.delete(browser) && (await starting).close());
+  }
   const page = await (await launched.get(browser)).newPage(options);
   await page.goto(pathToFileURL(path).href + hash);
   return page;

@@ -12,9 +12,10 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { afterAll, afterEach } from 'vitest';
+import { onTestFinished } from 'vitest';
 import { sandboxEnvironment } from '../../dist/lib/sandbox/environment.js';
-import { isBusy, removeDatabase, runCommand, runEval } from './in-process/index.mjs';
+import { afterFile } from './after-file.ts';
+import { isBusy, runCommand, runEval } from './in-process/index.mjs';
 
 export const ROOT = resolve(import.meta.dirname, '../..');
 const MAIN = join(ROOT, 'dist/scripts/main.js');
@@ -31,20 +32,14 @@ export const readJsonl = (path) =>
     .split('\n')
     .map((line) => JSON.parse(line));
 
-const folders = [];
-afterAll(() => {
-  for (const folder of folders) rmSync(folder, { recursive: true, force: true });
-  removeDatabase();
-});
-
 let launches = false;
 /** For the rest of this test, each command is a process of its own, with the real Promptfoo CLI behind it. */
 export function useRealProcesses() {
   launches = true;
+  onTestFinished(() => {
+    launches = false;
+  });
 }
-afterEach(() => {
-  launches = false;
-});
 export const isLaunched = () => launches || isBusy() || process.env.AVALAI_EVAL_TEST_LAUNCH_ALL === '1';
 
 const finished = ({ code, stdout, stderr }) => ({
@@ -58,7 +53,7 @@ const finished = ({ code, stdout, stderr }) => ({
 /** A user's folder. Whatever runs in it can reach loopback and nothing else, and its gateway is `url`. */
 export function project(files = {}, { url = 'http://127.0.0.1:9/v1', linked = true } = {}) {
   const dir = mkdtempSync(join(tmpdir(), 'پروژه with spaces-'));
-  folders.push(dir);
+  afterFile.push(() => rmSync(dir, { recursive: true, force: true }));
   const path = (...parts) => join(dir, ...parts);
   const write = (name, content) => {
     mkdirSync(dirname(path(name)), { recursive: true });

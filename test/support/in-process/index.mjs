@@ -3,8 +3,6 @@ import { evalSuite } from './library.mjs';
 import { DIST, newCopy } from './modules.mjs';
 import { inPlace } from './place.mjs';
 
-export { removeDatabase } from './library.mjs';
-
 const EVENTS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGXFSZ', 'exit'];
 let isRunning = false;
 export const isBusy = () => isRunning;

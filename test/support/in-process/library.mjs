@@ -1,14 +1,12 @@
 // `promptfoo eval`, through Promptfoo's library in place of its command line.
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parseEnv } from 'node:util';
 import { load } from 'js-yaml';
 
 /** The library opens one database for the whole process. */
-const home = mkdtempSync(join(tmpdir(), 'promptfoo-home-'));
-export const removeDatabase = () => rmSync(home, { recursive: true, force: true });
+const home = mkdtempSync(join(process.env.AVALAI_EVAL_TEST_SCRATCH, 'promptfoo-'));
 
 export async function readSuite(path) {
   return /\.[cm]?[jt]s$/.test(path) ? (await import(pathToFileURL(path))).default : load(readFileSync(path, 'utf8'));

@@ -20,8 +20,8 @@ export async function inPlace(place, work) {
   const before = { cwd: process.cwd(), env: { ...process.env }, copy: current.copy };
   const writes = [stdout.write, stderr.write];
   // Promptfoo takes a stack trace for each line of its log, and Vitest would map every one to its source.
-  const { prepareStackTrace } = Error;
-  Error.prepareStackTrace = undefined;
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  Object.assign(Error, { prepareStackTrace: undefined, stackTraceLimit: 3 });
   process.chdir(place.cwd);
   setEnvironment(place.env);
   current.copy = place.copy;
@@ -32,7 +32,7 @@ export async function inPlace(place, work) {
   } finally {
     place.env = { ...process.env };
     [stdout.write, stderr.write] = writes;
-    Error.prepareStackTrace = prepareStackTrace;
+    Object.assign(Error, { prepareStackTrace, stackTraceLimit });
     current.copy = before.copy;
     setEnvironment(before.env);
     process.chdir(before.cwd);

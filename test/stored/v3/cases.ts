@@ -1,0 +1,3 @@
+import { casesFrom } from 'promptfoo-avalai';
+
+export default casesFrom(import.meta.dirname);
