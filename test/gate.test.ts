@@ -173,7 +173,8 @@ describe('policy', () => {
       'inconclusive',
       /ok-1/,
     ],
-    [{ requireReview: ['ok-1'] }, steady(8, ['p', { metadata: { human_rating: 'pass' } }]), 'pass', /No regression/],
+    [{ requireReview: ['ok-1'] }, steady(8, ['p', { metadata: { human_rating: 'pass' } }]), 'inconclusive', /ok-1/],
+    [{ requireReview: ['ok-1'] }, steady(8, ['p', rejected('yes', { human_rating: 'pass' })]), 'pass', /No regression/],
     [{ requireReview: ['ok-1'] }, steady(8, ['p', rejected('yes\r\n')]), 'block', /Rated "fail"/],
     [{ requireReview: ['ok-1'] }, steady(8, ['p', rejected('no')]), 'inconclusive', /review is missing/],
     [

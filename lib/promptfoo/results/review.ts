@@ -10,7 +10,7 @@ export const RATING_FIELDS = ['human_rating', 'labelled_by', 'sample', 'added_af
 
 const REVIEWS: Partial<Record<string, Trial['review']>> = { pass: 'pass', better_than_baseline: 'pass', fail: 'fail' };
 
-/** A rating is of one answer. It holds for this trial when it names this answer, or none. */
+/** A rating is of one answer. It holds for this trial when it names this answer. A fail that names none holds for all. */
 export function readReview(row: JsonObject): Trial['review'] {
   const thumb = findThumb(row);
   if (thumb) return thumb.pass ? 'pass' : 'fail';
@@ -19,7 +19,8 @@ export function readReview(row: JsonObject): Trial['review'] {
   if (!review) return undefined;
   const rated = recordedAnswer(asObject(sample));
   const answer = splitThinking(asText(asObject(row.response).output)).answer;
-  return rated === undefined || sameText(splitThinking(rated).answer, answer) ? review : undefined;
+  const holds = rated === undefined ? review === 'fail' : sameText(splitThinking(rated).answer, answer);
+  return holds ? review : undefined;
 }
 
 /** The row with its case's rating as it is now, which may be of the very answer in this row. */
