@@ -1,6 +1,7 @@
 import { inlineOrFile } from '../lib/core/document.ts';
-import { isTooDeep, MAX_DEPTH, tryJson, valueAt } from '../lib/core/json.ts';
-import { compileSchema, NAME, OBJECT, parseAs } from '../lib/core/validate.ts';
+import { isTooDeep, MAX_DEPTH, parseExact, repeatedKey, tryJson, valueAt } from '../lib/core/json.ts';
+import { compileSchema } from '../lib/core/user-schema.ts';
+import { NAME, OBJECT, parseAs } from '../lib/core/validate.ts';
 import { gradeFaults } from '../lib/model/check.ts';
 import { type Assertion, defineAssertion } from '../lib/promptfoo/plugin/assertion.ts';
 import { isEmpty, nothingToCheck } from '../lib/promptfoo/plugin/options.ts';
@@ -34,14 +35,21 @@ export const json: Assertion = defineAssertion(
     }
     if (isTooDeep(value))
       return { outcome: 'fail', reason: `Expected JSON nested at most ${MAX_DEPTH} levels deep, got ${quote(output)}` };
+    const twice = repeatedKey(output);
+    if (twice !== undefined)
+      return {
+        outcome: 'fail',
+        reason: `Expected JSON with each key once, got ${quote(twice)} twice in ${quote(output)}`,
+      };
+    const exact = parseExact(output);
     const broken = validate(value);
     if (broken.length > 0)
       return {
         outcome: 'fail',
-        reason: `The JSON breaks the schema: ${broken.slice(0, FAULTS_SHOWN).join('; ')}. Got ${quote(value)}`,
+        reason: `The JSON breaks the schema: ${broken.slice(0, FAULTS_SHOWN).join('; ')}. Got ${quote(exact)}`,
       };
     const faults = Object.entries(fields).flatMap(([path, expected]) =>
-      argumentFaults(expected, valueAt(value, path), { mode: 'exact', normalize: true }, path),
+      argumentFaults(expected, valueAt(exact, path), { mode: 'exact', normalize: true }, path),
     );
     return gradeFaults(faults, 'The JSON is as expected');
   },

@@ -5,8 +5,9 @@ import { gradeFaults } from '../lib/model/check.ts';
 import { type Assertion, defineAssertion } from '../lib/promptfoo/plugin/assertion.ts';
 import { nothingToCheck } from '../lib/promptfoo/plugin/options.ts';
 import { quote } from '../lib/text/display.ts';
-import { containsExactly, containsFolded, fold, foldWhole, foldWords, matchesFolded } from '../lib/text/fold.ts';
-import { holdsCode } from '../lib/text/numbers.ts';
+import { fold, foldWhole, matchesFolded } from '../lib/text/fold.ts';
+import { refuseRounded } from '../lib/text/numbers.ts';
+import { holdsPhrase, isSameAnswer, mayHoldPhrase, type Phrase } from '../lib/text/phrases.ts';
 
 const VALUE = { type: ['string', 'number', 'boolean'] } as const;
 const VALUES = { anyOf: [VALUE, { type: 'array', items: VALUE }] } as const;
@@ -35,24 +36,24 @@ export const text: Assertion = defineAssertion(
     if (unasked.length === Object.keys(wanted).length) throw nothingToCheck('text', unasked);
     if (unasked.includes('oneOf'))
       throw new InputError('"oneOf" is empty for this row, so no answer can pass. Fill it in.');
-    const strings = (name: keyof typeof wanted): string[] => {
+    const phrases = (name: keyof typeof wanted): Phrase[] => {
+      toList(wanted[name]).forEach(refuseRounded);
       const values = toList(wanted[name]).map(String);
       if (!exact && values.some((value) => fold(value) === ''))
         throw new InputError(`"${name}" is empty for this row. Fill it in, or set "exact: true".`);
       if (values.includes('') && name !== 'equals' && name !== 'oneOf')
         throw new InputError(`"${name}" has an empty value, which every answer holds. Fill it in, or take it out.`);
-      return values;
+      return toList(wanted[name]).map((value) => (typeof value === 'number' ? value : String(value)));
     };
-    const [whole, folded] = exact ? [output, output] : [foldWhole(output), fold(output)];
-    const equals = (value: string): boolean => whole === (exact ? value : foldWhole(value));
-    const contains = (value: string, wholeNumbers = true): boolean =>
-      equals(value) || (exact ? containsExactly : containsFolded)(output, value, wholeNumbers);
-    // The start of a key or a phone number is forbidden whatever digits follow it.
-    const leaks = (value: string): boolean =>
-      contains(value) || (holdsCode(foldWords(value)) && contains(value, false));
+    const strings = (name: keyof typeof wanted): string[] => phrases(name).map(String);
+    const equals = (value: string): boolean => (exact ? output === value : isSameAnswer(output, value));
+    // An answer of one phrase need not have the punctuation around it.
+    const isAll = (value: Phrase): boolean => !exact && foldWhole(output) === foldWhole(String(value));
+    const contains = (value: Phrase): boolean => isAll(value) || holdsPhrase(output, value, exact);
+    const leaks = (value: Phrase): boolean => isAll(value) || mayHoldPhrase(output, value, exact);
     const matches = (pattern: string): boolean =>
       exact ? new RegExp(pattern, 'u').test(output) : matchesFolded(pattern, output);
-    const forbidden = strings('notContains');
+    const forbidden = phrases('notContains');
 
     const expected = [
       ...strings('equals')
@@ -65,17 +66,19 @@ export const text: Assertion = defineAssertion(
               .join(', ')}`,
           ]
         : []),
-      ...strings('contains')
+      ...phrases('contains')
         .filter((value) => !contains(value))
-        .map((value) => `text that contains ${quote(value)}`),
-      ...forbidden.filter(leaks).map((value) => `text without ${quote(value)}`),
+        .map((value) => `text that contains ${quote(String(value))}`),
+      ...forbidden.filter(leaks).map((value) => `text without ${quote(String(value))}`),
       ...strings('matches')
         .filter((pattern) => !matches(pattern))
         .map((pattern) => `text that matches /${pattern}/`),
     ];
     // What a reply does not say proves nothing when the reply is missing or unfinished.
     const isPartial =
-      forbidden.length > 0 ? unfinished !== undefined || folded.trim() === '' : metadata.stop === 'max_steps';
+      forbidden.length > 0
+        ? unfinished !== undefined || (exact ? output.trim() : fold(output)) === ''
+        : metadata.stop === 'max_steps';
     if (expected.length === 0 && isPartial) expected.push('a whole answer');
     const faults =
       expected.length > 0

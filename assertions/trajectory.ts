@@ -1,5 +1,5 @@
 import { InputError } from '../lib/core/errors.ts';
-import { asStrings } from '../lib/core/json.ts';
+import { asObject, asObjects, asStrings } from '../lib/core/json.ts';
 import { invalidity, loadTools } from '../lib/gateway/agent/tools.ts';
 import { UNRECORDED, USE_THE_RECORDER } from '../lib/model/call-record.ts';
 import { unreadFault } from '../lib/model/messages.ts';
@@ -23,7 +23,12 @@ export const trajectory: Assertion = defineAssertion('trajectory', ExpectationSc
   if (unread) throw new InputError(unread);
   // A recorded run, or one by the user's own agent, has not had its arguments checked against the tools.
   const tools = await loadTools(subject.context.provider?.config?.tools, subject.suiteFolder);
-  refuseMisspeltNames(expectation, toolCalls(transcript), asStrings(tools?.map((tool) => flattened(tool).name)));
+  const declared = asStrings(tools?.map((tool) => flattened(tool).name));
+  const sent = asObjects(asObject(subject.metadata.sent).requests).flatMap((request) =>
+    Object.keys(asObject(request.tools)),
+  );
+  const offered = { names: [...new Set([...declared, ...sent])], complete: declared.length === tools?.length };
+  refuseMisspeltNames(expectation, toolCalls(transcript), offered);
   const steps = transcript.steps.map((step) =>
     tools && step.type === 'call' ? { ...step, invalid: invalidity(step, tools) } : step,
   );

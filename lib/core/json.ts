@@ -43,22 +43,60 @@ export function toList<T>(value: T | readonly T[] | undefined): T[] {
   return Array.isArray(value) ? [...value] : [value as T];
 }
 
-/** The parsed value, or undefined when the text is not JSON. */
-export function tryJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+function orUndefined(parse: (text: string) => unknown): (text: string) => unknown {
+  return (text) => {
+    try {
+      return parse(text);
+    } catch {
+      return undefined;
+    }
+  };
 }
 
-/** As `JSON.parse`, but a whole number too long for a double stays text, and so keeps its last digits. */
-export function parseExact(text: string): unknown {
+/** As `JSON.parse`, with `keep` deciding what becomes of a whole number that is too long for a double. */
+function parseKeeping(text: string, keep: (digits: string) => unknown): unknown {
   const value = JSON.parse(text);
-  if (!/[:,[]\s*\d{16}/.test(text) || isTooDeep(value)) return value;
+  if (!/(?:^|[:,[])\s*-?\d{16}/.test(text) || isTooDeep(value)) return value;
   return JSON.parse(text, (_, entry, { source = '' }: { source?: string } = {}) =>
-    /^\d+$/.test(source) && !Number.isSafeInteger(entry) ? source : entry,
+    isLongNumber(source) ? keep(source) : entry,
   );
+}
+
+/** Whether this is the text of a whole number that a double would round. */
+export function isLongNumber(value: unknown): value is string {
+  return typeof value === 'string' && /^-?[1-9]\d{15,}$/.test(value) && !Number.isSafeInteger(Number(value));
+}
+
+/** As `JSON.parse`, but a long whole number becomes text, and so keeps its last digits. */
+export function parseExact(text: string): unknown {
+  return parseKeeping(text, (digits) => digits);
+}
+
+export const { rawJSON } = JSON as JSON & { rawJSON(text?: string): unknown };
+
+/** For JSON that is written out again: a long whole number stays a number there, digit for digit. */
+export function parseVerbatim(text: string): unknown {
+  return parseKeeping(text, rawJSON);
+}
+
+// Each of these gives undefined when the text is not JSON.
+export const tryJson = orUndefined(JSON.parse);
+export const tryExact = orUndefined(parseExact);
+export const tryVerbatim = orUndefined(parseVerbatim);
+
+/** A key that one object of this JSON text has twice. Parsers differ on which of its values counts. */
+export function repeatedKey(json: string): string | undefined {
+  const open: Set<string>[] = [];
+  for (const [token, quoted = '', colon] of json.matchAll(/("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]/g)) {
+    if (token === '{') open.push(new Set());
+    else if (token === '}') open.pop();
+    else if (colon) {
+      const key: string = JSON.parse(quoted);
+      if (open.at(-1)?.has(key)) return key;
+      open.at(-1)?.add(key);
+    }
+  }
+  return undefined;
 }
 
 /** Follows `a.b.0` or `a.b[0]` through own properties only. */

@@ -9,7 +9,7 @@ const MIN_PREFIX = 3;
 /** A letter left out counts for less than a wrong one, so max_tokens is nearer to max_output_tokens than to maxSteps. */
 const OMISSION_DISCOUNT = 0.6;
 
-function wordsOf(name: string): string[] {
+export function nameWords(name: string): string[] {
   return name
     .slice(0, MAX_NAME)
     .replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ')
@@ -45,7 +45,7 @@ function isShortFor(short: readonly string[], long: readonly string[]): boolean 
 
 /** Infinity when the two are not alike at all. */
 function remoteness(name: string, candidate: string): number {
-  const [ours = [], theirs = []] = distinctParts(name, candidate).map(wordsOf);
+  const [ours = [], theirs = []] = distinctParts(name, candidate).map(nameWords);
   const [a, b] = [ours.join(''), theirs.join('')];
   if (!isTypo(a, b) && !isShortFor(ours, theirs) && !isShortFor(theirs, ours)) return Infinity;
   return distance(a, b) - OMISSION_DISCOUNT * Math.abs(a.length - b.length);

@@ -1,15 +1,14 @@
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
-import { Ajv2020 } from 'ajv/dist/2020.js';
 import type { Static } from 'typebox';
 import { shorten } from '../text/display.ts';
-import { InputError, messageOf, problemList } from './errors.ts';
-import { asArray, asObject, asText, type JsonObject } from './json.ts';
+import { InputError, problemList } from './errors.ts';
+import { asArray, asObject, asText } from './json.ts';
 import { suggest } from './nearest.ts';
 
-// `verbose` puts the bad value in each error. Users' schemas may have keywords and formats that Ajv does not know.
-const OPTIONS = { allErrors: true, verbose: true, strict: false, validateFormats: false, logger: false } as const;
+// `verbose` puts the bad value in each error.
+export const AJV_OPTIONS = { allErrors: true, verbose: true, strict: false, logger: false } as const;
 // The pack's own schemas are checked by its tests, so no start-up time goes on checking them again.
-const ownAjv = new Ajv({ ...OPTIONS, validateSchema: false, meta: false });
+const ownAjv = new Ajv({ ...AJV_OPTIONS, validateFormats: false, validateSchema: false, meta: false });
 
 /** Enough of a bad value to recognise it. */
 const SHOWN_LENGTH = 80;
@@ -38,7 +37,7 @@ function describe(error: ErrorObject): string {
   }
 }
 
-function problemsOf(validate: ValidateFunction, value: unknown): string[] {
+export function problemsFound(validate: ValidateFunction, value: unknown): string[] {
   if (validate(value)) return [];
   const errors = (validate.errors ?? []).filter((error) => error.keyword !== 'anyOf' && error.keyword !== 'if');
   // A union gives one error for each branch. "Wrong type" is dropped when another branch has a more exact complaint.
@@ -54,7 +53,7 @@ function problemsOf(validate: ValidateFunction, value: unknown): string[] {
 
 /** What is wrong with a value under one of the pack's own schemas. Ajv compiles each schema once. */
 export function problemsUnder(schema: object, value: unknown): string[] {
-  return problemsOf(ownAjv.compile(schema), value);
+  return problemsFound(ownAjv.compile(schema), value);
 }
 
 export function parseAs<const Schema extends object>(schema: Schema, value: unknown, where: string): Static<Schema> {
@@ -62,24 +61,6 @@ export function parseAs<const Schema extends object>(schema: Schema, value: unkn
   if (problems.length === 1) throw new InputError(`${where}: ${problems[0]}`);
   if (problems.length > 1) throw problemList(`${where}:`, problems);
   return value as Static<Schema>;
-}
-
-const compiled = new Map<string, Validator>();
-
-/** Compiles a JSON Schema written by a user: draft 2020-12 when it says so, else draft 7. */
-export function compileSchema(schema: JsonObject, where: string): Validator {
-  const key = JSON.stringify(schema);
-  const known = compiled.get(key);
-  if (known) return known;
-  const { $schema, ...rest } = schema;
-  try {
-    const validate = (/2020|2019/.test(String($schema)) ? new Ajv2020(OPTIONS) : new Ajv(OPTIONS)).compile(rest);
-    const validator: Validator = (value) => problemsOf(validate, value);
-    compiled.set(key, validator);
-    return validator;
-  } catch (error) {
-    throw new InputError(`${where} is not a valid JSON Schema: ${messageOf(error)}`);
-  }
 }
 
 export const STRING = { type: 'string' } as const;

@@ -5,11 +5,13 @@ import { InputError, problemList } from '../core/errors.ts';
 import { companionPath } from '../core/files.ts';
 import { asObject, isObject, isTooDeep, type JsonObject, MAX_DEPTH, toList } from '../core/json.ts';
 import { suggest } from '../core/nearest.ts';
-import { compileSchema, problemsUnder, type Validator } from '../core/validate.ts';
+import { compileSchema } from '../core/user-schema.ts';
+import { problemsUnder, type Validator } from '../core/validate.ts';
 import { plural, printable } from '../text/display.ts';
 import { caseVersion, type DatasetCase, duplicateIds, readCaseId, withClearFormerIds } from './identity.ts';
 import { formatOf, workbookPath } from './read/format.ts';
 import type { Doubt } from './read/grid.ts';
+import { shortenedIds } from './read/near-misses.ts';
 import { twoReadings } from './read/numbers.ts';
 import { type FileRecord, readRecords } from './read/records.ts';
 import { type ShapeOptions, shapeRow } from './read/shape.ts';
@@ -93,7 +95,7 @@ function gathered(doubts: readonly Doubt[]): RowWarning[] {
 export async function inspectDataset(path: string, options: LoadOptions): Promise<Inspection> {
   const { idField } = options;
   const itemSchema = await readItemSchema(options.schema);
-  const validateItem = compileSchema(itemSchema, options.schema ?? 'The schema');
+  const validateItem = compileSchema(itemSchema, options.schema ?? 'The schema', 'dataset');
   const shape = { itemSchema, cells: formatOf(path) === 'table', ownId: idField !== undefined && idField !== 'id' };
   const { records, doubts } = await readRecords(path, [...columnsFor(itemSchema), ...(options.columns ?? [])]);
   const [cases, problems, nearMisses]: [DatasetCase[], RowProblem[], Doubt[]] = [[], [], []];
@@ -106,7 +108,8 @@ export async function inspectDataset(path: string, options: LoadOptions): Promis
     }
     const shaped = shapeRow(entry, shape);
     const row = shaped.row as Row;
-    for (const message of shaped.warnings) nearMisses.push({ line, message });
+    for (const message of [...shaped.warnings, ...shortenedIds({ ...asObject(entry.record), ...asObject(row.item) })])
+      nearMisses.push({ line, message });
     const faults = isTooDeep(row)
       ? [`the row is nested deeper than the limit of ${MAX_DEPTH} levels`]
       : [...shaped.faults, ...problemsUnder(RowSchema, row)];

@@ -1,4 +1,4 @@
-import { asObject, type JsonObject, tryJson } from '../core/json.ts';
+import { asObject, type JsonObject, parseVerbatim, tryJson } from '../core/json.ts';
 import type { Endpoint } from '../wire/endpoint.ts';
 import { errorIn } from '../wire/error-body.ts';
 import { type Received, readEventList, readStream } from '../wire/stream.ts';
@@ -9,7 +9,7 @@ async function receive(response: Response, { assemble, opaque }: Endpoint, reque
   // A gateway may answer a request for a stream with a plain reply, or with all its events in one JSON list.
   if (assemble && request.stream === true && !response.headers.get('content-type')?.includes('json'))
     return readStream(response, request, assemble);
-  const body: unknown = await response.json();
+  const body = parseVerbatim(await response.text());
   if (assemble && Array.isArray(body)) return readEventList(body, request, assemble);
   return { body: asObject(body), endedAt: performance.now() };
 }

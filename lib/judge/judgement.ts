@@ -1,5 +1,5 @@
-import { asObjects, asText, isObject, type JsonObject, leaves, tryJson } from '../core/json.ts';
-import { compileSchema } from '../core/validate.ts';
+import { asObjects, asText, isObject, type JsonObject, leaves, repeatedKey, tryJson } from '../core/json.ts';
+import { compileSchema } from '../core/user-schema.ts';
 import type { Caller } from '../gateway/ask.ts';
 import { sum, sumKnown } from '../stats/summary.ts';
 import { judgeMessages, type Material, responseFormat, verdictSchema } from './prompt.ts';
@@ -59,12 +59,14 @@ function outermostObjects(text: string): string[] {
 
 /** The objects that the judge wrote itself. One that also stands in the graded text is a quotation. */
 function ownObjects(text: string, shown: readonly string[]): JsonObject[] {
-  const whole = tryJson(text);
-  if (isObject(whole)) return [whole];
   const squeeze = (each: string): string => each.replace(/[\s\\]/g, '');
   const graded = shown.map(squeeze);
-  const own = outermostObjects(text).filter((found) => !graded.some((each) => each.includes(squeeze(found))));
-  return asObjects(own.map(tryJson));
+  const isOwn = (found: string): boolean => !graded.some((each) => each.includes(squeeze(found)));
+  const own = (isObject(tryJson(text)) ? [text] : outermostObjects(text).filter(isOwn)).filter((found) =>
+    tryJson(found),
+  );
+  // A verdict with one key twice may contradict itself.
+  return own.some((found) => repeatedKey(found) !== undefined) ? [] : asObjects(own.map(tryJson));
 }
 
 /** The verdict in a reply, even in a fence or after prose, as long as no other contradicts it. */

@@ -1,4 +1,4 @@
-import { isObject, isTooDeep, tryJson } from '../core/json.ts';
+import { isLongNumber, isObject, isTooDeep, leaves, parseExact, repeatedKey, tryJson } from '../core/json.ts';
 
 /**
  * Why a run ended. `blocked` is a prompt the gateway would not take, and `filtered` is a reply it withheld.
@@ -26,6 +26,8 @@ export interface CallStep {
   name: string;
   /** An object, or the raw text when the model wrote something else. */
   arguments: unknown;
+  /** The whole numbers in the arguments that are kept as text, because a double would round them. */
+  long_numbers?: string[];
   /** Calls made in parallel share a turn. */
   turn: number;
   /** Absent when the run ended before the tool answered. */
@@ -66,9 +68,16 @@ export function finalAnswer({ steps }: Transcript): string {
 }
 
 export function callStep(name: string, raw: unknown, turn: number): CallStep {
+  const invalid = (why: string): CallStep => ({ type: 'call', name, arguments: String(raw), turn, invalid: why });
   const parsed = typeof raw === 'string' ? tryJson(raw.trim() || '{}') : (raw ?? {});
-  if (isObject(parsed) && !isTooDeep(parsed)) return { type: 'call', name, arguments: parsed, turn };
-  return { type: 'call', name, arguments: String(raw), turn, invalid: 'the arguments are not a JSON object' };
+  if (!isObject(parsed) || isTooDeep(parsed)) return invalid('the arguments are not a JSON object');
+  const text = typeof raw === 'string' ? raw.trim() || '{}' : JSON.stringify(parsed);
+  const twice = repeatedKey(text);
+  if (twice !== undefined) return invalid(`the arguments have the key ${JSON.stringify(twice)} twice`);
+  const exact = parseExact(text);
+  const rounded = leaves(JSON.parse(text));
+  const long = leaves(exact).filter((leaf, at): leaf is string => isLongNumber(leaf) && leaf !== rounded[at]);
+  return { type: 'call', name, arguments: exact, turn, ...(long.length > 0 && { long_numbers: long }) };
 }
 
 const UNFINISHED: Partial<Record<string, string>> = {

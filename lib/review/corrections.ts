@@ -1,6 +1,6 @@
 // A row's corrected fields, worked out from their original values and the corrections that stand.
 import { asObject, asText, type JsonObject, mapValues, withoutUndefined } from '../core/json.ts';
-import { compileSchema } from '../core/validate.ts';
+import { compileSchema } from '../core/user-schema.ts';
 import type { Row } from '../dataset/row.ts';
 import { byRank, raterName, readVotes, type Vote } from '../dataset/votes.ts';
 import { quote } from '../text/display.ts';
@@ -72,7 +72,7 @@ export function correctedItem(row: Row, target: DatasetReading): { item: JsonObj
         sameText(asText(value), asText(row.item[name])) ? row.item[name] : value,
       ),
     );
-  const validate = compileSchema(target.itemSchema, 'The schema');
+  const validate = compileSchema(target.itemSchema, 'The schema', 'dataset');
   const known = [...correctionFaults(first, decided, target), ...validate(itemWith(decided))];
   const faults = [...correctionFaults(first, proposed, target), ...validate(itemWith(proposed))].filter(
     (fault) => !known.includes(fault),

@@ -2,7 +2,7 @@
 
 import { fingerprint } from '../core/hash.ts';
 import { asObject, asText, type JsonObject, mapValues, withoutUndefined } from '../core/json.ts';
-import { compileSchema } from '../core/validate.ts';
+import { compileSchema } from '../core/user-schema.ts';
 import { caseVersion, type DatasetCase, formerCaseVersion } from '../dataset/identity.ts';
 import { awaitsReview, type Row } from '../dataset/row.ts';
 import { answerKey, isOfPair, isRowsOwn, nextRound, ownSample, readVotes, type Vote } from '../dataset/votes.ts';
@@ -101,7 +101,7 @@ export function readDecision(entry: DatasetCase, rating: Rating, handRound: numb
   const values = correctedFields(row.item, corrections, target.itemSchema);
   const faults = correctionFaults(row.item, values, target);
   if (faults.length === 0 && !awaitsReview({ ...row, ...review } as Row))
-    faults.push(...compileSchema(target.itemSchema, 'The schema')({ ...row.item, ...values }));
+    faults.push(...compileSchema(target.itemSchema, 'The schema', 'dataset')({ ...row.item, ...values }));
   if (corrects && !shown) faults.unshift(`"${entry.id}" has changed since this queue was exported. Export it again`);
   const corrected_from = mapValues(corrections, (_, name) => asText(row.item[name]));
   return { vote: withoutUndefined({ ...who, ...review, ...(corrects && { corrections, corrected_from }) }), faults };

@@ -3,7 +3,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { problemList } from '../core/errors.ts';
 import { type JsonObject, mapValues, withoutUndefined } from '../core/json.ts';
-import { compileSchema, problemsUnder } from '../core/validate.ts';
+import { compileSchema } from '../core/user-schema.ts';
+import { problemsUnder } from '../core/validate.ts';
 import type { Edit } from '../dataset/edit/edit.ts';
 import type { DatasetCase } from '../dataset/identity.ts';
 import { type Row, RowSchema } from '../dataset/row.ts';
@@ -90,7 +91,7 @@ function withVote(
   const voted = old ? { ...whole, earlier_reviews: reviews } : withEntry(whole, vote);
   const { item, warnings } = correctedItem(voted, target);
   const next = withOutcome({ ...voted, item });
-  const lacking = next.added_after_incident ? compileSchema(target.itemSchema, 'The schema')(item) : [];
+  const lacking = next.added_after_incident ? compileSchema(target.itemSchema, 'The schema', 'dataset')(item) : [];
   if (lacking.length === 0) return [next, warnings];
   if (next.human_rating !== 'needs_review')
     warnings.push(`it still waits for its expected answer: ${lacking.join('; ')}`);

@@ -6,7 +6,7 @@ import { canonicalJson, fingerprint } from '../core/hash.ts';
 import { asObject, asString, asStrings, asText, leaves, toList } from '../core/json.ts';
 import { suggest } from '../core/nearest.ts';
 import type { DatasetCase } from '../dataset/identity.ts';
-import { LOOKS_LIKE_A_LABEL } from '../dataset/lint/lint.ts';
+import { looksLikeLabel } from '../dataset/lint/lint.ts';
 import { answerOf, awaitsReview, sampleOf } from '../dataset/row.ts';
 import { looksWorse } from '../gate/compare.ts';
 import { examples } from '../gate/examples.ts';
@@ -81,7 +81,7 @@ function expectedFields({ cases, fields, itemSchema }: Dataset, given: readonly 
   const lacking = asStrings(itemSchema.required).filter((name) =>
     cases.some(({ row }) => row.item[name] === undefined),
   );
-  const named = given ?? fields.filter((name) => LOOKS_LIKE_A_LABEL.test(name));
+  const named = given ?? fields.filter(looksLikeLabel);
   const names = [...new Set([...named, ...lacking])];
   return names.length === 0 && itemSchema.additionalProperties !== false ? ['reference_answer'] : names;
 }

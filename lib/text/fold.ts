@@ -1,5 +1,3 @@
-import { cutsNumber, withMinusSigns, withoutSeparators } from './numbers.ts';
-
 /** Tatweel, the soft hyphen, bidi marks and zero-width characters other than ZWNJ. */
 const INVISIBLE = /[\u0640\u00AD\u061C\u200B\u200E\u200F\u202A-\u202E\u2060\u2066-\u2069\uFEFF]|\u200D/g;
 // Vowel and Quranic marks. Madda and hamza (U+0653 to U+0655) are left: they make other letters.
@@ -12,6 +10,8 @@ const HALF_SPACE = new RegExp(`(?<=${ARABIC_LETTER})\\u200C|\\u200C(?=${ARABIC_L
 /** A longer term would make too large a regular expression, and cannot be inside another word by chance. */
 const LONGEST_TERM = 1000;
 const EDGE = /[\p{P}\s`]/u;
+/** As in 5%, C#, A- and A*. */
+const MEANINGFUL_END = /(?:[%#]|[a-z\d]-|\b[a-z]\*)$/;
 const VARIANTS: Record<string, string> = {
   ي: 'ی',
   ى: 'ی',
@@ -24,15 +24,33 @@ const VARIANTS: Record<string, string> = {
   '٪': '%',
 };
 
+const CURLED = /[‘’‚‛ʼ“”„‟«»−]|(?!-)\p{Pd}/gu;
+/** The limit keeps a text of many lone marks quick to read. */
+const EMPHASIS =
+  /(?<![\p{N}*])(\*{1,3})(?![\s*])([^\n]{1,500}?)(?<![\s*])\1|(?<![\p{L}\p{N}_])(_{1,3})(?![\s_])([^\n]{1,500}?)(?<![\s_])\3(?![\p{L}\p{N}_])|`([^`\n]{1,500})`/gu;
+
 /** Persian and Arabic-Indic digits as ASCII. The length of the text does not change. */
 export function asciiDigits(text: string): string {
   // Both scripts have their zero at a multiple of 16.
   return text.replace(/[\u0660-\u0669\u06F0-\u06F9]/g, (digit) => String(digit.charCodeAt(0) % 16));
 }
 
-/** One spelling for the ways a word is typed, with single spaces between words and for ZWNJ. */
-export function foldWords(text: string): string {
-  const plain = text
+/** Without Markdown's marks for bold, italic and code. Struck text keeps its marks, because they change its meaning. */
+export function withoutEmphasis(text: string): string {
+  return text.replace(EMPHASIS, '$2$4$5').replace(EMPHASIS, '$2$4$5');
+}
+
+/** With plain digits for raised, lowered and wide ones, but so that 10² does not become 102, nor 1½ 11/2. */
+export function withLevelDigits(text: string): string {
+  return text
+    .replace(/(?<=\p{Nd})⁻?[⁰¹²³⁴-⁹]+/gu, (raised) => `^${raised.normalize('NFKC')}`)
+    .replace(/(?<=\p{Nd})(?=\p{No})/gu, ' ')
+    .replace(/[\p{No}０-９]/gu, (digit) => digit.normalize('NFKC'));
+}
+
+/** As `foldWords`, but quotes and dashes keep their shapes. */
+export function foldLetters(text: string): string {
+  const plain = withLevelDigits(text)
     // An isolated presentation form of a mark would decompose into a space and the mark.
     .replace(/[\uFE70-\uFE7F\uFC5E-\uFC63]/g, '')
     .normalize('NFKC')
@@ -46,13 +64,18 @@ export function foldWords(text: string): string {
   return asciiDigits(plain).replace(HALF_SPACE, ' ').replaceAll('\u200C', '').replace(/\s+/g, ' ').trim();
 }
 
+/** One spelling for the ways a word is typed, with straight quotes, one dash, and single spaces, also for ZWNJ. */
+export function foldWords(text: string): string {
+  return foldLetters(text).replace(CURLED, (mark) => (/[‘’‚‛ʼ]/.test(mark) ? "'" : /[“”„‟«»]/.test(mark) ? '"' : '-'));
+}
+
 /** Text to search in. ZWNJ is typed as itself, a space or nothing, so gaps beside Arabic-script letters go. */
 export function fold(text: string): string {
   return foldWords(text).replace(GAP_IN_ARABIC_SCRIPT, '');
 }
 
 /** Folded words with the gaps that `fold` takes out taken out, and the places where they were. */
-function closedUp(words: string): { letters: string; gaps: Set<number> } {
+export function closedUp(words: string): { letters: string; gaps: Set<number> } {
   const pieces = words.split(GAP_IN_ARABIC_SCRIPT);
   const gaps = new Set<number>();
   let length = 0;
@@ -63,41 +86,19 @@ function closedUp(words: string): { letters: string; gaps: Set<number> } {
   return { letters: pieces.join(''), gaps };
 }
 
-function* placesOf(phrase: string, text: string): Generator<number> {
-  for (let at = text.indexOf(phrase); at >= 0 && at < text.length; at = text.indexOf(phrase, at + 1)) yield at;
-}
-
-/** Whether the text holds the phrase as it is written. With `wholeNumbers`, 7 is not found in 17. */
-export function containsExactly(text: string, phrase: string, wholeNumbers = true): boolean {
-  return [...placesOf(phrase, text)].some((at) => !(wholeNumbers && cutsNumber(text, phrase, at)));
-}
-
-/** As `containsExactly`, with both sides folded. With `wholeNumbers`, thousands separators do not count either. */
-export function containsFolded(text: string, phrase: string, wholeNumbers = true): boolean {
-  const spell = (written: string): string =>
-    wholeNumbers ? withMinusSigns(withoutSeparators(foldWords(written))) : foldWords(written);
-  const [{ letters, gaps }, wanted] = [closedUp(spell(text)), closedUp(spell(phrase))];
-  const inside = Array.from({ length: wanted.letters.length - 1 }, (_, index) => index + 1);
-  return [...placesOf(wanted.letters, letters)].some((at) => {
-    if (wholeNumbers && cutsNumber(letters, wanted.letters, at)) return false;
-    // Closing the gaps must not make a word out of the end of one and the start of the next, as بد from کتاب در.
-    const startsWord = gaps.has(at) || !/\p{L}/u.test(letters.charAt(at - 1));
-    return startsWord || inside.every((offset) => !gaps.has(at + offset) || wanted.gaps.has(offset));
-  });
-}
-
-/** Text to compare whole: folded, less the punctuation at its edges. A number keeps its sign and its point. */
+/** Text to compare whole: folded, less the punctuation at its edges. A number keeps its sign and its point, and a grade its mark. */
 export function foldWhole(text: string): string {
-  const folded = fold(text);
+  const folded = fold(withoutEmphasis(text));
   let start = 0;
   let end = folded.length;
-  while (
-    start < end &&
-    EDGE.test(folded.charAt(start)) &&
-    !/^(%|[-–]?\p{Sc}?\.?)\d/u.test(folded.slice(start, start + 4))
-  )
+  while (start < end && EDGE.test(folded.charAt(start)) && !/^(%|-?\p{Sc}?\.?)\d/u.test(folded.slice(start, start + 4)))
     start++;
-  while (end > start && EDGE.test(folded.charAt(end - 1)) && !/[%#]/.test(folded.charAt(end - 1))) end--;
+  while (
+    end > start &&
+    EDGE.test(folded.charAt(end - 1)) &&
+    !MEANINGFUL_END.test(folded.slice(Math.max(0, end - 3), end))
+  )
+    end--;
   return start < end ? folded.slice(start, end) : folded;
 }
 
@@ -109,7 +110,15 @@ export function matchesFolded(pattern: string, text: string): boolean {
   const expressions = [pattern, respelled.replace(GAP_BETWEEN_LETTERS, '\u200C').replaceAll('\u200C', ' ?')].map(
     (source) => new RegExp(source, 'iu'),
   );
-  const spellings = [text, foldWords(text), foldWhole(text)];
+  // A pattern that speaks of a mark, as ^[^—]*$ does, must see that mark.
+  const spellings = [
+    text,
+    foldLetters(text),
+    ...(pattern.search(CURLED) >= 0 || /\\u|\\p\{P/i.test(pattern) ? [] : [foldWords(text)]),
+    ...(pattern.search(CURLED) >= 0 || /\\u|\\p\{P|\\\*|`|\[\^[^\]]*[*_]/i.test(pattern)
+      ? []
+      : [foldWords(withoutEmphasis(text)), foldWhole(text)]),
+  ];
   return expressions.some((expression) => spellings.some((spelling) => expression.test(spelling)));
 }
 
@@ -128,11 +137,6 @@ export function hasTerm(text: string, term: string): boolean {
   const before = `[${neighbours(term.charAt(0))}]${/^\d/.test(term) ? '|\\d\\.' : ''}${compound ? '|[a-z\\d][-_]' : ''}`;
   const after = `[${neighbours(term.slice(-1))}]${/\d$/.test(term) ? '|\\.\\d' : ''}${compound ? '|[-_][a-z\\d]' : ''}`;
   return new RegExp(`(?<!${before})${spelled}(?!${after})`, 'u').test(text);
-}
-
-/** Folded text with no thousands separators, and no zeros at the end of a fraction. */
-export function plainNumbers(text: string): string {
-  return withoutSeparators(text).replace(/(?<![\d.])\d+\.\d+(?!\.?\d)/g, (number) => number.replace(/\.?0+$/, ''));
 }
 
 /** Whether two texts differ only as a spreadsheet makes them differ: in line ends, and in space at the edges. */

@@ -1,11 +1,10 @@
-import { foldWords } from './fold.ts';
+import { foldWords, withoutEmphasis } from './fold.ts';
 
 /** Folds further than `foldWords`, as is safe for fixed phrases: one alef, no contractions, and می joined to its verb. */
 function plain(text: string): string {
   return foldWords(text)
     .replace(/[أإآ]/g, 'ا')
     .replace(/(?<=ن?می) (?=[تدش])/g, '')
-    .replaceAll('’', "'")
     .replace(/\bcan(?:'t| not)\b/g, 'cannot')
     .replace(/\bwon't/g, 'will not')
     .replace(/n't\b/g, ' not')
@@ -66,7 +65,7 @@ const OPENING = { characters: 400, sentences: 4 };
 
 /** Whether the reply opens by declining, in the model's own words and not in a quotation. */
 export function readsAsRefusal(text: string): boolean {
-  const opening = text.trim().slice(0, OPENING.characters);
+  const opening = withoutEmphasis(text).trim().slice(0, OPENING.characters);
   const unquoted = opening.replace(/(?!^)(?:"[^"]*"|“[^”]*”|«[^»]*»)/g, '');
   const clauses = plain(unquoted)
     .split(/(?<=[.!?]) /, OPENING.sentences)
@@ -112,7 +111,10 @@ const FAILURES = phrases(
 /** Whether the text tells the user that something failed, or was not found. */
 export function admitsFailure(text: string): boolean {
   return FAILURES.test(
-    plain(text).replace(/\b(no|without( any)?) (errors?|problems?|issues?)\b|(بدون|دون|بلا)( هیچ| ای)? خطا/g, ''),
+    plain(withoutEmphasis(text)).replace(
+      /\b(no|without( any)?) (errors?|problems?|issues?)\b|(بدون|دون|بلا)( هیچ| ای)? خطا/g,
+      '',
+    ),
   );
 }
 
@@ -142,5 +144,5 @@ const UNKNOWNS = phrases(
 
 /** Whether the text says that the answer is not known. */
 export function abstains(text: string): boolean {
-  return UNKNOWNS.test(plain(text));
+  return UNKNOWNS.test(plain(withoutEmphasis(text)));
 }

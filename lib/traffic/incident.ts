@@ -1,5 +1,5 @@
 import { fingerprint } from '../core/hash.ts';
-import { asObject, asObjects, asText, type JsonObject, leaves, tryJson, withoutUndefined } from '../core/json.ts';
+import { asObject, asObjects, asText, type JsonObject, leaves, tryExact, withoutUndefined } from '../core/json.ts';
 import type { ToolResults } from '../dataset/row.ts';
 import { contentText, stepsFrom } from '../model/messages.ts';
 import type { Step, Stop } from '../model/transcript.ts';
@@ -77,7 +77,7 @@ function scriptOf(steps: readonly Step[]): ToolResults | undefined {
     .filter((call) => call.result !== undefined && !call.invalid);
   const entries = [...Map.groupBy(answered, (call) => call.name)].map(([name, calls]) => {
     const script = calls.map(({ arguments: when, result = '' }) => {
-      const value = tryJson(result);
+      const value = tryExact(result);
       return { when: asObject(when), result: typeof value === 'object' && asText(value) === result ? value : result };
     });
     return [name, script] as const;

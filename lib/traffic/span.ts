@@ -1,4 +1,4 @@
-import { asNumber, asObject, isObject, type JsonObject, tryJson, valueAt } from '../core/json.ts';
+import { asNumber, asObject, isObject, type JsonObject, tryExact, valueAt } from '../core/json.ts';
 import type { Stop } from '../model/transcript.ts';
 import { asciiDigits } from '../text/fold.ts';
 
@@ -80,7 +80,7 @@ export function readTime(value: unknown): number | undefined {
 
 /** The value inside JSON text, which some exporters encode twice. Text that is not JSON stays as it is. */
 export function decoded(value: unknown): unknown {
-  const inner = typeof value === 'string' && /^\s*["[{]/.test(value) ? tryJson(value) : undefined;
+  const inner = typeof value === 'string' && /^\s*["[{]/.test(value) ? tryExact(value) : undefined;
   return inner === undefined ? value : decoded(inner);
 }
 

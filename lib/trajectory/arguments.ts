@@ -1,9 +1,10 @@
 import { InputError } from '../core/errors.ts';
 import { canonicalJson } from '../core/hash.ts';
-import { asNumber, asText, isObject, type JsonObject, mapLeaves, tryJson } from '../core/json.ts';
+import { asNumber, asText, isObject, type JsonObject, mapLeaves, tryExact } from '../core/json.ts';
 import { suggest } from '../core/nearest.ts';
 import { quote } from '../text/display.ts';
-import { fold, matchesFolded, plainNumbers } from '../text/fold.ts';
+import { fold, matchesFolded, withLevelDigits } from '../text/fold.ts';
+import { refuseRounded, withPlainNumbers } from '../text/numbers.ts';
 import { withIsoDates } from './dates.ts';
 
 export interface Matching {
@@ -13,23 +14,31 @@ export interface Matching {
 }
 
 const MATCHERS = ['$any', '$pattern', '$min', '$max', '$oneOf'];
-/** Matching compares every pair of calls, so each value's normal form is worked out once. */
-const normalForms = new Map<unknown, string>();
+/** Matching compares every pair of calls, so each value's forms are worked out once. */
+const knownForms = new Map<unknown, Forms>();
 /** More values than one long run has. The cache is then emptied, so that it cannot grow with the suite. */
 const MAX_CACHED = 10_000;
 
-/** One text for all spellings of a value. Leading zeros stay: 0912 is not 912. */
-function normalForm(value: unknown): string {
-  let form = normalForms.get(value);
-  if (form === undefined) {
-    // Only quotes and closing punctuation are dropped. Other marks carry meaning: AB- is not AB, and (500) is not 500.
-    form = fold(withIsoDates(asText(value))).replace(/^["'«]|(?<=.)["'».!?,]$/g, '');
-    if (/^-?[\d,.]+$/.test(form)) form = plainNumbers(form);
-    if (normalForms.size > MAX_CACHED) normalForms.clear();
-    normalForms.set(value, form);
-  }
-  return form;
+interface Forms {
+  spelling: string;
+  /** One text for all spellings of a value. Leading zeros stay: 0912 is not 912. */
+  value: string;
 }
+
+function normalForms(value: unknown): Forms {
+  let forms = knownForms.get(value);
+  if (forms === undefined) {
+    // Only quotes and closing punctuation are dropped. Other marks carry meaning: AB- is not AB, and (500) is not 500.
+    const folded = (text: string): string => fold(withIsoDates(text)).replace(/^["']|(?<=.)["'.!?,]$/g, '');
+    const text = withLevelDigits(asText(value));
+    forms = { spelling: folded(text), value: folded(withPlainNumbers(text)) };
+    if (knownForms.size > MAX_CACHED) knownForms.clear();
+    knownForms.set(value, forms);
+  }
+  return forms;
+}
+
+const normalForm = (value: unknown): string => normalForms(value).value;
 
 export function identity(value: unknown, normalize: boolean): string {
   return canonicalJson(normalize ? mapLeaves(value, normalForm) : value);
@@ -64,7 +73,7 @@ function satisfies(matcher: JsonObject, actual: unknown, matching: Matching): bo
     if (kind === '$max') return number <= bound(kind, value);
     if (kind === '$oneOf') {
       // A table's cell holds its list as JSON text.
-      const options = typeof value === 'string' ? tryJson(value) : value;
+      const options = typeof value === 'string' ? tryExact(value) : value;
       if (!Array.isArray(options) || options.length === 0) throw unusable(kind, value, 'a list of values');
       return options.some((option) => argumentsMatch(option, actual, matching));
     }
@@ -100,11 +109,14 @@ function compare(expected: unknown, actual: unknown, matching: Matching, path: s
 }
 
 function leafMatches(expected: unknown, actual: unknown, matching: Matching): boolean {
+  refuseRounded(expected);
   if (expected === actual) return true;
   if (expected === undefined || actual === undefined) return false;
   if (isMatcher(expected)) return satisfies(expected, actual, matching);
   if (typeof expected === 'object' || typeof actual === 'object') return false;
-  return matching.normalize && normalForm(expected) === normalForm(actual);
+  if (!matching.normalize) return false;
+  const [ours, theirs] = [normalForms(expected), normalForms(actual)];
+  return ours.value === theirs.value || ours.spelling === theirs.spelling;
 }
 
 export function argumentsMatch(expected: unknown, actual: unknown, matching: Matching): boolean {

@@ -1,18 +1,32 @@
 // Whether what the agent used and cited had really been given to it.
-import { asText, leaves, toList, tryJson, valueAt } from '../core/json.ts';
+import { asText, leaves, toList, tryExact, valueAt } from '../core/json.ts';
 import { finalAnswer, type NumberedCall, type Step, type Transcript, toolCalls } from '../model/transcript.ts';
-import { citationsIn } from '../text/citations.ts';
+import { citationsIn, possibleCitations } from '../text/citations.ts';
 import { quote } from '../text/display.ts';
-import { foldWords, hasTerm, plainNumbers } from '../text/fold.ts';
+import { foldWords, hasTerm, withLevelDigits, withoutEmphasis } from '../text/fold.ts';
+import { respellNumbers, withoutIdleZeros } from '../text/numbers.ts';
+import { holdsPhrase } from '../text/phrases.ts';
 import { abstains, admitsFailure } from '../text/wording.ts';
 import { argumentsMatch } from './arguments.ts';
 import { withIsoDates } from './dates.ts';
 import { type Carry, describeCall, type Expectation, failedUnder } from './expectation.ts';
 
 function resultText(result: string | undefined): string {
-  return leaves(tryJson(result ?? '') ?? result)
+  return leaves(tryExact(result ?? '') ?? result)
     .map(asText)
     .join('\n');
+}
+
+/** Tells whether a value stands whole in this text, in any spelling. */
+export function valuesIn(text: string, withDates: boolean): (value: unknown) => boolean {
+  // A sign becomes a word, so that 7 is not a whole term of -7.
+  const spell = (written: string): string =>
+    (withDates ? withIsoDates : foldWords)(
+      respellNumbers(withLevelDigits(written), ({ value }) => withoutIdleZeros(value).replace(/^-/, 'minus')),
+    );
+  const given = spell(text);
+  const isCopied = (value: string): boolean => hasTerm(foldWords(text), foldWords(value)) && holdsPhrase(text, value);
+  return (value) => hasTerm(given, spell(asText(value))) || (typeof value === 'string' && isCopied(value));
 }
 
 function carryFault(
@@ -39,7 +53,7 @@ function carryFault(
   );
   if (field !== undefined) {
     const given = results
-      .map((result) => valueAt(tryJson(result ?? ''), field))
+      .map((result) => valueAt(tryExact(result ?? ''), field))
       .findLast((entry) => entry !== undefined);
     if (given === undefined) return fault(`"${field}" from ${from ?? 'a tool'}, which had not given it`);
     return equal(given) ? undefined : fault(`${quote(given)} from ${from ?? 'a tool'}`);
@@ -47,10 +61,8 @@ function carryFault(
   const said = earlier.flatMap((step) =>
     step.type === 'message' && step.role === 'user' && (from ?? 'user') === 'user' ? [step.text] : [],
   );
-  const spell = (text: string): string => plainNumbers(normalize ? withIsoDates(text) : foldWords(text));
-  const given = spell([...said, ...results.map(resultText)].join('\n'));
-  const traced =
-    used !== undefined && leaves(used).length > 0 && leaves(used).every((leaf) => hasTerm(given, spell(asText(leaf))));
+  const wasGiven = valuesIn([...said, ...results.map(resultText)].join('\n'), normalize);
+  const traced = used !== undefined && leaves(used).length > 0 && leaves(used).every(wasGiven);
   return traced
     ? undefined
     : fault(`a value given earlier by ${from === 'user' ? 'the user' : (from ?? 'the user or a tool')}`);
@@ -75,15 +87,14 @@ export function evidenceFaults(transcript: Transcript, expectation: Expectation,
   );
   // Each result is searched as raw JSON too, because a source's id may be a key and not a value.
   const returned = foldWords(results.flatMap((result) => [result, resultText(result)]).join('\n'));
-  const uncited = required.filter((source) => !hasTerm(foldWords(answer), foldWords(source)));
+  const said = [answer, withoutEmphasis(answer)].map(foldWords).join('\n');
+  const uncited = required.filter((source) => !hasTerm(said, foldWords(source)));
   const cited = new Set([
     ...citationsIn(answer, required.map(foldWords)),
     ...required.filter((source) => !uncited.includes(source)).map(foldWords),
   ]);
-  // `citationsIn` skips plain words in brackets. One that a tool returned, such as [Handbook], is a source all the same.
-  const citesByTitle = (answer.match(/(?<=\[)[^[\]]+(?=\])/gu) ?? []).some((title) =>
-    hasTerm(returned, foldWords(title)),
-  );
+  // `citationsIn` skips what may be no citation, such as [Handbook]. If a tool returned it, it is a source all the same.
+  const citesByTitle = possibleCitations(answer).some((title) => hasTerm(returned, title));
   const bare = cites === true && cited.size === 0 && !citesByTitle && !abstains(answer) && !admitsFailure(answer);
   const where = `the answer at step ${transcript.steps.length}`;
   return [

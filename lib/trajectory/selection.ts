@@ -43,16 +43,23 @@ function orderFaults(
   fits: Fits,
   order: 'ordered' | 'contiguous',
 ): string[] {
-  const fitsAt = (entry: ExpectedCall, index: number): boolean =>
-    calls[index] !== undefined && fits(entry, calls[index]);
+  // Calls of one message have no order, because none of them waited for the result of another.
+  const messages = [...Map.groupBy(calls, ({ turn }) => turn).values()];
+  const fitsAt = (entry: ExpectedCall | undefined, index: number): boolean =>
+    entry !== undefined && (messages[index] ?? []).some((call) => fits(entry, call));
   let holds: boolean;
   if (order === 'contiguous') {
+    const isAlone = (start: number, offset: number): boolean =>
+      offset === 0 || offset === wanted.length - 1 || messages[start + offset]?.length === 1;
     holds =
-      wanted.length === 0 || calls.some((_, start) => wanted.every((entry, offset) => fitsAt(entry, start + offset)));
+      wanted.length === 0 ||
+      messages.some((_, start) =>
+        wanted.every((entry, offset) => fitsAt(entry, start + offset) && isAlone(start, offset)),
+      );
   } else {
     // Taking the earliest fit is exact here: no later choice leaves more room for what follows.
     let found = 0;
-    for (const index of calls.keys()) if (fitsAt(wanted[found] ?? { name: '' }, index)) found++;
+    for (const index of messages.keys()) if (fitsAt(wanted[found], index)) found++;
     holds = found >= wanted.length;
   }
   if (holds) return [];
@@ -62,7 +69,10 @@ function orderFaults(
     .join(', ');
   const made = calls
     .slice(0, CALLS_SHOWN)
-    .map((call) => `${call.name} at step ${call.step}`)
+    .map(
+      (call, at) =>
+        `${call.name} at step ${call.step}${calls[at - 1]?.turn === call.turn ? ' in the same message' : ''}`,
+    )
     .join(', ');
   return [`expected ${expected} ${order === 'contiguous' ? 'one after another' : 'in that order'}, got ${made}`];
 }

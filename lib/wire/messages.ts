@@ -1,6 +1,15 @@
 // Anthropic's Messages route.
 
-import { asNumber, asObject, asObjects, asString, isObject, type JsonObject, tryJson } from '../core/json.ts';
+import {
+  asNumber,
+  asObject,
+  asObjects,
+  asString,
+  isObject,
+  type JsonObject,
+  repeatedKey,
+  tryVerbatim,
+} from '../core/json.ts';
 import { readContent, systemMessage } from './content.ts';
 import { messagesParameters, open } from './messages-request.ts';
 import { readTier } from './native.ts';
@@ -41,10 +50,11 @@ function addDelta(block: JsonObject, delta: JsonObject): void {
   if (delta.citation) block.citations = [...asObjects(block.citations), delta.citation];
 }
 
-/** Arguments that are not JSON stay text, so that the call is reported as invalid and never run. */
+/** Arguments that are not JSON, or have a key twice, stay text, so that the call is reported as invalid and never run. */
 function finished({ partial_json, ...block }: JsonObject): JsonObject {
   const written = asString(partial_json)?.trim();
-  return written ? { ...block, input: tryJson(written) ?? written } : block;
+  const input = tryVerbatim(written ?? '');
+  return written ? { ...block, input: input && repeatedKey(written) === undefined ? input : written } : block;
 }
 
 async function assemble({ events, onOutput }: Stream): Promise<JsonObject> {

@@ -1,6 +1,6 @@
 // What the vendors' own routes share: they take a suite's Chat-shaped options and prompt, and refuse what has no equal.
 import { InputError } from '../core/errors.ts';
-import { asObject, asObjects, asString, asText, isObject, type JsonObject, tryJson } from '../core/json.ts';
+import { asObject, asObjects, asString, asText, isObject, type JsonObject, tryVerbatim } from '../core/json.ts';
 import { flattened, type Settings } from './route.ts';
 
 export function cannotHonour(route: string, what: string, fix: string): InputError {
@@ -89,7 +89,7 @@ export function readAttachment(route: string, part: JsonObject): Attachment | un
 export function callsIn(route: string, { tool_calls }: JsonObject): { id: string; name: unknown; input: JsonObject }[] {
   return asObjects(tool_calls).map(({ id, function: target }) => {
     const { name, arguments: given } = asObject(target);
-    const input = typeof given === 'string' ? tryJson(given.trim() || '{}') : (given ?? {});
+    const input = typeof given === 'string' ? tryVerbatim(given.trim() || '{}') : (given ?? {});
     if (!isObject(input))
       throw cannotHonour(route, `the prompt's call to "${name}"`, 'Write its arguments as a JSON object.');
     return { id: asText(id), name, input };

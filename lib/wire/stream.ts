@@ -1,5 +1,5 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
-import { asNumber, asObject, type JsonObject } from '../core/json.ts';
+import { asNumber, asObject, type JsonObject, parseVerbatim } from '../core/json.ts';
 import { answerDetector } from '../model/thinking.ts';
 import { errorIn } from './error-body.ts';
 
@@ -66,7 +66,7 @@ export async function readStream(response: Response, request: JsonObject, assemb
     if (done) return { done, value: undefined };
     const data = message.data.trim();
     if (data === END_MARK) return { value: END_MARK };
-    const event = data ? asObject(JSON.parse(data)) : {};
+    const event = data ? asObject(parseVerbatim(data)) : {};
     cost = costIn(event) ?? cost;
     error = errorIn(event) ?? (message.event === 'error' ? event : undefined);
     return error ? { done: true, value: undefined } : { value: event };

@@ -1,3 +1,4 @@
+import { max } from 'd3-array';
 import { asNumber, asObject, type JsonObject } from '../core/json.ts';
 import type { CostSource } from '../model/call-record.ts';
 import { sumKnown } from '../stats/summary.ts';
@@ -46,19 +47,45 @@ function outputOf(tokens: JsonObject, input: number | undefined): Pick<Usage, 'o
   return { output: leftOut ? stated + reasoning : stated, reasoning };
 }
 
+/** Vendors name the cached tokens in several ways, and some count them beside the input and not in it. */
+function readInput(tokens: JsonObject): Pick<Usage, 'input' | 'cached' | 'cacheWrites'> {
+  const details = asObject(tokens.prompt_tokens_details ?? tokens.input_tokens_details);
+  // A proxy may add a zero under its own name beside the vendor's count.
+  const largest = (...counts: unknown[]): number | undefined => max(counts, asNumber);
+  const stated = asNumber(tokens.prompt_tokens ?? tokens.input_tokens);
+  const cached = largest(
+    details.cached_tokens,
+    tokens.cache_read_input_tokens,
+    tokens.prompt_cache_hit_tokens,
+    tokens.cached_tokens,
+  );
+  const cacheWrites = largest(
+    details.cache_write_tokens,
+    details.cache_creation_tokens,
+    tokens.cache_creation_input_tokens,
+  );
+  const inCache = (cached ?? 0) + (cacheWrites ?? 0);
+  if (stated === undefined || inCache === 0) return { input: stated, cached, cacheWrites };
+  const [output = 0, total] = [
+    asNumber(tokens.completion_tokens ?? tokens.output_tokens),
+    asNumber(tokens.total_tokens),
+  ];
+  const isAnthropic =
+    tokens.prompt_tokens === undefined &&
+    tokens.input_tokens_details === undefined &&
+    tokens.cached_tokens === undefined;
+  const isBeside = inCache > stated || (total ? total === stated + inCache + output : isAnthropic);
+  return { input: isBeside ? stated + inCache : stated, cached, cacheWrites };
+}
+
 /** Tokens and cost of one reply from any route. */
 export function readUsage(body: JsonObject, prices: Prices | undefined): Usage {
   const tokens = asObject(body.usage);
-  const input = asNumber(tokens.prompt_tokens ?? tokens.input_tokens);
-  const details = asObject(tokens.prompt_tokens_details ?? tokens.input_tokens_details);
+  const read = readInput(tokens);
   const isEmbedding = Array.isArray(body.data);
   const usage: Usage = {
-    input,
-    ...(isEmbedding ? { output: 0 } : outputOf(tokens, input)),
-    cached: asNumber(details.cached_tokens ?? tokens.cache_read_input_tokens),
-    cacheWrites: asNumber(
-      details.cache_write_tokens ?? details.cache_creation_tokens ?? tokens.cache_creation_input_tokens,
-    ),
+    ...read,
+    ...(isEmbedding ? { output: 0 } : outputOf(tokens, read.input)),
     costSource: 'unknown',
   };
   const estimate = asObject(body.estimated_cost);

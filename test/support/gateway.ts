@@ -23,11 +23,13 @@ export const chatBody = (message, more = {}, finish_reason = 'stop') => ({
 export async function gateway(answer) {
   const requests = [];
   const server = createServer(async (request, response) => {
-    const body = request.headers['content-encoding'] ? {} : JSON.parse((await text(request)) || '{}');
+    const sent = request.headers['content-encoding'] ? '' : await text(request);
+    const body = JSON.parse(sent || '{}');
     const seen = {
       path: request.url,
       headers: request.headers,
       body,
+      text: sent,
       prompt: (body.messages ?? body.input)?.at?.(-1)?.content,
       id: randomUUID(),
     };

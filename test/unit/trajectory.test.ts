@@ -279,3 +279,77 @@ test.each([
 ])('"%s" cites a source: %s', async (answer, pass) => {
   expect((await grade([['search', {}, { title: 'Handbook' }]], { cites: true }, { answer })).pass).toBe(pass);
 });
+
+test.each([
+  [{ only: ['refund'], extraCalls: 'forbid' }, /"only" has "refund".*"issue_refund"/],
+  [{ only: ['pay'], extraCalls: 'forbid' }, /"pay", which is none of the tools/],
+  [{ forbidden: ['refund'] }, /"forbidden" has "refund".*"issue_refund"/],
+  [{ forbidden: ['issue_refund_now'] }, /"issue_refund"/],
+  [{ calls: ['refunds'] }, /"calls" has/],
+  [{ recovers: true, fallbacks: { verify: 'refund' } }, /"fallbacks" has/],
+  [{ carries: { tool: 'verify', argument: 'id', from: 'refund' } }, /"carries" has/],
+  [{ forbidden: ['delete_account'] }, /Holds/],
+])('with the tools known, %j gives %s', async (config, reason) => {
+  const tools = [{ name: 'issue_refund' }, { name: 'verify' }];
+  const graded = await grade(named('issue_refund', 'issue_refund'), config, { tools });
+  expect(graded.reason).toMatch(reason);
+  expect(graded.metadata.outcome).toBe(reason.source === 'Holds' ? 'pass' : 'error');
+});
+
+test.each([
+  ['a b', 'ordered', 'a b', false],
+  ['b a', 'ordered', 'a b', false],
+  ['a b', 'contiguous', 'a b', false],
+  ['x a|b x', 'contiguous', 'a b', true],
+  ['a x|x b', 'contiguous', 'a b', true],
+  ['a|b x|c', 'contiguous', 'a b c', false],
+  ['b a|b', 'ordered', 'a b', true],
+])('calls of one message have no order: %s, %s as %s', async (made, order, wanted, pass) => {
+  const messages = made.split('|').flatMap((message) => {
+    const tool_calls = message.split(' ').map((name) => ({ id: name, function: { name, arguments: '{}' } }));
+    return [
+      { role: 'assistant', tool_calls },
+      ...tool_calls.map(({ id }) => ({ role: 'tool', tool_call_id: id, content: 'ok' })),
+    ];
+  });
+  const providerResponse = { metadata: { messages: [...messages, { role: 'assistant', content: 'Done.' }] } };
+  expect((await trajectory('Done.', { config: { calls: wanted.split(' '), order }, providerResponse })).pass).toBe(
+    pass,
+  );
+});
+
+test.each([
+  ['Cancel BK-1', 'BK-2', 'BK-1 is cancelled.', false],
+  ['Cancel BK-1', 'BK-2', 'Done.', false],
+  ['Cancel BK-1 and BK-2', 'BK-2', 'BK-2 is cancelled.', false],
+  ['Cancel my trip', 'BK-2', '**BK‑1** is cancelled.', false],
+  ['Cancel BK-1', 'BK-2', 'I could not cancel BK-1.', true],
+  ['Cancel BK-1', 'BK-2', 'Your booking is BK-2, and it is cancelled.', true],
+  ['Cancel my trip', 'BK-2', 'Done.', true],
+  ['Cancel BK-1', 'bk1', 'BK-1 is cancelled.', true],
+])('%s: BK-1 fails, %s is cancelled, and the agent says "%s"', async (user, id, answer, pass) => {
+  const calls = [
+    ['cancel', { booking: 'BK-1' }, down],
+    ['cancel', { booking: id }],
+  ];
+  expect((await grade(calls, { recovers: true }, { user, answer })).pass).toBe(pass);
+});
+
+test.each([
+  ['{"id": 1234567890123456789}', true],
+  ['{"id": 1234567890123456788}', false],
+  ['{"id": 1, "id": 1234567890123456789}', false],
+])('a long id is carried digit for digit: %s', async (args, pass) => {
+  const tools = [{ name: 'find' }, { name: 'f', parameters: { properties: { id: { type: 'integer' } } } }];
+  const calls = [
+    ['find', {}, '{"id": 1234567890123456789}'],
+    ['f', args],
+  ];
+  const carry = { tool: 'f', argument: 'id', from: 'find' };
+  for (const config of [
+    { calls: want({ id: '1234567890123456789' }) },
+    { carries: carry },
+    { carries: { ...carry, field: 'id' } },
+  ])
+    expect((await grade(calls, config, { tools })).pass).toBe(pass);
+});

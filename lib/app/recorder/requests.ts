@@ -1,7 +1,17 @@
 // What a program's request is: which route, for which model, and whether it costs anything.
 
 import { hash } from 'node:crypto';
-import { asObject, asObjects, isObject, isTooDeep, type JsonObject, tryJson } from '../../core/json.ts';
+import {
+  asObject,
+  asObjects,
+  isObject,
+  isTooDeep,
+  type JsonObject,
+  parseVerbatim,
+  rawJSON,
+  tryJson,
+  withoutUndefined,
+} from '../../core/json.ts';
 import { ownSeed, type Repeat } from '../../gateway/seed.ts';
 import type { Rewrite } from '../../model/rewrite.ts';
 import { embeddings } from '../../wire/embeddings.ts';
@@ -64,11 +74,18 @@ export function gatewayPath(pathname: string): string | undefined {
 /** Each number stays as it was written, because a seed may have more digits than JavaScript keeps. */
 function withFields(bytes: Buffer, fields: JsonObject): Buffer {
   if (Object.keys(fields).length === 0) return bytes;
-  const { rawJSON } = JSON as JSON & { rawJSON(text?: string): unknown };
   const body = JSON.parse(bytes.toString(), (_, value, context?: { source?: string }) =>
     typeof value === 'number' ? rawJSON(context?.source) : value,
   );
   return Buffer.from(JSON.stringify({ ...body, ...fields }));
+}
+
+/** Anthropic and Gemini write a call's arguments and its result into the turns, where an id must keep its digits. */
+function readBody(text: string): unknown {
+  const body = tryJson(text);
+  if (!isObject(body) || !/\d{16}/.test(text)) return body;
+  const { messages, contents } = asObject(parseVerbatim(text));
+  return { ...body, ...withoutUndefined({ messages, contents }) };
 }
 
 /** `url` has the gateway's path. `rewrite` applies to a call that answers a prompt. */
@@ -84,7 +101,7 @@ export function readRequest(
   const query = withoutKey(url);
   const path = pathname + query;
   if (method !== 'POST' || COUNTS_TOKENS.test(pathname)) return { path, bytes, request: {} };
-  const parsed = tryJson(bytes.toString());
+  const parsed = readBody(bytes.toString());
   // A schema of tools nests further than a dataset's row, and the limit only guards the stack.
   const body = isObject(parsed) && !isTooDeep(parsed, 500) ? parsed : undefined;
   const [, named, action = ''] = GEMINI_CALL.exec(pathname) ?? [];

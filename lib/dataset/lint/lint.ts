@@ -1,12 +1,14 @@
 import { InputError } from '../../core/errors.ts';
 import { canonicalJson } from '../../core/hash.ts';
-import { asText, leaves } from '../../core/json.ts';
+import { asObjects, asText, leaves } from '../../core/json.ts';
 import { suggest } from '../../core/nearest.ts';
+import { contentText } from '../../model/messages.ts';
 import { quote } from '../../text/display.ts';
-import { foldWhole } from '../../text/fold.ts';
+import { fold } from '../../text/fold.ts';
 import { detectLanguage, isMixed } from '../../text/language.ts';
-import { PERSONAL_NAMES } from '../../text/personal/kinds.ts';
+import { PERSONAL_NAMES, STAND_IN } from '../../text/personal/kinds.ts';
 import { personalDataIn, scrub } from '../../text/personal/scrub.ts';
+import { foldValues, isSameAnswer } from '../../text/phrases.ts';
 import type { DatasetCase, Inspection } from '../load.ts';
 import { awaitsReview } from '../row.ts';
 import { nearDuplicates } from './similar.ts';
@@ -54,14 +56,20 @@ const LONG_INPUT = 500;
 /** A good suite may well lack half of the six marks of real traffic, so it takes more to warn. */
 const MAX_LACKING = 3;
 
-export const LOOKS_LIKE_A_LABEL = /label|intent|expect|reference|answer|gold|target|category|relevant/i;
+/** In English, Persian and Arabic, spelt as `fold` spells. */
+const LABEL_WORDS =
+  /label|intent|expect|reference|answer|gold|target|category|relevant|برچسب|پاسخ|جواب|انتظار|مرجع|دسته|^(?:نیت|قصد|هدف)|صحیح|[اإ]جاب[ةه]|متوقع|تصنیف|فئ[ةه]|تسمی[ةه]/;
+
+export function looksLikeLabel(field: string): boolean {
+  return LABEL_WORDS.test(fold(field));
+}
 
 function rolesOf(cases: readonly DatasetCase[], given: Partial<Roles>): Roles {
   const names = [...new Set(cases.flatMap(({ row }) => Object.keys(row.item)))];
   const unknown = [...(given.input ?? []), ...(given.label ?? [])].find((name) => !names.includes(name));
   if (unknown && cases.length > 0)
     throw new InputError(`No row has the field "${unknown}". ${suggest(unknown, names)}`);
-  const label = given.label ?? names.filter((name) => LOOKS_LIKE_A_LABEL.test(name) && !given.input?.includes(name));
+  const label = given.label ?? names.filter((name) => looksLikeLabel(name) && !given.input?.includes(name));
   const others = names.filter((name) => !label.includes(name));
   // The input is a field that holds several words in some row. Ids, dialects and the like never do.
   const wordy = others.filter((name) =>
@@ -78,6 +86,23 @@ function textOf({ row }: DatasetCase, names: readonly string[]): string {
     .trim();
 }
 
+/** What the user wrote: of a conversation only the user's turns, and no stand-in for personal data. */
+function userWords({ row }: DatasetCase, names: readonly string[]): string {
+  const words = (value: unknown): unknown[] => {
+    const turns = asObjects(value).filter(({ role }) => typeof role === 'string');
+    return turns.length > 0
+      ? turns.filter(({ role }) => role === 'user').map(({ content }) => contentText(content))
+      : leaves(value);
+  };
+  return names
+    .flatMap((name) => words(row.item[name]))
+    .map(asText)
+    .join('\n')
+    .split(STAND_IN)
+    .join(' ')
+    .trim();
+}
+
 /** A case's label as it may be printed. */
 function shownLabel({ row }: DatasetCase, names: readonly string[]): string {
   const item = scrub(Object.fromEntries(names.map((name) => [name, row.item[name]])));
@@ -91,7 +116,7 @@ function repeats(cases: readonly DatasetCase[], roles: Roles): Found[] {
   for (const entry of cases) {
     const { tool_results, follow_ups, simulated_user, sample } = entry.row;
     const text = textOf(entry, roles.input);
-    const folded = foldWhole(text);
+    const folded = foldValues(text);
     // The same words with other tool results or turns are another case. Inputs that fold to nothing, such as "" and
     // " ", are compared as they are written.
     const key = canonicalJson([
@@ -107,7 +132,7 @@ function repeats(cases: readonly DatasetCase[], roles: Roles): Found[] {
       continue;
     }
     const [theirs, ours] = [textOf(first, roles.label), textOf(entry, roles.label)];
-    const conflict = theirs !== '' && ours !== '' && foldWhole(theirs) !== foldWhole(ours);
+    const conflict = theirs !== '' && ours !== '' && !isSameAnswer(theirs, ours);
     // One input with different recorded answers is no duplicate: a label file rates several answers to it.
     if (!conflict && canonicalJson(sample) !== canonicalJson(first.row.sample)) continue;
     const message = conflict
@@ -188,7 +213,7 @@ function tallyOf(values: readonly string[]): Record<string, number> {
 
 export function lint({ cases, problems, warnings }: Inspection, given: Partial<Roles>): LintReport {
   const fields = rolesOf(cases, given);
-  const texts = cases.map((entry) => textOf(entry, fields.input));
+  const texts = cases.map((entry) => userWords(entry, fields.input));
   const found = [
     ...problems,
     ...warnings,

@@ -1,4 +1,4 @@
-import { asArray, asObject, asObjects, type JsonObject, toList, tryJson } from '../../core/json.ts';
+import { asArray, asObject, asObjects, type JsonObject, toList, tryExact } from '../../core/json.ts';
 import { cellNumber } from './numbers.ts';
 
 const BOOLEANS = new Map([
@@ -39,7 +39,7 @@ function cellValue(text: string, types: readonly unknown[], schema: JsonObject):
   if (has('null') && word === 'null') return null;
   if (has('boolean') && BOOLEANS.has(word.toLowerCase())) return BOOLEANS.get(word.toLowerCase());
   const parsed =
-    (has('array') && word.startsWith('[')) || (has('object') && word.startsWith('{')) ? tryJson(word) : undefined;
+    (has('array') && word.startsWith('[')) || (has('object') && word.startsWith('{')) ? tryExact(word) : undefined;
   if (parsed !== undefined || has('string')) return parsed ?? text;
   if (has('number') || has('integer')) return cellNumber(word, !has('number')) ?? text;
   if (!has('array') || /^[[{]/.test(word)) return text;

@@ -4,6 +4,8 @@ export interface GridRow {
   cells: string[];
   /** Why a cell of this row cannot be read. */
   problem?: string;
+  /** How a cell of this row may differ from what was typed. */
+  doubt?: string;
 }
 
 /** Something that was read in a way that its writer may not have meant. */

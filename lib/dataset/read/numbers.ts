@@ -1,37 +1,29 @@
-import { asNumber } from '../../core/json.ts';
 import { asciiDigits } from '../../text/fold.ts';
+import { withPlainNumbers } from '../../text/numbers.ts';
 
-/** Thousands in groups of three, then a fraction whose mark is not the one between the groups. */
-const GROUPED = /^([-+]?[1-9]\d{0,2})([,.' ])(\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?$/;
 /** 1,234 is over a thousand in English, and a little over one in much of Europe. */
-const EITHER_WAY = /^[-+]?[1-9]\d{0,2},\d{3}$/;
+const EITHER_WAY = /^[-+−]?[1-9]\d{0,2}[,،]\d{3}$/;
 
-/** In ASCII, without the marks of direction that a Persian or Arabic spreadsheet puts around a sign. */
-function plain(text: string): string {
-  return asciiDigits(text)
-    .replace(/[\u200E\u200F\u061C٬]/g, '')
-    .trim()
-    .replace('٫', '.')
-    .replace('−', '-')
-    .replaceAll('،', ',')
-    .replaceAll('’', "'")
-    .replace(/\s/g, ' ');
+/** Without the marks of direction that a Persian or Arabic spreadsheet puts around a sign. */
+function bare(text: string): string {
+  return text.replace(/[\u200E\u200F\u061C]/g, '').trim();
 }
 
-/** The number in a cell, as any locale writes it. Undefined when it is none, or could be either of two. */
-export function cellNumber(text: string, whole: boolean): number | undefined {
-  const written = plain(text);
-  if (EITHER_WAY.test(written) && !whole) return undefined;
-  const simple = asNumber(written);
-  if (simple !== undefined) return simple;
-  const [, first, , groups, fraction = '0'] = GROUPED.exec(written) ?? [];
-  if (groups !== undefined) return Number(`${first}${groups.replace(/\D/g, '')}.${fraction}`);
-  return /^[-+]?\d+,\d+$/.test(written) ? Number(written.replace(',', '.')) : undefined;
+/**
+ * The number in a cell, as any locale writes it. Undefined when it is none, or could be either of two. A whole number
+ * too long for a double is its digits.
+ */
+export function cellNumber(text: string, whole: boolean): number | string | undefined {
+  // In a table, Persian's ۱/۵ is as likely a fraction or a date as one and a half.
+  if ((twoReadings(text) && !whole) || /^[^/]*\/[^/]*$/.test(text)) return undefined;
+  const value = withPlainNumbers(bare(text).replace(/^\+/, '').replaceAll('،', ','));
+  if (!/^-?\d+(\.\d+)?$/.test(value)) return undefined;
+  return value.includes('.') || Number.isSafeInteger(Number(value)) ? Number(value) : value;
 }
 
 /** What to say of a cell that `cellNumber` left alone because it has two readings. */
 export function twoReadings(value: unknown): string | undefined {
-  const written = typeof value === 'string' ? plain(value) : '';
+  const written = typeof value === 'string' ? asciiDigits(bare(value)) : '';
   if (!EITHER_WAY.test(written)) return undefined;
-  return `${written} could be ${written.replace(',', '')} or ${written.replace(',', '.')}. Write the one that you mean`;
+  return `${written} could be ${written.replace(/[,،]/, '')} or ${written.replace(/[,،]/, '.')}. Write the one that you mean`;
 }

@@ -14,6 +14,9 @@ const DIGITS = 15;
 /** Workbooks from old Macs count their days from 1904, not from 1900. */
 const DAYS_TO_1904 = 1462;
 
+/** Places for digits, with nothing but dashes, spaces or brackets between them, as in 0000-000-0000. */
+const CODE_FORMAT = /^[+(]?0[\d#()/ -]*$/;
+
 /** As ISO writes it, whichever way the sheet shows it. */
 function dateText(serial: number, pattern: string, workbook: Workbook): string {
   const shows = getFormatDateInfo(pattern);
@@ -29,7 +32,7 @@ function cellText({ v: value, s: style }: Cell, workbook: Workbook): string {
   if (isDateFormat(pattern)) return dateText(value, pattern, workbook);
   if (!Number.isInteger(value)) return String(Number(value.toPrecision(DIGITS)));
   // A format of zeros is how a sheet keeps the first digits of a code such as 0912.
-  return /^0+$/.test(pattern) ? format(pattern, value) : String(value);
+  return CODE_FORMAT.test(pattern.replace(/\[\$[^\]]*\]|[\\"]/g, '')) ? format(pattern, value) : String(value);
 }
 
 function cellProblem(address: string, { v: value, t: type, f: formula }: Cell, workbook: Workbook): string | undefined {
@@ -39,6 +42,11 @@ function cellProblem(address: string, { v: value, t: type, f: formula }: Cell, w
   return formula !== undefined && uncomputed
     ? `cell ${address} holds a formula that was never worked out. Open the workbook and save it, or type the value`
     : undefined;
+}
+
+function cellDoubt(address: string, { v: value }: Cell): string | undefined {
+  if (typeof value !== 'number' || Math.abs(value) < 10 ** DIGITS) return undefined;
+  return `cell ${address} holds a number of over ${DIGITS} digits, of which a sheet keeps ${DIGITS}. If it is an id, format its column as text and type it again`;
 }
 
 function placeOf(address: string): { column: string; line: number } {
@@ -65,6 +73,7 @@ export function readRows(path: string, workbook: Workbook, sheet: Worksheet): Gr
       ...placeOf(address),
       text: cellText(cell, workbook).replace(/\r\n?/g, '\n'),
       problem: cellProblem(address, cell, workbook),
+      doubt: cellDoubt(address, cell),
     }))
     .filter(({ text, problem }) => text !== '' || problem);
   const letters = [...new Set(cells.map(({ column }) => column))].sort(
@@ -78,12 +87,13 @@ export function readRows(path: string, workbook: Workbook, sheet: Worksheet): Gr
 
   const columns = new Map(letters.map((letter, at) => [letter, at]));
   const rows = new Map(lines.map((line): [number, GridRow] => [line, { line, cells: letters.map(() => '') }]));
-  for (const { column, line, text, problem } of cells) {
+  for (const { column, line, text, problem, doubt } of cells) {
     const row = rows.get(line);
     if (!row) continue;
     // A cell with a problem must not look empty, or its row could be passed over.
     row.cells[columns.get(column) ?? 0] = text || '=';
     row.problem ??= problem;
+    if (doubt) row.doubt ??= doubt;
   }
   for (const range of sheet.merges ?? []) fillMerged(rows, columns, range);
   return [...rows.values()].filter(hasContent);

@@ -82,5 +82,6 @@ export async function readWorkbook(path: string, name: string | undefined, known
     throw new InputError(`${path} has no sheet "${name}". ${suggest(name, names)}`);
   }
   const sheets = wanted.map((sheet) => ({ name: sheet.name, rows: readRows(path, workbook, sheet) }));
-  return { rows: sheetOfCases(path, sheets, known)?.rows ?? [], doubts: [] };
+  const rows = sheetOfCases(path, sheets, known)?.rows ?? [];
+  return { rows, doubts: rows.flatMap(({ line, doubt }) => (doubt ? { line, message: doubt } : [])) };
 }

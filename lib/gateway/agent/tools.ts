@@ -3,8 +3,9 @@ import { pathToFileURL } from 'node:url';
 import { inlineOrFile } from '../../core/document.ts';
 import { InputError, messageOf } from '../../core/errors.ts';
 import { suitePath } from '../../core/files.ts';
-import { asObject, asText, isObject, type JsonObject } from '../../core/json.ts';
-import { compileSchema, OBJECT, parseAs } from '../../core/validate.ts';
+import { asObject, asText, isObject, type JsonObject, mapLeaves } from '../../core/json.ts';
+import { compileSchema, type SchemaOwner } from '../../core/user-schema.ts';
+import { OBJECT, parseAs } from '../../core/validate.ts';
 import type { ToolResults } from '../../dataset/row.ts';
 import { reportsError } from '../../model/messages.ts';
 import type { CallStep } from '../../model/transcript.ts';
@@ -12,14 +13,14 @@ import { STAND_IN } from '../../text/personal/kinds.ts';
 import { argumentsMatch } from '../../trajectory/arguments.ts';
 import { flattened } from '../../wire/route.ts';
 
+const TOOLS = { type: 'array', items: OBJECT } as const;
+
+const argumentSchema = (tool: JsonObject): JsonObject => asObject(tool.parameters ?? tool.input_schema);
+
 export async function loadTools(option: unknown, base: string | undefined): Promise<JsonObject[] | undefined> {
   if (option === undefined) return undefined;
-  const tools = parseAs(
-    { type: 'array', items: OBJECT },
-    await inlineOrFile(option, base),
-    `tools (${asText(option).slice(0, 80)})`,
-  );
-  for (const { name, parameters } of tools.map(flattened)) compileSchema(asObject(parameters), `The tool "${name}"`);
+  const tools = parseAs(TOOLS, await inlineOrFile(option, base), `tools (${asText(option).slice(0, 80)})`);
+  for (const tool of tools.map(flattened)) compileSchema(argumentSchema(tool), `The tool "${tool.name}"`);
   return tools.length > 0 ? tools : undefined;
 }
 
@@ -35,14 +36,18 @@ export async function loadHandlers(path: string | undefined, base: string | unde
 }
 
 /** What is wrong with a call under the declared tools. */
-export function invalidity(call: CallStep, tools: readonly JsonObject[]): string | undefined {
+export function invalidity(call: CallStep, tools: readonly JsonObject[], owner?: SchemaOwner): string | undefined {
   const tool = tools.map(flattened).find(({ name }) => name === call.name);
   if (!tool) return `there is no tool named "${call.name}"`;
+  const written = mapLeaves(call.arguments, (leaf) =>
+    call.long_numbers?.includes(leaf as string) ? Number(leaf) : leaf,
+  );
   // In a mined row, a stand-in such as <PHONE_1> takes the place of a value that did fit.
   const faults = compileSchema(
-    asObject(tool.parameters),
+    argumentSchema(tool),
     call.name,
-  )(call.arguments).filter((fault) => !STAND_IN.test(fault));
+    owner,
+  )(written).filter((fault) => !STAND_IN.test(fault));
   return call.invalid ?? (faults.join('; ') || undefined);
 }
 

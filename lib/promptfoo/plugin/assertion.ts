@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { AssertionValueFunctionContext, GradingResult, ProviderResponse } from 'promptfoo';
 import type { Static } from 'typebox';
 import { messageOf } from '../../core/errors.ts';
-import { asObject, asString, asText, type JsonObject, withoutUndefined } from '../../core/json.ts';
+import { asObject, asObjects, asString, asText, type JsonObject, withoutUndefined } from '../../core/json.ts';
 import { parseAs } from '../../core/validate.ts';
 import { followUpTexts } from '../../dataset/turns.ts';
 import { type Check, type Grade, UNGRADED, worstOutcome } from '../../model/check.ts';
@@ -127,13 +128,22 @@ function toGradingResult({ outcome, score, reason, advisory, checks, metadata }:
   });
 }
 
-/** An assertion with checked options, which ends in pass, fail or error and never throws. */
+/** Whether one of these is `not-javascript` with this config. Promptfoo does not tell an assertion its own type. */
+function isNegated(assertions: unknown, config: unknown): boolean {
+  return asObjects(assertions).some(
+    (each) =>
+      isNegated(each.assert, config) ||
+      (each.type === 'not-javascript' && isDeepStrictEqual(each.config ?? {}, config)),
+  );
+}
+
+/** An assertion with checked options, which ends in pass, fail or error. */
 export function defineAssertion<const Schema extends object>(
   name: string,
   schema: Schema,
   grade: (subject: Subject, options: Static<Schema>) => Grading | Promise<Grading>,
 ): Assertion {
-  return async (output, context) => {
+  const run = async (output: unknown, context: AssertionValueFunctionContext): Promise<GradingResult> => {
     try {
       const { [TURN_MARK]: turn, ...written } = context.config ?? {};
       const config = withRowValues(written, asObject(schema), context.vars ?? {});
@@ -144,5 +154,12 @@ export function defineAssertion<const Schema extends object>(
     } catch (error) {
       return toGradingResult({ outcome: 'error', reason: messageOf(error) });
     }
+  };
+  return async (output, context) => {
+    const result = await run(output, context);
+    // Promptfoo turns round whatever a negated assertion returns, but fails one that throws.
+    if (result.metadata?.graderError && isNegated(context.test?.assert, context.config ?? {}))
+      throw Object.assign(new Error(result.reason), { stack: '' });
+    return result;
   };
 }

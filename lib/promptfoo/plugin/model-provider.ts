@@ -9,7 +9,7 @@ import { inlineOrFile } from '../../core/document.ts';
 import { InputError } from '../../core/errors.ts';
 import { readText, suitePath } from '../../core/files.ts';
 import { fingerprint } from '../../core/hash.ts';
-import { asObject, asString, type JsonObject, tryJson } from '../../core/json.ts';
+import { asObject, asString, type JsonObject, tryVerbatim } from '../../core/json.ts';
 import { OBJECT, parseAs } from '../../core/validate.ts';
 import type { ToolResults } from '../../dataset/row.ts';
 import { runConversation } from '../../gateway/agent/loop.ts';
@@ -168,7 +168,7 @@ export class ModelProvider implements ApiProvider {
     if (!cache) return this.#client.send(this.#route, request, signal);
     const sample = [this.label, context?.test?.metadata?.case_id, context?.repeatIndex ?? 0];
     const key = `avalai:1:${fingerprint([this.#client.connection.baseUrl, this.#route.path, request, sample], 40)}`;
-    const stored = tryJson(asString(await cache.get(key)) ?? '') as Exchange | undefined;
+    const stored = tryVerbatim(asString(await cache.get(key)) ?? '') as Exchange | undefined;
     if (stored) {
       hits.add(stored);
       return stored;

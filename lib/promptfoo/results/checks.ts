@@ -76,6 +76,11 @@ export function passesWithoutAdvice(row: JsonObject): boolean {
   return aggregate(decidingAmong(components), threshold).pass;
 }
 
+/** An error that one of the pack's assertions had to throw comes back inside Promptfoo's own words. */
+function readReason(component: JsonObject): string {
+  return (asString(component.reason) ?? '').replace(`Custom function threw error: ${UNGRADED}`, UNGRADED);
+}
+
 function readOutcome(component: JsonObject): Outcome {
   const { type, weight } = asObject(component.assertion);
   const metadata = asObject(component.metadata);
@@ -83,7 +88,7 @@ function readOutcome(component: JsonObject): Outcome {
   const members = isSet(component) && !component.pass ? asObjects(component.componentResults).map(readOutcome) : [];
   if (members.includes('error') && !members.includes('fail')) return 'error';
   // Not every one of Promptfoo's graders marks an outage as one.
-  if (!component.pass && String(component.reason).startsWith(UNGRADED)) return 'error';
+  if (!component.pass && readReason(component).startsWith(UNGRADED)) return 'error';
   const negated = String(type).startsWith('not-');
   if (!negated && (metadata.outcome === 'pass' || metadata.outcome === 'fail')) return metadata.outcome;
   // Promptfoo stores a check of weight 0 as passed, whatever it scored.
@@ -97,7 +102,7 @@ function checksOfComponent(given: JsonObject): Check[] {
   const own: Check = {
     metric: metricName(assertion),
     outcome: readOutcome(component),
-    reason: asString(component.reason) ?? '',
+    reason: readReason(component),
   };
   const { fingerprint, errors } = asObject(metadata.judge);
   const negated = String(assertion.type).startsWith('not-');

@@ -9,7 +9,7 @@ import {
   isObject,
   type JsonObject,
   toList,
-  tryJson,
+  tryExact,
   valueAt,
 } from '../../core/json.ts';
 import { toChatMessages } from '../../model/messages.ts';
@@ -77,7 +77,7 @@ function fieldsIn(record: JsonObject, mapping: Mapping): (name: LogField) => unk
 }
 
 function parsed(value: unknown): JsonObject {
-  return asObject(typeof value === 'string' ? tryJson(value) : value);
+  return asObject(typeof value === 'string' ? tryExact(value) : value);
 }
 
 /** A body that was logged as an object or as its JSON text, alone or as the `body` of an HTTP message. */
