@@ -5,6 +5,7 @@ export default {
     globalSetup: ['test/support/scratch.mjs'],
     // A worker loads Promptfoo once, and not once for each file.
     isolate: false,
+    unstubEnvs: true,
     setupFiles: ['test/support/setup.ts'],
     server: { deps: { external: [/test\/support\/in-process\//] } },
     testTimeout: 240_000,

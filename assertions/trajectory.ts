@@ -1,5 +1,6 @@
 import { InputError } from '../lib/core/errors.ts';
 import { asObject, asObjects, asStrings } from '../lib/core/json.ts';
+import { listServers } from '../lib/gateway/agent/mcp.ts';
 import { invalidity, loadTools } from '../lib/gateway/agent/tools.ts';
 import { UNRECORDED, USE_THE_RECORDER } from '../lib/model/call-record.ts';
 import { unreadFault } from '../lib/model/messages.ts';
@@ -27,10 +28,13 @@ export const trajectory: Assertion = defineAssertion('trajectory', ExpectationSc
   const sent = asObjects(asObject(subject.metadata.sent).requests).flatMap((request) =>
     Object.keys(asObject(request.tools)),
   );
-  const offered = { names: [...new Set([...declared, ...sent])], complete: declared.length === tools?.length };
+  // The provider has checked the calls to its servers' tools already, and has sent the whole list.
+  const hasServers = listServers(subject.context.provider?.config?.mcp).length > 0;
+  const complete = hasServers ? sent.length > 0 : declared.length === tools?.length;
+  const offered = { names: [...new Set([...declared, ...sent])], complete };
   refuseMisspeltNames(expectation, toolCalls(transcript), offered);
   const steps = transcript.steps.map((step) =>
-    tools && step.type === 'call' ? { ...step, invalid: invalidity(step, tools) } : step,
+    tools && !hasServers && step.type === 'call' ? { ...step, invalid: invalidity(step, tools) } : step,
   );
   const grading = combine(gradeTrajectory({ ...transcript, steps }, expectation, subject.output));
   const idle = idleOptions(expectation);

@@ -9,6 +9,7 @@ const PARTS = [
   'trajectory',
   'gateway',
   'recorder',
+  'fixture',
   'scale',
   'datasets',
   'traces',

@@ -1,9 +1,8 @@
-import { randomUUID } from 'node:crypto';
 import { announceOnce } from '../core/announce.ts';
+import type { Child } from '../core/process/child.ts';
 import type { AppConfig } from '../promptfoo/plugin/app-config.ts';
 import { repeatOf } from '../promptfoo/plugin/repeat.ts';
 import { ownVars } from '../promptfoo/vars.ts';
-import { Child } from './child.ts';
 import {
   type Ask,
   DEFAULT_TIMEOUT_MS,
@@ -17,6 +16,7 @@ import {
 } from './program.ts';
 import type { Recorder } from './recorder/recorder.ts';
 import { Tape } from './recorder/tape.ts';
+import { startProgram } from './start.ts';
 
 /** Far more than the debug log of any one turn. */
 const MAX_STDERR_LENGTH = 64 * 2 ** 20;
@@ -33,14 +33,13 @@ export class Command implements Program {
   }
 
   trial<T>(occasion: Occasion, converse: (ask: Ask) => Promise<T>): Promise<T> {
-    const session = randomUUID();
     let turns = 0;
     return converse((question) => {
       if (++turns > 1 && this.#config.input !== 'json')
         announceOnce(
           'With "input: text", the program gets each later turn without the ones before it. Set "input: json" to give it the whole conversation.',
         );
-      return this.#run(this.#inputFor(question, occasion), session, occasion);
+      return this.#run(this.#inputFor(question, occasion), occasion);
     });
   }
 
@@ -52,11 +51,11 @@ export class Command implements Program {
     return this.#config.input === 'json' ? `${JSON.stringify({ messages, vars: ownVars(context?.vars) })}\n` : text;
   }
 
-  async #run(input: string, session: string, { context, signal }: Occasion): Promise<Taken> {
+  async #run(input: string, { context, signal, state }: Occasion): Promise<Taken> {
     const tape = new Tape(repeatOf(context));
     const access = await this.#recorder.issue(() => tape);
     try {
-      const child = await Child.start(this.#config, this.#recorder, access, { AVALAI_EVAL_SESSION: session });
+      const child = await startProgram(this.#config, this.#recorder, access, state);
       this.#children.add(child);
       return await this.#follow(child, input, tape, signal).finally(() => this.#children.delete(child));
     } finally {

@@ -6,12 +6,13 @@ import type { ApiProvider } from 'promptfoo';
 import { InputError, messageOf } from '../core/errors.ts';
 import { suitePath } from '../core/files.ts';
 import { mapValues } from '../core/json.ts';
+import type { Child } from '../core/process/child.ts';
 import { type AppConfig, servicePath } from '../promptfoo/plugin/app-config.ts';
 import { loadProvider } from '../promptfoo/plugin/library.ts';
-import { Child } from './child.ts';
 import { MAX_ANSWER_BYTES } from './program.ts';
 import type { Recorder, RecorderAccess } from './recorder/recorder.ts';
 import type { Tape } from './recorder/tape.ts';
+import { startProgram } from './start.ts';
 
 /** Enough for a framework to load on a busy runner. A longer `timeoutMs` gives a service that long. */
 const START_MS = 30_000;
@@ -102,7 +103,10 @@ export async function startListener(
   tape: Tape,
 ): Promise<Listener | string> {
   const port = await freePort();
-  const child = await Child.start(config, recorder, access, { PORT: String(port) });
+  const child = await startProgram(config, recorder, access, {
+    variables: { PORT: String(port) },
+    place: (word) => word,
+  });
   // The service must not keep Promptfoo from exiting.
   child.process.unref();
   for (const pipe of [child.process.stdin, child.process.stdout.resume(), child.process.stderr])

@@ -1,6 +1,8 @@
 // What the two ways to run a program, as a command and as a service, have in common.
+
 import type { CallApiContextParams } from 'promptfoo';
 import type { JsonObject } from '../core/json.ts';
+import type { TrialState } from '../promptfoo/plugin/trial-state.ts';
 import type { Tape } from './recorder/tape.ts';
 
 /** An agent may make many calls in one turn, and a reasoning model can think for minutes. */
@@ -26,6 +28,7 @@ export type Ask = (question: ProgramInput) => Promise<Taken>;
 export interface Occasion {
   context?: CallApiContextParams;
   signal?: AbortSignal;
+  state: TrialState;
 }
 
 export interface Program {

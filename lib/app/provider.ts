@@ -6,18 +6,20 @@ import type {
   ProviderResponse,
 } from 'promptfoo';
 import { announceOnce } from '../core/announce.ts';
-import { asStrings, toList, withoutUndefined } from '../core/json.ts';
+import { InputError } from '../core/errors.ts';
+import { asObject, asStrings, type JsonObject, toList, withoutUndefined } from '../core/json.ts';
 import { GatewayClient } from '../gateway/client.ts';
 import { GatewayFault } from '../gateway/fault.ts';
 import { SHARED_VERSION } from '../gateway/meter.ts';
 import { APP_FAULT, type CallRecord, UNRECORDED, USE_THE_RECORDER } from '../model/call-record.ts';
 import type { Rewrite } from '../model/rewrite.ts';
-import { type AppConfig, appConfig, commandWords } from '../promptfoo/plugin/app-config.ts';
+import { type AppConfig, appConfig, commandWords, programFolder } from '../promptfoo/plugin/app-config.ts';
 import { createUser, parseMessages } from '../promptfoo/plugin/conversation.ts';
 import { errorResponse, providerEnvironment, runLabels } from '../promptfoo/plugin/provider-config.ts';
 import { refuseMissingFields } from '../promptfoo/plugin/references.ts';
 import { toResponse } from '../promptfoo/plugin/response.ts';
 import { traceCalls } from '../promptfoo/plugin/tracing.ts';
+import { TrialStates } from '../promptfoo/plugin/trial-state.ts';
 import { oneLine } from '../text/display.ts';
 import { Command } from './command.ts';
 import type { Program } from './program.ts';
@@ -42,10 +44,12 @@ export class AppProvider implements ApiProvider {
   rewrite: Rewrite | undefined;
   /** The program may use any route. */
   readonly mayOmitCost = true;
+  readonly #states: TrialStates;
   #running: Running | undefined;
 
   constructor(options: ProviderOptions = {}) {
     this.config = appConfig(options);
+    this.#states = new TrialStates(this.config, programFolder(this.config), this.config.env);
     this.rewrite = this.config.model ? { model: this.config.model } : undefined;
   }
 
@@ -61,19 +65,39 @@ export class AppProvider implements ApiProvider {
     const label = { ...runLabels(this.config.labels), route: 'app' };
     try {
       refuseMissingFields(context);
+      const row = asObject(context?.test?.metadata);
+      this.refuseRow(row, context?.vars);
       const { recorder, program, ended } = this.#prepare();
       const signal = AbortSignal.any([ended.signal, ...toList(options?.abortSignal)]);
       const messages = parseMessages(prompt, context?.prompt?.raw);
-      const { run, user } = await program.trial({ context, signal }, async (ask) => {
-        const user = createUser(context, messages, this.config, signal);
-        return { user, run: await runApp(ask, { text: prompt, messages }, user.speak, recorder.connection.apiKey) };
+      const response = await this.#states.inTrial(row, signal, async (state) => {
+        const { run, user } = await program.trial({ context, signal, state }, async (ask) => {
+          const user = createUser(context, messages, this.config, signal);
+          return { user, run: await runApp(ask, { text: prompt, messages }, user.speak, recorder.connection.apiKey) };
+        });
+        if (context?.traceparent) await traceCalls(run.transcript);
+        return user.account(this.#toResponse(run, label, recorder.connection.apiKey));
       });
       if (signal.aborted) throw new GatewayFault('aborted', 'The run was stopped.');
-      if (context?.traceparent) await traceCalls(run.transcript);
-      return user.account(this.#toResponse(run, label, recorder.connection.apiKey));
+      return response;
     } catch (error) {
       return errorResponse(error, label);
     }
+  }
+
+  /** Throws for a row that cannot run here. */
+  refuseRow(row: JsonObject, vars: unknown): void {
+    this.#states.refuseRow(row, vars);
+    const isIsolated = this.config.fixture !== undefined || this.config.beforeTrial !== undefined;
+    if (Object.keys(asObject(row.tool_results)).length > 0 && !isIsolated)
+      throw new InputError(
+        'It has "tool_results", which App cannot play: the real tools of your program would run. Give the provider a "fixture", so that they work on a copy, or take "tool_results" out of the row.',
+      );
+  }
+
+  /** Throws what would fail every trial. It calls no model. */
+  async rehearse(): Promise<void> {
+    await this.#states.rehearse(async () => {});
   }
 
   /** Promptfoo calls this when a run ends. */

@@ -4,6 +4,7 @@ import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { fingerprint } from './hash.ts';
+import { watchLeftover } from './process/leftovers.ts';
 
 /** A folder that goes away when this process and all that hold its lease have ended, however they end. */
 export interface Scratch {
@@ -34,6 +35,23 @@ async function sweepLeftovers(): Promise<void> {
     const [, sweeper] = name.startsWith(PREFIX) ? (/^(\d+)-/.exec(name.slice(PREFIX.length)) ?? []) : [];
     if (sweeper && !isAlive(Number(sweeper)))
       await rm(join(tmpdir(), name), { recursive: true, force: true }).catch(() => {});
+  }
+}
+
+let swept: Promise<void> | undefined;
+
+/** A new folder for a short piece of work. The watchdog removes it after a kill, or else the next run does. */
+export async function withFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
+  swept ??= sweepLeftovers();
+  await swept;
+  const folder = join(await realpath(tmpdir()), `${PREFIX}${process.pid}-${crypto.randomUUID().slice(0, 8)}`);
+  const forget = watchLeftover({ folder });
+  await mkdir(folder, { mode: 0o700 });
+  try {
+    return await use(folder);
+  } finally {
+    await rm(folder, { recursive: true, force: true, maxRetries: 5 });
+    forget();
   }
 }
 

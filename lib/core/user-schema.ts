@@ -29,7 +29,7 @@ const words = (text: string): string[] => text.split(' ');
 const ONE_SCHEMA = words(
   'items additionalItems unevaluatedItems contains additionalProperties unevaluatedProperties propertyNames not if then else prefixItems allOf anyOf oneOf',
 );
-const NAMED_SCHEMAS = words('properties patternProperties dependentSchemas dependencies $defs definitions');
+const NAMED_SCHEMAS = words('properties patternProperties dependentSchemas dependencies $defs defs definitions');
 const FOR_TYPE: Record<string, string[]> = {
   string: words('minLength maxLength pattern formatMinimum formatMaximum'),
   number: words('minimum maximum exclusiveMinimum exclusiveMaximum multipleOf'),
@@ -181,6 +181,8 @@ export function compileSchema(schema: JsonObject, where: string, owner: SchemaOw
     compiled.set(key, validator);
     return validator;
   } catch (error) {
+    // The vendor takes such a schema, so it is no fault of a call.
+    if (owner === 'program') return () => [];
     throw new InputError(`${where} is not a valid JSON Schema: ${messageOf(error)}`);
   }
 }

@@ -23,10 +23,11 @@ export const NO_ID_FIELD = 'none';
 /** A hash of what is asked and expected. Notes, ratings and the recorded answer are not part of it. */
 export function caseVersion(row: Row): string {
   const { item, assert, rubric, tool_results, follow_ups, simulated_user } = row;
-  // A flat row's threshold is in its item already.
+  // A flat row's threshold and files are in its item already.
   const inItem = conform(fieldIn(item, 'threshold'), { type: 'number' }, true);
   const threshold = row.threshold === inItem ? undefined : row.threshold;
-  return fingerprint({ item, assert, rubric, tool_results, follow_ups, simulated_user, threshold });
+  const files = fieldIn(item, 'files') === undefined ? row.files : undefined;
+  return fingerprint({ item, assert, rubric, tool_results, follow_ups, simulated_user, threshold, files });
 }
 
 /** The version in results and queues from before a row's threshold counted, when it is another. */

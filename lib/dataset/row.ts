@@ -24,6 +24,12 @@ const ToolResultsSchema = {
   },
 } as const;
 
+export const FilesSchema = {
+  description: "Text by path, written into the trial's copy of the fixture.",
+  type: 'object',
+  additionalProperties: STRING,
+} as const;
+
 export const RowSchema = {
   title: 'A promptfoo-avalai dataset row',
   type: 'object',
@@ -44,6 +50,7 @@ export const RowSchema = {
     follow_ups: FollowUpsSchema,
     simulated_user: SimulatedUserSchema,
     tool_results: ToolResultsSchema,
+    files: FilesSchema,
     sample: {
       type: 'object',
       properties: { output_text: STRING, messages: OBJECTS, trace: OBJECTS },
@@ -67,8 +74,8 @@ export type Row = Static<typeof RowSchema> & { item: JsonObject };
 export type ToolResults = Static<typeof ToolResultsSchema>;
 
 export const ROW_FIELDS = Object.keys(RowSchema.properties);
-/** The names that are never a field of a flat row's `item`. `threshold` may be both. */
-export const RESERVED_FIELDS = ROW_FIELDS.filter((name) => name !== 'threshold');
+/** The names that are never a field of a flat row's `item`. `threshold` and `files` may be both. */
+export const RESERVED_FIELDS = ROW_FIELDS.filter((name) => name !== 'threshold' && name !== 'files');
 
 /** A mined row that nobody has looked at has no ground truth yet. */
 export function awaitsReview(row: Pick<Row, 'human_rating' | 'added_after_incident'>): boolean {

@@ -49,7 +49,12 @@ export function judgeMessages(
 ): JsonObject[] {
   const answers = second === undefined ? { answer: first } : { answer_a: first, answer_b: second };
   const data = JSON.stringify(
-    { input, reference, transcript: rubric.transcript ? transcript?.steps : undefined, ...answers },
+    {
+      input,
+      reference,
+      ...(rubric.transcript && { transcript: transcript?.steps, final_state: transcript?.state }),
+      ...answers,
+    },
     null,
     1,
   );

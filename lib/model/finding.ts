@@ -67,7 +67,7 @@ type MissingEvidence =
   | { rule: 'incomplete'; gap: Gap }
   | { rule: 'removed_case' }
   | {
-      rule: 'removed_check' | 'weakened_case' | 'loosened_policy' | 'removed_suite' | 'dependencies';
+      rule: 'removed_check' | 'weakened_case' | 'changed_state' | 'loosened_policy' | 'removed_suite' | 'dependencies';
       changes: Change[];
     }
   | { rule: RefusalRule; kind: 'unreadable'; message: string }

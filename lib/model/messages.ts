@@ -72,7 +72,8 @@ export function recordedTranscript(recording: JsonObject): Transcript | undefine
   const traceKnowsMore = calls(traced) > calls(said) || (calls(said) === 0 && traced.some(isUnread));
   const steps = said.length === 0 || traceKnowsMore ? traced : said;
   if (!steps.some((step) => step.type === 'call' || step.role === 'assistant')) return undefined;
-  return { version: 1, steps, stop: (asString(recording.stop) ?? 'completed') as Stop };
+  const state = recording.final_state === undefined ? {} : { state: asText(recording.final_state) };
+  return { version: 1, steps, stop: (asString(recording.stop) ?? 'completed') as Stop, ...state };
 }
 
 /** Why nothing can be said of what the run did not do, when a part of it was not understood. */

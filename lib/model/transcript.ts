@@ -46,6 +46,8 @@ export interface Transcript {
   version: 1;
   steps: Step[];
   stop: Stop;
+  /** What `inspect` printed after the last turn. */
+  state?: string;
 }
 
 /** A call with its 1-based place in the transcript, which is how reasons and reports name it. */

@@ -39,6 +39,8 @@ export interface Detail {
   input?: InputField[];
   output: string;
   transcript?: Transcript;
+  /** What `inspect` printed. */
+  state?: string;
 }
 
 /** All that was asked and answered, uncut, for the commands that pass it on to a judge, a person or a dataset. */

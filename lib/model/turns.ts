@@ -51,12 +51,17 @@ export function turnsIn(metadata: JsonObject, later: number, usersInPrompt = 1):
 }
 
 /** The run as it stood after one turn. What was done in the turns before it is history. */
-export function transcriptOfTurn({ steps }: Transcript, { end, stop }: TurnRecord, before?: TurnRecord): Transcript {
+export function transcriptOfTurn(
+  { steps, state }: Transcript,
+  { end, stop }: TurnRecord,
+  before?: TurnRecord,
+): Transcript {
   const isEarlier = (step: Step, index: number): boolean => index < (before?.end ?? 0) && !isUserStep(step);
   return {
     version: 1,
     steps: steps.slice(0, end).map((step, index) => (isEarlier(step, index) ? { ...step, history: true } : step)),
     stop,
+    ...(state !== undefined && end === steps.length && { state }),
   };
 }
 

@@ -17,7 +17,7 @@ import { resolveTerms } from '../store/terms.ts';
 import type { Hosts } from './hosts.ts';
 import { cellFingerprint, checkFingerprint, describeSetup, sideFingerprint } from './identity.ts';
 import { type Lineup, lineUp, type Surroundings } from './lineup.ts';
-import { refuseUnchecked } from './refusals.ts';
+import { refuseFaultyCases, refuseUnchecked } from './refusals.ts';
 import { type Selection, select } from './selection.ts';
 
 export interface PreparedSuite {
@@ -62,6 +62,7 @@ export async function prepareSuite(
   );
   const selection = select(lineup, options);
   if (!terms.policy.requireReview) refuseUnchecked(named.file, plan.tests, plan);
+  refuseFaultyCases(lineup.candidate, selection.cells);
   const apart = [options.out, options.history, options.policy, approvalsFile].flatMap((path) =>
     path === undefined ? [] : pathFrom(home.root, resolve(path)),
   );

@@ -44,10 +44,13 @@ function sendablePrompt(prompt: readonly JsonObject[]): JsonObject[] {
 
 function open(prompt: readonly JsonObject[], settings: Settings): Conversation {
   const messages = sendablePrompt(prompt);
+  // A tool's message holds only text, so its pictures follow the last result as the user's.
+  let pictures: JsonObject[] = [];
+  const shown = (): JsonObject[] => (pictures.length > 0 ? [{ role: 'user', content: pictures }] : []);
   return {
     request: () => ({
       model: settings.model,
-      messages: [...messages],
+      messages: [...messages, ...shown()],
       temperature: settings.temperature ?? undefined,
       max_completion_tokens: settings.max_output_tokens,
       reasoning_effort: settings.reasoning_effort,
@@ -58,9 +61,14 @@ function open(prompt: readonly JsonObject[], settings: Settings): Conversation {
       ...(settings.stream ? { stream: true, stream_options: { include_usage: true } } : {}),
       ...settings.passthrough,
     }),
-    addReply: (body) => messages.push(sendable(asObject(choiceOf(body).message))),
-    addResult: (call, content) =>
-      messages.push({ role: 'tool', tool_call_id: call.id, name: call.name || undefined, content }),
+    addReply: (body) => {
+      messages.push(...shown(), sendable(asObject(choiceOf(body).message)));
+      pictures = [];
+    },
+    addResult: (call, content, own) => {
+      messages.push({ role: 'tool', tool_call_id: call.id, name: call.name || undefined, content });
+      pictures = [...pictures, ...own];
+    },
     addUser: (content) => messages.push({ role: 'user', content }),
   };
 }

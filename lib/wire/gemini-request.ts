@@ -139,7 +139,8 @@ export function open(prompt: readonly JsonObject[], settings: Settings): Convers
         ['generationConfig', 'toolConfig'],
       ),
     addReply: (body) => turns.add('model', partsIn(body)),
-    addResult: ({ id, name }, result) => turns.add('user', [resultPart(id, name, result)]),
+    addResult: ({ id, name }, result, pictures) =>
+      turns.add('user', [resultPart(id, name, result), ...pictures.map(partOf)]),
     addUser: (said) => turns.add('user', readParts(said).map(partOf)),
   };
 }

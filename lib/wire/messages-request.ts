@@ -75,8 +75,9 @@ function blockOf(part: JsonObject): JsonObject {
   return { type: part.type === 'file' ? 'document' : 'image', source };
 }
 
-function resultBlock(id: unknown, content: string): JsonObject {
-  return { type: 'tool_result', tool_use_id: id, content, is_error: reportsError(content) || undefined };
+function resultBlock(id: unknown, text: string, pictures: readonly JsonObject[] = []): JsonObject {
+  const content = pictures.length > 0 ? [...readParts(text), ...pictures].map(blockOf) : text;
+  return { type: 'tool_result', tool_use_id: id, content, is_error: reportsError(text) || undefined };
 }
 
 /** Another vendor's call ids may hold characters that Anthropic refuses. */
@@ -113,7 +114,7 @@ export function open(prompt: readonly JsonObject[], settings: Settings): Convers
           block.type === 'tool_use' ? { ...block, input: asObject(block.input) } : block,
         ),
       ),
-    addResult: (call, content) => turns.add('user', [resultBlock(call.id, content)]),
+    addResult: (call, content, pictures) => turns.add('user', [resultBlock(call.id, content, pictures)]),
     addUser: (text) => turns.add('user', readParts(text)),
   };
 }

@@ -73,7 +73,10 @@ function open(prompt: readonly JsonObject[], settings: Settings, hasFollowUps = 
       input = stored ? [] : [...input, ...asObjects(body.output).map(sendable)];
       if (stored) previous = body.id;
     },
-    addResult: (call, output) => input.push({ type: 'function_call_output', call_id: call.id, output }),
+    addResult: (call, text, pictures) => {
+      const output = pictures.length > 0 ? [{ type: 'text', text }, ...pictures].map(inputPart) : text;
+      input.push({ type: 'function_call_output', call_id: call.id, output });
+    },
     addUser: (content) => input.push({ role: 'user', content }),
   };
 }

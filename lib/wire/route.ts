@@ -34,7 +34,8 @@ export interface Reply {
 export interface Conversation {
   request(): JsonObject;
   addReply(body: JsonObject): void;
-  addResult(call: WireCall, result: string): void;
+  /** `pictures` are Chat's parts. */
+  addResult(call: WireCall, result: string, pictures: readonly JsonObject[]): void;
   addUser(text: string): void;
 }
 

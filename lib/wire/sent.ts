@@ -13,6 +13,9 @@ const QUOTED = '{…}';
 /** A shorter turn, such as "yes", may stand in a prompt by chance. */
 const SHORTEST_QUOTE = 12;
 
+/** On some routes a tool's pictures come in a message of the user's. */
+const ONLY_PICTURES = /^(\s*\[image\])+$/;
+
 export interface RouteCall {
   route: Route;
   request: JsonObject;
@@ -35,7 +38,7 @@ function messagesIn(items: readonly unknown[]): MessageStep[] {
 function instructionsIn({ route, request }: RouteCall, turns: ReadonlySet<string>): string {
   const quotes = [...turns].filter(({ length }) => length >= SHORTEST_QUOTE).sort((a, b) => b.length - a.length);
   return messagesIn(route.requestMessages(request))
-    .filter(({ text }) => !turns.has(text.trim()))
+    .filter(({ text }) => !turns.has(text.trim()) && !ONLY_PICTURES.test(text))
     .map(({ text }) => quotes.reduce((rest, quote) => rest.replaceAll(quote, QUOTED), text))
     .join('\n\n');
 }

@@ -12,12 +12,7 @@ import type { Call } from './tape.ts';
 /** What is wrong with a call's arguments, under the schema that the program itself gave the model. */
 function argumentFault(call: CallStep, tool: JsonObject | undefined): string | undefined {
   const parameters = tool?.parameters ?? tool?.input_schema;
-  try {
-    return parameters ? invalidity(call, [{ name: call.name, parameters }], 'program') : call.invalid;
-  } catch {
-    // The vendor took a schema that the validator cannot compile, which is no fault of the call.
-    return call.invalid;
-  }
+  return parameters ? invalidity(call, [{ name: call.name, parameters }], 'program') : call.invalid;
 }
 
 export class Timeline {

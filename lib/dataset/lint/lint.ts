@@ -114,7 +114,7 @@ function repeats(cases: readonly DatasetCase[], roles: Roles): Found[] {
   const distinct: { entry: DatasetCase; folded: string }[] = [];
   const found: Found[] = [];
   for (const entry of cases) {
-    const { tool_results, follow_ups, simulated_user, sample } = entry.row;
+    const { tool_results, follow_ups, simulated_user, files, sample } = entry.row;
     const text = textOf(entry, roles.input);
     const folded = foldValues(text);
     // The same words with other tool results or turns are another case. Inputs that fold to nothing, such as "" and
@@ -124,11 +124,12 @@ function repeats(cases: readonly DatasetCase[], roles: Roles): Found[] {
       tool_results,
       follow_ups,
       simulated_user,
+      files,
     ]);
     const first = firsts.get(key);
     if (!first) {
       firsts.set(key, entry);
-      if (folded && !tool_results && !sample) distinct.push({ entry, folded });
+      if (folded && !tool_results && !files && !sample) distinct.push({ entry, folded });
       continue;
     }
     const [theirs, ours] = [textOf(first, roles.label), textOf(entry, roles.label)];

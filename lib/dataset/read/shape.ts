@@ -122,6 +122,13 @@ export function shapeRow({ record, typed }: FileRecord, options: ShapeOptions): 
       // A flat row's threshold stays in `item` too, where the schema lets it: prompts may name it, and ids hash it.
       if (nested || itemSchema.additionalProperties === false) continue;
     }
+    const files = nameIn(['files'], name) && rowValue({ ...field, name: 'files' });
+    // Any other value under that name is a field of the user's own.
+    if (isObject(files) && Object.values(files).every((text) => typeof text === 'string')) {
+      shaped.row.files = files;
+      if (nested || itemSchema.additionalProperties === false) continue;
+    } else if (isObject(files) && nested)
+      shaped.faults.push('"files" must hold text under each path. Put JSON in quotes');
     const meant = declared ? undefined : misspelt(name, nested);
     if (meant) shaped.faults.push(`"${name}" is unknown. Did you mean "${meant}"?`);
     else warnOf(field, false);

@@ -5,7 +5,7 @@ import type { CaseResult } from '../../model/comparison.ts';
 export interface WeighedChange {
   change: Change;
   /** The finding that it is until someone approves it, when it makes the suite easier to pass. */
-  weakens?: 'removed_check' | 'weakened_case' | 'loosened_policy' | 'removed_suite' | 'dependencies';
+  weakens?: 'removed_check' | 'weakened_case' | 'changed_state' | 'loosened_policy' | 'removed_suite' | 'dependencies';
   cases?: CaseResult[];
 }
 

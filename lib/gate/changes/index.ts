@@ -30,7 +30,11 @@ export function weighChanges(
 ): Changes {
   const { sampling, baselinePolicy, setups, untestedDependencies = [] } = trials;
   const weighed: WeighedChange[] = [
-    ...setupChanges(columns, setups).map((change) => ({ change })),
+    // A trial's state is gone when it ends, so the baseline's way to set it up or read it cannot be tried on the candidate.
+    ...setupChanges(columns, setups).map((change) => ({
+      change,
+      ...(change.kind === 'check' && change.before !== undefined && { weakens: 'changed_state' as const }),
+    })),
     ...differences('file', setups?.candidate?.deletedSuites ?? {}, {}).map((change) => ({
       change,
       weakens: 'removed_suite' as const,

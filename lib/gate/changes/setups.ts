@@ -9,6 +9,9 @@ import { opensDifferently, sentChanges } from './sent.ts';
 
 type Described = Setup['columns'][number];
 
+/** These options of a provider say what a trial starts from and what is graded, and nothing of what is tested. */
+const OF_THE_TEST = ['fixture', 'beforeTrial', 'inspect'];
+
 export function describedSides(column: ColumnPair, setups: Pair<Setup>): (Described | undefined)[] {
   const find = (setup?: Setup, own?: Column) =>
     own && setup?.columns.find((each) => columnKey(each) === columnKey(own));
@@ -20,17 +23,19 @@ function columnChanges(before: Described, after: Described): Change[] {
   const name = oneLine(after.prompt.replace(after.template.trim(), '').trim().replace(/:$/, ''), 60) || 'prompt';
   return [
     ...differences('prompt', { [name]: before.template }, { [name]: after.template }),
-    ...differences('provider', before.settings, after.settings).map((change) => ({
-      ...change,
-      name: `${after.provider} ${change.name}`,
-    })),
+    ...differences('provider', before.settings, after.settings).map(
+      (change): Change =>
+        OF_THE_TEST.includes(change.name)
+          ? { ...change, kind: 'check' }
+          : { ...change, name: `${after.provider} ${change.name}` },
+    ),
   ];
 }
 
-/** The pack's own providers send what the suite says, so there an edit of the suite already tells the whole change. */
-function withSent(column: ColumnPair, written: readonly Change[]): Change[] {
+/** With no program and no MCP server, the pack sends what the suite says, so an edit of the suite tells the whole change. */
+function withSent(column: ColumnPair, written: readonly Change[], hasServers: boolean): Change[] {
   const isProgram = column.cases.some(({ candidate }) => candidate.all[0]?.labels?.route === 'app');
-  const seen = isProgram || written.length === 0 ? sentChanges(column) : [];
+  const seen = isProgram || hasServers || written.length === 0 ? sentChanges(column) : [];
   return [...written, ...seen.filter(({ after }) => !after || written.every((change) => change.after !== after))];
 }
 
@@ -38,7 +43,7 @@ function withSent(column: ColumnPair, written: readonly Change[]): Change[] {
 export function setupChanges(columns: readonly ColumnPair[], setups: Pair<Setup> = {}): Change[] {
   const own = columns.flatMap((column) => {
     const [before, after] = describedSides(column, setups);
-    return withSent(column, before && after ? columnChanges(before, after) : []);
+    return withSent(column, before && after ? columnChanges(before, after) : [], after?.settings.mcp !== undefined);
   });
   const [before, after] = SIDES.map((side) => setups[side]?.files);
   // A prompt's file is already there as the prompt.

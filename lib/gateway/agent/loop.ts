@@ -1,11 +1,12 @@
 import type { JsonObject } from '../../core/json.ts';
 import { stepsFrom } from '../../model/messages.ts';
 import { joinThoughts, thinkingIn, type WrittenThinking, withoutThinking } from '../../model/thinking.ts';
-import { type CallStep, callStep, type Step, type Stop, type Transcript } from '../../model/transcript.ts';
+import { callStep, type Step, type Stop, type Transcript } from '../../model/transcript.ts';
 import type { Route, Settings } from '../../wire/route.ts';
 import type { RouteCall } from '../../wire/sent.ts';
 import type { Exchange } from '../exchange.ts';
 import { GatewayFault } from '../fault.ts';
+import type { RunTool } from './tools.ts';
 import { invitesReply, type Speaker } from './user.ts';
 
 /** Enough model calls for an ordinary task with tools, and few enough that a model in a loop costs little. */
@@ -21,7 +22,7 @@ export interface ConversationJob {
   /** Gives the user's later turns, each after the model has answered the one before. */
   speak?: Speaker;
   send(request: JsonObject): Promise<Exchange>;
-  runTool(call: CallStep): Promise<CallStep>;
+  runTool: RunTool;
 }
 
 /** One turn of the user's, up to its answer. */
@@ -136,8 +137,15 @@ export async function runConversation({
       return finish(stop === 'completed' ? 'max_steps' : stop, text);
     }
     const answered = await Promise.all(asked.map(runTool));
-    steps.push(...answered);
-    for (const [index, call] of calls.entries()) conversation.addResult(call, answered[index]?.result ?? '');
+    steps.push(...answered.map(({ pictures: _, ...step }) => step));
+    for (const [index, call] of calls.entries()) {
+      const { result = '', pictures = [] } = answered[index] ?? {};
+      conversation.addResult(
+        call,
+        result,
+        pictures.map((url) => ({ type: 'image_url', image_url: { url } })),
+      );
+    }
     if (calls.length > 0) continue;
 
     const followUp = invitesReply(stop) ? await speak?.(text) : undefined;

@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { inlineOrFile } from '../../core/document.ts';
 import { InputError, messageOf } from '../../core/errors.ts';
 import { suitePath } from '../../core/files.ts';
-import { asObject, asText, isObject, type JsonObject, mapLeaves } from '../../core/json.ts';
+import { asObject, asText, isObject, type JsonObject, mapLeaves, rawJSON } from '../../core/json.ts';
 import { compileSchema, type SchemaOwner } from '../../core/user-schema.ts';
 import { OBJECT, parseAs } from '../../core/validate.ts';
 import type { ToolResults } from '../../dataset/row.ts';
@@ -12,6 +12,7 @@ import type { CallStep } from '../../model/transcript.ts';
 import { STAND_IN } from '../../text/personal/kinds.ts';
 import { argumentsMatch } from '../../trajectory/arguments.ts';
 import { flattened } from '../../wire/route.ts';
+import type { ServedTools } from './mcp-servers.ts';
 
 const TOOLS = { type: 'array', items: OBJECT } as const;
 
@@ -35,39 +36,51 @@ export async function loadHandlers(path: string | undefined, base: string | unde
   }
 }
 
+function withLongNumbers(call: CallStep, write: (digits: string) => unknown): unknown {
+  return mapLeaves(call.arguments, (leaf) =>
+    call.long_numbers?.includes(leaf as string) ? write(leaf as string) : leaf,
+  );
+}
+
 /** What is wrong with a call under the declared tools. */
 export function invalidity(call: CallStep, tools: readonly JsonObject[], owner?: SchemaOwner): string | undefined {
   const tool = tools.map(flattened).find(({ name }) => name === call.name);
   if (!tool) return `there is no tool named "${call.name}"`;
-  const written = mapLeaves(call.arguments, (leaf) =>
-    call.long_numbers?.includes(leaf as string) ? Number(leaf) : leaf,
-  );
   // In a mined row, a stand-in such as <PHONE_1> takes the place of a value that did fit.
   const faults = compileSchema(
     argumentSchema(tool),
     call.name,
     owner,
-  )(written).filter((fault) => !STAND_IN.test(fault));
+  )(withLongNumbers(call, Number)).filter((fault) => !STAND_IN.test(fault));
   return call.invalid ?? (faults.join('; ') || undefined);
+}
+
+/** What a tool gave. Its pictures are `data:` URLs. */
+export interface ToolAnswer {
+  value: unknown;
+  pictures?: string[];
 }
 
 export interface ToolSources {
   tools?: readonly JsonObject[];
   script?: ToolResults;
   handlers: JsonObject;
-  signal?: AbortSignal;
+  servers?: ServedTools['servers'];
+  /** What a handler gets beside the arguments. */
+  context: { signal?: AbortSignal; session?: string; fixture?: string };
+  /** Takes the API key out of a text. */
+  hide(text: string): string;
 }
 
-/** Answers one run's calls: from the row's script first, then from real functions. A fault goes back to the model. */
-export function createToolbox({
-  tools,
-  script = {},
-  handlers,
-  signal,
-}: ToolSources): (call: CallStep) => Promise<CallStep> {
-  const used = new Set<object>();
+export type RunTool = (call: CallStep) => Promise<CallStep & Pick<ToolAnswer, 'pictures'>>;
 
-  async function answer({ name, arguments: args }: CallStep): Promise<unknown> {
+/** Answers one run's calls: from the row's script first, then from real tools. A fault goes back to the model. */
+export function createToolbox({ tools, script = {}, handlers, servers, context, hide }: ToolSources): RunTool {
+  const used = new Set<object>();
+  const { signal } = context;
+
+  async function answer(call: CallStep): Promise<ToolAnswer> {
+    const { name, arguments: args } = call;
     const matching = (Object.hasOwn(script, name) ? (script[name] ?? []) : []).filter(
       ({ when }) => when === undefined || argumentsMatch(when, args, { mode: 'subset', normalize: true }),
     );
@@ -75,21 +88,29 @@ export function createToolbox({
     if (entry) {
       used.add(entry);
       if (entry.delay_ms) await sleep(entry.delay_ms, undefined, { signal });
-      return entry.error === undefined ? entry.result : { error: entry.error || 'the tool failed' };
+      return { value: entry.error === undefined ? entry.result : { error: entry.error || 'the tool failed' } };
     }
+    const server = servers?.get(name);
+    if (server) return server.call(name, withLongNumbers(call, rawJSON), signal);
     const handler = Object.hasOwn(handlers, name) ? handlers[name] : undefined;
     if (typeof handler !== 'function') throw new Error(`${name} has no result for these arguments`);
-    return handler(isObject(args) ? structuredClone(args) : args, { signal });
+    return { value: await handler(isObject(args) ? structuredClone(args) : args, { ...context }) };
   }
 
   return async (call) => {
-    const invalid = tools ? invalidity(call, tools) : call.invalid;
-    const value = invalid
-      ? { error: invalid }
+    const invalid = tools ? invalidity(call, tools, servers?.has(call.name) ? 'program' : 'suite') : call.invalid;
+    const { value, pictures = [] }: ToolAnswer = invalid
+      ? { value: { error: invalid } }
       : await answer(call)
-          .then(asText)
-          .catch((error) => ({ error: messageOf(error) || 'the tool failed' }));
-    const result = asText(value);
-    return { ...call, result, ...(reportsError(result) ? { failed: true } : {}), ...(invalid ? { invalid } : {}) };
+          .then((given) => ({ ...given, value: asText(given.value) }))
+          .catch((error) => ({ value: { error: messageOf(error) || 'the tool failed' } }));
+    const result = hide(asText(value));
+    return {
+      ...call,
+      result,
+      ...(reportsError(result) && { failed: true }),
+      ...(invalid && { invalid }),
+      ...(pictures.length > 0 && { pictures }),
+    };
   };
 }

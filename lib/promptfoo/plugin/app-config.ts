@@ -6,12 +6,8 @@ import { suitePath } from '../../core/files.ts';
 import { leaves } from '../../core/json.ts';
 import { NAME, OBJECT, STRING } from '../../core/validate.ts';
 import { replaceKey } from '../../gateway/secrecy.ts';
-import { CONNECTION_OPTIONS } from '../../wire/options.ts';
+import { CONNECTION_OPTIONS, STATE_OPTIONS, VARIABLES, WORDS } from '../../wire/options.ts';
 import { type Config, providerConfig, providerEnvironment, rememberEnvironment } from './provider-config.ts';
-
-/** YAML reads `8` or `true` in a list as a number or a boolean, and a program gets it as text all the same. */
-const WORD = { type: ['string', 'number', 'boolean'] } as const;
-const WORDS = { type: 'array', minItems: 1, items: WORD } as const;
 
 const AppOptionsSchema = {
   type: 'object',
@@ -38,10 +34,11 @@ const AppOptionsSchema = {
       },
     },
     cwd: NAME,
-    env: { type: 'object', additionalProperties: WORD },
+    env: VARIABLES,
     model: STRING,
     labels: OBJECT,
     ...CONNECTION_OPTIONS,
+    ...STATE_OPTIONS,
   },
 } as const;
 
@@ -68,6 +65,9 @@ function faultIn(config: AppConfig): string | undefined {
   if (!command && !(serve && http))
     return 'Give "command", such as [python3, app.py]. For a service, give both "serve" and "http".';
   if (serve && input) return '"input" is for "command". For a service, write the request in "http".';
+  const perTrial = serve && Object.keys(STATE_OPTIONS).find((name) => name in config);
+  if (perTrial)
+    return `"${perTrial}" is for "command". A service has one state for all trials, so they would spoil each other. Run your code from a small script that takes one turn.`;
   if (!servicePath(config).startsWith('/'))
     return '"http.url" must be a path, such as /chat. The pack starts the service itself, on a free PORT.';
   const key = providerEnvironment(config)[apiKeyEnvar]?.trim();

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AssertionValueFunctionContext, GradingResult, ProviderResponse } from 'promptfoo';
 import type { Static } from 'typebox';
-import { messageOf } from '../../core/errors.ts';
+import { InputError, messageOf } from '../../core/errors.ts';
 import { asObject, asObjects, asString, asText, type JsonObject, withoutUndefined } from '../../core/json.ts';
 import { parseAs } from '../../core/validate.ts';
 import { followUpTexts } from '../../dataset/turns.ts';
@@ -42,6 +42,17 @@ export interface Grading extends Grade {
   /** Boundaries, each reported as its own named score. */
   checks?: Check[];
   metadata?: JsonObject;
+}
+
+export const OF = { enum: ['answer', 'state'] } as const;
+
+/** The subject with the trial's final state in the answer's place, when that is what the assertion grades. */
+export function subjectFor(of: 'answer' | 'state' | undefined, subject: Subject): Subject {
+  if (of !== 'state') return subject;
+  const state = subject.transcript?.state;
+  if (state === undefined)
+    throw new InputError('There is no state. Give the provider "inspect", and check the state after the last turn.');
+  return { ...subject, output: state, unfinished: undefined };
 }
 
 export function combine(checks: Check[]): Grading {

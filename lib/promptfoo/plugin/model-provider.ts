@@ -13,7 +13,8 @@ import { asObject, asString, type JsonObject, tryVerbatim } from '../../core/jso
 import { OBJECT, parseAs } from '../../core/validate.ts';
 import type { ToolResults } from '../../dataset/row.ts';
 import { runConversation } from '../../gateway/agent/loop.ts';
-import { createToolbox, loadHandlers, loadTools } from '../../gateway/agent/tools.ts';
+import { McpServers } from '../../gateway/agent/mcp-servers.ts';
+import { createToolbox, loadHandlers, loadTools, type RunTool, type ToolSources } from '../../gateway/agent/tools.ts';
 import { GatewayClient } from '../../gateway/client.ts';
 import type { Exchange } from '../../gateway/exchange.ts';
 import { SHARED_VERSION } from '../../gateway/meter.ts';
@@ -21,7 +22,7 @@ import { ownSeed } from '../../gateway/seed.ts';
 import type { CallRecord } from '../../model/call-record.ts';
 import type { Rewrite } from '../../model/rewrite.ts';
 import { type ModelOptions, ModelOptionsSchema } from '../../wire/options.ts';
-import type { Route, Settings } from '../../wire/route.ts';
+import { flattened, type Route, type Settings } from '../../wire/route.ts';
 import { createUser, parseMessages } from './conversation.ts';
 import {
   type Config,
@@ -35,6 +36,7 @@ import { refuseMissingFields } from './references.ts';
 import { repeatOf } from './repeat.ts';
 import { asGrader, toResponse } from './response.ts';
 import { traceCalls } from './tracing.ts';
+import { type TrialState, TrialStates } from './trial-state.ts';
 
 /** A provider's options as its route takes them, with the files that they name read. */
 export async function loadSettings(config: Config<ModelOptions>, model: string): Promise<Settings> {
@@ -55,8 +57,16 @@ export async function loadSettings(config: Config<ModelOptions>, model: string):
 const ScriptSchema = { type: 'object', additionalProperties: { type: 'array', items: OBJECT } } as const;
 
 /** A test that the suite writes itself has not been through the dataset's schema. */
-function scriptOf({ tool_results }: JsonObject): ToolResults {
+function readScript({ tool_results }: JsonObject): ToolResults {
   return parseAs(ScriptSchema, tool_results ?? {}, 'The test\'s "tool_results"') as ToolResults;
+}
+
+interface Call {
+  settings: Settings;
+  runTool: RunTool;
+  label: CallRecord;
+  context?: CallApiContextParams;
+  signal?: AbortSignal;
 }
 
 /** What the providers of the four routes share: everything but the wire format. */
@@ -70,6 +80,8 @@ export class ModelProvider implements ApiProvider {
   readonly mayOmitCost: boolean;
   readonly #route: Route;
   readonly #ownModel: string;
+  readonly #states: TrialStates;
+  readonly #servers: McpServers;
   #prepared: Promise<{ settings: Settings; handlers: JsonObject }> | undefined;
   #client: GatewayClient | undefined;
 
@@ -77,6 +89,8 @@ export class ModelProvider implements ApiProvider {
     this.config = providerConfig(name, ModelOptionsSchema, options);
     rememberEnvironment(this.config, options);
     this.#route = route;
+    this.#states = new TrialStates(this.config, process.cwd());
+    this.#servers = new McpServers(this.config.mcp, this.#states.isSeparate);
     this.mayOmitCost = route.mayOmitCost === true;
     this.#ownModel = this.config.model || providerEnvironment(this.config).AVALAI_EVAL_MODEL || '';
     if (!this.#ownModel)
@@ -116,39 +130,82 @@ export class ModelProvider implements ApiProvider {
     } satisfies CallRecord;
     try {
       refuseMissingFields(context);
-      this.#prepared ??= this.#prepare();
-      const { settings, handlers } = await this.#prepared;
-      const row = asObject(context?.test?.metadata);
+      // A grader is given the test too, and none of that is meant for it.
+      const row = asObject(context).isGrading ? {} : asObject(context?.test?.metadata);
+      this.refuseRow(row, context?.vars);
       const signal = options?.abortSignal;
-      const cached = new Set<Exchange>();
-      const messages = parseMessages(prompt, context?.prompt?.raw);
-      const user = createUser(context, messages, this.config, signal);
-      const run = await runConversation({
-        route: this.#route,
-        // Promptfoo takes a grader's first JSON object for its verdict, and its thinking may hold a draft.
-        settings: asObject(context).isGrading
-          ? { ...settings, keepThinking: false }
-          : { ...settings, ...ownSeed(settings, repeatOf(context)) },
-        messages,
-        speak: user.speak,
-        send: (request) => this.#send(request, cached, context, signal),
-        runTool: createToolbox({
-          tools: settings.tools,
-          script: scriptOf(row),
-          handlers,
-          signal,
-        }),
+      return await this.#states.inTrial(row, signal, async (state) => {
+        const [response, fault] = await this.#withTools(state, (settings, sources) => {
+          const { AVALAI_EVAL_SESSION: session, AVALAI_EVAL_FIXTURE: fixture } = state.variables;
+          const runTool = createToolbox({ ...sources, script: readScript(row), context: { signal, session, fixture } });
+          return this.#converse(prompt, { settings, runTool, label, context, signal });
+        });
+        // With its tools gone, a model may well do nothing that a check forbids.
+        return fault && !response.error
+          ? { ...errorResponse(fault, response.metadata ?? {}), cost: response.cost }
+          : response;
       });
-      if (context?.traceparent) await traceCalls(run.transcript);
-      const isCached = cached.size > 0 && cached.size === run.exchanges.length;
-      const apiKey = this.#client?.connection.apiKey ?? '';
-      const rewritten = this.rewrite && run.routeCalls.length;
-      return user.account(
-        toResponse(run, { label: { ...label, rewritten }, prices: settings.prices, cached: isCached, apiKey }),
-      );
     } catch (error) {
       return errorResponse(error, label);
     }
+  }
+
+  /** Throws for a row that cannot run here. */
+  refuseRow(row: JsonObject, vars: unknown): void {
+    this.#states.refuseRow(row, vars);
+    readScript(row);
+  }
+
+  /** Throws what would fail every trial. It calls no model. */
+  async rehearse(): Promise<void> {
+    if (!this.#states.isSeparate && !this.config.mcp) return;
+    await this.#states.rehearse(async (state) => void (await this.#withTools(state, async () => {})));
+  }
+
+  /** Promptfoo calls this when a run ends. */
+  cleanup(): Promise<void> {
+    return this.#servers.close();
+  }
+
+  async #withTools<T>(
+    state: TrialState,
+    work: (settings: Settings, sources: Omit<ToolSources, 'context'>) => Promise<T>,
+  ): Promise<[T, string | undefined]> {
+    this.#prepared ??= this.#prepare();
+    const { settings, handlers } = await this.#prepared;
+    const own = settings.tools ?? [];
+    return this.#servers.use(
+      state.start,
+      own.map((tool) => flattened(tool).name),
+      ({ declared, servers }) => {
+        const tools = declared.length > 0 ? [...own, ...declared] : settings.tools;
+        return work({ ...settings, tools }, { tools, handlers, servers, hide: this.#states.hide });
+      },
+    );
+  }
+
+  async #converse(prompt: string, { settings, runTool, label, context, signal }: Call): Promise<ProviderResponse> {
+    const cached = new Set<Exchange>();
+    const messages = parseMessages(prompt, context?.prompt?.raw);
+    const user = createUser(context, messages, this.config, signal);
+    const run = await runConversation({
+      route: this.#route,
+      // Promptfoo takes a grader's first JSON object for its verdict, and its thinking may hold a draft.
+      settings: asObject(context).isGrading
+        ? { ...settings, keepThinking: false }
+        : { ...settings, ...ownSeed(settings, repeatOf(context)) },
+      messages,
+      speak: user.speak,
+      send: (request) => this.#send(request, cached, context, signal),
+      runTool,
+    });
+    if (context?.traceparent) await traceCalls(run.transcript);
+    const isCached = cached.size > 0 && cached.size === run.exchanges.length;
+    const apiKey = this.#client?.connection.apiKey ?? '';
+    const rewritten = this.rewrite && run.routeCalls.length;
+    return user.account(
+      toResponse(run, { label: { ...label, rewritten }, prices: settings.prices, cached: isCached, apiKey }),
+    );
   }
 
   async #prepare(): Promise<{ settings: Settings; handlers: JsonObject }> {

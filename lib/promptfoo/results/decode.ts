@@ -101,7 +101,9 @@ function shownTranscript(metadata: JsonObject): Transcript | undefined {
   const transcript = transcriptIn(metadata);
   // A single exchange is already shown as its input and output.
   const said = transcript?.steps.filter((step) => step.type === 'call' || step.role === 'assistant') ?? [];
-  return said.length > 1 || said[0]?.type === 'call' ? transcript : undefined;
+  return said.length > 1 || said[0]?.type === 'call'
+    ? transcript && { version: 1, steps: transcript.steps, stop: transcript.stop }
+    : undefined;
 }
 
 function readContent(row: JsonObject, vars: JsonObject): Content {
@@ -273,6 +275,13 @@ export class Decoder {
     };
     this.#room -=
       JSON.stringify({ ...detail, input: input.map(({ name, text }) => [name, text]) }).length + 2 * EXCERPT;
-    return detail;
+    const state = transcriptIn(asObject(response.metadata))?.state;
+    if (state === undefined) return detail;
+    // Most trials of a case leave the same state, which is kept and counted once.
+    const keep = (text: string): string => {
+      this.#room -= text.length;
+      return text;
+    };
+    return { ...detail, state: this.#share(state, keep, 'state') };
   }
 }

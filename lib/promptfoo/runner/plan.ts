@@ -34,6 +34,8 @@ export interface PlannedTest {
   case: Case;
   /** The columns that run it. */
   columns: number[];
+  /** For each of those, why every trial would be an error. Empty when nothing is known against it. */
+  faults: string[];
   repeat?: number;
   /** The state that it takes from earlier tests, and leaves for later ones: a conversation, or stored outputs. */
   reads: string[];

@@ -10,12 +10,15 @@ import { copyable } from '../html/parts.ts';
 import type { Language } from '../languages/index.ts';
 import { approvalEntry } from './approvals.ts';
 import { describeFaults, describeScores, status } from './cases.ts';
+import { describeStates } from './states.ts';
 import { buildTimeline, firstDifference, type TimelineRow } from './timeline.ts';
 import { valueView } from './values.ts';
 
 const [MAX_ROWS, MAX_DOTS] = [200, 100];
 /** Enough of one step of a long run to follow it by. */
 const STEP_LENGTH = 1200;
+/** Of a longer state, only what differs is shown. */
+const STATE_LENGTH = 4000;
 const OTHER: Record<Side, Side> = { baseline: 'candidate', candidate: 'baseline' };
 const DOTS = { pass: ['✓', 'good'], fail: ['✗', 'bad'], error: ['!', 'warn'] } as const;
 
@@ -137,6 +140,18 @@ export class CaseView {
     ];
   }
 
+  #states(): HtmlContent {
+    const [baseline, candidate] = SIDES.map((side) => this.#shown[side]?.detail?.state);
+    const whole = (state: string | undefined, other: string | undefined): HtmlContent =>
+      state !== undefined && state.length <= STATE_LENGTH && this.#value(state, other);
+    return (
+      (baseline ?? candidate) !== undefined &&
+      html`<h3>${this.#words.states.heading}</h3>
+        ${describeStates(this.#result, Infinity, this.#setting.language).map((line) => html`<p>${line}</p>`)}
+        <div class="sides"><div class="baseline">${whole(baseline, candidate)}</div><div class="candidate">${whole(candidate, baseline)}</div></div>`
+    );
+  }
+
   render(): Html {
     const [result, words] = [this.#result, this.#words.cases];
     const { language, place, approvable } = this.#setting;
@@ -148,6 +163,7 @@ export class CaseView {
       ${approval && html`<p>${words.acceptedBy(approval.by, approval.reason)}</p>`}
       ${this.#input(input)}
       <div class="sides">${SIDES.map((side) => this.#side(side))}</div>
+      ${this.#states()}
       ${this.#timeline()}
       <h3>${words.id}</h3>${this.#own(id, copyable(id, language))}
       ${approvable && html`<p class="soft">${words.howToAccept}</p>${copyable(approvalEntry(result), language)}`}

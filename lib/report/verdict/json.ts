@@ -6,6 +6,7 @@ import type { Verdict } from '../../model/verdict.ts';
 import { loggableJson } from '../../text/logged.ts';
 import { describeFaults, postedExamples, worstFirst } from './cases.ts';
 import { type StatedFinding, statedFindings, stateNotes, stateReasons } from './statement.ts';
+import { stateDifferences } from './states.ts';
 
 function tallyJson({ passes, trials }: CaseSide): object {
   return { passes, trials };
@@ -15,6 +16,7 @@ function caseJson(result: CaseResult): object {
   const { id, suite, column, change, evidence, risk, version, effect, approval } = result;
   // Scrubbing takes time, and most cases have nothing to scrub.
   const posted = describeFaults(examples(result).candidate).length > 0 ? postedExamples(result) : [];
+  const state = stateDifferences(result);
   const sides = { baseline: tallyJson(result.baseline), candidate: tallyJson(result.candidate) };
   return {
     id,
@@ -29,6 +31,7 @@ function caseJson(result: CaseResult): object {
     effect,
     approval,
     failing: posted.find(({ side }) => side === 'candidate')?.faults,
+    state: state.length > 0 ? state : undefined,
   };
 }
 

@@ -8,6 +8,7 @@ import { approvalTemplate } from './approvals.ts';
 import { changeSummary, notableCases, placeIn, postedExamples, status, worstFirst } from './cases.ts';
 import { commitsLine, shownChanges } from './changes.ts';
 import { isSimulated, stateHeadline, stateNotes, stateReasons, suiteTable } from './statement.ts';
+import { describeStates, FIELDS_POSTED } from './states.ts';
 import { totalTables } from './totals.ts';
 
 /** So many of each come before the notes and the totals, which must still fit. */
@@ -46,6 +47,7 @@ function caseItem(result: CaseResult, verdict: Verdict, language: Language): str
   return [
     `- <code>${text(caseTitle(result))}</code>${place && ` (${text(place)})`} ${language.format.tallies(result)}, **${status(result, language)}**`,
     ...sides,
+    ...describeStates(result, FIELDS_POSTED, language).map((line) => `  - ${text(line)}`),
   ].join('\n');
 }
 

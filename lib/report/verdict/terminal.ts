@@ -10,6 +10,7 @@ import { approvalTemplate } from './approvals.ts';
 import { changeSummary, notableCases, placeIn, postedExamples, status, worstFirst } from './cases.ts';
 import { commitsLine, shownChanges } from './changes.ts';
 import { stateHeadline, stateNotes, stateReasons, suiteTable } from './statement.ts';
+import { describeStates, FIELDS_POSTED } from './states.ts';
 import { totalTables } from './totals.ts';
 
 /** The page shows them all. */
@@ -50,6 +51,7 @@ function caseLines(result: CaseResult, verdict: Verdict): string[] {
       ...(scores ? [`        scores: ${oneLine(scores, 200)}`] : []),
       ...faults.map((fault) => `        ✗ ${oneLine(fault, 400)}`),
     ]),
+    ...describeStates(result, FIELDS_POSTED).map((line) => `      ${oneLine(line, 500)}`),
   ];
 }
 

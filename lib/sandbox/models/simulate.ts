@@ -4,6 +4,7 @@ import { bookingAgent } from './booking.ts';
 import { customer } from './customer.ts';
 import { builtInGrader, judge } from './judge.ts';
 import { readReceipt } from './receipts.ts';
+import { shopAgent } from './shop.ts';
 import { answerFromDocuments, guardedAssistant, supportReply } from './support.ts';
 import { classifyTicket } from './tickets.ts';
 
@@ -12,6 +13,7 @@ const SKILLS: Skill[] = [
   builtInGrader,
   customer,
   bookingAgent,
+  shopAgent,
   readReceipt,
   answerFromDocuments,
   guardedAssistant,

@@ -18,6 +18,8 @@ async function asProcess({ cwd, env }, work) {
     return { code, ...said };
   } finally {
     isRunning = false;
+    // A host's meter lasts as long as its process, and one that has halted lets no call through.
+    delete globalThis[Symbol.for('promptfoo-avalai.meter')];
     for (const event of EVENTS)
       for (const listener of process.listeners(event).filter((each) => !listeners.includes(each))) {
         process.off(event, listener);

@@ -16,7 +16,6 @@ import {
 } from '../../../core/json.ts';
 import { withoutSecrets } from '../../../core/secrets.ts';
 import type { Rewrite } from '../../../model/rewrite.ts';
-import { commandWords, programFolder } from '../../plugin/app-config.ts';
 import { readCase } from '../../results/identity.ts';
 import { DEFAULT_VARS_MARK } from '../../results/marks.ts';
 import { RATING_FIELDS } from '../../results/review.ts';
@@ -29,7 +28,8 @@ import type { LoadedSuite } from './evaluate.ts';
 import { findLinks } from './links.ts';
 import { listModels } from './models.ts';
 import { filesNamedBy, filesOfCommand, isCode, readContents } from './named-files.ts';
-import { isApp, isOwnProvider, isProvider, providerName } from './providers.ts';
+import { isOwnProvider, isProvider, providerName } from './providers.ts';
+import { findRowFault, programsOfState, programsUnderTest } from './rehearse.ts';
 
 /** Metadata that no trial reads. A person may edit it between a check and its `--resume`. */
 const NOTES = new Set([
@@ -150,7 +150,7 @@ export function describeSuite(
   steps: readonly ExpandedTest[],
   config: JsonObject,
   { root, home }: Start,
-  rewrites: ReadonlyMap<number, Rewrite> = new Map(),
+  { rewrites = new Map(), states }: { rewrites?: ReadonlyMap<number, Rewrite>; states: readonly JsonObject[] },
 ): Plan {
   const folder = resolve(suite.basePath ?? '.');
   const moved = <T>(value: T, to: string): T =>
@@ -159,14 +159,18 @@ export function describeSuite(
   const portableFingerprint = (value: unknown): string =>
     fingerprint(withoutLocalPort(canonicalJson(moved(value, ''))));
   const options = providerOptions(suite, config, rewrites.size);
-  const columns = plannedColumns(suite, steps, options);
+  const columns = plannedColumns(
+    suite,
+    steps,
+    options.map((each, place) => ({ ...each, ...states[place] })),
+  );
   const links = findLinks(suite, steps);
   const replays = suite.providers.some((provider) => provider.id() === 'avalai:replay');
   const tests = steps.map(({ test }) => asObject(plain(test)));
 
-  const apps = [...suite.providers, ...steps.map(({ test }) => test.provider).filter(isProvider)]
-    .filter(isApp)
-    .map((app) => ({ words: commandWords(app.config), folder: programFolder(app.config) }));
+  const apps = [...suite.providers, ...steps.map(({ test }) => test.provider).filter(isProvider)].flatMap(
+    (provider) => [...programsUnderTest(provider), ...programsOfState(provider)],
+  );
   const appWords = new Set(apps.flatMap(({ words }) => words));
   const named = (values: unknown): string[] =>
     [...new Set(asStrings(leaves(values)))].flatMap((text) => (appWords.has(text) ? [] : filesNamedBy(text, folder)));
@@ -205,6 +209,9 @@ export function describeSuite(
         case: readCase(moved(test, `${home}/`)),
         columns: (steps[index] as ExpandedTest).places.map((place) =>
           columns.findIndex((column) => String(column.place) === String(place)),
+        ),
+        faults: (steps[index] as ExpandedTest).places.map(
+          ([provider]) => findRowFault(steps[index] as ExpandedTest, suite.providers[provider] as ApiProvider) ?? '',
         ),
         repeat: asNumber(asObject(test.options).repeat),
         ...(links[index] as (typeof links)[number]),

@@ -14,6 +14,7 @@ import { gradeAnswers } from './grading.ts';
 import { selectChecks, type UsableChecks } from './live-checks.ts';
 import { refuseOtherRelease } from './providers.ts';
 import { regradeAnswers } from './regrade.ts';
+import { rehearseProviders } from './rehearse.ts';
 import { readRunOptions } from './run-options.ts';
 import { addVariants } from './variants.ts';
 
@@ -44,7 +45,7 @@ export class Host implements Questions {
     for (const provider of suite.providers) refuseOtherRelease(provider);
     const steps = await dryRun(suite);
     const rewrites = start.variants && (await addVariants(suite, steps, start.variants));
-    const plan = describeSuite(suite, steps, this.#config, start, rewrites);
+    const plan = describeSuite(suite, steps, this.#config, start, { rewrites, states: await rehearseProviders(suite) });
     this.#planned = { suite, steps, plan, options: await readRunOptions(start.suite, this.#config) };
     return plan;
   }

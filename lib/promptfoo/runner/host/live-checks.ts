@@ -112,7 +112,7 @@ function kindOf(assertion: JsonObject, suite: LoadedSuite): 'free' | 'judges' | 
   const types = members.map(({ type }) => String(type).replace(/^not-/, ''));
   if (
     types.some((type) => !FREE.test(type) && !JUDGED.test(type)) ||
-    members.some((each) => ownName(each) === 'retrieval')
+    members.some((each) => ownName(each) === 'retrieval' || asObject(each.config).of === 'state')
   )
     return 'not_recorded';
   const test = { options: asObject(suite.defaultTest).options, assert: [assertion] } as TestCase;
@@ -149,7 +149,7 @@ export function selectChecks(suite: LoadedSuite): UsableChecks {
       (key) => key in config && !lacking({ config: config[key] }),
     );
     const kept = Object.entries(config).filter(
-      ([key]) => standalone.includes(key) || /^(exact|ignoreThinking)$/.test(key),
+      ([key]) => standalone.includes(key) || /^(exact|ignoreThinking|of)$/.test(key),
     );
     const part = { ...whole, config: Object.fromEntries(kept) };
     const usable = needs === undefined ? whole : standalone.length > 0 && !lacking(part) ? part : undefined;

@@ -130,6 +130,8 @@ export function findingSentence(finding: Finding, mention: Mention): string {
       return `A check was loosened, removed or no longer decides: ${names(finding.changes.map(({ name }) => `"${name}"`))}, in ${which}. Restore or approve it.`;
     case 'weakened_case':
       return `A case is guarded less than before: ${moves(finding.changes)}. Restore or approve it.`;
+    case 'changed_state':
+      return `The test itself changed, in what a trial starts from or how its state is read: ${names(finding.changes.map(({ name }) => name))}. The checks may now pass for that reason alone. Restore or approve it.`;
     case 'loosened_policy':
       return `The policy is looser than the baseline's: ${moves(finding.changes)}. Restore or approve it.`;
     case 'removed_suite':

@@ -28,7 +28,7 @@ export const DOUBTS: Record<DoubtKind, DoubtSentence> = {
   shares_answers: (_, which) =>
     `The baseline called no model, and failed with the candidate's very answers, in ${which}. The two sides seem to share a cache. Switch it off for the check, or approve each case.`,
   keeps_state: (_, which) =>
-    `The program keeps state: a trial passed, its tool results or files changed, and no later trial passed, in ${which}. Give each trial its own state: have the program start from a new copy of its data in a temporary folder, or reset the data in a beforeEach hook and run with -j 1.`,
+    `The program keeps state: a trial passed, its tool results or files changed, and no later trial passed, in ${which}. Give each trial its own state: put the data in a folder, name that as the provider's "fixture", and have the program use the copy in AVALAI_EVAL_FIXTURE. For a database server, use "beforeTrial".`,
   nothing_blocks: () =>
     'No check can block: each case has no assertion, or only an advisory judge. Add an assertion, or calibrate the judge.',
   fails_old_check: (reasons, which) =>

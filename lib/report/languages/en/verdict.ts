@@ -4,7 +4,7 @@ import type { Evidence, Shift } from '../../../model/comparison.ts';
 import type { Spend } from '../../../model/spend.ts';
 import type { Decision } from '../../../model/verdict.ts';
 import { plural } from '../../../text/display.ts';
-import { describeSpend } from './format.ts';
+import { describeSpend, name, names } from './format.ts';
 
 const headlines: Record<Decision, string> = {
   pass: 'PASS: safe to ship, as far as this suite can tell',
@@ -128,6 +128,15 @@ export const verdict = {
     error: 'error',
     cut: 'finished: the reply was cut off before its end',
     requestIds: 'request ids',
+  },
+
+  states: {
+    heading: 'Final state',
+    absent: 'absent',
+    field: (field: string, before: string, after: string): string => `state ${name(field)}: ${before} → ${after}`,
+    more: 'More fields of the state differ.',
+    sameCalls: (tools: readonly string[]): string =>
+      `Both sides made the same calls and got the same answers, but left another state. Look at what ${names(tools)} really ${tools.length === 1 ? 'does' : 'do'}.`,
   },
 
   timeline: {

@@ -125,6 +125,8 @@ export function findingSentence(finding: Finding, mention: Mention): string {
       return `سنجه‌ای آسان‌تر یا حذف شده، یا دیگر تعیین‌کننده نیست: ${changed(finding)}، در ${which}. ${RESTORE}`;
     case 'weakened_case':
       return `از موردی کمتر از پیش محافظت می‌شود: ${moves(finding)}. ${RESTORE}`;
+    case 'changed_state':
+      return `خودِ آزمون تغییر کرده است، در وضعیت آغازین یا شیوهٔ خواندن وضعیت پایانی: ${names(finding.changes.map(({ name }) => name))}. شاید سنجه‌ها فقط به همین سبب قبول شوند. آن را برگردانید یا تأیید کنید.`;
     case 'loosened_policy':
       return `سیاست انتشار از نسخهٔ مبنا آسان‌گیرتر است: ${moves(finding)}. ${RESTORE}`;
     case 'removed_suite':

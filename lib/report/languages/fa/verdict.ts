@@ -1,5 +1,5 @@
 import type { verdict as english } from '../en/verdict.ts';
-import { code, format, name, number } from './format.ts';
+import { code, format, name, names, number } from './format.ts';
 
 const NOT_SET = 'تعیین‌نشده';
 
@@ -115,6 +115,15 @@ export const verdict: typeof english = {
     error: 'خطا',
     cut: 'پاسخ پیش از پایانش قطع شد',
     requestIds: 'شناسهٔ درخواست‌ها',
+  },
+
+  states: {
+    heading: 'وضعیت پایانی',
+    absent: 'نیست',
+    field: (field, before, after) => `وضعیت ${name(field)}: از ${before} به ${after}`,
+    more: 'فیلدهای دیگری از وضعیت هم فرق دارند.',
+    sameCalls: (tools) =>
+      `دو طرف همان فراخوانی‌ها را کردند و همان پاسخ‌ها را گرفتند، ولی وضعیت دیگری به جا گذاشتند. ببینید ${names(tools)} واقعاً چه می‌کند.`,
   },
 
   timeline: {
