@@ -13,7 +13,7 @@ import { judgeContext, judgeFingerprint, judgeInput, type Material } from '../li
 import type { Rubric } from '../lib/judge/rubric.ts';
 import { scaleScore } from '../lib/model/check.ts';
 import { unreadFault } from '../lib/model/messages.ts';
-import { type Assertion, defineAssertion, type Subject } from '../lib/promptfoo/plugin/assertion.ts';
+import { type Assertion, defineAssertion, isRehearsal, type Subject } from '../lib/promptfoo/plugin/assertion.ts';
 import { judgeAccount, loadJudgeRubric } from '../lib/promptfoo/plugin/judge-config.ts';
 import { isCacheOn } from '../lib/promptfoo/plugin/library.ts';
 import { isolate, oneLine, quote } from '../lib/text/display.ts';
@@ -75,6 +75,7 @@ export const judge: Assertion = defineAssertion(
     const input = judgeInput(item, rubric);
     if (rubric.input && input === undefined)
       throw new InputError(`${files.rubric} shows the judge "${rubric.input}", and this row has no such field.`);
+    if (isRehearsal(subject.context)) return { outcome: 'pass', reason: '' };
     const shown = judgeContext(item, input ?? prompt, subject.laterTurns);
 
     const { score, reason, calls, usd, requestIds, cached, simulated = false } = await askJudge(rubric, subject, shown);

@@ -28,13 +28,14 @@ export const trajectory: Assertion = defineAssertion('trajectory', ExpectationSc
   const sent = asObjects(asObject(subject.metadata.sent).requests).flatMap((request) =>
     Object.keys(asObject(request.tools)),
   );
-  // The provider has checked the calls to its servers' tools already, and has sent the whole list.
-  const hasServers = listServers(subject.context.provider?.config?.mcp).length > 0;
-  const complete = hasServers ? sent.length > 0 : declared.length === tools?.length;
+  // Where servers or a rewrite gave the tools, the provider has checked the calls already, and has sent the whole list.
+  const hasOthers =
+    listServers(subject.context.provider?.config?.mcp).length > 0 || (tools && subject.metadata.unmatched);
+  const complete = hasOthers ? sent.length > 0 : declared.length === tools?.length;
   const offered = { names: [...new Set([...declared, ...sent])], complete };
   refuseMisspeltNames(expectation, toolCalls(transcript), offered);
   const steps = transcript.steps.map((step) =>
-    tools && !hasServers && step.type === 'call' ? { ...step, invalid: invalidity(step, tools) } : step,
+    tools && !hasOthers && step.type === 'call' ? { ...step, invalid: invalidity(step, tools) } : step,
   );
   const grading = combine(gradeTrajectory({ ...transcript, steps }, expectation, subject.output));
   const idle = idleOptions(expectation);

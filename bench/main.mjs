@@ -2,6 +2,7 @@ import { cpus } from 'node:os';
 
 const PARTS = [
   'verdict',
+  'blame',
   'agreement',
   'rounds',
   'rank',

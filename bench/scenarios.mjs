@@ -29,6 +29,8 @@ export const scaled = (factor) => (rates) => rates.map((rate) => rate * factor);
 export const airline = (factor) => (random) => ofRates(random, AIRLINE, scaled(factor)(AIRLINE));
 export const allAt = (rate) => (random) => ofRates(random, Array(50).fill(rate));
 
+export const between = (before, after) => (random) => ofRates(random, before, after);
+
 export const flakyCase = (before, after) => (random) => {
   const rates = referenceRates(random);
   return ofRates(random, rates.with(0, before), rates.with(0, after));

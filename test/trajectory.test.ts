@@ -97,5 +97,9 @@ test.skipIf(!hasData)("the vendors' recorded replies and τ²-bench's runs show 
       assertion('trajectory', { calls: '{{item.calls}}', extraCalls: 'forbid', order: 'contiguous' }),
     ]),
   }).evaluate();
-  expect(rows.map((row) => row.success)).toEqual(Array(43).fill(true));
+  const scores = (name) => rows.map(({ namedScores }) => namedScores[name] ?? 1);
+  expect(scores('tool_selection')).toEqual(Array(43).fill(1));
+  // Calls of one message have no order.
+  const isOneByOne = ([messages]) => messages.every(({ tool_calls }) => (tool_calls ?? []).length <= 1);
+  expect(scores('tool_order')).toEqual([0, 0, ...runs.slice(2).map((run) => Number(isOneByOne(run)))]);
 });

@@ -61,12 +61,20 @@ function keyInSuite(variable: string): Section {
   return { title: 'Suite', findings: [{ name: 'env', ok: false, needed: true, detail }], departures: [] };
 }
 
+/** Enough to see what is wrong. `check --plan` lists more. */
+const FAULTS_SHOWN = 5;
+
+function faultyCases(faults: readonly string[]): Section[] {
+  const findings = faults.slice(0, FAULTS_SHOWN).map((detail) => ({ name: 'case', ok: false, needed: true, detail }));
+  return faults.length > 0 ? [{ title: 'Cases', findings, departures: [] }] : [];
+}
+
 function isForeign({ route, fault }: PlannedModel): boolean {
   return route === 'other' && fault === undefined;
 }
 
 export async function examine(suite: string, examination: Examination): Promise<Checkup> {
-  const plan = await loadPlan(suite);
+  const { plan, faults } = await loadPlan(suite);
   const own = plan.models.filter((use) => !isForeign(use));
   if (own.length === 0)
     throw new InputError(`${suite} has no App, Chat, Responses, Messages or Gemini provider to probe, and no judge.`);
@@ -86,6 +94,7 @@ export async function examine(suite: string, examination: Examination): Promise<
   const sections = [
     ...accounts.flatMap((account) => account.sections),
     ...broken,
+    ...faultyCases(faults),
     ...(plan.keyInEnv ? [keyInSuite(plan.keyInEnv)] : []),
   ];
   return {

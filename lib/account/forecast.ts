@@ -14,11 +14,11 @@ import type { Target } from './targets.ts';
 /** Promptfoo's default number of calls at a time. */
 const CONCURRENCY = 4;
 /** A probe's answer is one word, and a real one is a few sentences. */
-const ANSWER_TOKENS = 100;
+export const ANSWER_TOKENS = 100;
 /** About the length of Promptfoo's own grading prompts, which a probe does not send. */
 const GRADING_PROMPT_TOKENS = 250;
 /** The usual rule of thumb for English, and near enough for two-byte Persian and Arabic letters. */
-const BYTES_PER_TOKEN = 4;
+export const BYTES_PER_TOKEN = 4;
 const MINUTE_MS = 60_000;
 
 /** For each test, the columns that run it and the trials that each of them starts with. */

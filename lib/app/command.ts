@@ -1,7 +1,6 @@
 import { announceOnce } from '../core/announce.ts';
 import type { Child } from '../core/process/child.ts';
 import type { AppConfig } from '../promptfoo/plugin/app-config.ts';
-import { repeatOf } from '../promptfoo/plugin/repeat.ts';
 import { ownVars } from '../promptfoo/vars.ts';
 import {
   type Ask,
@@ -52,7 +51,7 @@ export class Command implements Program {
   }
 
   async #run(input: string, { context, signal, state }: Occasion): Promise<Taken> {
-    const tape = new Tape(repeatOf(context));
+    const tape = new Tape(context);
     const access = await this.#recorder.issue(() => tape);
     try {
       const child = await startProgram(this.#config, this.#recorder, access, state);

@@ -12,15 +12,17 @@ import { GatewayClient } from '../gateway/client.ts';
 import { GatewayFault } from '../gateway/fault.ts';
 import { SHARED_VERSION } from '../gateway/meter.ts';
 import { APP_FAULT, type CallRecord, UNRECORDED, USE_THE_RECORDER } from '../model/call-record.ts';
-import type { Rewrite } from '../model/rewrite.ts';
+import type { ModelRewrite } from '../model/rewrite.ts';
 import { type AppConfig, appConfig, commandWords, programFolder } from '../promptfoo/plugin/app-config.ts';
 import { createUser, parseMessages } from '../promptfoo/plugin/conversation.ts';
 import { errorResponse, providerEnvironment, runLabels } from '../promptfoo/plugin/provider-config.ts';
 import { refuseMissingFields } from '../promptfoo/plugin/references.ts';
+import { readRewrite } from '../promptfoo/plugin/repeat.ts';
 import { toResponse } from '../promptfoo/plugin/response.ts';
 import { traceCalls } from '../promptfoo/plugin/tracing.ts';
 import { TrialStates } from '../promptfoo/plugin/trial-state.ts';
 import { oneLine } from '../text/display.ts';
+import { findUnmatched } from '../wire/rewrite.ts';
 import { Command } from './command.ts';
 import type { Program } from './program.ts';
 import { Recorder } from './recorder/recorder.ts';
@@ -41,7 +43,7 @@ export class AppProvider implements ApiProvider {
   /** Tells a host that every call passes through its meter. */
   readonly metered = SHARED_VERSION;
   /** A host sets this before the first call. */
-  rewrite: Rewrite | undefined;
+  rewrite: ModelRewrite | undefined;
   /** The program may use any route. */
   readonly mayOmitCost = true;
   readonly #states: TrialStates;
@@ -76,7 +78,9 @@ export class AppProvider implements ApiProvider {
           return { user, run: await runApp(ask, { text: prompt, messages }, user.speak, recorder.connection.apiKey) };
         });
         if (context?.traceparent) await traceCalls(run.transcript);
-        return user.account(this.#toResponse(run, label, recorder.connection.apiKey));
+        const rewrite = readRewrite(context);
+        const unmatched = rewrite && findUnmatched(rewrite, run.calls);
+        return user.account(this.#toResponse(run, { ...label, unmatched }, recorder.connection.apiKey));
       });
       if (signal.aborted) throw new GatewayFault('aborted', 'The run was stopped.');
       return response;

@@ -5,7 +5,6 @@ import { announceOnce } from '../core/announce.ts';
 import { messageOf } from '../core/errors.ts';
 import { asObject } from '../core/json.ts';
 import type { AppConfig } from '../promptfoo/plugin/app-config.ts';
-import { repeatOf } from '../promptfoo/plugin/repeat.ts';
 import { oneLine } from '../text/display.ts';
 import { type Listener, startListener } from './listener.ts';
 import {
@@ -148,7 +147,7 @@ export class Service implements Program {
   async #ask(question: ProgramInput, visit: Visit): Promise<Taken> {
     // A run that has ended must not start the service again.
     const listener = visit.signal?.aborted ? 'The run was stopped.' : await this.#ready();
-    const tape = new Tape(repeatOf(visit.context));
+    const tape = new Tape(visit.context);
     if (typeof listener === 'string') return { tape, latencyMs: 0, broke: listener };
     // A service that was started again has forgotten the earlier turns.
     if ((visit.listener ?? listener) !== listener) visit.disturbed = true;

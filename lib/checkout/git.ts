@@ -139,3 +139,27 @@ export async function renamesSince(top: string, commit: string): Promise<Map<str
   const fields = await list(top, ['diff-index', '--find-renames', '--diff-filter=R', '--name-status', commit, '--']);
   return new Map(fields.flatMap((path, index) => (index % 3 === 2 ? [[path, fields[index - 1] ?? '']] : [])));
 }
+
+/** The commits that lead from `base` to HEAD, oldest first. A merge counts as one. */
+export async function commitsSince(top: string, base: string): Promise<{ commit: string; subject: string }[]> {
+  const entries = await list(top, [
+    'log',
+    '--reverse',
+    '--first-parent',
+    '--no-show-signature',
+    '--format=%H %s',
+    `${base}..HEAD`,
+    '--',
+  ]);
+  return entries.map((entry) => ({
+    commit: entry.slice(0, entry.indexOf(' ')),
+    subject: entry.slice(entry.indexOf(' ') + 1),
+  }));
+}
+
+/** The files that differ between two commits, or between one and the working tree. */
+export async function filesChanged(top: string, from: string, to?: string): Promise<string[]> {
+  if (to) return list(top, ['diff-tree', '-r', '--name-only', from, to, '--']);
+  const [before, after] = [await committedFiles(top, from), await trackedFiles(top)];
+  return [...new Set([...before.keys(), ...after.keys()])].filter((path) => before.get(path) !== after.get(path));
+}

@@ -44,7 +44,7 @@ export class MergeBase {
     const ours = await home.files();
     if (!ours) throw await whyNoRepository(home.cwd);
     const commit = await mergeBase(home.root, ref);
-    const root = join(scratch.path, setup ? `baseline-${fingerprint(setup.line, 6)}` : 'baseline', basename(home.root));
+    const root = join(scratch.path, `baseline-${fingerprint([commit, setup?.line], 6)}`, basename(home.root));
     const trees = { home: home.root, root };
     const unfetched = await exportCommit(commit, {
       top: home.root,
@@ -80,6 +80,16 @@ export class MergeBase {
       this.#setUp.set(line, MergeBase.export(this.ref, this.#export.home, this.#export.scratch, { line, signal }));
     }
     return this.#setUp.get(line) as Promise<MergeBase>;
+  }
+
+  /** One of the branch's own commits, in a tree of its own. */
+  at(commit: string, line: string | undefined, signal: AbortSignal): Promise<MergeBase> {
+    return MergeBase.export(
+      commit,
+      this.#export.home,
+      this.#export.scratch,
+      line === undefined ? undefined : { line, signal },
+    );
   }
 
   private constructor(ref: string, checkout: Checkout, exported: Export) {

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Verdict } from '../model/verdict.ts';
 import { jsonReport } from '../report/verdict/json.ts';
 import { terminalReport } from '../report/verdict/terminal.ts';
+import { printable, shellWords } from '../text/display.ts';
 import { printPieces, progress } from './output.ts';
 
 /** A verdict is read for its end, and a diff for its cases. */
@@ -19,4 +20,41 @@ export function printDiff(verdict: Verdict, { json }: { json?: boolean }): Promi
   return printPieces(
     json ? jsonReport(verdict) : [terminalReport(verdict, { decide: false, mostCases: MOST_CASES.diff })],
   );
+}
+
+/** The commands to go on with after a check that was started with `args`. `chosen` are the values of its `--case`. */
+export function nextCommands(
+  { verdict, suites }: Verdict,
+  args: readonly string[],
+  chosen: readonly string[] = [],
+): string[] {
+  const without = (...words: string[]): string[] =>
+    args.filter((word) => !words.includes(word.replace(/^(--case)=.*/, '$1')));
+  const line = (purpose: string, words: readonly string[]): string[] => [
+    `  ${purpose}`,
+    `    ${printable(shellWords(['avalai-eval', 'check', ...words]))}`,
+  ];
+  const whole = without('--resume', '--failed', '--case', '--blame', ...chosen);
+  if (verdict === 'pass')
+    return suites.some(({ part }) => part?.kind === 'chosen')
+      ? line('Before you ship, check the whole suite:', whole)
+      : [];
+  if (verdict !== 'block') return [];
+  const isExplained = suites.some(({ causes }) => causes?.every(({ why }) => why !== 'stopped'));
+  const hasCases = suites.some(({ findings }) =>
+    findings.some(({ rule, cases = [] }) => cases.length > 0 || ['floor', 'suite', 'slice'].includes(rule)),
+  );
+  const again = whole.filter((word) => word !== '--only-changed' && word !== '--expect-better');
+  return [
+    ...(isExplained || !hasCases
+      ? []
+      : line('Before you edit anything, find the edit that caused it:', [
+          ...without('--resume', '--blame'),
+          '--resume',
+          '--blame',
+        ])),
+    ...(hasCases
+      ? line('After a fix, run only the cases that held the release:', [...again, '--failed'])
+      : line('After a fix, check again:', whole)),
+  ];
 }

@@ -67,7 +67,7 @@ export class CheckFolder {
         drawn: true,
       };
     });
-    return decide(suites, [file], {});
+    return decide(suites, [file], { takesPart: true });
   }
 
   /** After a resume that was refused, the earlier check's files stay as they are. */

@@ -1,27 +1,33 @@
 // `check`, from top to bottom: for each suite load both sides, draw until the gate is satisfied, and gather the proof
-// that a pass needs. Then decide.
+// that a pass needs. With --blame, search for the cause of a block. Then decide.
 
-import { MergeBase } from '../checkout/merge-base.ts';
 import { InputError } from '../core/errors.ts';
 import { toList } from '../core/json.ts';
+import type { Case } from '../model/case.ts';
 import { NO_SPEND } from '../model/spend.ts';
 import type { Verdict } from '../model/verdict.ts';
 import type { Watcher } from '../model/watcher.ts';
 import { refuseBaselineInOutput } from '../run/baseline.ts';
+import { findCauses } from '../run/blame.ts';
 import { type CheckedSuite, toCheckedSuite, toFailedSuite } from '../run/checked-suite.ts';
 import { orInvalid } from '../run/decide.ts';
 import { recallBaseline, splitSides, storedRows } from '../run/earlier-trials.ts';
 import type { Hosts } from '../run/hosts.ts';
-import type { Surroundings } from '../run/lineup.ts';
+import { lineUp, type Surroundings } from '../run/lineup.ts';
 import { withOutput } from '../run/lock.ts';
 import { type JournaledSuite, openRun, type Run } from '../run/open.ts';
 import type { CheckOptions } from '../run/options.ts';
 import { prepareSuite } from '../run/prepare.ts';
 import { describeRound } from '../run/progress.ts';
+import { refuseUnknownCases } from '../run/refusals.ts';
 import { regrade } from '../run/regrade.ts';
 import { drawUntil, untilDecided } from '../run/rounds.ts';
+import { listCells } from '../run/selection.ts';
+import { surround } from '../run/surroundings.ts';
 import { gatherEvidence } from '../run/tree-evidence.ts';
+import { readFailedCases } from '../store/failed-cases.ts';
 import { addToHistory } from '../store/history.ts';
+import type { Part } from '../store/record.ts';
 import { CheckFolder } from './check-folder.ts';
 import type { Destination } from './output.ts';
 
@@ -29,11 +35,13 @@ export function runCheck(options: CheckOptions & Destination, watcher: Watcher):
   return orInvalid(() => {
     refuseBaselineInOutput(options);
     return withOutput(options.out, async () => {
+      // The last verdict is about to be cleared. A check that is resumed has its cases in its journal.
+      const failed = options.failed && !options.resume ? await readFailedCases(options.out) : undefined;
       const folder = new CheckFolder(options);
       await folder.claim();
       const verdict = await orInvalid(() =>
         openRun({ options, watcher, clearConclusion: () => folder.clear() }, async (run) => {
-          const decided = await orInvalid(() => checkAndDecide(run, folder, options));
+          const decided = await orInvalid(() => checkAndDecide(run, folder, options, failed));
           return decided.spend === NO_SPEND ? { ...decided, spend: run.spent } : decided;
         }),
       );
@@ -43,11 +51,16 @@ export function runCheck(options: CheckOptions & Destination, watcher: Watcher):
   });
 }
 
-async function checkAndDecide(run: Run, folder: CheckFolder, options: CheckOptions): Promise<Verdict> {
-  const { home, scratch, watcher, suites } = run;
-  const mergeBase = options.against === undefined ? undefined : await MergeBase.export(options.against, home, scratch);
-  const surroundings = { options, home, watcher, mergeBase, suiteCount: suites.length };
+async function checkAndDecide(
+  run: Run,
+  folder: CheckFolder,
+  options: CheckOptions,
+  failed?: ReadonlyMap<string, string[]>,
+): Promise<Verdict> {
+  const { watcher, suites } = run;
+  const surroundings = await surround(run, options, failed);
   if (suites.length > 1) await refuseStaleSuites(run, surroundings);
+  if (suites.length > 1 && options.case) await refuseCasesOfNoSuite(run, surroundings);
 
   // One suite at a time, because each host holds a whole Promptfoo in memory.
   const checked: CheckedSuite[] = [];
@@ -67,6 +80,15 @@ async function refuseStaleSuites(run: Run, surroundings: Surroundings): Promise<
   for (const suite of run.suites.filter(({ journal }) => journal.state)) {
     run.refuseStale(suite.journal, await run.withHosts((hosts) => prepareSuite(suite, hosts, surroundings)));
   }
+}
+
+async function refuseCasesOfNoSuite(run: Run, surroundings: Surroundings): Promise<void> {
+  const cases: Case[] = [];
+  for (const suite of run.suites)
+    cases.push(
+      ...listCells(await run.withHosts((hosts) => lineUp(suite, hosts, surroundings))).map(({ test }) => test.case),
+    );
+  refuseUnknownCases(surroundings.options.case, cases);
 }
 
 /** A suite that fails makes the run invalid, and the others still run. */
@@ -89,10 +111,11 @@ async function checkSuite(
   const { options, watcher } = surroundings;
   const { journal } = suite;
   const prepared = await prepareSuite(suite, hosts, surroundings);
-  const { identity, looseFiles, stamp, terms, lineup, selection, cellsById } = prepared;
+  const { identity, looseFiles, only, stamp, terms, lineup, selection, cellsById } = prepared;
   const runner = await run.startDrawing(suite, hosts, {
     identity,
     looseFiles,
+    only,
     stamp,
     slices: toList(terms.policy.slices),
     recall: () => recallBaseline(prepared, options.history),
@@ -111,11 +134,22 @@ async function checkSuite(
 
   const evidence = await gatherEvidence(prepared, journal, splitSides(prepared, journal, drawn.trials), startedAt);
   const { maxCalls, maxCost } = options;
-  const regraded =
+  const regraded: Awaited<ReturnType<typeof regrade>> =
     drawn.halt && drawn.draws.length > 0
       ? { doubts: [] }
       : await regrade(prepared, journal, hosts, { caps: { maxCalls, maxCost }, spent: run.spent });
   watcher.signal.throwIfAborted();
   const proof = { ...evidence, ...regraded, doubts: [...(evidence.doubts ?? []), ...regraded.doubts] };
-  return toCheckedSuite(prepared, journal, drawn, proof, options);
+  const checked = toCheckedSuite(prepared, suite, drawn, proof, options);
+  if (!options.blame || drawn.halt || regraded.halt) return checked;
+
+  const { background, gaps } = checked.part as Part;
+  const trials = {
+    ...splitSides(prepared, journal, drawn.trials),
+    ...background,
+    gaps,
+    oneShard: options.shard !== undefined,
+  };
+  const causes = await findCauses(run, { suite, prepared, hosts, surroundings }, trials);
+  return toCheckedSuite(prepared, suite, drawn, { ...proof, causes }, options);
 }

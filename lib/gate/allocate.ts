@@ -6,6 +6,7 @@ import type { SuiteTrials } from '../model/verdict.ts';
 import { compare } from './compare.ts';
 import { weigh } from './drawing/index.ts';
 import type { Need, Weighing } from './drawing/rule.ts';
+import { weighGain } from './gain.ts';
 import { applyMarks } from './marks.ts';
 import { caseFloorNeeds } from './policy/case-floor.ts';
 import { errorFindings } from './policy/errors.ts';
@@ -60,7 +61,10 @@ function nextNeeds(trials: SuiteTrials, cells: readonly Cell[], { policy, approv
   const columns = compare(trials, approvals);
   if (errors.size > 0 && columns.some((column) => errorFindings(column, policy).length > 0)) return [];
   const weighing = weigh(columns, trials, policy);
-  const needs = weighing.needs.length > 0 ? weighing.needs : rechecks(columns, weighing, trials, policy);
+  const ofVerdict = weighing.needs.length > 0 ? weighing.needs : rechecks(columns, weighing, trials, policy);
+  const asksForGain =
+    trials.sampling?.expectBetter && ofVerdict.length === 0 && weighing.conclude().findings.length === 0;
+  const needs = asksForGain ? weighGain(columns, trials).needs : ofVerdict;
   // A question that needs a cell which only errs can never be answered, so it stays open and nothing more is bought.
   return needs.every(worthDrawing) ? needs : [];
 }

@@ -9,6 +9,7 @@ import { casesNotRun, checkedOnly, comparable, compare } from './compare.ts';
 import { allCopies, findCopies, withCopiesOnce } from './copies.ts';
 import { weigh } from './drawing/index.ts';
 import type { Weighing } from './drawing/rule.ts';
+import { weighGain } from './gain.ts';
 import { applyMarks, type Marks } from './marks.ts';
 import { notesOn } from './notes.ts';
 import { caseFloorFindings } from './policy/case-floor.ts';
@@ -69,9 +70,11 @@ function missingEvidence(
 function policyFindings(columns: readonly ColumnResult[], trials: SuiteTrials, policy: Policy): Finding[] {
   const { sampling, oneShard = false, gaps = [] } = trials;
   const cases = columns.flatMap((column) => column.cases);
-  const partial = oneShard || sampling?.tag !== undefined || gaps.length > 0;
+  const partial = oneShard || sampling?.tag !== undefined || sampling?.part !== undefined || gaps.length > 0;
   return [
-    ...(oneShard || gaps.length > 0 ? [] : columns.flatMap((column) => limitFindings(column, policy))),
+    ...(oneShard || sampling?.part || gaps.length > 0
+      ? []
+      : columns.flatMap((column) => limitFindings(column, policy))),
     // A program that crashed was not graded, so a metric may be absent with no mistake in the policy.
     ...neverFailFindings(cases, policy, partial || cases.some(({ candidate }) => candidate.all.some(findCrash))),
     ...caseFloorFindings(cases, policy),
@@ -85,7 +88,7 @@ function policyFindings(columns: readonly ColumnResult[], trials: SuiteTrials, p
 function noCommonCaseFindings(cases: readonly CaseResult[], { sampling, oneShard, gaps = [] }: SuiteTrials): Finding[] {
   const isCompared = ({ baseline, candidate }: CaseResult): boolean =>
     candidate.all.length > 0 && (baseline.all.length > 0 || sampling?.baseline === 'none');
-  const explained = oneShard || gaps.length > 0 || cases.some(isCompared);
+  const explained = oneShard || sampling?.part?.cases === 0 || gaps.length > 0 || cases.some(isCompared);
   return explained ? [] : [{ rule: 'input', kind: 'no_common_case', effect: 'invalid' }];
 }
 
@@ -117,7 +120,12 @@ export function gate(trials: SuiteTrials, terms: Terms): SuiteVerdict {
   const pairs = compare(trials, approvals);
   const weighing = weigh(pairs, trials, policy);
   const conclusion = weighing.conclude();
-  const weighed = applyMarks([...pairs.flatMap(findCopies), ...conclusion.marks], pairs, conclusion.findings);
+  const { gain, marks: gained } = weighGain(pairs, trials);
+  const weighed = applyMarks(
+    [...pairs.flatMap(findCopies), ...gained, ...conclusion.marks],
+    pairs,
+    conclusion.findings,
+  );
   const regressions = regressionFindings(weighed, trials, policy);
   const columns = weighed.columns.map((column) => withTotals(column, weighing));
   const cases = [...columns.flatMap((column) => column.cases), ...casesNotRun(trials, approvals)];
@@ -166,5 +174,8 @@ export function gate(trials: SuiteTrials, terms: Terms): SuiteVerdict {
     changes: changes.changes,
     accepted: new Set([...approved.map(({ approval }) => approval), ...proof.accepted]).size + changes.accepted.length,
     columns: decided,
+    part: trials.sampling?.part,
+    gain,
+    causes: trials.causes,
   };
 }

@@ -58,6 +58,8 @@ export interface CallRecord {
   rewritten?: number;
   /** Calls that answer a prompt and that the rewrite could not read, as when they are compressed. */
   unrewritten?: number;
+  /** Under a search's rewrite: the places of its texts that no request held. */
+  unmatched?: number[];
   /** The kind of fault, when the response is an error. */
   fault?: string;
   /** Set when the provider graded one of Promptfoo's own assertions. */
@@ -114,6 +116,7 @@ export function readCallRecord(metadata: unknown): CallRecord {
     sent: Array.isArray(asObject(given.sent).requests) ? (given.sent as Sent) : undefined,
     rewritten: asNumber(given.rewritten),
     unrewritten: asNumber(given.unrewritten),
+    unmatched: Array.isArray(given.unmatched) ? given.unmatched.map(Number) : undefined,
     fault: asString(given.fault),
     turns: readTurns(given.turns),
     simulator: readSimulator(given),

@@ -1,3 +1,4 @@
+import type { Rewrite } from './rewrite.ts';
 import type { Purpose, Side, Trial } from './trial.ts';
 
 /** One case in one column: the thing that a trial is drawn from. */
@@ -18,6 +19,9 @@ export interface Draw {
   copy: number;
   /** How often this same draw has ended in an error. */
   attempt: number;
+  /** A search draws a cell with its requests changed, or in the tree of another commit. */
+  rewrite?: Rewrite;
+  commit?: string;
 }
 
 /** Why drawing stopped with work left. `fatal` is a fault that every later call would meet too. */
@@ -36,7 +40,7 @@ export interface Runner {
 /** How `check` drew its trials. Plain Promptfoo results have none: their number of trials was fixed beforehand. */
 export interface Sampling {
   /** The drawing rule. Trials are always weighed by the rule that drew them. */
-  rule: 'sequential' | 'stored' | 'looks';
+  rule: 'rates' | 'sequential' | 'stored' | 'looks';
   /** The candidate's first trials of each case. */
   repeat: number;
   /** The baseline gets as many first trials as the candidate. */
@@ -48,4 +52,8 @@ export interface Sampling {
   suites: number;
   /** Only the cases with this tag were drawn. */
   tag?: string;
+  /** Only so many of the cases were drawn: those that a person chose, or those that the change can have touched. */
+  part?: { kind: 'chosen' | 'changed'; cases: number; of: number };
+  /** A pass also needs a confirmed gain. */
+  expectBetter?: boolean;
 }

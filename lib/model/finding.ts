@@ -16,6 +16,7 @@ export type Remedy = 'run_check' | 'resume' | 'drawn_baseline' | 'read_trials';
 export type Gap =
   | { kind: 'halted'; reason: EarlyStop['reason']; cases: number; spend: Spend }
   | { kind: 'undrawn'; cases: number }
+  | { kind: 'part'; cases: number; of: number }
   | { kind: 'partial_baseline'; path: string; ids: string[] }
   | { kind: 'text'; text: string };
 
@@ -66,6 +67,7 @@ type MissingEvidence =
   | { rule: (typeof DOUBT_RULES)[DoubtKind]; kind: DoubtKind; changes: Change[]; details: string[] }
   | { rule: 'incomplete'; gap: Gap }
   | { rule: 'removed_case' }
+  | { rule: 'gain'; gain?: Estimate }
   | {
       rule: 'removed_check' | 'weakened_case' | 'changed_state' | 'loosened_policy' | 'removed_suite' | 'dependencies';
       changes: Change[];

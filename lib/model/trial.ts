@@ -21,10 +21,11 @@ export interface Column {
 
 /**
  * Why a trial was drawn. Only `screen` trials enter the totals, because the others were drawn where things looked bad:
- * `top_up` adds to the baseline of such a case, `confirm` tests a question, `floor` tests the pass rate, and
- * `recheck` tests one side of one case by itself.
+ * `top_up` adds to the baseline of such a case, `confirm` tests a question, `floor` tests the pass rate,
+ * `recheck` tests one side of one case by itself, and `gain` tests whether the candidate is better. A `search` for a cause
+ * has a journal of its own.
  */
-export type Purpose = 'screen' | 'top_up' | 'confirm' | 'floor' | 'recheck';
+export type Purpose = 'screen' | 'top_up' | 'confirm' | 'floor' | 'recheck' | 'gain' | 'search';
 
 export interface InputField {
   name: string;
@@ -109,6 +110,8 @@ export interface Trial {
   /** How many of its calls a rewrite changed, and how many it should have changed and could not. */
   rewritten?: number;
   unrewritten?: number;
+  /** The places, among its rewrite's texts, of those that none of its requests held. */
+  unmatched?: readonly number[];
   latencyMs?: number;
   cached?: boolean;
   requestIds?: readonly string[];

@@ -1,5 +1,7 @@
 import { InputError } from '../core/errors.ts';
+import type { Estimate } from '../stats/summary.ts';
 import type { Case } from './case.ts';
+import type { Cause } from './cause.ts';
 import type { Change, Setup } from './change.ts';
 import type { ColumnResult } from './comparison.ts';
 import type { Doubt, FileEvidence } from './doubt.ts';
@@ -44,6 +46,8 @@ export interface Background {
   waived?: readonly ('added_case' | 'weakened_case' | 'proof')[];
   doubts?: Doubt[];
   files?: FileEvidence;
+  /** What `--blame` found. No verdict rests on it. */
+  causes?: Cause[];
 }
 
 /** Everything that one suite's verdict is made from. */
@@ -57,6 +61,17 @@ export interface SuiteTrials extends Record<Side, readonly Trial[]>, Background 
   notes?: readonly Note[];
 }
 
+/** The candidate's pass rate less the baseline's, with a 95% interval. */
+export interface Gain {
+  status: 'confirmed' | 'not_confirmed';
+  difference: number;
+  interval: Estimate['interval'];
+  /** The ids of those that are confirmed one by one. */
+  cases: string[];
+  /** The gain of the whole suite is confirmed, and not only that of some cases. */
+  ofTotal: boolean;
+}
+
 export interface SuiteVerdict extends Suite {
   verdict: Decision;
   rule?: Sampling['rule'] | 'fixed';
@@ -67,6 +82,9 @@ export interface SuiteVerdict extends Suite {
   changes: Change[];
   /** How many worse cases and weakened tests a person has approved. */
   accepted: number;
+  part?: Sampling['part'];
+  gain?: Gain;
+  causes?: Cause[];
   columns: ColumnResult[];
 }
 

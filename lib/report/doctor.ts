@@ -31,6 +31,8 @@ function sectionLines({ title, findings, departures, sample, forecast }: Section
 function conclusion({ ok, sections, notProbed }: Checkup): string {
   if (!ok) return 'This suite cannot run as it is: see FAIL above.';
   if (sections.length === 0) return 'This suite calls no model through this pack, so there was nothing to probe.';
+  if (sections.every(({ title }) => title === 'Account'))
+    return 'The account works, but no model was probed: only a run shows what a program calls. Try one case with "check --case".';
   return notProbed.length > 0 ? 'Everything that was probed works.' : 'Everything that this suite needs works.';
 }
 

@@ -7,11 +7,10 @@ import type { Spend } from '../model/spend.ts';
 import type { Trial } from '../model/trial.ts';
 import { type Background, Refusal } from '../model/verdict.ts';
 import { type HistoryColumn, toHistoryColumns } from '../store/history.ts';
-import type { Journal } from '../store/journal.ts';
 import type { AnyPart } from '../store/record.ts';
 import { baselineGaps } from '../store/results.ts';
 import { recalledBeside } from './earlier-trials.ts';
-import type { JournaledSuite } from './open.ts';
+import { type JournaledSuite, spentOn } from './open.ts';
 import type { CheckOptions } from './options.ts';
 import type { PreparedSuite } from './prepare.ts';
 import { refuseStop } from './rounds.ts';
@@ -31,7 +30,7 @@ interface Drawn {
 }
 
 /** What the check learnt after the drawing. */
-export interface Proof extends Pick<Background, 'doubts' | 'files'> {
+export interface Proof extends Pick<Background, 'doubts' | 'files' | 'causes'> {
   halt?: Halt;
   /** The cases that a halt left without the baseline's grade. */
   ungradedCases?: number;
@@ -44,7 +43,7 @@ function haltGaps(halt: Halt | undefined, cases: number, spend: Spend): Gap[] {
 
 export function toCheckedSuite(
   prepared: PreparedSuite,
-  journal: Journal,
+  own: JournaledSuite,
   { trials, halt, draws: left }: Drawn,
   proof: Proof,
   { tag, history }: CheckOptions,
@@ -53,7 +52,7 @@ export function toCheckedSuite(
   const { baseline, candidate, stored, baselinePolicy, untestedDependencies } = lineup;
   const { cells, notRun } = selection;
   const { awaitingReview } = candidate.plan;
-  const spend = journal.spent;
+  const [{ journal }, spend] = [own, spentOn(own)];
   const candidateIds = cells.filter(({ side }) => side === 'candidate').map(({ test }) => test.case.id);
   const notes: Note[] = [
     ...lineup.notes,
@@ -83,6 +82,7 @@ export function toCheckedSuite(
         notRun,
         doubts: proof.doubts,
         files: proof.files,
+        causes: proof.causes,
       },
       recalled: recalledBeside(prepared, journal, trials),
     },

@@ -20,6 +20,8 @@ export interface DecideFlags extends TermFlags, Pair<string> {
   maxAge?: number;
   /** Only the comparison is wanted, so no policy is. */
   onlyCompares?: boolean;
+  /** A check of chosen cases may pass. */
+  takesPart?: boolean;
 }
 
 type Readable = Extract<SavedSuite, { trials: unknown }>;
@@ -94,6 +96,25 @@ export function totalSpend(parts: readonly Pick<AnyPart, 'spend'>[]): Spend {
   return parts.map(({ spend }) => spend).reduce<Spend>(addSpend, NO_SPEND);
 }
 
+/** A change need not help every suite, so one confirmed gain is enough. */
+function withExpectedGain(decided: readonly SuiteVerdict[], saved: readonly SavedSuite[]): SuiteVerdict[] {
+  const isLacking = decided.every(({ verdict, gain }) => verdict === 'pass' && gain?.status !== 'confirmed');
+  return decided.map((suite, index) => {
+    const own = saved[index] as SavedSuite;
+    if (!isLacking || !('trials' in own) || !own.trials.sampling?.expectBetter) return suite;
+    const gain = suite.gain && { rate: suite.gain.difference, interval: suite.gain.interval };
+    return { ...suite, verdict: 'inconclusive', findings: [{ rule: 'gain', effect: 'inconclusive', gain }] };
+  });
+}
+
+/** Whoever checks some cases by choice is told how those did. To `gate`, that says nothing of the suite. */
+function withPartAsGap(suite: SuiteVerdict, saved: SavedSuite): SuiteVerdict {
+  const part = 'held' in saved ? saved.held[0]?.part.sampling.part : undefined;
+  if (part?.kind !== 'chosen' || suite.verdict !== 'pass') return suite;
+  const gap = { ...part, kind: 'part' } as const;
+  return { ...suite, verdict: 'inconclusive', findings: [{ rule: 'incomplete', effect: 'inconclusive', gap }] };
+}
+
 /** One verdict over these suites, which lie in these files. */
 export async function decide(
   suites: readonly SavedSuite[],
@@ -101,7 +122,11 @@ export async function decide(
   flags: DecideFlags,
 ): Promise<Verdict> {
   const decided: SuiteVerdict[] = [];
-  for (const suite of suites) decided.push(await decideSuite(suite, flags));
+  for (const suite of suites) {
+    const own = await decideSuite(suite, flags);
+    decided.push(flags.takesPart ? own : withPartAsGap(own, suite));
+  }
+  const judged = withExpectedGain(decided, suites);
   const starts = (suites.some((suite) => 'drawn' in suite && !suite.drawn) ? files.slice(-1) : files).flatMap(
     ({ parts, timestamp }) =>
       parts
@@ -111,12 +136,12 @@ export async function decide(
           : [],
   );
   return {
-    verdict: worstDecision(decided.map(({ verdict }) => verdict)),
+    verdict: worstDecision(judged.map(({ verdict }) => verdict)),
     startedAt: starts.sort()[0],
     spend: totalSpend(
       files.flatMap((file): Pick<AnyPart, 'spend'>[] => file.parts ?? [file]).sort((a, b) => a.spend.usd - b.spend.usd),
     ),
-    suites: decided,
+    suites: judged,
   };
 }
 

@@ -32,6 +32,8 @@ export interface Loaded {
 export class Hosts {
   readonly all: HostProcess[] = [];
   readonly #setting: HostSetting;
+  /** Those that no verdict rests on. */
+  readonly #mayFail = new Set<HostProcess>();
 
   constructor(setting: HostSetting) {
     this.#setting = setting;
@@ -40,7 +42,7 @@ export class Hosts {
   async load(
     file: string,
     checkout: Checkout,
-    { name = file, variants }: { name?: string; variants?: Variants } = {},
+    { name = file, variants, mayFail }: { name?: string; variants?: Variants; mayFail?: boolean } = {},
   ): Promise<Loaded> {
     const { home, scratch, watcher, lock } = this.#setting;
     watcher.signal.throwIfAborted();
@@ -52,6 +54,7 @@ export class Hosts {
       watcher.signal,
     );
     const index = this.all.push(host) - 1;
+    if (mayFail) this.#mayFail.add(host);
     const plan = await host.plan();
     if (plan.keyInEnv)
       throw new InputError(
@@ -72,7 +75,9 @@ export class Hosts {
   }
 
   async #close(): Promise<void> {
-    const ends = await Promise.allSettled(this.all.splice(0).map((host) => host.close()));
-    for (const end of ends) if (end.status === 'rejected') throw end.reason;
+    const hosts = this.all.splice(0);
+    const ends = await Promise.allSettled(hosts.map((host) => host.close()));
+    for (const [index, end] of ends.entries())
+      if (end.status === 'rejected' && !this.#mayFail.has(hosts[index] as HostProcess)) throw end.reason;
   }
 }

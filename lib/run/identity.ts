@@ -59,7 +59,7 @@ export function checkFingerprint(path: string, lineup: Lineup, setups: Pair<Setu
       loaded.plan.tests.map((test) => [test.case.id, test.fingerprint, test.columns]),
     ];
   const stored = lineup.stored?.chosen.map((trial) => [trial.case.id, trial.outcome, trial.requestIds]);
-  const { balanced: _setByThePolicy, ...drawing } = sampling;
+  const { balanced: _setByThePolicy, expectBetter: _drawnLast, ...drawing } = sampling;
   return fingerprint([
     path,
     side(lineup.baseline, setups.baseline),

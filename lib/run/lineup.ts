@@ -28,6 +28,8 @@ export interface Surroundings {
   options: CheckOptions;
   mergeBase?: MergeBase;
   suiteCount: number;
+  /** The names of the only cases to run in the suite of this name. */
+  chosenIn?(suite: string): readonly string[] | undefined;
 }
 
 export interface Lineup extends Pick<Background, 'baselinePolicy' | 'untestedDependencies'> {

@@ -6,6 +6,7 @@ import { type Checkout, workingCheckout } from '../checkout/checkout.ts';
 import type { TreeFile } from '../checkout/loose-files.ts';
 import { type NamedSuite, namedSuites } from '../checkout/suites.ts';
 import { InputError } from '../core/errors.ts';
+import { fingerprint } from '../core/hash.ts';
 import { type Scratch, withScratch } from '../core/scratch.ts';
 import type { Runner } from '../model/draw.ts';
 import { addSpend, NO_SPEND, type Spend } from '../model/spend.ts';
@@ -21,6 +22,8 @@ import type { RunOptions } from './options.ts';
 
 export interface JournaledSuite extends NamedSuite {
   journal: Journal;
+  /** For the trials of a search, which no verdict rests on. */
+  searchJournal: Journal;
 }
 
 interface RunSetting {
@@ -36,6 +39,8 @@ export interface Drawing extends Pick<RunnerOptions, 'stamp' | 'toleratesUnusabl
   /** The untracked files that a trial may read. */
   looseFiles: readonly TreeFile[];
   slices?: readonly string[];
+  /** The names of the only cases that are drawn. */
+  only?: readonly string[];
   /** What a new journal starts with: trials from the history, and the rows of a stored baseline. */
   recall?(): Promise<Trial[]>;
   storedRows?: AsyncIterable<string>;
@@ -50,6 +55,10 @@ function findEditedFile(journal: Journal, now: readonly TreeFile[], root: string
   const isInput = (path: string): boolean => known.has(path) || isCode(path) || path.includes('/');
   const edited = now.find(({ path, changedAt }) => changedAt > stoppedAt && isInput(path));
   return edited?.path ?? [...known].find((path) => !existsSync(join(root, path)));
+}
+
+export function spentOn({ journal, searchJournal }: JournaledSuite): Spend {
+  return addSpend(journal.spent, searchJournal.spent);
 }
 
 export class Run {
@@ -70,13 +79,14 @@ export class Run {
     this.suites = namedSuites(suites, home.root).map((suite, _, all) => ({
       ...suite,
       journal: new Journal(join(out, JOURNAL_FOLDER, all.length > 1 ? encodeURIComponent(suite.name) : '')),
+      searchJournal: new Journal(join(out, JOURNAL_FOLDER, `${encodeURIComponent(suite.name)}.search`)),
     }));
     if (resume) this.#archived = Promise.resolve();
   }
 
   /** All that counts against the caps. */
   get spent(): Spend {
-    return this.suites.reduce((total, { journal }) => addSpend(total, journal.spent), NO_SPEND);
+    return this.suites.reduce((total, suite) => addSpend(total, spentOn(suite)), NO_SPEND);
   }
 
   withHosts<T>(work: (hosts: Hosts) => Promise<T>): Promise<T> {
@@ -99,20 +109,38 @@ export class Run {
 
   /** Begins the suite's journal or goes on from it, and gives the runner that draws into it. */
   async startDrawing({ journal }: JournaledSuite, hosts: Hosts, drawing: Drawing): Promise<Runner> {
-    const { identity, looseFiles, slices, recall, storedRows, ...runner } = drawing;
-    const { out, maxCalls, maxCost, maxConcurrency } = this.#setting.options;
+    const { identity, looseFiles, slices, only, recall, storedRows, ...runner } = drawing;
+    const { out } = this.#setting.options;
     this.refuseStale(journal, drawing);
     if (!journal.state) {
       const recalled = await recall?.();
       this.#archived ??= archiveJournals(out);
       await this.#archived;
       await journal.begin(
-        { identity, startedAt: this.startedAt, recalled, looseFiles: looseFiles.map(({ path }) => path) },
+        { identity, startedAt: this.startedAt, only, recalled, looseFiles: looseFiles.map(({ path }) => path) },
         storedRows,
       );
     }
     await journal.load({ slices });
     await this.#setting.clearConclusion();
+    return this.#runnerInto(journal, hosts, runner);
+  }
+
+  /** As `startDrawing`, for a search after it. One that was begun on other `premises` starts anew. */
+  async startSearch(
+    { journal, searchJournal }: JournaledSuite,
+    hosts: Hosts,
+    stamp: Drawing['stamp'],
+    premises: unknown,
+  ): Promise<Runner> {
+    const identity = fingerprint([journal.state?.identity, journal.state?.startedAt, premises]);
+    if (searchJournal.state?.identity !== identity) await searchJournal.begin({ identity });
+    await searchJournal.load({});
+    return this.#runnerInto(searchJournal, hosts, { stamp, toleratesUnusableCandidates: true });
+  }
+
+  #runnerInto(journal: Journal, hosts: Hosts, runner: Pick<Drawing, 'stamp' | 'toleratesUnusableCandidates'>): Runner {
+    const { maxCalls, maxCost, maxConcurrency } = this.#setting.options;
     return new PromptfooRunner({
       ...runner,
       hosts: hosts.all,
@@ -133,7 +161,10 @@ export async function openRun<T>(setting: RunSetting, use: (run: Run) => Promise
   const home = await workingCheckout();
   return withScratch(async (scratch) => {
     const run = new Run(setting, home, scratch);
-    for (const { journal } of resume ? run.suites : []) await journal.open();
+    for (const { journal, searchJournal } of resume ? run.suites : []) {
+      await journal.open();
+      if (journal.state) await searchJournal.open();
+    }
     return use(run);
   });
 }

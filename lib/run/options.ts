@@ -21,4 +21,10 @@ export interface CheckOptions extends RunOptions, TermFlags {
   shard?: [index: number, count: number];
   repeat?: number;
   history?: string;
+  /** Only the cases with these ids, or only those that held up the last check in `out`. */
+  case?: readonly string[];
+  failed?: boolean;
+  onlyChanged?: boolean;
+  blame?: boolean;
+  expectBetter?: boolean;
 }

@@ -3,6 +3,7 @@
 import { resolve } from 'node:path';
 import { listLooseFiles, type TreeFile } from '../checkout/loose-files.ts';
 import type { NamedSuite } from '../checkout/suites.ts';
+import { InputError } from '../core/errors.ts';
 import { fingerprint } from '../core/hash.ts';
 import { toList } from '../core/json.ts';
 import { pathFrom } from '../core/paths.ts';
@@ -17,14 +18,17 @@ import { resolveTerms } from '../store/terms.ts';
 import type { Hosts } from './hosts.ts';
 import { cellFingerprint, checkFingerprint, describeSetup, sideFingerprint } from './identity.ts';
 import { type Lineup, lineUp, type Surroundings } from './lineup.ts';
-import { refuseFaultyCases, refuseUnchecked } from './refusals.ts';
-import { type Selection, select } from './selection.ts';
+import { refuseFaultyCases, refuseUnchecked, refuseUnknownCases } from './refusals.ts';
+import { listCells, type Selection, select } from './selection.ts';
+import { findUnchanged } from './unchanged.ts';
 
 export interface PreparedSuite {
   suite: Suite;
   lineup: Lineup;
   terms: Terms;
   selection: Selection;
+  /** The names of the cases that were chosen, when some were. */
+  only?: readonly string[];
   setups: Pair<Setup>;
   sampling: Sampling;
   /** What each of its trials is stamped with. `suite` is the same in every shard. */
@@ -60,15 +64,29 @@ export async function prepareSuite(
     { policy: plan.policy, folder: plan.folder, source: named.file },
     options,
   );
-  const selection = select(lineup, options);
-  if (!terms.policy.requireReview) refuseUnchecked(named.file, plan.tests, plan);
-  refuseFaultyCases(lineup.candidate, selection.cells);
   const apart = [options.out, options.history, options.policy, approvalsFile].flatMap((path) =>
     path === undefined ? [] : pathFrom(home.root, resolve(path)),
   );
+  const listLoose = (): Promise<TreeFile[]> => listLooseFiles(home, apart);
+  const only = surroundings.chosenIn?.(named.name);
+  const unchanged = options.onlyChanged
+    ? await findUnchanged(lineup, listCells(lineup), { policy: terms.policy, apart, listLoose })
+    : undefined;
+  const selection = select(lineup, options, { only, unchanged });
+  if (suiteCount === 1)
+    refuseUnknownCases(
+      options.case,
+      listCells(lineup).map(({ test }) => test.case),
+    );
+  if (suiteCount === 1 && only && selection.part?.cases === 0)
+    throw new InputError(
+      `None of those cases is in ${named.file}${options.tag ? ` with the tag ${options.tag}` : ''}. Run the whole suite.`,
+    );
+  if (!terms.policy.requireReview) refuseUnchecked(named.file, plan.tests, plan);
+  await refuseFaultyCases(lineup.candidate, hosts, selection.cells);
   const setups = await readSetups(lineup, apart);
   const baseline = lineup.stored ? 'stored' : lineup.baseline ? 'drawn' : 'none';
-  const sampling = chooseSampling(baseline, options, terms.policy, suiteCount);
+  const sampling = { ...chooseSampling(baseline, options, terms.policy, suiteCount), part: selection.part };
   const id = checkFingerprint(named.path, lineup, setups, sampling);
   const cellsById = new Map(selection.cells.map((cell) => [cell.id, cell]));
   const sides = {
@@ -80,13 +98,14 @@ export async function prepareSuite(
     lineup,
     terms,
     selection,
+    only,
     setups,
     sampling,
     stamp: { suite: id, shard: options.shard?.[0] },
-    identity: fingerprint([id, options.shard, ...toList(terms.policy.setup)]),
+    identity: fingerprint([id, options.shard, ...toList(terms.policy.setup), ...toList(only).sort()]),
     cellsById,
     apart,
-    looseFiles: plan.ownCode ? await listLooseFiles(home, apart) : [],
+    looseFiles: plan.ownCode ? await listLoose() : [],
     historyKey(cell) {
       const found = cellsById.get(cell);
       return found && cellFingerprint(found, sides[found.side] ?? '');

@@ -8,6 +8,7 @@ export function describeRound(draws: readonly Draw[], caseCount: number): string
   if (draws.every(({ purpose }) => purpose === 'floor'))
     return `Re-running ${cases}, as the pass rate is under the floor: ${trials}`;
   if (draws.every(({ purpose }) => purpose === 'recheck')) return `Re-running ${cases} that mostly failed: ${trials}`;
+  if (draws.every(({ purpose }) => purpose === 'gain')) return `Re-running ${cases} to confirm a gain: ${trials}`;
   if (draws.every(({ purpose }) => purpose === 'top_up')) return `Running the baseline again on ${cases}: ${trials}`;
   return `Re-running ${cases} that looked worse: ${trials}`;
 }

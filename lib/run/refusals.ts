@@ -1,9 +1,14 @@
 // Suites that could show nothing, whatever the models said. They are refused before any call.
-import { problemList } from '../core/errors.ts';
+
+import { InputError, problemList } from '../core/errors.ts';
+import { suggest } from '../core/nearest.ts';
+import type { Case } from '../model/case.ts';
 import { Refusal } from '../model/verdict.ts';
 import type { Plan, PlannedCell, PlannedTest } from '../promptfoo/runner/plan.ts';
-import { oneLine } from '../text/display.ts';
-import type { Loaded } from './hosts.ts';
+import type { HostProcess } from '../promptfoo/runner/process.ts';
+import { parseCellId } from '../promptfoo/runner/runner.ts';
+import type { Hosts, Loaded } from './hosts.ts';
+import { isCalled } from './selection.ts';
 
 /** A hook may give a test its assertions as it runs. */
 export function mayBeChecked(test: PlannedTest, { hasHooks }: Plan): boolean {
@@ -18,12 +23,24 @@ export function refuseUnchecked(name: string, tests: readonly PlannedTest[], pla
     );
 }
 
+export function refuseUnknownCases(names: readonly string[] = [], cases: readonly Case[]): void {
+  const unknown = names.find((name) => !cases.some((found) => isCalled(found, name)));
+  if (unknown !== undefined)
+    throw new InputError(
+      `There is no case "${unknown}". ${suggest(
+        unknown,
+        cases.map(({ id }) => id),
+      )}`,
+    );
+}
+
 /** A fault on the baseline is left to its trials, so that a branch can mend a row. */
-export function refuseFaultyCases({ name, plan }: Loaded, cells: readonly PlannedCell[]): void {
-  const problems = cells.flatMap(({ side, test, column }) => {
-    const fault = side === 'candidate' && test.faults[test.columns.indexOf(plan.columns.indexOf(column))];
-    return fault ? `${oneLine(test.case.title ?? test.case.id, 80)}: ${fault}` : [];
-  });
-  if (problems.length > 0)
-    throw problemList(`No call was made, because these cases of ${name} cannot run:`, [...new Set(problems)]);
+export async function refuseFaultyCases(
+  { name, index }: Loaded,
+  hosts: Hosts,
+  cells: readonly PlannedCell[],
+): Promise<void> {
+  const own = cells.filter(({ side }) => side === 'candidate').map(({ id }) => parseCellId(id));
+  const problems = await (hosts.all[index] as HostProcess).findFaults(own);
+  if (problems.length > 0) throw problemList(`No call was made, because these cases of ${name} cannot run:`, problems);
 }

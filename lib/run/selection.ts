@@ -1,10 +1,11 @@
-// Which cases a check draws, under --tag and --shard.
+// Which cases a check draws, under --tag, --shard and the options that run a part of a suite.
 
 import { InputError } from '../core/errors.ts';
 import { canonicalJson } from '../core/hash.ts';
 import { suggest } from '../core/nearest.ts';
 import { caseKey, isEdited, pairCases } from '../gate/pair.ts';
-import { type Case, shardOf } from '../model/case.ts';
+import { answersTo, type Case, shardOf } from '../model/case.ts';
+import type { Sampling } from '../model/draw.ts';
 import { type Pair, SIDES, type Side } from '../model/trial.ts';
 import type { PlannedCell, PlannedColumn } from '../promptfoo/runner/plan.ts';
 import { cellId } from '../promptfoo/runner/runner.ts';
@@ -17,6 +18,7 @@ export interface Selection {
   keeps(found: Case): boolean;
   /** The cases of this shard that the tag leaves out, and that differ between the two suites. */
   notRun: Pair<Case>[];
+  part?: Sampling['part'];
 }
 
 function cellsOf(side: Side, { index, plan, columns }: Loaded): PlannedCell[] {
@@ -66,8 +68,21 @@ export function taggedIds(
   throw new InputError(`No case in ${suite} has the tag ${tag}. ${fix}`);
 }
 
-export function select(lineup: Lineup, { tag, shard: [shard, shards] = [1, 1] }: CheckOptions): Selection {
-  const all = SIDES.flatMap((side) => (lineup[side] ? cellsOf(side, lineup[side]) : []));
+export function listCells(lineup: Lineup): PlannedCell[] {
+  return SIDES.flatMap((side) => (lineup[side] ? cellsOf(side, lineup[side]) : []));
+}
+
+export function isCalled(found: Case, name: string): boolean {
+  return answersTo(found, name) || found.title === name;
+}
+
+/** `only` are the names of the cases that a person chose, and `unchanged` the ids of those that need no trial. */
+export function select(
+  lineup: Lineup,
+  { tag, shard: [shard, shards] = [1, 1] }: CheckOptions,
+  { only, unchanged }: { only?: readonly string[]; unchanged?: ReadonlySet<string> } = {},
+): Selection {
+  const all = listCells(lineup);
   if (new Set(all.map(({ id }) => id)).size < all.length)
     throw new InputError('The baseline and the candidate share a column. Name two providers, or two prompts.');
   const planned = all.map(({ test }) => test.case);
@@ -76,7 +91,10 @@ export function select(lineup: Lineup, { tag, shard: [shard, shards] = [1, 1] }:
   // Stored results do not say which variables were defaults.
   const name = lineup.stored ? ({ id }: Case): string => id : coreId;
   const chosen = [...cases.filter(({ id }) => tagged.has(id)), ...(lineup.kind === 'ref' ? addedOrEdited(lineup) : [])];
-  const names = new Set(chosen.map(name));
+  const isWanted = (found: Case): boolean =>
+    only ? only.some((each) => isCalled(found, each)) : !unchanged?.has(found.id);
+  const names = new Set(chosen.filter(isWanted).map(name));
+  const of = new Set(chosen.map(name)).size;
   const inShard = (found: Case): boolean => shardOf(name(found), shards) === shard;
   const keeps = (found: Case): boolean => inShard(found) && names.has(name(found));
 
@@ -88,6 +106,9 @@ export function select(lineup: Lineup, { tag, shard: [shard, shards] = [1, 1] }:
   return {
     cells: all.filter(({ test }) => keeps(test.case)),
     keeps,
-    notRun: pairs.filter(({ baseline, candidate }) => canonicalJson(baseline) !== canonicalJson(candidate)),
+    part: names.size < of ? { kind: only ? 'chosen' : 'changed', cases: names.size, of } : undefined,
+    notRun: (only ? [] : pairs).filter(
+      ({ baseline, candidate }) => canonicalJson(baseline) !== canonicalJson(candidate),
+    ),
   };
 }

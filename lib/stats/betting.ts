@@ -14,9 +14,40 @@ const ODDS_AGAINST_AN_END = 40;
 export class Bet {
   readonly #wealth = STAKES.map(() => 1);
 
-  add(difference: number): void {
+  add(before: number, after = 0): void {
+    const difference = before - after;
     for (const [index, stake] of STAKES.entries())
       this.#wealth[index] = (this.#wealth[index] ?? 0) * (1 + stake * difference);
+  }
+
+  get wealth(): number {
+    return mean(this.#wealth);
+  }
+}
+
+/** Guesses at the two sides' rates, from an outright break to a mild one. */
+const GUESSES = [
+  [0.98, 0.02],
+  [0.98, 0.4],
+  [0.8, 0.2],
+  [0.6, 0.02],
+  [0.95, 0.65],
+] as const;
+
+/**
+ * As `Bet`, for pairs of one case, on both rates at once (Turner, Ly and Grünwald, 2021). A pair that the first side wins
+ * multiplies the wealth by nearly 4, and not by 1.9. docs/method.md shows why Ville's inequality still holds.
+ */
+export class RatesBet {
+  readonly #wealth = GUESSES.map(() => 1);
+
+  add(before: number, after: number): void {
+    for (const [index, [high, low]] of GUESSES.entries()) {
+      const middle = (high + low) / 2;
+      const stake = (high - low) / (2 * middle * (1 - middle));
+      this.#wealth[index] =
+        (this.#wealth[index] ?? 0) * (1 + stake * (before - middle)) * (1 - stake * (after - middle));
+    }
   }
 
   get wealth(): number {

@@ -163,7 +163,7 @@ async function readOrSetAside(path: string): Promise<HistoryFile | undefined> {
 }
 
 /** The columns of the last week's runs, oldest first. */
-async function recentColumns(folder: string): Promise<HistoryColumn[]> {
+export async function recentColumns(folder: string): Promise<HistoryColumn[]> {
   const oldest = new Date(Date.now() - MAX_AGE_MS).toISOString();
   const names = existsSync(folder) ? readdirSync(folder).sort() : [];
   const columns: HistoryColumn[] = [];

@@ -20,6 +20,8 @@ export interface JournalState {
   version: number;
   identity: string;
   startedAt?: string;
+  /** The cases that `--failed` or `--case` chose. */
+  only?: readonly string[];
   recalled?: Trial[];
   /** The files that git did not track when it began. */
   looseFiles?: string[];

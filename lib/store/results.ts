@@ -85,7 +85,8 @@ export function toSavedSide({ path, trials, parts, partial = false }: Saved, wan
     ),
     part,
     gaps,
-    partial: gaps.length > 0 || part.sampling.tag !== undefined || own.length < part.sampling.shards,
+    partial:
+      gaps.length > 0 || (part.sampling.tag ?? part.sampling.part) !== undefined || own.length < part.sampling.shards,
   };
 }
 

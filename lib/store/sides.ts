@@ -33,6 +33,9 @@ export function trialsOfParts(held: readonly Held[], oneShard = false): SuiteTri
   return {
     ...background,
     notRun: parts.flatMap((part) => part.background.notRun ?? []),
+    causes: parts.some((part) => part.background.causes)
+      ? parts.flatMap((part) => part.background.causes ?? [])
+      : undefined,
     doubts: parts.flatMap((part) => part.background.doubts ?? []),
     files: (parts.find((part) => part.background.files?.wroteFiles) ?? parts[0])?.background.files,
     suite,

@@ -33,7 +33,7 @@ async function readVersioned(path: string): Promise<unknown> {
 /** A policy file, or the policy of a suite. */
 async function readPolicy(path: string): Promise<Policy> {
   const document = /\.[cm]?[jt]s$/.test(path)
-    ? { prompts: [], metadata: { gate: (await loadPlan(path)).policy } }
+    ? { prompts: [], metadata: { gate: (await loadPlan(path)).plan.policy } }
     : await readVersioned(path);
   const isSuite = ['prompts', 'providers', 'targets', 'tests', 'metadata'].some((key) => key in asObject(document));
   if (!isSuite) return parseAs(PolicySchema, document, path);

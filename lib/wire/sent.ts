@@ -1,15 +1,15 @@
 // Reads a trial's requests, on any route, into the record of what it sent.
+
 import { canonicalJson, fingerprint } from '../core/hash.ts';
 import { asObject, asObjects, asString, type JsonObject, mapValues, toList } from '../core/json.ts';
 import { withoutSecretFields } from '../core/secrets.ts';
+import { VARIES } from '../model/rewrite.ts';
 import type { Sent, SentRequest } from '../model/sent.ts';
 import { stepsFrom } from '../model/steps.ts';
 import type { MessageStep } from '../model/transcript.ts';
 import { geminiFunctions } from './gemini-tools.ts';
 import { flattened, type Route } from './route.ts';
 
-/** Stands where a prompt quotes a turn of the case, or an earlier reply. */
-const QUOTED = '{…}';
 /** A shorter turn, such as "yes", may stand in a prompt by chance. */
 const SHORTEST_QUOTE = 12;
 
@@ -21,6 +21,8 @@ export interface RouteCall {
   request: JsonObject;
   /** Absent when the call failed. */
   reply?: JsonObject;
+  /** The places, among a rewrite's texts, of those that it held. */
+  matched?: readonly number[];
 }
 
 /** The tools that a request declares on any route, also those in a namespace. */
@@ -39,7 +41,7 @@ function instructionsIn({ route, request }: RouteCall, turns: ReadonlySet<string
   const quotes = [...turns].filter(({ length }) => length >= SHORTEST_QUOTE).sort((a, b) => b.length - a.length);
   return messagesIn(route.requestMessages(request))
     .filter(({ text }) => !turns.has(text.trim()) && !ONLY_PICTURES.test(text))
-    .map(({ text }) => quotes.reduce((rest, quote) => rest.replaceAll(quote, QUOTED), text))
+    .map(({ text }) => quotes.reduce((rest, quote) => rest.replaceAll(quote, VARIES), text))
     .join('\n\n');
 }
 
@@ -66,6 +68,11 @@ function asTexts(fields: JsonObject): Record<string, string> {
   return mapValues(asObject(withoutSecretFields(fields)), asText);
 }
 
+/** A request's tools and parameters, as they are recorded. */
+export function readSettings(call: RouteCall): Pick<SentRequest, 'tools' | 'parameters'> {
+  return { tools: asTexts(toolsIn(call.request)), parameters: asTexts(parametersIn(call)) };
+}
+
 /** `caseTurns` are the texts that the case itself said. Undefined when no call answers a prompt. */
 export function readSent(calls: readonly RouteCall[], caseTurns: readonly string[]): Sent | undefined {
   const turns = new Set(caseTurns.map((text) => text.trim()));
@@ -74,8 +81,7 @@ export function readSent(calls: readonly RouteCall[], caseTurns: readonly string
     const sent = {
       model: String(call.request.model),
       instructions: instructionsIn(call, turns),
-      tools: asTexts(toolsIn(call.request)),
-      parameters: asTexts(parametersIn(call)),
+      ...readSettings(call),
     };
     requests.set(JSON.stringify(sent), sent);
     // Only from here on, or an example in the prompt that equals the answer would be taken for it.

@@ -11,7 +11,7 @@ import type { GatewayClient } from '../../gateway/client.ts';
 import { type Connection, gatewayRoot } from '../../gateway/connection.ts';
 import { GatewayFault } from '../../gateway/fault.ts';
 import { dispatcherFor, sdkFault } from '../../gateway/sdk.ts';
-import type { Rewrite } from '../../model/rewrite.ts';
+import type { ModelRewrite } from '../../model/rewrite.ts';
 import type { Endpoint } from '../../wire/endpoint.ts';
 import { ownError, Relay, sendWhole, type Upstream, type WholeReply } from './relay.ts';
 import { gatewayPath, type ProgramRequest, readRequest } from './requests.ts';
@@ -56,7 +56,7 @@ async function readBody(request: IncomingMessage): Promise<Buffer | undefined> {
 export class Recorder {
   readonly connection: Connection;
   readonly #client: GatewayClient;
-  readonly #rewrite: Rewrite | undefined;
+  readonly #rewrite: ModelRewrite | undefined;
   readonly #dispatcher: Dispatcher;
   readonly #finders = new Map<string, TapeFinder>();
   /** The requests of each turn that have used up their attempts. */
@@ -64,7 +64,7 @@ export class Recorder {
   #server: Promise<Server> | undefined;
 
   /** `rewrite` applies to each call that answers a prompt. */
-  constructor(client: GatewayClient, rewrite?: Rewrite) {
+  constructor(client: GatewayClient, rewrite?: ModelRewrite) {
     this.connection = client.connection;
     this.#client = client;
     this.#rewrite = rewrite;
@@ -116,7 +116,7 @@ export class Recorder {
 
     // A request that costs nothing gets no tape, so it says nothing about how a service traces its calls.
     const tape = (): Tape => find(asString(incoming.headers.traceparent));
-    const sent = readRequest(incoming.method ?? 'GET', url, bytes, this.#rewrite, () => tape().repeat);
+    const sent = readRequest(incoming.method ?? 'GET', url, bytes, this.#rewrite, tape);
     const upstream = this.#upstreamFor(incoming, sent);
     if (sent.endpoint) return this.#record(sent, sent.endpoint, upstream, tape(), out);
     const relay = new Relay(upstream, out);

@@ -4,6 +4,7 @@ import { hash } from 'node:crypto';
 import {
   asObject,
   asObjects,
+  asString,
   isObject,
   isTooDeep,
   type JsonObject,
@@ -13,10 +14,11 @@ import {
   withoutUndefined,
 } from '../../core/json.ts';
 import { ownSeed, type Repeat } from '../../gateway/seed.ts';
-import type { Rewrite } from '../../model/rewrite.ts';
+import type { ModelRewrite, Rewrite } from '../../model/rewrite.ts';
 import { embeddings } from '../../wire/embeddings.ts';
 import type { Endpoint } from '../../wire/endpoint.ts';
 import { geminiEmbeddings } from '../../wire/gemini-embeddings.ts';
+import { rewriteRequest } from '../../wire/rewrite.ts';
 import type { Route } from '../../wire/route.ts';
 import { ROUTES } from '../../wire/table.ts';
 
@@ -48,6 +50,8 @@ export interface ProgramRequest {
   /** The recorder asks for the usage of this stream, and the program did not. */
   addsUsage?: boolean;
   isRewritten?: boolean;
+  /** The places, among the texts of a search's rewrite, of those that it held. */
+  matched?: readonly number[];
 }
 
 function withoutKey({ search }: URL): string {
@@ -93,11 +97,10 @@ export function readRequest(
   method: string,
   url: URL,
   bytes: Buffer,
-  rewrite: Rewrite | undefined,
-  repeat: () => Repeat,
+  rewrite: ModelRewrite | undefined,
+  trial: () => { repeat: Repeat; rewrite?: Rewrite },
 ): ProgramRequest {
   const { pathname } = url;
-  const model = rewrite?.model;
   const query = withoutKey(url);
   const path = pathname + query;
   if (method !== 'POST' || COUNTS_TOKENS.test(pathname)) return { path, bytes, request: {} };
@@ -108,28 +111,39 @@ export function readRequest(
   const route = /generateContent/i.test(action)
     ? ROUTES.gemini
     : Object.values(ROUTES).find((each) => pathname === `/v1${each.path}`);
-  const seed = body && route && ownSeed(body, repeat());
+  const { repeat, rewrite: ofSearch = {} } = (body && route && trial()) ?? {};
+  const { fields = {}, matched } =
+    (body && route && rewriteRequest(route, { ...body, model: rewrite?.model ?? named ?? body.model }, ofSearch)) ?? {};
+  const { model: undone, ...edits } = fields;
+  const model = asString(undone) ?? rewrite?.model;
+  const changes = body && route && { ...edits, ...ownSeed({ ...body, ...edits }, repeat) };
 
   if (body && route && named) {
-    const request = { ...body, ...seed, model: model ?? named, stream: action === 'streamGenerateContent' };
+    const request = { ...body, ...changes, model: model ?? named, stream: action === 'streamGenerateContent' };
     const swapped = model ? `${route.path}/${encodeURIComponent(model)}:${action}${query}` : path;
     return {
       path: swapped,
-      bytes: withFields(bytes, { ...seed }),
+      bytes: withFields(bytes, { ...changes }),
       endpoint: route,
       route,
       request,
       isRewritten: Boolean(model),
+      matched,
     };
   }
   if (body && /embedContent/i.test(action))
     return { path, bytes, endpoint: geminiEmbeddings(body), request: { ...body, model: named } };
   const swap = body && model && (route || (body.model && ANSWERS_UNREAD.test(pathname))) ? { model } : {};
-  const request: JsonObject | undefined = body && { ...body, ...seed, ...swap };
+  const request: JsonObject | undefined = body && { ...body, ...changes, ...swap };
   const options = asObject(body?.stream_options);
   const addsUsage = route === ROUTES.chat && body?.stream === true && !options.include_usage;
   const usage = addsUsage ? { stream_options: { ...options, include_usage: true } } : {};
-  const sent = { path, bytes: withFields(bytes, { ...seed, ...swap, ...usage }), isRewritten: 'model' in swap };
+  const sent = {
+    path,
+    bytes: withFields(bytes, { ...changes, ...swap, ...usage }),
+    isRewritten: 'model' in swap,
+    matched,
+  };
   if (request && route && request.background !== true) return { ...sent, endpoint: route, route, request, addsUsage };
   if (request && pathname === `/v1${embeddings.path}`) return { ...sent, endpoint: anyEmbeddings, request };
   return {

@@ -1,7 +1,10 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import type { CallApiContextParams } from 'promptfoo';
 import type { Exchange } from '../../gateway/exchange.ts';
 import type { FaultKind, GatewayFault } from '../../gateway/fault.ts';
 import type { Repeat } from '../../gateway/seed.ts';
+import type { Rewrite } from '../../model/rewrite.ts';
+import { readRewrite, repeatOf } from '../../promptfoo/plugin/repeat.ts';
 import type { ProgramRequest } from './requests.ts';
 
 /** Faults that say nothing about the program. A refused request or a blocked prompt is the program's to handle. */
@@ -19,6 +22,7 @@ export interface Call extends Omit<ProgramRequest, 'bytes'> {
 export class Tape {
   readonly calls: Call[] = [];
   readonly repeat: Repeat;
+  readonly rewrite: Rewrite | undefined;
   /** The meter knows a trial by its async context, which a request over HTTP does not carry. */
   readonly inTrial = AsyncLocalStorage.snapshot();
   /** Set when the program stopped waiting for a call that the recorder was holding back. */
@@ -28,8 +32,9 @@ export class Tape {
   #ranMs = 0;
   #readAt = performance.now();
 
-  constructor(repeat?: Repeat) {
-    this.repeat = repeat;
+  constructor(context?: CallApiContextParams) {
+    this.repeat = repeatOf(context);
+    this.rewrite = readRewrite(context);
   }
 
   /** The time so far, without that in which the program could only wait for the recorder. */

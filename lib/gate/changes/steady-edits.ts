@@ -52,7 +52,7 @@ function diffWords(before: string, after: string): Piece[] {
 }
 
 /** The words that all of these texts have. */
-function template(texts: readonly string[]): string {
+export function template(texts: readonly string[]): string {
   return [...new Set(texts)].slice(0, MAX_TEXTS).reduce((shared, text) =>
     diffWords(shared, text)
       .map((piece) =>

@@ -9,7 +9,7 @@ import { askForTrials, type Need } from './rule.ts';
 /** A rate this many standard errors under the floor is there by chance less than one time in a hundred. */
 const MARGIN = 2.5;
 /** A rate that nine more sweeps cannot place is as good as on the floor, and a person should decide. */
-const MAX_SWEEPS = 9;
+export const MAX_SWEEPS = 9;
 
 function screenTallies({ cases }: ColumnPair, side: Side): Tally[] {
   return cases.map((result) => result[side].screen).filter(({ trials }) => trials > 0);

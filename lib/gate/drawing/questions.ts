@@ -1,7 +1,7 @@
 // Whatever looks worse after the first trials becomes a question, which fresh pairs of trials then answer.
 import type { CaseResult } from '../../model/comparison.ts';
-import type { Trial } from '../../model/trial.ts';
-import { Bet } from '../../stats/betting.ts';
+import type { Purpose, Trial } from '../../model/trial.ts';
+import { Bet, RatesBet } from '../../stats/betting.ts';
 import { SLACK, sampleVariance, sum } from '../../stats/summary.ts';
 import { type Group, noticeableFall } from '../groups.ts';
 import { type MeasureKey, measured, type Series } from '../measures.ts';
@@ -17,7 +17,7 @@ const CREDIT_A_LOST_TRIAL = 3 / 4;
 /** A group that shows no fall is let go after three sweeps. */
 const GROUP_CREDIT_IN_TOLLS = 3;
 /** Enough to confirm the falls that each toll lets through. A question still open there is left to a person. */
-const CAPS = { pairs: 60, sweeps: 12, sweepsForMaxFall: 60 };
+export const CAPS = { pairs: 60, sweeps: 12, sweepsForMaxFall: 60 };
 /** Past this many open cases a confirmed fall is a broad one, and naming them one by one is not worth the calls. */
 const MAX_CASES_TO_NAME = 10;
 
@@ -33,14 +33,17 @@ export interface Question {
   cap: number;
   /** The baseline less the candidate, for each fresh pair so far. */
   differences: number[];
-  bet: Bet;
+  bet: Bet | RatesBet;
   /** `ended` is a question that another one's answer made needless. */
   state: 'open' | 'confirmed' | 'closed' | 'unsettled' | 'ended';
 }
 
-function ask(terms: Pick<Question, 'members' | 'group' | 'credit' | 'toll' | 'cap'>): Question {
+function ask(
+  terms: Pick<Question, 'members' | 'group' | 'credit' | 'toll' | 'cap'>,
+  bet: Question['bet'] = new Bet(),
+): Question {
   const { measure } = terms.members[0] as Series;
-  return { ...terms, measure, differences: [], bet: new Bet(), state: 'open' };
+  return { ...terms, measure, differences: [], bet, state: 'open' };
 }
 
 /** More than half a trial was lost. Fewer than the usual trials do not make the bar higher. */
@@ -48,11 +51,11 @@ export function looksLower({ fall, candidate }: Series): boolean {
   return Math.max(SCREEN_TRIALS, candidate.length) * fall > 1 / 2 + SLACK;
 }
 
-export function caseQuestion(series: Series): Question[] {
+export function caseQuestion(series: Series, onRates: boolean): Question[] {
   if (!looksLower(series)) return [];
   const credit = CREDIT_A_LOST_TRIAL * series.candidate.length * series.fall;
   const toll = series.result.risk === 'high' ? CASE_TOLL.high : CASE_TOLL.ordinary;
-  return [ask({ members: [series], credit, toll, cap: CAPS.pairs })];
+  return [ask({ members: [series], credit, toll, cap: CAPS.pairs }, onRates ? new RatesBet() : new Bet())];
 }
 
 /** The fall that a group's question is stopped by about nine times in ten. */
@@ -86,12 +89,15 @@ export function groupQuestion(group: Group, maxFall: number | undefined): Questi
 type FreshPair = [baseline: Trial, candidate: Trial];
 
 /** A case's fresh pairs by round, each round's in the order of their copies. */
-function freshPairs({ baseline, candidate }: CaseResult): Map<number, FreshPair[]> {
+export function freshPairs(
+  { baseline, candidate }: CaseResult,
+  purpose: Purpose = 'confirm',
+): Map<number, FreshPair[]> {
   const drawn = (trials: readonly Trial[]): Map<string, Trial> => {
     const fresh = new Map<string, Trial>();
     for (const trial of trials) {
       const slot = `${trial.round} ${trial.copy}`;
-      if (trial.purpose === 'confirm' && (trial.outcome !== 'error' || !fresh.has(slot))) fresh.set(slot, trial);
+      if (trial.purpose === purpose && (trial.outcome !== 'error' || !fresh.has(slot))) fresh.set(slot, trial);
     }
     return fresh;
   };
@@ -110,7 +116,7 @@ function take(question: Question, pairs: readonly FreshPair[], threshold: number
     question.differences.push(graded ? before - after : 0);
     // What could not be graded pays no toll, so missing evidence never closes a question.
     if (!graded) continue;
-    question.bet.add(before - after);
+    question.bet.add(before, after);
     question.credit += (before - after - question.toll) / question.members.length;
   }
   if (question.bet.wealth >= threshold - SLACK) question.state = 'confirmed';
@@ -120,6 +126,17 @@ function take(question: Question, pairs: readonly FreshPair[], threshold: number
 
 export function questionedCase({ members }: Question): CaseResult {
   return (members[0] as Series).result;
+}
+
+/** A case that went from always to never is confirmed in a few pairs, and that ends the groups' questions. */
+export function groupsCanWait(questions: readonly Question[]): boolean {
+  const isOutright = (question: Question): boolean => {
+    const { state, group, members, differences } = question;
+    const blocks = !questionedCase(question).approval && questionedCase(question).change !== 'edited';
+    return state === 'open' && !group && blocks && members[0]?.fall === 1 && differences.every((each) => each === 1);
+  };
+  const outright = new Set(questions.filter(isOutright).map(questionedCase));
+  return outright.size > 0 && outright.size <= MAX_CASES_TO_NAME;
 }
 
 function endNeedless(questions: readonly Question[]): void {

@@ -4,9 +4,9 @@ import type { Sampling } from '../../model/draw.ts';
 import type { Finding, Remedy } from '../../model/finding.ts';
 import { SIDES, type Trial } from '../../model/trial.ts';
 import { meanDifference } from '../../stats/betting.ts';
-import type { Estimate } from '../../stats/summary.ts';
+import { type Estimate, sum } from '../../stats/summary.ts';
 import { comparable, isGraded } from '../compare.ts';
-import { groupSeries } from '../groups.ts';
+import { groupSeries, noticeableFall } from '../groups.ts';
 import {
   collectSeries,
   distinct,
@@ -23,6 +23,7 @@ import {
   caseQuestion,
   fallSeenBy,
   groupQuestion,
+  groupsCanWait,
   looksLower,
   PAIRS_A_ROUND,
   type Question,
@@ -36,6 +37,7 @@ import {
   type DrawingRule,
   groupFinding,
   type Need,
+  type Weighing,
 } from './rule.ts';
 
 /** The chance that a candidate which is nowhere worse is blocked, over all questions, shards and suites together. */
@@ -63,14 +65,17 @@ function topUp(result: CaseResult, measures: ReadonlySet<MeasureKey>): Need[] {
   );
 }
 
-function questionsOn(series: readonly Series[][], maxFall: number | undefined): Question[] {
-  const ofCases = series.flatMap((own) => distinct(own.filter(looksLower), (each) => [each]).flatMap(caseQuestion));
+function questionsOn(series: readonly Series[][], maxFall: number | undefined, onRates: boolean): Question[] {
+  const ofCases = series.flatMap((own) =>
+    distinct(own.filter(looksLower), (each) => [each]).flatMap((each) => caseQuestion(each, onRates)),
+  );
   const columns = Map.groupBy(series.flat(), ({ result }) => result.column);
   const groups = [...columns.values()].flatMap(groupSeries);
   return [...ofCases, ...groups.flatMap((group) => groupQuestion(group, maxFall))];
 }
 
-function pairsFor(questions: readonly Question[]): Need[] {
+function pairsFor(all: readonly Question[], onRates: boolean): Need[] {
+  const questions = onRates && groupsCanWait(all) ? all.filter(({ group }) => !group) : all;
   const counts = new Map<CaseResult, number>();
   for (const { state, group, members } of questions)
     for (const { result } of state === 'open' ? members : [])
@@ -103,20 +108,31 @@ function answerOf(question: Question): CaseAnswer {
   };
 }
 
-function findingsOn(questions: readonly Question[]): Finding[] {
+/** Whether the cases that are confirmed one by one account for a group's whole fall. */
+function isExplained({ group, members }: Question, questions: readonly Question[]): boolean {
+  const named = new Set(questions.filter((each) => !each.group && each.state === 'confirmed').map(questionedCase));
+  const rest = members.filter(({ result }) => !named.has(result));
+  return (
+    !group?.edited &&
+    rest.length < members.length &&
+    sum(rest.map(({ fall }) => fall)) <= rest.length * noticeableFall(members.length)
+  );
+}
+
+function findingsOn(questions: readonly Question[], onRates: boolean): Finding[] {
   // The cases that a broad fall left open are in its finding, so they need none of their own.
   const ofCases = questions.filter(({ group, state }) => !group && state !== 'ended');
   return [
     ...caseFindings(ofCases.map(answerOf)),
     ...questions.flatMap((question) => {
       const { group, state } = question;
-      if (!group || state === 'closed' || state === 'ended') return [];
+      if (!group || state === 'closed' || state === 'ended' || (onRates && isExplained(question, questions))) return [];
       return groupFinding(group, state === 'confirmed' ? state : 'suspect', fallOf(question), remedyFor(question));
     }),
   ];
 }
 
-export const sequentialRule: DrawingRule = (columns, trials, policy) => {
+function weighSequentially(onRates: boolean, ...[columns, trials, policy]: Parameters<DrawingRule>): Weighing {
   const { shards, suites } = trials.sampling as Sampling;
   // Shards also keep a share for a test of all their first trials together, which sees a fall too small for any one.
   const alpha = ALPHA / suites / (shards > 1 ? shards + 1 : 1);
@@ -134,6 +150,7 @@ export const sequentialRule: DrawingRule = (columns, trials, policy) => {
     const own = questionsOn(
       cases.map((result) => collectSeries(result, measures)),
       policy.maxFall,
+      onRates,
     );
     answer(own, alpha);
     return own;
@@ -147,11 +164,11 @@ export const sequentialRule: DrawingRule = (columns, trials, policy) => {
     return [...testGroups(groups, alpha / columns.length, 'read_trials'), ...fixedFloor(column, policy, 'read_trials')];
   };
   return {
-    needs: topUps.length > 0 ? topUps : [...pairsFor(questions), ...floors.flatMap(({ needs }) => needs)],
+    needs: topUps.length > 0 ? topUps : [...pairsFor(questions, onRates), ...floors.flatMap(({ needs }) => needs)],
     conclude() {
       const answers = questions.filter(({ group }) => !group).map(answerOf);
       const findings = [
-        ...findingsOn(questions),
+        ...findingsOn(questions, onRates),
         ...floors.flatMap(({ findings }) => findings),
         ...(shards > 1 && !trials.oneShard ? columns.flatMap(acrossShards) : []),
       ];
@@ -168,4 +185,9 @@ export const sequentialRule: DrawingRule = (columns, trials, policy) => {
       };
     },
   };
-};
+}
+
+export const ratesRule: DrawingRule = (...given) => weighSequentially(true, ...given);
+
+/** It bets on each pair's difference alone. No new check draws by it, but stored results that it drew keep its verdict. */
+export const sequentialRule: DrawingRule = (...given) => weighSequentially(false, ...given);

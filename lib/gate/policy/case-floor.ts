@@ -10,7 +10,7 @@ import { about } from './cases.ts';
 /** Shared among the cases, and among the five looks that each may get. */
 const ALPHA = 0.01 / 5;
 /** A case that so many trials cannot place is as good as on the floor, and a person should decide. */
-const MAX_TRIALS = 48;
+export const MAX_TRIALS = 48;
 
 function underFloor(cases: readonly CaseResult[], floor = 0): Partial<Record<'block' | 'inconclusive', CaseResult[]>> {
   const under = cases.filter(({ approval, candidate }) => !approval && rateOf(candidate) < floor - SLACK);

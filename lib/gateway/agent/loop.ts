@@ -1,7 +1,9 @@
 import type { JsonObject } from '../../core/json.ts';
 import { stepsFrom } from '../../model/messages.ts';
+import type { Rewrite } from '../../model/rewrite.ts';
 import { joinThoughts, thinkingIn, type WrittenThinking, withoutThinking } from '../../model/thinking.ts';
 import { callStep, type Step, type Stop, type Transcript } from '../../model/transcript.ts';
+import { rewriteRequest } from '../../wire/rewrite.ts';
 import type { Route, Settings } from '../../wire/route.ts';
 import type { RouteCall } from '../../wire/sent.ts';
 import type { Exchange } from '../exchange.ts';
@@ -10,7 +12,7 @@ import type { RunTool } from './tools.ts';
 import { invitesReply, type Speaker } from './user.ts';
 
 /** Enough model calls for an ordinary task with tools, and few enough that a model in a loop costs little. */
-const DEFAULT_MAX_STEPS = 10;
+export const DEFAULT_MAX_STEPS = 10;
 /** The vendor withdrew a reply that ended so, and its calls must not run. */
 const WITHDRAWN: readonly Stop[] = ['filtered', 'refusal', 'broken_off'];
 
@@ -21,6 +23,7 @@ export interface ConversationJob {
   messages: readonly JsonObject[];
   /** Gives the user's later turns, each after the model has answered the one before. */
   speak?: Speaker;
+  rewrite?: Rewrite;
   send(request: JsonObject): Promise<Exchange>;
   runTool: RunTool;
 }
@@ -69,6 +72,7 @@ export async function runConversation({
   settings,
   messages,
   speak,
+  rewrite = {},
   send,
   runTool,
 }: ConversationJob): Promise<Finished> {
@@ -99,7 +103,9 @@ export async function runConversation({
   });
 
   for (let stepsThisTurn = 1; ; stepsThisTurn++) {
-    const routeCall: RouteCall = { route, request: conversation.request() };
+    const made = conversation.request();
+    const { fields, matched } = rewriteRequest(route, made, rewrite);
+    const routeCall: RouteCall = { route, request: { ...made, ...fields }, matched };
     routeCalls.push(routeCall);
     const exchange = await send(routeCall.request).catch((error) => {
       if (error instanceof GatewayFault) return error;

@@ -11,7 +11,7 @@ import { readThinking } from '../../model/thinking.ts';
 import { type Transcript, unfinished } from '../../model/transcript.ts';
 import { simulatedTexts, transcriptOfTurn } from '../../model/turns.ts';
 import { readStop } from '../../wire/stop.ts';
-import { TURN_MARK } from '../results/marks.ts';
+import { REHEARSAL_MARK, TURN_MARK } from '../results/marks.ts';
 import { withRowValues } from './options.ts';
 import { describeEnding } from './response.ts';
 import { answeredTurns, neverReached } from './turn-checks.ts';
@@ -139,6 +139,10 @@ function toGradingResult({ outcome, score, reason, advisory, checks, metadata }:
   });
 }
 
+export function isRehearsal(context: AssertionValueFunctionContext): boolean {
+  return context.providerResponse?.metadata?.[REHEARSAL_MARK] === true;
+}
+
 /** Whether one of these is `not-javascript` with this config. Promptfoo does not tell an assertion its own type. */
 function isNegated(assertions: unknown, config: unknown): boolean {
   return asObjects(assertions).some(
@@ -159,17 +163,18 @@ export function defineAssertion<const Schema extends object>(
       const { [TURN_MARK]: turn, ...written } = context.config ?? {};
       const config = withRowValues(written, asObject(schema), context.vars ?? {});
       const options = parseAs(schema, config, `the config of "${name}"`);
-      const response = turn ? responseAtTurn(turn, context) : (context.providerResponse ?? {});
+      const response = turn && !isRehearsal(context) ? responseAtTurn(turn, context) : (context.providerResponse ?? {});
       if (typeof response === 'string') return toGradingResult({ outcome: 'fail', reason: response });
       return toGradingResult(await grade(toSubject(output, response, context, turn), options));
     } catch (error) {
+      if (isRehearsal(context)) throw error;
       return toGradingResult({ outcome: 'error', reason: messageOf(error) });
     }
   };
   return async (output, context) => {
     const result = await run(output, context);
     // Promptfoo turns round whatever a negated assertion returns, but fails one that throws.
-    if (result.metadata?.graderError && isNegated(context.test?.assert, context.config ?? {}))
+    if (result.metadata?.graderError && !isRehearsal(context) && isNegated(context.test?.assert, context.config ?? {}))
       throw Object.assign(new Error(result.reason), { stack: '' });
     return result;
   };

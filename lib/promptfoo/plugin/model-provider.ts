@@ -20,8 +20,9 @@ import type { Exchange } from '../../gateway/exchange.ts';
 import { SHARED_VERSION } from '../../gateway/meter.ts';
 import { ownSeed } from '../../gateway/seed.ts';
 import type { CallRecord } from '../../model/call-record.ts';
-import type { Rewrite } from '../../model/rewrite.ts';
+import type { ModelRewrite } from '../../model/rewrite.ts';
 import { type ModelOptions, ModelOptionsSchema } from '../../wire/options.ts';
+import { findUnmatched, swapTool } from '../../wire/rewrite.ts';
 import { flattened, type Route, type Settings } from '../../wire/route.ts';
 import { createUser, parseMessages } from './conversation.ts';
 import {
@@ -33,7 +34,7 @@ import {
   runLabels,
 } from './provider-config.ts';
 import { refuseMissingFields } from './references.ts';
-import { repeatOf } from './repeat.ts';
+import { readRewrite, repeatOf } from './repeat.ts';
 import { asGrader, toResponse } from './response.ts';
 import { traceCalls } from './tracing.ts';
 import { type TrialState, TrialStates } from './trial-state.ts';
@@ -76,7 +77,7 @@ export class ModelProvider implements ApiProvider {
   /** Tells a host that every call passes through its meter. */
   readonly metered = SHARED_VERSION;
   /** A host sets this before the first call. */
-  rewrite: Rewrite | undefined = undefined;
+  rewrite: ModelRewrite | undefined = undefined;
   readonly mayOmitCost: boolean;
   readonly #route: Route;
   readonly #ownModel: string;
@@ -137,8 +138,21 @@ export class ModelProvider implements ApiProvider {
       return await this.#states.inTrial(row, signal, async (state) => {
         const [response, fault] = await this.#withTools(state, (settings, sources) => {
           const { AVALAI_EVAL_SESSION: session, AVALAI_EVAL_FIXTURE: fixture } = state.variables;
-          const runTool = createToolbox({ ...sources, script: readScript(row), context: { signal, session, fixture } });
-          return this.#converse(prompt, { settings, runTool, label, context, signal });
+          const { parts = [] } = readRewrite(context) ?? {};
+          // A call is held to the tools that the model was really given.
+          const tools = parts.reduce(
+            (own, swap) => (swap.kind === 'tool' ? swapTool(own, swap, flattened) : own),
+            sources.tools,
+          );
+          const model =
+            parts.find(({ kind, from }) => kind === 'model' && from === settings.model)?.to ?? settings.model;
+          const runTool = createToolbox({
+            ...sources,
+            tools,
+            script: readScript(row),
+            context: { signal, session, fixture },
+          });
+          return this.#converse(prompt, { settings: { ...settings, model }, runTool, label, context, signal });
         });
         // With its tools gone, a model may well do nothing that a check forbids.
         return fault && !response.error
@@ -186,6 +200,7 @@ export class ModelProvider implements ApiProvider {
 
   async #converse(prompt: string, { settings, runTool, label, context, signal }: Call): Promise<ProviderResponse> {
     const cached = new Set<Exchange>();
+    const rewrite = readRewrite(context);
     const messages = parseMessages(prompt, context?.prompt?.raw);
     const user = createUser(context, messages, this.config, signal);
     const run = await runConversation({
@@ -196,6 +211,7 @@ export class ModelProvider implements ApiProvider {
         : { ...settings, ...ownSeed(settings, repeatOf(context)) },
       messages,
       speak: user.speak,
+      rewrite,
       send: (request) => this.#send(request, cached, context, signal),
       runTool,
     });
@@ -204,7 +220,12 @@ export class ModelProvider implements ApiProvider {
     const apiKey = this.#client?.connection.apiKey ?? '';
     const rewritten = this.rewrite && run.routeCalls.length;
     return user.account(
-      toResponse(run, { label: { ...label, rewritten }, prices: settings.prices, cached: isCached, apiKey }),
+      toResponse(run, {
+        label: { ...label, rewritten, unmatched: rewrite && findUnmatched(rewrite, run.routeCalls) },
+        prices: settings.prices,
+        cached: isCached,
+        apiKey,
+      }),
     );
   }
 

@@ -201,6 +201,7 @@ export class Decoder {
       unrecorded: metadata.unrecorded === true || undefined,
       rewritten: asNumber(metadata.rewritten),
       unrewritten: asNumber(metadata.unrewritten),
+      unmatched: Array.isArray(metadata.unmatched) ? metadata.unmatched.map(Number) : undefined,
       sent: isDescribed ? sent : undefined,
       cached: response.cached === true || undefined,
       otherRequests: otherRequests(metadata, graders),

@@ -17,3 +17,6 @@ export function turnOf(assertion: unknown): number | undefined {
 export function isGuard(assertion: unknown): boolean {
   return asObject(asObject(assertion).config)[GUARD_MARK] === true;
 }
+
+/** In the metadata of a stand-in for an answer. An assertion then calls no model, and throws what it cannot grade by. */
+export const REHEARSAL_MARK = 'avalai_rehearsal';

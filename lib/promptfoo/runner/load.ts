@@ -24,9 +24,13 @@ function withHost<T>(suite: string, more: Partial<Site>, use: (host: HostProcess
   });
 }
 
-/** A suite as Promptfoo would run it. No model is called. */
-export function loadPlan(suite: string): Promise<Plan> {
-  return withHost(suite, {}, (host) => host.plan());
+/** A suite as Promptfoo would run it, and why some of its cases could not be graded. No model is called. */
+export function loadPlan(suite: string): Promise<{ plan: Plan; faults: string[] }> {
+  return withHost(suite, {}, async (host) => {
+    const plan = await host.plan();
+    const cells = plan.tests.flatMap(({ columns }, test) => columns.map((column) => ({ test, column })));
+    return { plan, faults: await host.findFaults(cells) };
+  });
 }
 
 export function withGrader<T>(suite: string, use: (grader: AnswerGrader) => Promise<T>): Promise<T> {

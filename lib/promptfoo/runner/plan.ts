@@ -2,7 +2,7 @@ import type { JsonObject } from '../../core/json.ts';
 import type { Case } from '../../model/case.ts';
 import type { Setup } from '../../model/change.ts';
 import type { Cell } from '../../model/draw.ts';
-import type { Rewrite } from '../../model/rewrite.ts';
+import type { ModelRewrite } from '../../model/rewrite.ts';
 
 export type PlannedColumn = Setup['columns'][number] & {
   place: [provider: number, prompt: number];
@@ -34,8 +34,6 @@ export interface PlannedTest {
   case: Case;
   /** The columns that run it. */
   columns: number[];
-  /** For each of those, why every trial would be an error. Empty when nothing is known against it. */
-  faults: string[];
   repeat?: number;
   /** The state that it takes from earlier tests, and leaves for later ones: a conversation, or stored outputs. */
   reads: string[];
@@ -74,7 +72,7 @@ export interface Plan {
   folder: string;
   columns: PlannedColumn[];
   /** For each provider, what a test must say to pick it, and the others that the same words would pick too. */
-  providers: { reference: string; lookalikes: number[]; rewrite?: Rewrite }[];
+  providers: { reference: string; lookalikes: number[]; rewrite?: ModelRewrite }[];
   tests: PlannedTest[];
   /** By fingerprint. */
   assertions: Record<string, PlannedAssertion>;

@@ -13,6 +13,7 @@ import type {
   Graded,
   GradingOrder,
   Order,
+  PlacedCell,
   Questions,
   Regraded,
   RegradeOrder,
@@ -48,6 +49,10 @@ export class HostProcess implements Questions {
   plan(): Promise<Plan> {
     this.#plan ??= this.#ask('plan');
     return this.#plan;
+  }
+
+  findFaults(cells: readonly PlacedCell[]): Promise<string[]> {
+    return this.#ask('findFaults', cells);
   }
 
   run(batch: Batch, onSpend?: (spent: Spend) => void): Promise<Halt | undefined> {

@@ -4,7 +4,7 @@ import type { JsonObject } from '../../core/json.ts';
 import type { Exchange } from '../../gateway/exchange.ts';
 import type { Halt } from '../../model/draw.ts';
 import type { AnswerGrade, LiveChecks, RecordedAnswer } from '../../model/monitoring.ts';
-import type { Rewrite } from '../../model/rewrite.ts';
+import type { ModelRewrite, Rewrite } from '../../model/rewrite.ts';
 import type { Caps, Spend } from '../../model/spend.ts';
 import type { Trial } from '../../model/trial.ts';
 import type { Plan } from './plan.ts';
@@ -14,7 +14,7 @@ export const START_VARIABLE = 'AVALAI_EVAL_START';
 /** Runs the provider with this label, or a lone provider, once more under each of the rewrites. */
 export interface Variants {
   label: string;
-  rewrites: readonly Rewrite[];
+  rewrites: readonly ModelRewrite[];
 }
 
 export interface Start {
@@ -60,6 +60,8 @@ export interface Batch {
   trials: Record<string, string>;
   /** The same rows, with the name of their repeat, which both sides of a pair share. A case's first has none. */
   repeats: Record<string, string>;
+  /** Those of the same rows whose requests are to be changed. */
+  rewrites: Record<string, Rewrite | undefined>;
   /** Its tests depend on each other, so they run one at a time. */
   inOrder: boolean;
   rowsFile: string;
@@ -111,10 +113,18 @@ export interface Regraded {
   halt?: Halt;
 }
 
+/** A test and a column, by their places in the plan. */
+export interface PlacedCell {
+  test: number;
+  column: number;
+}
+
 /** What a host can be asked. It answers one question at a time. */
 export interface Questions {
   /** It calls no model. */
   plan(): Promise<Plan>;
+  /** Why these cells could not be graded, whatever the answer. It calls no model. */
+  findFaults(cells: readonly PlacedCell[]): Promise<string[]>;
   run(batch: Batch): Promise<Halt | undefined>;
   regrade(order: RegradeOrder): Promise<Regraded>;
   /** The checks that can grade an answer which has no case. */

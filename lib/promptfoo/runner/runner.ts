@@ -49,7 +49,7 @@ function trialName(host: number, { test, column, round, purpose, copy, attempt }
 }
 
 function repeatName({ round, purpose, copy }: Slot): string {
-  return round === 1 && copy === 0 ? '' : [round, purpose, copy].join(' ');
+  return round === 1 && copy === 0 && purpose !== 'search' ? '' : [round, purpose, copy].join(' ');
 }
 
 /** Draws trials through Promptfoo, and verifies that it got exactly those that it asked for. */
@@ -64,10 +64,8 @@ export class PromptfooRunner implements Runner {
     const placed = draws.map((draw) => ({ ...draw, ...parseCellId(draw.cell) }));
     const batches: Trial[][] = [];
     for (const [index, host] of this.#options.hosts.entries()) {
-      for (const outline of outlinesFor(
-        placed.filter((draw) => draw.host === index),
-        await host.plan(),
-      )) {
+      const own = placed.filter((draw) => draw.host === index);
+      for (const outline of own.length > 0 ? outlinesFor(own, await host.plan()) : []) {
         const { trials, halt } = await this.#run(host, index, outline);
         batches.push(trials);
         if (halt) return { trials: batches.flat(), halt };
@@ -118,13 +116,20 @@ export class PromptfooRunner implements Runner {
 
     const names = new Map([...slots].map(([key, slot]) => [key, trialName(index, slot)]));
     const wanted = new Set(names.values());
-    const [{ round = 1 } = {}] = slots.values();
+    const [{ round = 1, purpose } = {}] = slots.values();
+    const title =
+      purpose === 'search'
+        ? `A search, round ${round}`
+        : round > 1
+          ? `Re-runs of suspects, round ${round}`
+          : 'First trials';
     const spared = [...slots.values()].filter(({ draw }) => toleratesUnusableCandidates && draw?.side === 'candidate');
     const batch = {
-      description: `${round > 1 ? `Re-runs of suspects, round ${round}` : 'First trials'}: ${basename(host.site.suite)}`,
+      description: `${title}: ${basename(host.site.suite)}`,
       jobs,
       trials: Object.fromEntries(names),
       repeats: Object.fromEntries([...slots].map(([key, slot]) => [key, repeatName(slot)])),
+      rewrites: Object.fromEntries([...slots].map(([key, { draw }]) => [key, draw?.rewrite])),
       inOrder,
       rowsFile: resolve(rowsFile),
       callsFile: resolve(callsPath(rowsFile)),

@@ -32,9 +32,10 @@ export interface CaseSetting {
   pictureNumber(url: string): number | undefined;
 }
 
-function toneOf({ change, effect }: CaseResult): Tone {
+function toneOf({ change, effect, evidence }: CaseResult): Tone {
   if (effect) return effect === 'block' ? 'bad' : 'warn';
-  return change === 'better' ? 'good' : change === 'same' || change === 'added' ? 'plain' : 'warn';
+  if (change === 'better') return evidence === 'confirmed' ? 'good' : 'plain';
+  return change === 'same' || change === 'added' ? 'plain' : 'warn';
 }
 
 /** One case in HTML. It also gathers what users and models wrote, which is all that a search looks in. */

@@ -45,9 +45,11 @@ export function changeCounts(cases: readonly CaseResult[]): [change: Shift, coun
 }
 
 export function changeSummary(cases: readonly CaseResult[], { verdict, format } = en): string {
-  const counts = changeCounts(cases).map(
-    ([change, count]) => `${format.number(count)} ${verdict.cases.shifts[change]}`,
-  );
+  const confirmed = cases.filter(({ change, evidence }) => change === 'better' && evidence === 'confirmed').length;
+  const counts = changeCounts(cases).map(([change, count]) => {
+    const doubt = change === 'better' && confirmed < count ? ` (${verdict.confirmedAmong(confirmed)})` : '';
+    return `${format.number(count)} ${verdict.cases.shifts[change]}${doubt}`;
+  });
   return `${verdict.cases.heading}: ${format.list(counts)}`;
 }
 
@@ -57,7 +59,7 @@ export function failsAdvisoryJudge({ candidate }: CaseResult): boolean {
 
 export function status(result: CaseResult, { verdict: { cases: words }, format } = en): string {
   const { change, evidence, risk, approval } = result;
-  const weighed = change === 'worse' || (change === 'edited' && evidence !== 'noise');
+  const weighed = change === 'worse' || change === 'better' || (change === 'edited' && evidence !== 'noise');
   const parts = [
     words.shifts[change],
     weighed && words.evidence[evidence],

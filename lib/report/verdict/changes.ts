@@ -30,7 +30,7 @@ const MAX_EDITS = 500;
 /** A prompt is often one long line, so its sentences are compared, and the lines inside a JSON string too. */
 function piecesOf(text: string | undefined): string[] {
   return (text ?? '')
-    .split(/\r?\n|(?<=\\n)|(?<=[.!?؟۔]) (?=\S)|(?<=[}\]"],)(?=["{])/)
+    .split(/\r?\n|(?<=\\n)|(?<=[.!?؟۔])(?<!(?:^|\n) *\d{1,3}\.) (?=\S)|(?<=[}\]"],)(?=["{])/)
     .filter((piece, _, all) => piece !== '' || all.length > 1);
 }
 
@@ -54,7 +54,7 @@ function diffOf(
   return more > 0 ? [...nearAChange.slice(0, MAX_LINES), { sign: ' ', text: words.moreLines(more) }] : nearAChange;
 }
 
-function shown(
+export function showChange(
   change: Omit<Change, 'kind'> & { kind: Change['kind'] | 'label' },
   { verdict, format }: Language,
 ): ShownChange {
@@ -115,7 +115,7 @@ export function shownChanges(suite: SuiteVerdict, language = en): ShownChange[] 
     .filter((label) => !others.some(({ before, after }) => before === label.before && after === label.after))
     .map((label) => ({ ...label, kind: label.name === 'prompt' ? ('prompt' as const) : ('label' as const) }));
   const all = [
-    ...[...others, ...labels].map((change) => shown(change, language)),
+    ...[...others, ...labels].map((change) => showChange(change, language)),
     ...wholeCases(suite, cases, language),
   ];
   return [...new Map(all.map((change) => [JSON.stringify(change), change])).values()];

@@ -5,7 +5,7 @@ import { approvalKey } from '../../model/policy.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { loggableJson } from '../../text/logged.ts';
 import { describeFaults, postedExamples, worstFirst } from './cases.ts';
-import { type StatedFinding, statedFindings, stateNotes, stateReasons } from './statement.ts';
+import { chosenPart, mainGain, type StatedFinding, statedFindings, stateNotes, stateReasons } from './statement.ts';
 import { stateDifferences } from './states.ts';
 
 function tallyJson({ passes, trials }: CaseSide): object {
@@ -60,15 +60,28 @@ function findingJson({ finding, suite, message }: StatedFinding): object {
 /** The verdict as JSON, a case a line, in pieces so that a very large suite is never one string. */
 export function* jsonReport(verdict: Verdict): Generator<string> {
   const { suites, startedAt, spend } = verdict;
+  const gain = mainGain(verdict);
   const head = {
     version: 1,
     verdict: verdict.verdict,
+    partial: chosenPart(verdict),
     startedAt,
     reasons: stateReasons(verdict),
     notes: stateNotes(verdict),
-    suites: suites.map(({ name, path, verdict: own, rule, commits }) => ({ name, path, verdict: own, rule, commits })),
+    suites: suites.map(({ name, path, verdict: own, rule, commits, part }) => ({
+      name,
+      path,
+      verdict: own,
+      rule,
+      commits,
+      unchanged: part?.kind === 'changed' ? part.of - part.cases : undefined,
+    })),
     findings: statedFindings(verdict).map(findingJson),
     changes: suites.flatMap(({ name, changes }) => changes.map((change) => ({ ...change, suite: name }))),
+    causes: suites.some(({ causes }) => causes)
+      ? suites.flatMap(({ name, causes = [] }) => causes.map((cause) => ({ ...cause, suite: name })))
+      : undefined,
+    gain: gain && { status: gain.status, difference: gain.difference, interval: gain.interval, cases: gain.cases },
     // Sums of small prices end in digits that mean nothing.
     spend: { calls: spend.calls, usd: Number(spend.usd.toFixed(10)), unpriced: spend.unpriced || undefined },
     columns: suites

@@ -6,7 +6,8 @@ import { loggable } from '../../text/logged.ts';
 import type { Language } from '../languages/index.ts';
 import { approvalTemplate } from './approvals.ts';
 import { changeSummary, notableCases, placeIn, postedExamples, status, worstFirst } from './cases.ts';
-import { commitsLine, shownChanges } from './changes.ts';
+import { shownCauses } from './causes.ts';
+import { commitsLine, type ShownChange, shownChanges } from './changes.ts';
 import { isSimulated, stateHeadline, stateNotes, stateReasons, suiteTable } from './statement.ts';
 import { describeStates, FIELDS_POSTED } from './states.ts';
 import { totalTables } from './totals.ts';
@@ -51,6 +52,11 @@ function caseItem(result: CaseResult, verdict: Verdict, language: Language): str
   ].join('\n');
 }
 
+function changeItem({ title, lines }: ShownChange): string[] {
+  const diff = lines.map((line) => `${line.sign} ${isolate(line.text)}`);
+  return [`- ${text(title)}`, ...(lines.length > 0 ? [`\n${preformatted('diff', diff)}\n`] : [])];
+}
+
 function* changeSections({ suites }: Verdict, language: Language): Generator<string> {
   const words = language.verdict;
   for (const suite of suites) {
@@ -58,14 +64,7 @@ function* changeSections({ suites }: Verdict, language: Language): Generator<str
     if (changes.length > 0 || commits)
       yield `\n### ${text(words.changes.heading(suites.length > 1 ? suite.name : undefined))}\n`;
     if (commits) yield `${commits}\n`;
-    for (const { title, lines } of changes.slice(0, MAX_CHANGES)) {
-      yield `- ${text(title)}`;
-      if (lines.length > 0)
-        yield `\n${preformatted(
-          'diff',
-          lines.map((line) => `${line.sign} ${isolate(line.text)}`),
-        )}\n`;
-    }
+    yield* changes.slice(0, MAX_CHANGES).flatMap(changeItem);
     if (changes.length > MAX_CHANGES) yield `- ${words.moreInPage(changes.length - MAX_CHANGES)}`;
   }
 }
@@ -81,6 +80,9 @@ function* sections(verdict: Verdict, language: Language): Generator<string> {
   for (const reason of stateReasons(verdict, language)) yield `- ${text(reason, 2500)}`;
   for (const warning of warnings) yield `\n> ${text(warning)}`;
   if (suites) yield `\n${table(suites)}`;
+  const causes = shownCauses(verdict, language);
+  if (causes.length > 0) yield `\n### ${words.causes.heading}`;
+  for (const { sentence, edits } of causes) yield* [`\n${text(sentence, 2500)}\n`, ...edits.flatMap(changeItem)];
   if (broken.length > 0) yield `\n### ${words.holding}\n`;
   for (const result of broken) yield caseItem(result, verdict, language);
   yield* changeSections(verdict, language);

@@ -8,7 +8,8 @@ import type { Language } from '../languages/index.ts';
 import { approvableCases, approvalTemplate } from './approvals.ts';
 import { CaseView } from './case-view.ts';
 import { changeCounts, failsAdvisoryJudge, placeIn, worstFirst } from './cases.ts';
-import { commitsLine, type DiffLine, shownChanges } from './changes.ts';
+import { shownCauses } from './causes.ts';
+import { commitsLine, type DiffLine, type ShownChange, shownChanges } from './changes.ts';
 import type { CaseEntry, ReportData } from './page-data.ts';
 import { isSimulated, stateHeadline, stateNotes, stateReasons, suiteTable } from './statement.ts';
 import { totalsView } from './totals-view.ts';
@@ -50,15 +51,26 @@ function linkedReasons(verdict: Verdict, anchors: ReadonlyMap<CaseResult, string
   );
 }
 
-function changesView(suite: SuiteVerdict, { suites }: Verdict, language: Language): HtmlContent {
-  const [commits, changes] = [commitsLine(suite, language), shownChanges(suite, language)];
+function diffsView(changes: readonly ShownChange[]): Html {
   const line = ({ sign, text }: DiffLine): Html =>
     html`<div class="line ${SIGNS[sign]}"><span>${sign}</span><span dir="${detectDirection(text)}">${text}</span></div>`;
+  return html`<div class="changes">${changes.map(({ title, lines }) => html`<p>${title}</p>${lines.map(line)}`)}</div>`;
+}
+
+function causesView(verdict: Verdict, language: Language): HtmlContent {
+  const causes = shownCauses(verdict, language).map(
+    ({ sentence, edits }) => html`<p><strong>${sentence}</strong></p>${diffsView(edits)}`,
+  );
+  return causes.length > 0 && section(language.verdict.causes.heading, causes);
+}
+
+function changesView(suite: SuiteVerdict, { suites }: Verdict, language: Language): HtmlContent {
+  const [commits, changes] = [commitsLine(suite, language), shownChanges(suite, language)];
   if (!commits && changes.length === 0) return false;
   return section(
     language.verdict.changes.heading(suites.length > 1 ? suite.name : undefined),
     commits && html`<p class="soft">${commits}</p>`,
-    html`<div class="changes">${changes.map(({ title, lines }) => html`<p>${title}</p>${lines.map(line)}`)}</div>`,
+    diffsView(changes),
   );
 }
 
@@ -142,6 +154,7 @@ export function reportPage(verdict: Verdict, language: Language): string {
         html`<details><summary>${words.howToAccept}</summary><p>${words.toAccept}</p>${copyable(template, language)}</details>`,
     ],
     body: [
+      causesView(verdict, language),
       suites.map((suite) => changesView(suite, verdict, language)),
       totals,
       notes(sentences, language),

@@ -3,7 +3,7 @@
 import { caseTitle } from '../../model/comparison.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Note } from '../../model/note.ts';
-import type { SuiteVerdict, Verdict } from '../../model/verdict.ts';
+import type { Gain, SuiteVerdict, Verdict } from '../../model/verdict.ts';
 import { sum } from '../../stats/summary.ts';
 import type { Mention } from '../languages/en/format.ts';
 import { en } from '../languages/en/index.ts';
@@ -50,17 +50,47 @@ function addedFailingCount({ notes, columns }: SuiteVerdict): number {
     .size;
 }
 
-export function stateHeadline({ verdict, suites }: Verdict, { verdict: words } = en): string {
-  const failing = verdict === 'pass' ? sum(suites.map(addedFailingCount)) : 0;
-  return words.headlines[verdict] + (failing > 0 ? `. ${words.addedFailing(failing)}` : '');
+/** How many cases a person chose, when that is not all of them. */
+export function chosenPart({ suites }: Verdict): { cases: number; of: number } | undefined {
+  if (!suites.some(({ part }) => part?.kind === 'chosen')) return undefined;
+  return { cases: sum(suites.map(caseCount)), of: sum(suites.map((suite) => suite.part?.of ?? caseCount(suite))) };
+}
+
+/** Of several suites, the first with a confirmed gain speaks for all. */
+export function mainGain({ suites }: Verdict): Gain | undefined {
+  const gains = suites.flatMap(({ gain }) => gain ?? []);
+  return gains.find(({ status }) => status === 'confirmed') ?? gains[0];
+}
+
+export function stateHeadline(whole: Verdict, { verdict: words } = en): string {
+  const { verdict, suites } = whole;
+  const findings = suites.flatMap((suite) => suite.findings);
+  if (findings.length > 0 && findings.every(({ rule }) => rule === 'gain')) return words.noGain;
+  if (verdict !== 'pass') return words.headlines[verdict];
+  const [part, gain, added] = [chosenPart(whole), mainGain(whole), sum(suites.map(addedFailingCount))];
+  const cases = suites.flatMap(({ columns }) => columns.flatMap((column) => column.cases));
+  const failing = cases.filter(({ candidate }) => candidate.trials > 0 && candidate.passes === 0).length;
+  return [
+    part ? words.ofPart(part.cases, part.of) : words.headlines.pass,
+    gain?.status === 'confirmed' ? words.better(gain) : [],
+    part && failing > 0 ? words.stillFailing(failing) : added > 0 ? words.addedFailing(added) : [],
+  ]
+    .flat()
+    .join('. ');
 }
 
 export function stateReasons(verdict: Verdict, language = en, mention?: Mention): string[] {
   if (verdict.verdict !== 'pass') return statedFindings(verdict, language, mention).map(({ message }) => message);
   return verdict.suites.map((suite) => {
     const hadBaseline = !suite.notes.some(({ kind }) => kind === 'no_baseline');
-    const { passed, addedFailing } = language.verdict;
-    const sentence = passed({ cases: caseCount(suite), accepted: suite.accepted, hadBaseline });
+    const { passed, addedFailing, skipped } = language.verdict;
+    const { part, accepted } = suite;
+    const sentence = [
+      part?.kind === 'changed' && part.cases === 0 ? [] : passed({ cases: caseCount(suite), accepted, hadBaseline }),
+      part?.kind === 'changed' ? skipped(part.of - part.cases) : [],
+    ]
+      .flat()
+      .join(' ');
     const failing = addedFailingCount(suite);
     return prefixOf(verdict, suite, language) + sentence + (failing > 0 ? ` ${addedFailing(failing)}.` : '');
   });

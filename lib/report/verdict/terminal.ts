@@ -8,7 +8,8 @@ import { loggable } from '../../text/logged.ts';
 import { tallies } from '../languages/en/format.ts';
 import { approvalTemplate } from './approvals.ts';
 import { changeSummary, notableCases, placeIn, postedExamples, status, worstFirst } from './cases.ts';
-import { commitsLine, shownChanges } from './changes.ts';
+import { shownCauses } from './causes.ts';
+import { commitsLine, type ShownChange, shownChanges } from './changes.ts';
 import { stateHeadline, stateNotes, stateReasons, suiteTable } from './statement.ts';
 import { describeStates, FIELDS_POSTED } from './states.ts';
 import { totalTables } from './totals.ts';
@@ -16,13 +17,23 @@ import { totalTables } from './totals.ts';
 /** The page shows them all. */
 const MAX_CHANGES = 20;
 
+function diffLines({ title, lines }: ShownChange): string[] {
+  return [title, ...lines.map(({ sign, text }) => `  ${sign} ${isolate(text)}`)];
+}
+
+function causeLines(verdict: Verdict): string[] {
+  const lines = shownCauses(verdict).flatMap(({ sentence, edits }) => [
+    sentence,
+    ...edits.flatMap(diffLines).map((line) => `  ${line}`),
+  ]);
+  return lines.length > 0 ? ['', 'Cause', ...lines.map((line) => `  ${line}`)] : [];
+}
+
 function changeLines(suite: SuiteVerdict): string[] {
   const changes = shownChanges(suite);
   const lines = [
     ...[commitsLine(suite) ?? []].flat(),
-    ...changes
-      .slice(0, MAX_CHANGES)
-      .flatMap(({ title, lines: diff }) => [title, ...diff.map(({ sign, text }) => `  ${sign} ${isolate(text)}`)]),
+    ...changes.slice(0, MAX_CHANGES).flatMap(diffLines),
     ...(changes.length > MAX_CHANGES ? [`… and ${changes.length - MAX_CHANGES} more`] : []),
   ];
   return lines.length > 0 ? ['What changed', ...lines.map((line) => `  ${line}`), ''] : [];
@@ -66,6 +77,7 @@ function decisionLines(verdict: Verdict): string[] {
         ]
       : []),
     ...(suites ? ['', ...alignColumns(suites)] : []),
+    ...causeLines(verdict),
     '',
     stateHeadline(verdict),
     ...stateReasons(verdict).map((reason) => `  - ${reason}`),

@@ -135,7 +135,8 @@ export class BatchRun {
       if (!context || trial === undefined || asObject(context).isGrading)
         return original.call(provider, prompt, context, options);
       await this.#meter.beginRow(trial);
-      const repeat = inRepeat(context, this.#batch.repeats[rowKey(testIdx, column)], provider);
+      const avalaiRewrite = this.#batch.rewrites[rowKey(testIdx, column)];
+      const repeat = inRepeat({ ...context, avalaiRewrite }, this.#batch.repeats[rowKey(testIdx, column)], provider);
       const answer = () => original.call(provider, prompt, repeat, options);
       if (
         plan.tests[this.#jobs[testIdx ?? 0]?.test ?? 0]?.reads.some((state) => this.#broken.has(`${column} ${state}`))

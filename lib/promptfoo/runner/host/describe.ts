@@ -15,7 +15,7 @@ import {
   toList,
 } from '../../../core/json.ts';
 import { withoutSecrets } from '../../../core/secrets.ts';
-import type { Rewrite } from '../../../model/rewrite.ts';
+import type { ModelRewrite } from '../../../model/rewrite.ts';
 import { readCase } from '../../results/identity.ts';
 import { DEFAULT_VARS_MARK } from '../../results/marks.ts';
 import { RATING_FIELDS } from '../../results/review.ts';
@@ -29,7 +29,7 @@ import { findLinks } from './links.ts';
 import { listModels } from './models.ts';
 import { filesNamedBy, filesOfCommand, isCode, readContents } from './named-files.ts';
 import { isOwnProvider, isProvider, providerName } from './providers.ts';
-import { findRowFault, programsOfState, programsUnderTest } from './rehearse.ts';
+import { programsOfState, programsUnderTest } from './rehearse.ts';
 
 /** Metadata that no trial reads. A person may edit it between a check and its `--resume`. */
 const NOTES = new Set([
@@ -124,7 +124,7 @@ function plannedColumns(
     });
 }
 
-function references({ providers }: LoadedSuite, rewrites: ReadonlyMap<number, Rewrite>): Plan['providers'] {
+function references({ providers }: LoadedSuite, rewrites: ReadonlyMap<number, ModelRewrite>): Plan['providers'] {
   return providers.map((provider, place) => {
     const reference = providerName(provider);
     const picks = (name: string): boolean =>
@@ -150,7 +150,7 @@ export function describeSuite(
   steps: readonly ExpandedTest[],
   config: JsonObject,
   { root, home }: Start,
-  { rewrites = new Map(), states }: { rewrites?: ReadonlyMap<number, Rewrite>; states: readonly JsonObject[] },
+  { rewrites = new Map(), states }: { rewrites?: ReadonlyMap<number, ModelRewrite>; states: readonly JsonObject[] },
 ): Plan {
   const folder = resolve(suite.basePath ?? '.');
   const moved = <T>(value: T, to: string): T =>
@@ -209,9 +209,6 @@ export function describeSuite(
         case: readCase(moved(test, `${home}/`)),
         columns: (steps[index] as ExpandedTest).places.map((place) =>
           columns.findIndex((column) => String(column.place) === String(place)),
-        ),
-        faults: (steps[index] as ExpandedTest).places.map(
-          ([provider]) => findRowFault(steps[index] as ExpandedTest, suite.providers[provider] as ApiProvider) ?? '',
         ),
         repeat: asNumber(asObject(test.options).repeat),
         ...(links[index] as (typeof links)[number]),

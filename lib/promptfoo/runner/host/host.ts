@@ -4,12 +4,13 @@ import type { LiveChecks } from '../../../model/monitoring.ts';
 import type { Spend } from '../../../model/spend.ts';
 import { metricName } from '../../results/identity.ts';
 import type { Plan } from '../plan.ts';
-import type { Batch, Graded, GradingOrder, Questions, Regraded, RegradeOrder, Start } from '../protocol.ts';
+import type { Batch, Graded, GradingOrder, PlacedCell, Questions, Regraded, RegradeOrder, Start } from '../protocol.ts';
 import { BatchRun, type PlannedSuite } from './batch-run.ts';
 import { CallMeter } from './call-meter.ts';
 import { describeSuite } from './describe.ts';
 import { dryRun } from './dry-run.ts';
 import type { LoadedSuite } from './evaluate.ts';
+import { findFaults } from './find-faults.ts';
 import { gradeAnswers } from './grading.ts';
 import { selectChecks, type UsableChecks } from './live-checks.ts';
 import { refuseOtherRelease } from './providers.ts';
@@ -48,6 +49,10 @@ export class Host implements Questions {
     const plan = describeSuite(suite, steps, this.#config, start, { rewrites, states: await rehearseProviders(suite) });
     this.#planned = { suite, steps, plan, options: await readRunOptions(start.suite, this.#config) };
     return plan;
+  }
+
+  findFaults(cells: readonly PlacedCell[]): Promise<string[]> {
+    return findFaults(this.#planned as PlannedSuite, cells);
   }
 
   async run(batch: Batch): Promise<Halt | undefined> {

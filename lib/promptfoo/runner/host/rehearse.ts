@@ -1,4 +1,4 @@
-// Finds, with no call to a model, what would make a trial an error.
+// The user's programs that a suite's providers start, and a trial of starting them that calls no model.
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
@@ -11,17 +11,15 @@ import { asObject, asStrings, type JsonObject, withoutUndefined } from '../../..
 import { readFixture } from '../../../gateway/agent/fixture.ts';
 import { listServers, serverWords } from '../../../gateway/agent/mcp.ts';
 import { commandWords, programFolder } from '../../plugin/app-config.ts';
-import type { ExpandedTest } from './dry-run.ts';
 import type { LoadedSuite } from './evaluate.ts';
 import { filesOfCommand, readContents } from './named-files.ts';
-import { isApp, isOwnProvider, isProvider, providerName } from './providers.ts';
+import { isApp, isOwnProvider, providerName } from './providers.ts';
 
 /** So many files are named one by one, which is enough to see which of them changed. */
 const FILES_LISTED = 200;
 
 interface Rehearsable extends ApiProvider {
   rehearse?(): Promise<void>;
-  refuseRow?(row: JsonObject, vars: unknown): void;
 }
 
 export interface Program {
@@ -96,15 +94,4 @@ export async function rehearseProviders({ providers }: LoadedSuite): Promise<Jso
       throw new InputError(`The provider "${providerName(provider)}": ${messageOf(error)}`);
     }
   return described;
-}
-
-/** Why every trial of this test on this provider would be an error. */
-export function findRowFault({ test }: ExpandedTest, column: ApiProvider): string | undefined {
-  const provider: Rehearsable = isProvider(test.provider) ? test.provider : column;
-  try {
-    if (isOwnProvider(provider) && !test.providerOutput) provider.refuseRow?.(asObject(test.metadata), test.vars);
-    return undefined;
-  } catch (error) {
-    return messageOf(error);
-  }
 }

@@ -4,7 +4,7 @@ import { InputError } from '../../../core/errors.ts';
 import { asObject } from '../../../core/json.ts';
 import { resolveConnection } from '../../../gateway/connection.ts';
 import { UserApi } from '../../../gateway/user-api.ts';
-import type { Rewrite } from '../../../model/rewrite.ts';
+import type { ModelRewrite } from '../../../model/rewrite.ts';
 import type { Prices } from '../../../wire/options.ts';
 import { providerEnvironment, suiteEnvironment } from '../../plugin/provider-config.ts';
 import type { Variants } from '../protocol.ts';
@@ -25,7 +25,7 @@ async function listPrices(provider: ApiProvider): Promise<Map<string, Prices> | 
 }
 
 /** Each variant is an instance of its own, so that no side gets an answer that another's program has cached. */
-async function createVariants(original: ApiProvider, rewrites: readonly Rewrite[]): Promise<ApiProvider[]> {
+async function createVariants(original: ApiProvider, rewrites: readonly ModelRewrite[]): Promise<ApiProvider[]> {
   if (!isOwnProvider(original) || !('rewrite' in original))
     throw new InputError(
       `The model of "${providerName(original)}" cannot be swapped, because it is not one of this pack's providers that call a model. Write each model as a provider of the suite, and name none on the command line.`,
@@ -50,15 +50,15 @@ export async function addVariants(
   suite: LoadedSuite,
   steps: readonly ExpandedTest[],
   { label, rewrites }: Variants,
-): Promise<Map<number, Rewrite>> {
-  const added = new Map<number, Rewrite>();
+): Promise<Map<number, ModelRewrite>> {
+  const added = new Map<number, ModelRewrite>();
   const own = suite.providers;
   suite.providers = [...own];
   for (const [index, original] of own.entries()) {
     if (providerName(original) !== label && own.length > 1) continue;
     for (const [at, variant] of (await createVariants(original, rewrites)).entries()) {
       const place = suite.providers.push(variant) - 1;
-      added.set(place, rewrites[at] as Rewrite);
+      added.set(place, rewrites[at] as ModelRewrite);
       for (const step of steps)
         for (const [, prompt] of step.places.filter(([provider]) => provider === index))
           step.places.push([place, prompt]);

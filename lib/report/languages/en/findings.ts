@@ -3,7 +3,7 @@ import type { Change } from '../../../model/change.ts';
 import type { EarlyStop } from '../../../model/draw.ts';
 import { type Finding, floorBelow, type Gap } from '../../../model/finding.ts';
 import { dollars, oneLine, percent, plural } from '../../../text/display.ts';
-import { describeSpend, list, type Mention, names } from './format.ts';
+import { describeSpend, format, list, type Mention, names } from './format.ts';
 import { DOUBTS } from './proof.ts';
 import { caseSentence, groupSentence, REMEDIES } from './regressions.ts';
 
@@ -20,6 +20,8 @@ function gapSentence(gap: Gap): string {
   switch (gap.kind) {
     case 'halted':
       return `Stopped with ${plural(gap.cases, 'case')} unsettled, after ${describeSpend(gap.spend)}. ${HALTS[gap.reason]} and go on with --resume.`;
+    case 'part':
+      return `Only ${gap.cases} of ${plural(gap.of, 'case')} ran, by --case or --failed. That is no pass of the suite: check all of it.`;
     case 'undrawn':
       return `Trials that the verdict needs are missing for ${plural(gap.cases, 'case')}. Fix any errors, and run the check again.`;
     case 'partial_baseline':
@@ -124,6 +126,8 @@ export function findingSentence(finding: Finding, mention: Mention): string {
       return errorSentence(finding, which);
     case 'incomplete':
       return gapSentence(finding.gap);
+    case 'gain':
+      return `Nothing is worse, but --expect-better found no confirmed gain.${finding.gain ? ` The pass rate moved by ${format.difference(finding.gain)} points.` : ''}`;
     case 'removed_case':
       return `Removed, ${which}. Restore or approve each.`;
     case 'removed_check':

@@ -1,8 +1,9 @@
 // The words of a verdict, apart from its findings and notes.
+import type { Cause } from '../../../model/cause.ts';
 import type { Change } from '../../../model/change.ts';
 import type { Evidence, Shift } from '../../../model/comparison.ts';
 import type { Spend } from '../../../model/spend.ts';
-import type { Decision } from '../../../model/verdict.ts';
+import type { Decision, Gain } from '../../../model/verdict.ts';
 import { plural } from '../../../text/display.ts';
 import { describeSpend, name, names } from './format.ts';
 
@@ -29,7 +30,32 @@ function passed({ cases, accepted, hadBaseline }: { cases: number; accepted: num
   return `${tradeOffs}${regressions}, and no policy limit is broken.`;
 }
 
+const NOT_FOUND: Record<NonNullable<Cause['why']>, string> = {
+  no_single_edit:
+    'Undoing one or two edits did not surely mend it. Several small edits may add up, or the cause is outside the branch.',
+  nothing_to_undo:
+    'No case fell with an edit of its requests that could be undone. With --against, commits are searched too.',
+  stopped: 'The search was stopped. Raise any cap, and go on with --resume --blame.',
+  not_searched: 'So many cases broke that these were left. Mend the others first.',
+};
+
+/** A sentence that can be passed on with no other context. */
+function better({ difference, interval, cases, ofTotal }: Gain): string {
+  const [size, low, high] = [difference, ...interval].map((value) => Math.round(value * 100));
+  const total = `the pass rate rose by ${size} points (95% interval ${low} to ${high})`;
+  const named = `${plural(cases.length, 'case')} ${cases.length === 1 ? 'passes' : 'pass'} more often: ${names(cases)}`;
+  return `Confirmed better: ${[ofTotal ? total : [], cases.length > 0 ? named : []].flat().join(', and ')}`;
+}
+
 export const verdict = {
+  better,
+  noGain: 'INCONCLUSIVE: no worse, but not shown to be better',
+  ofPart: (cases: number, of: number): string =>
+    `PASS: for ${cases} of ${plural(of, 'case')} only. This is no pass of the suite`,
+  stillFailing: (count: number): string => `But ${plural(count, 'case')} ${count === 1 ? 'fails' : 'fail'} every trial`,
+  skipped: (count: number): string =>
+    `${plural(count, 'case')} needed no call: ${count === 1 ? 'its' : 'their'} requests and checks are the same on both sides.`,
+  confirmedAmong: (confirmed: number): string => (confirmed > 0 ? `${confirmed} confirmed` : 'not confirmed'),
   headlines,
   passed,
   addedFailing: (count: number): string =>
@@ -128,6 +154,24 @@ export const verdict = {
     error: 'error',
     cut: 'finished: the reply was cut off before its end',
     requestIds: 'request ids',
+  },
+
+  causes: {
+    heading: 'Cause',
+    commit: (commit: string | undefined, subject: string): string =>
+      commit ? `commit ${commit.slice(0, 10)}, ${name(subject)}` : 'your uncommitted work',
+    confirmed({ cases, edits, with: made, without }: Cause): string {
+      const [isCommit, isOne] = [edits[0]?.kind === 'commit', edits.length === 1];
+      const subject = isOne
+        ? `This ${isCommit ? 'commit' : 'edit'} broke`
+        : isCommit
+          ? 'One of these commits broke'
+          : 'Each of these edits is enough to break';
+      const it = isOne ? 'it' : 'them';
+      return `${subject} ${names(cases)}: ${made?.passes}/${made?.trials} with ${it}, ${without?.passes}/${without?.trials} without.`;
+    },
+    notFound: ({ cases, why = 'no_single_edit' }: Cause): string =>
+      `No cause was found${cases.length > 0 ? ` for ${names(cases)}` : ''}. ${NOT_FOUND[why]}`,
   },
 
   states: {

@@ -22,6 +22,8 @@ function gapSentence(gap: Gap): string {
   switch (gap.kind) {
     case 'halted':
       return `با ${number(gap.cases)} موردِ بی‌نتیجه متوقف شد، پس از ${format.spend(gap.spend)}. ${HALTS[gap.reason]} و با ${code('--resume')} ادامه دهید.`;
+    case 'part':
+      return `فقط ${number(gap.cases)} مورد از ${number(gap.of)} مورد اجرا شد. این قبولیِ کل مجموعه نیست: همهٔ آن را بررسی کنید.`;
     case 'undrawn':
       return `برای ${number(gap.cases)} مورد، آزمایش‌های لازم انجام نشده است. خطاها را برطرف و بررسی را دوباره اجرا کنید.`;
     case 'partial_baseline':
@@ -119,6 +121,8 @@ export function findingSentence(finding: Finding, mention: Mention): string {
       return `${number(finding.errors)} از ${number(finding.total)} آزمایشِ ${verdict.sides[finding.side]} به خطا انجامید (${percent(finding.errors / finding.total)}؛ حد آن ${percent(finding.limit)} است). رایج‌ترین خطا: ${name(finding.commonest, 500)}`;
     case 'incomplete':
       return gapSentence(finding.gap);
+    case 'gain':
+      return `چیزی بدتر نشده، ولی ${code('--expect-better')} بهبودی را ثابت نکرد.${finding.gain ? ` تغییر نرخ قبولی: ${format.difference(finding.gain)} واحد درصد.` : ''}`;
     case 'removed_case':
       return `حذف شده است، ${which}. هر یک را برگردانید یا تأیید کنید.`;
     case 'removed_check':

@@ -3,7 +3,26 @@ import { code, format, name, names, number } from './format.ts';
 
 const NOT_SET = 'تعیین‌نشده';
 
+const NOT_FOUND = {
+  no_single_edit:
+    'برگرداندن یک یا دو ویرایش آن را با اطمینان درست نکرد. شاید چند ویرایش کوچک روی هم اثر گذاشته‌اند، یا علت بیرون از این شاخه است.',
+  nothing_to_undo: `هیچ موردی با ویرایشی برگرداندنی در درخواست‌هایش افت نکرد. با ${code('--against')} کامیت‌ها هم جست‌وجو می‌شوند.`,
+  stopped: `جست‌وجو متوقف شد. سقف را بالا ببرید و با ${code('--resume --blame')} ادامه دهید.`,
+  not_searched: 'موردهای خراب آن‌قدر زیاد بودند که این‌ها ماندند. نخست بقیه را درست کنید.',
+};
+
 export const verdict: typeof english = {
+  better({ difference, interval, cases, ofTotal }) {
+    const [size, low, high] = [difference, ...interval].map((value) => number(value * 100));
+    const total = `نرخ قبولی ${size} واحد درصد بالا رفت (بازهٔ ۹۵٪: ${low} تا ${high})`;
+    const named = `${number(cases.length)} مورد بیشتر قبول می‌شود: ${names(cases)}`;
+    return `بهبود ثابت شد: ${[ofTotal ? total : [], cases.length > 0 ? named : []].flat().join('، و ')}`;
+  },
+  noGain: 'نامعلوم: بدتر نیست، ولی بهتر بودنش ثابت نشد',
+  ofPart: (cases, of) => `قبول: فقط برای ${number(cases)} مورد از ${number(of)} مورد. این قبولیِ کل مجموعه نیست`,
+  stillFailing: (count) => `ولی ${number(count)} مورد در همهٔ آزمایش‌ها رد می‌شود`,
+  skipped: (count) => `${number(count)} مورد فراخوانی نمی‌خواست: درخواست‌ها و سنجه‌هایش در دو طرف یکی است.`,
+  confirmedAmong: (confirmed) => (confirmed > 0 ? `${number(confirmed)} تا ثابت‌شده` : 'ثابت‌نشده'),
   headlines: {
     pass: 'قبول: تا جایی که این مجموعه نشان می‌دهد، انتشار بی‌خطر است',
     block: 'رد: منتشر نکنید',
@@ -115,6 +134,26 @@ export const verdict: typeof english = {
     error: 'خطا',
     cut: 'پاسخ پیش از پایانش قطع شد',
     requestIds: 'شناسهٔ درخواست‌ها',
+  },
+
+  causes: {
+    heading: 'علت',
+    commit: (commit, subject) =>
+      commit ? `کامیت ${code(commit.slice(0, 10))}، ${name(subject)}` : 'کارِ کامیت‌نشدهٔ شما',
+    confirmed({ cases, edits, with: made, without }) {
+      const [isCommit, isOne] = [edits[0]?.kind === 'commit', edits.length === 1];
+      const subject = isOne
+        ? `این ${isCommit ? 'کامیت' : 'ویرایش'}`
+        : isCommit
+          ? 'یکی از این کامیت‌ها'
+          : 'هر یک از این ویرایش‌ها به‌تنهایی';
+      const [broken, working] = [made, without].map(
+        (tally) => `${number(tally?.passes ?? 0)} از ${number(tally?.trials ?? 0)}`,
+      );
+      return `${subject} این موردها را خراب می‌کند: ${names(cases)}. با آن ${broken} قبول شد، و بدون آن ${working}.`;
+    },
+    notFound: ({ cases, why = 'no_single_edit' }) =>
+      `علتی${cases.length > 0 ? ` برای ${names(cases)}` : ''} پیدا نشد. ${NOT_FOUND[why]}`,
   },
 
   states: {
