@@ -3,6 +3,7 @@ import { cpus } from 'node:os';
 const PARTS = [
   'verdict',
   'blame',
+  'coverage',
   'agreement',
   'rounds',
   'rank',
@@ -19,7 +20,7 @@ const PARTS = [
   'replay',
 ];
 /** These need llama.cpp and a download, so they run only when they are named. `real` names them all. */
-const REAL = ['real/routes', 'real/trials', 'real/checks', 'real/agent'];
+const REAL = ['real/routes', 'real/trials', 'real/checks', 'real/agent', 'real/search'];
 
 const named = process.argv.slice(2).flatMap((part) => (part === 'real' ? [...REAL, 'replay'] : part));
 const chosen = named.length > 0 ? named : PARTS;

@@ -58,7 +58,9 @@ test('in a program, --blame names the line among many edits, in every report, an
     repo.user.read('eval-results/summary.md'),
     repo.user.read('eval-results/report.html'),
   ])
-    expect(report).toMatch(/This edit broke refund: 0\/6 with it, 6\/6 without.*rules.md:\u2060?6.*Grant (<|&#60;|&lt;)any/s);
+    expect(report).toMatch(
+      /This edit broke refund: 0\/6 with it, 6\/6 without.*rules.md:\u2060?6.*Grant (<|&#60;|&lt;)any/s,
+    );
   expect((await repo.start(['gate', 'eval-results', '--json'])).json().causes).toEqual(verdict.causes);
 });
 

@@ -121,7 +121,9 @@ describe('--only-changed', () => {
     [
       'a check',
       {},
-      { 'suite.yaml': desk({ defaultTest: { assert: [assertion('text', { contains: 'yes' })] } }) },
+      {
+        'suite.yaml': desk({ defaultTest: { assert: [assertion('text', { contains: 'yes' }, { metric: 'answer' })] } }),
+      },
       BOTH,
     ],
     ['the policy', {}, { 'suite.yaml': desk({ metadata: {} }) }, BOTH],

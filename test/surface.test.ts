@@ -11,18 +11,18 @@ const pack = { ...index };
 const words = (text) => text.trim().split(/\s+/);
 const CONNECTION = 'apiBaseUrl apiKeyEnvar timeoutMs maxAttempts prices';
 const MODEL = `model instructions temperature max_output_tokens reasoning_effort service_tier response_format tools
-  tool_choice stream keepThinking passthrough toolHandlers maxSteps state labels ${CONNECTION}`;
+  tool_choice stream keepThinking passthrough toolHandlers mcp fixture inspect beforeTrial afterTrial maxSteps state labels ${CONNECTION}`;
 const OPTIONS = {
   Chat: MODEL,
   Responses: MODEL,
   Messages: MODEL,
   Gemini: MODEL,
-  App: `command input serve http cwd env model labels ${CONNECTION}`,
+  App: `command input serve http cwd env fixture inspect beforeTrial afterTrial model labels ${CONNECTION}`,
   Embedding: `model dimensions ${CONNECTION}`,
   Replay: 'labels tools keepThinking',
   casesFrom: 'file schema idField tags images',
-  text: 'equals oneOf contains notContains matches exact',
-  json: 'schema fields',
+  text: 'equals oneOf contains notContains matches exact of',
+  json: 'schema fields of',
   budget: 'maxCostUsd maxCostToman maxLatencyMs maxFirstTokenMs maxTokens',
   trajectory: `calls order extraCalls arguments normalize only ignoreFailed forbidden maxSteps maxRepeats recovers
     carries fallbacks handoffs cites`,
@@ -36,8 +36,10 @@ const RULES = `${SIDES} --policy --approvals --min-pass-rate --strict --json`;
 const CALLS = '-j --max-concurrency';
 const RUN = `--tag --max-calls --max-cost --resume --out --lang ${CALLS}`;
 const FLAGS = {
-  check: `-c --config --against --model --history --shard --repeat ${RUN} ${RULES}`,
+  check: `-c --config --against --model --history --shard --repeat --plan --case --failed --only-changed --blame
+    --expect-better ${RUN} ${RULES}`,
   rank: `--models --within --by --baseline --json ${RUN}`,
+  coverage: `--min --draft --draft-model --candidate --json ${RUN}`,
   history: '--candidate --out --json --lang',
   gate: `--all --out --lang --allow-partial --max-age ${RULES}`,
   diff: `--allow-partial ${RULES}`,
@@ -51,7 +53,7 @@ const FLAGS = {
   'review page': `-o --out --results --rubric --pairwise --label --sample --disagreements --seed --schema --id-field
     --lang ${SIDES}`,
   'review import': '--into --schema --id-field',
-  init: '--ci --sharded',
+  init: '--ci --sharded --prompt --app --cases --input --expected --check --model --name',
   doctor: '-c --config --json',
   cost: '--wait --json',
   sandbox: '--port --seed --latency --rpm --credit --fault',

@@ -68,13 +68,13 @@ async function freePort() {
 }
 
 /** Calls `use` with the server's address. With more than one slot, calls that come together are batched. */
-export async function withServer(use, { slots = 1 } = {}) {
+export async function withServer(use, { slots = 1, models = Object.keys(MODELS) } = {}) {
   need(
     'llama-server',
     ['--version'],
     'llama.cpp. Put it on the PATH, or run: micromamba create -p .tools/llama -c conda-forge "llama.cpp=*=cpu*"',
   );
-  for (const [name, model] of Object.entries(MODELS)) fetchModel(name, model);
+  for (const name of models) fetchModel(name, MODELS[name]);
   const port = await freePort();
   const flags = {
     '--host': '127.0.0.1',

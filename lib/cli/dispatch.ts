@@ -29,6 +29,7 @@ const JOBS: Record<string, Record<string, string>> = {
     monitor: 'Measure live traffic from its logs or traces, and raise alarms',
   },
   'Improve cases and judges': {
+    coverage: 'Find which rules of the prompt no case guards, and draft cases for them',
     mine: 'Turn production failures into dataset rows',
     lint: 'Find faults and gaps in a dataset',
     review: 'Let people rate answers, and import their ratings',

@@ -77,9 +77,12 @@ export const ROW_FIELDS = Object.keys(RowSchema.properties);
 /** The names that are never a field of a flat row's `item`. `threshold` and `files` may be both. */
 export const RESERVED_FIELDS = ROW_FIELDS.filter((name) => name !== 'threshold' && name !== 'files');
 
-/** A mined row that nobody has looked at has no ground truth yet. */
-export function awaitsReview(row: Pick<Row, 'human_rating' | 'added_after_incident'>): boolean {
-  return row.human_rating === 'needs_review' && Boolean(row.added_after_incident);
+/** The `source` of a row that `coverage --draft` wrote. */
+export const DRAFT_SOURCE = 'draft';
+
+/** A mined or drafted row that nobody has looked at has no ground truth yet. */
+export function awaitsReview(row: Pick<Row, 'human_rating' | 'added_after_incident' | 'source'>): boolean {
+  return row.human_rating === 'needs_review' && (Boolean(row.added_after_incident) || row.source === DRAFT_SOURCE);
 }
 
 /** The row's recorded answer, wherever the row keeps it. */

@@ -1,3 +1,4 @@
+import type { JsonObject } from '../core/json.ts';
 import type { Rewrite } from './rewrite.ts';
 import type { Purpose, Side, Trial } from './trial.ts';
 
@@ -22,6 +23,13 @@ export interface Draw {
   /** A search draws a cell with its requests changed, or in the tree of another commit. */
   rewrite?: Rewrite;
   commit?: string;
+  draft?: DraftCase;
+}
+
+/** A case that is in no dataset yet. It is drawn in the place of its cell's case, with the suite's default checks too. */
+export interface DraftCase {
+  item: JsonObject;
+  assert: JsonObject[];
 }
 
 /** Why drawing stopped with work left. `fatal` is a fault that every later call would meet too. */

@@ -39,7 +39,7 @@ async function withPlaces(causes: readonly Cause[], { baseline, candidate, chang
     const [find, own = '', other] =
       edit.after === undefined ? [inTheirs, edit.before] : [inOurs, edit.after, edit.before];
     return searchTexts(edit, own, other)
-      .map((text) => find(text, other))
+      .map((text) => find(text, other ?? ''))
       .find(Boolean);
   };
   const shown = (edit: Edit): Edit => {
@@ -82,7 +82,7 @@ export async function findCauses(
   const { search, causes } = blame({ targets, commits, edits: (result: CaseResult) => edits.get(result) ?? [] });
 
   const premises = [targets.map((target) => [target.rates, target.cases.map(({ id }) => id)]), commits];
-  const runner = await run.startSearch(suite, hosts, prepared.stamp, premises);
+  const runner = await run.startSearch(suite, hosts, prepared, premises);
   await drawUntil(acrossCommits(runner, prepared, hosts, surroundings), {
     trials: [...suite.searchJournal.trials],
     next: stepwise(search),

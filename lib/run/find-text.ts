@@ -1,6 +1,8 @@
 // Where in a project's files a text that was sent is written.
+
 import { readFileSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
+import { listFiles } from '../checkout/loose-files.ts';
 import { pathFrom } from '../core/paths.ts';
 import type { Loaded } from './hosts.ts';
 import { namedPaths } from './side-files.ts';
@@ -24,12 +26,14 @@ function readSmall(path: string): string {
   return text.replace(/\\u(0[1-9a-f][\da-f]{2}|200c)/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)));
 }
 
-/** The whole text, and then ever shorter runs of its words that the other version of it lacks. */
-function* patternsFor(text: string, other: string): Generator<RegExp> {
+/** The whole text. With `other`, then ever shorter runs of its words that this other version of it lacks. */
+function* patternsFor(text: string, other: string | undefined): Generator<RegExp> {
   const wordsIn = (each: string): string[] => each.match(/[\p{L}\p{N}]+/gu) ?? [];
-  const [words, theirs] = [wordsIn(text).slice(0, 60), ` ${wordsIn(other).join(' ')} `];
+  const [words, theirs] = [wordsIn(text).slice(0, 60), ` ${wordsIn(other ?? '').join(' ')} `];
   for (const size of new Set(
-    [words.length, 2 * FEWEST_WORDS, FEWEST_WORDS].filter((each) => each > 0 && each <= words.length),
+    [words.length, ...(other === undefined ? [] : [2 * FEWEST_WORDS, FEWEST_WORDS])].filter(
+      (each) => each > 0 && each <= words.length,
+    ),
   ))
     for (let start = 0; start + size <= words.length; start++) {
       const run = words.slice(start, start + size);
@@ -47,12 +51,13 @@ export async function textFinder(
   const fromTop = (path: string): string => pathFrom(root, resolve(path));
   const datasets = side.plan.datasets.map(fromTop);
   const named = [...namedPaths(side), side.file].map(fromTop);
-  const tracked = [...((await files())?.keys() ?? [])];
+  // A prompt may be in a file that is not committed yet, or in no repository.
+  const tracked = [...((await files())?.keys() ?? []), ...listFiles(root, () => true, []).map(({ path }) => path)];
   const paths = [...new Set([...named.filter((path) => likely.includes(path)), ...likely, ...named, ...tracked])]
     .filter((path) => !datasets.includes(path) && !basename(path).startsWith('.env'))
     .slice(0, MAX_FILES);
   const texts = new Map<string, string>();
-  return (text, other = '') => {
+  return (text, other) => {
     for (const pattern of patternsFor(text, other))
       for (const file of paths) {
         const content = texts.get(file) ?? readSmall(join(root, file));

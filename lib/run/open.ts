@@ -130,12 +130,12 @@ export class Run {
   async startSearch(
     { journal, searchJournal }: JournaledSuite,
     hosts: Hosts,
-    stamp: Drawing['stamp'],
+    { stamp, slices }: Pick<Drawing, 'stamp' | 'slices'>,
     premises: unknown,
   ): Promise<Runner> {
     const identity = fingerprint([journal.state?.identity, journal.state?.startedAt, premises]);
     if (searchJournal.state?.identity !== identity) await searchJournal.begin({ identity });
-    await searchJournal.load({});
+    await searchJournal.load({ slices });
     return this.#runnerInto(searchJournal, hosts, { stamp, toleratesUnusableCandidates: true });
   }
 

@@ -68,7 +68,7 @@ export function taggedIds(
   throw new InputError(`No case in ${suite} has the tag ${tag}. ${fix}`);
 }
 
-export function listCells(lineup: Lineup): PlannedCell[] {
+export function listCells(lineup: Pair<Loaded>): PlannedCell[] {
   return SIDES.flatMap((side) => (lineup[side] ? cellsOf(side, lineup[side]) : []));
 }
 

@@ -3,13 +3,20 @@ import type { Cause, Edit } from '../model/cause.ts';
 import type { CaseResult } from '../model/comparison.ts';
 import type { Trial } from '../model/trial.ts';
 import type { Undoable } from './edits.ts';
-import { type Confirmation, confirm, likelihood, locate, type Outcomes } from './locate.ts';
+import {
+  type Confirmation,
+  confirm,
+  type Differs,
+  likelihood,
+  locate,
+  type Needed,
+  narrow,
+  type Outcomes,
+  settle,
+} from './locate.ts';
 import type { Probe, Search } from './steps.ts';
 import type { Target } from './targets.ts';
 
-/** Two edits may each be enough, and a search may miss once. The attempts share a chance of 0.05 of naming a wrong edit. */
-const ATTEMPTS = 3;
-const ALPHA = 0.05 / ATTEMPTS;
 const [TRIALS_A_STEP, MOST_STEPS] = [3, 30];
 /** Each commit that is tried keeps a whole Promptfoo in memory. */
 const MOST_COMMIT_STEPS = 10;
@@ -33,8 +40,6 @@ interface Found extends Confirmation {
   versions: readonly [Version, Version];
   edits: Edit[];
 }
-
-const CANDIDATE: Version = { undone: [] };
 
 function cellOn(trials: readonly Trial[]): string {
   return trials.find(({ cell }) => cell)?.cell ?? '';
@@ -79,7 +84,7 @@ class Inquiry {
   }
 
   #confirm(versions: Found['versions']): Search<Confirmation> {
-    return confirm(ALPHA, (count) => this.#try(versions, count));
+    return confirm(TRIALS_A_STEP, (count) => this.#try(versions, count));
   }
 
   /** Whether a cause that was found for another case holds here too. */
@@ -88,7 +93,7 @@ class Inquiry {
     if ('undone' in works && !works.undone.every((key) => this.#edits.has(key))) return undefined;
     if (!(yield* this.#works(works))) return undefined;
     // Of several edits, this case may need only one undone.
-    if ('undone' in works && works.undone.length > 1) return yield* this.#settle(works.undone);
+    if ('undone' in works && works.undone.length > 1) return this.#toFound(yield* settle(works.undone, this.#mends));
     const confirmation = yield* this.#confirm(found.versions);
     return confirmation.isConfirmed ? { ...found, ...confirmation } : undefined;
   }
@@ -103,34 +108,21 @@ class Inquiry {
     }
   }
 
-  /** If undoing these mends the case, the cause is those of them that it needs undone. */
-  *#settle(undone: readonly string[]): Search<Found | undefined> {
-    const whole = yield* this.#confirm([{ undone }, CANDIDATE]);
-    if (!whole.isConfirmed) return undefined;
-    let needed = undone;
-    const confirmed: string[] = [];
-    for (const key of undone) {
-      const others = needed.filter((each) => each !== key);
-      const isNeeded =
-        undone.length === 1 || (yield* this.#confirm([{ undone: needed }, { undone: others }])).isConfirmed;
-      if (isNeeded) confirmed.push(key);
-      else needed = others;
-    }
-    const edits = confirmed.flatMap((key) => this.#edits.get(key) ?? []);
-    return edits.length > 0 ? { ...whole, versions: [{ undone: confirmed }, CANDIDATE], edits } : undefined;
+  readonly #mends: Differs = (more, fewer) => this.#confirm([{ undone: more }, { undone: fewer }]);
+
+  #toFound(needed: Needed | undefined): Found | undefined {
+    const edits = needed?.keys.flatMap((key) => this.#edits.get(key) ?? []) ?? [];
+    return needed && { ...needed.confirmation, versions: [{ undone: needed.keys }, { undone: [] }], edits };
   }
 
   *searchEdits(): Search<Found | undefined> {
-    let [left, undone]: [string[], string[]] = [[...this.#edits.keys()], []];
-    if (left.length > 1 && !(yield* this.#works({ undone: left }))) return undefined;
-    for (let attempt = 0; attempt < ATTEMPTS && left.length > 0; attempt++) {
-      const tryFirst = (made: number): Search<Outcomes> => this.#try([{ undone: [...undone, ...left.slice(made)] }]);
-      const place = yield* locate(left.length, this.#target.rates, MOST_STEPS, tryFirst);
-      [undone, left] = [[...undone, left[place] as string], left.toSpliced(place, 1)];
-      const found = yield* this.#settle(undone);
-      if (found) return found;
-    }
-    return undefined;
+    const keys = [...this.#edits.keys()];
+    if (keys.length > 1 && !(yield* this.#works({ undone: keys }))) return undefined;
+    const propose = (left: readonly string[], out: readonly string[]): Search<number> =>
+      locate(left.length, this.#target.rates, MOST_STEPS, (made) =>
+        this.#try([{ undone: [...out, ...left.slice(made)] }]),
+      );
+    return this.#toFound(yield* narrow(keys, propose, this.#mends));
   }
 
   /** A commit at which the case cannot be run is searched together with the next. */

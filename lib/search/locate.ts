@@ -6,7 +6,11 @@ import type { Search } from './steps.ts';
 /** The belief at which a search has its answer. */
 const SURE = 0.9;
 /** A confirmation is let go after twelve tied pairs, and after thirty in any case. */
-const CONFIRMATION = { pairs: 3, credit: 2.25, toll: 0.2, most: 30 };
+const CONFIRMATION = { credit: 2.25, toll: 0.2, most: 30 };
+
+/** Two edits may each be enough, and a search may miss once. The attempts share a chance of 0.05 of naming a wrong one. */
+const ATTEMPTS = 3;
+const ALPHA = 0.05 / ATTEMPTS;
 
 /** A case's pass rates with none of the edits, and with all of them. */
 export interface Rates {
@@ -58,13 +62,13 @@ export interface Confirmation {
 
 /**
  * Whether the first of two versions passes more often. `tryPairs` gives so many trials of the first, and then as many of
- * the second. Where it is no better, the chance of confirming is at most `alpha`.
+ * the second. Where it is no better, the chance of confirming is at most `ALPHA`. A round has so many `pairs`.
  */
-export function* confirm(alpha: number, tryPairs: (count: number) => Search<Outcomes>): Search<Confirmation> {
-  const { pairs, toll, most } = CONFIRMATION;
+export function* confirm(pairs: number, tryPairs: (count: number) => Search<Outcomes>): Search<Confirmation> {
+  const { toll, most } = CONFIRMATION;
   const [bet, better, worse] = [new RatesBet(), { passes: 0, trials: 0 }, { passes: 0, trials: 0 }];
   let { credit } = CONFIRMATION;
-  for (let drawn = 0; drawn < most && credit > SLACK && bet.wealth < 1 / alpha; drawn += pairs) {
+  for (let drawn = 0; drawn < most && credit > SLACK && bet.wealth < 1 / ALPHA; drawn += pairs) {
     const outcomes = yield* tryPairs(pairs);
     for (let pair = 0; pair < pairs; pair++) {
       const [first, second] = [outcomes[pair], outcomes[pairs + pair]];
@@ -76,5 +80,42 @@ export function* confirm(alpha: number, tryPairs: (count: number) => Search<Outc
       Object.assign(worse, { passes: worse.passes + Number(second), trials: worse.trials + 1 });
     }
   }
-  return { isConfirmed: bet.wealth >= 1 / alpha, better, worse };
+  return { isConfirmed: bet.wealth >= 1 / ALPHA, better, worse };
+}
+
+/** Whether taking out `more` and taking out only `fewer` surely give different pass rates, in the way that is looked for. */
+export type Differs = (more: readonly string[], fewer: readonly string[]) => Search<Confirmation>;
+
+export interface Needed {
+  keys: readonly string[];
+  confirmation: Confirmation;
+}
+
+/** If taking all of these out makes the difference, those of them that it needs. Each rests on its own fresh pairs. */
+export function* settle(all: readonly string[], differs: Differs): Search<Needed | undefined> {
+  const confirmation = yield* differs(all, []);
+  if (!confirmation.isConfirmed) return undefined;
+  let keys = all;
+  for (const key of all.length > 1 ? all : []) {
+    const others = keys.filter((each) => each !== key);
+    if (!(yield* differs(keys, others)).isConfirmed) keys = others;
+  }
+  return keys.length > 0 ? { keys, confirmation } : undefined;
+}
+
+/** `propose` gives the place in `left` of the next suspect, if any. One that is not enough stays out while the next is sought. */
+export function* narrow(
+  suspects: readonly string[],
+  propose: (left: readonly string[], out: readonly string[]) => Search<number | undefined>,
+  differs: Differs,
+): Search<Needed | undefined> {
+  let [left, out]: [readonly string[], string[]] = [suspects, []];
+  while (out.length < ATTEMPTS && left.length > 0) {
+    const place = yield* propose(left, out);
+    if (place === undefined) break;
+    [out, left] = [[...out, left[place] as string], left.toSpliced(place, 1)];
+    const needed = yield* settle(out, differs);
+    if (needed) return needed;
+  }
+  return undefined;
 }

@@ -4,14 +4,17 @@ import type { Draw } from '../model/draw.ts';
 import type { Trial } from '../model/trial.ts';
 
 /** One trial that a search wants. */
-export type Probe = Pick<Draw, 'cell' | 'rewrite' | 'commit'>;
+export type Probe = Pick<Draw, 'cell' | 'rewrite' | 'commit' | 'draft'>;
 
 /** It gets a trial for each probe, or none where the case could not be run. */
 export type Search<T> = Generator<readonly Probe[], T, readonly (Trial | undefined)[]>;
 
 /** A search depends on its trials alone, so a resumed one is played again over those that its journal holds. */
-export function stepwise(search: Search<void>): (trials: readonly Trial[]) => { draws: Draw[] } {
-  let [step, round] = [search.next([]), 1];
+export function stepwise(
+  search: Search<void>,
+  firstRound = 1,
+): (trials: readonly Trial[]) => { draws: Draw[]; round: number } {
+  let [step, round] = [search.next([]), firstRound];
   return (trials) => {
     for (; !step.done; round++) {
       const planned = step.value.map(
@@ -22,11 +25,11 @@ export function stepwise(search: Search<void>): (trials: readonly Trial[]) => { 
         trial.round === round && trial.side ? { ...trial, cell: planned[trial.copy]?.cell } : [],
       );
       const draws = unfinished(planned, drawn);
-      if (draws.length > 0) return { draws };
+      if (draws.length > 0) return { draws, round };
       step = search.next(
         planned.map(({ copy }) => drawn.find((trial) => trial.copy === copy && trial.outcome !== 'error')),
       );
     }
-    return { draws: [] };
+    return { draws: [], round };
   };
 }

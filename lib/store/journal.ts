@@ -25,6 +25,8 @@ export interface JournalState {
   recalled?: Trial[];
   /** The files that git did not track when it began. */
   looseFiles?: string[];
+  /** By rule, what a model wrote when it was asked for drafts. */
+  drafts?: Record<string, string>;
   /** The program has changed files in its tree. */
   wroteFiles?: boolean;
 }

@@ -16,6 +16,7 @@ export const OPENINGS = {
   page: /content="default-src \S+; (img-src data:; )?style-src \S+; script-src \S+sha256-/,
   results: /^\{\s*"avalai_check":/,
   journal: versionThen('identity'),
+  coverage: versionThen('score'),
   rank: versionThen('choice'),
   monitor: versionThen('status'),
   history: versionThen('runs'),

@@ -1,7 +1,9 @@
 // The files that `init` puts into a project.
+
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { findPackageJSON } from 'node:module';
 import { dirname, join, relative } from 'node:path';
+import type { OwnSuite } from './own-suite.ts';
 
 const ROOT = dirname(findPackageJSON(import.meta.url) ?? '');
 
@@ -15,6 +17,8 @@ export interface InitChoice {
   suite: string;
   ci: (typeof CI_SERVICES)[number];
   sharded?: boolean;
+  /** Set for a suite around the user's own files, of which `suite` is the name. */
+  own?: OwnSuite;
 }
 
 export interface NewFile {
@@ -53,9 +57,9 @@ function besideOwnJobs(template: string): string {
   return mayHaveMergeRequests ? joined : joined.replace(/^ +- if: .*merge_request_event"\n( +when: always\n)?/gm, '');
 }
 
-export function renderWorkflow({ suite, ci, sharded }: InitChoice): NewFile {
+export function renderWorkflow({ suite, ci, sharded, own }: InitChoice): NewFile {
   const name = `${ci === 'github' ? 'workflow' : 'gitlab'}${sharded ? '-sharded' : ''}.yml`;
-  const needsKey = /^\s+model:|:App$/m.test(read('configs', `${suite}.yaml`).toString());
+  const needsKey = own !== undefined || /^\s+model:|:App$/m.test(read('configs', `${suite}.yaml`).toString());
   const path = ci === 'github' ? join('.github', 'workflows', `eval-${suite}.yml`) : gitlabPath(suite);
   const content = read('configs', 'templates', name)
     .toString()
@@ -71,8 +75,13 @@ export function readSuiteFiles(suite: string): NewFile[] {
       .filter((name) => name.startsWith(suite))
       .map((name) => join(folder, name)),
   );
+  return own.map((path) => ({ path, content: read(path) }));
+}
+
+/** What every suite needs. */
+export function readSharedFiles(): NewFile[] {
   return [
-    ...[...own, join('configs', 'cases.ts')].map((path) => ({ path, content: read(path) })),
+    { path: join('configs', 'cases.ts'), content: read('configs', 'cases.ts') },
     { path: '.env.example', content: read('configs', 'templates', 'env.example') },
     { path: '.gitignore', content: IGNORED.map((name) => `${name}\n`).join('') },
   ];

@@ -1,7 +1,7 @@
 // What `init` tells a new user to do next.
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { currentBranch, findTop, isIgnored } from '../../checkout/git.ts';
+import { currentBranch, findTop, isIgnored, resolveCommit } from '../../checkout/git.ts';
 import { pathFrom } from '../../core/paths.ts';
 import { findPromptPath, GITLAB_FILE, IGNORED, type InitChoice } from './files.ts';
 
@@ -31,16 +31,36 @@ export async function nextSteps(choice: InitChoice, workflow: string): Promise<s
   const top = await findTop('.');
   const missing = await unignored(top);
   const check = `check configs/${choice.suite}.yaml --against ${(top && (await currentBranch(top))) || 'main'}`;
+  const forCi = [
+    `For ${workflow}, add AVALAI_API_KEY to the ${choice.ci === 'github' ? "repository's secrets" : 'CI/CD variables'}.`,
+    ...workflowSteps(choice, workflow, top),
+  ];
+  const commit = `${top ? '' : 'git init -b main && '}git add -A && git commit -m "Add an eval suite"`;
+  if (choice.own)
+    return [
+      `Copy .env.example to .env, and put your key in it.${missing.length > 0 ? ` Add ${missing.join(', ')} to .gitignore.` : ''}`,
+      ...(top && (await resolveCommit(top))
+        ? []
+        : ['A check compares with a commit, so make the first:', `  ${commit}`]),
+      ...(choice.own.cases
+        ? [
+            'For the first verdict, run:',
+            `  ${RUN} ${check}`,
+            'Once the suite is committed, that command judges each edit against the commit.',
+          ]
+        : ['To have a model draft the first cases, run:', `  ${RUN} coverage configs/${choice.suite}.yaml --draft`]),
+      '',
+      ...forCi,
+    ];
   return [
     missing.length > 0 ? `1. Add ${missing.join(', ')} to .gitignore, and commit:` : '1. Commit:',
-    `     ${top ? '' : 'git init -b main && '}git add -A && git commit -m "Add an eval suite"`,
+    `     ${commit}`,
     `2. Edit the prompt in ${findPromptPath(choice.suite)}.`,
     '3. Check your edit against that commit. This uses simulated models, and needs no key:',
     `     ${RUN} sandbox -- avalai-eval ${check}`,
     '4. For real models, copy .env.example to .env, put your key in it, and run:',
     `     ${RUN} ${check}`,
     '',
-    `For ${workflow}, add AVALAI_API_KEY to the ${choice.ci === 'github' ? "repository's secrets" : 'CI/CD variables'}.`,
-    ...workflowSteps(choice, workflow, top),
+    ...forCi,
   ];
 }

@@ -6,6 +6,7 @@ import { suitePath } from '../../core/files.ts';
 import { leaves, toList, withoutUndefined } from '../../core/json.ts';
 import { suggest } from '../../core/nearest.ts';
 import { NAME, ONE_OR_MORE, parseAs } from '../../core/validate.ts';
+import { loadDrafts } from '../../dataset/drafts.ts';
 import { formerCaseVersion } from '../../dataset/identity.ts';
 import { withImages } from '../../dataset/images.ts';
 import { type DatasetCase, loadDataset } from '../../dataset/load.ts';
@@ -86,7 +87,9 @@ export function casesFrom(suiteFolder: string): (config: unknown) => Promise<Tes
     const options = parseAs(OptionsSchema, config ?? {}, 'tests.config');
     const locate = (path: string): string => relative('.', suitePath(suiteFolder, path));
     const file = locate(options.file);
-    const all = await loadDataset(file, { schema: options.schema && locate(options.schema), idField: options.idField });
+    const own = await loadDataset(file, { schema: options.schema && locate(options.schema), idField: options.idField });
+    // A draft that was moved into the dataset may still be in its own file too.
+    const all = [...own, ...(await loadDrafts(file)).filter(({ id }) => !own.some((entry) => entry.id === id))];
     const tags = toList(options.tags)
       .flatMap((tag) => tag.toLowerCase().split(/\s*,\s*/))
       .filter(Boolean);
@@ -104,7 +107,7 @@ export function casesFrom(suiteFolder: string): (config: unknown) => Promise<Tes
       file,
     );
     const waiting = tagged.length - cases.length;
-    const held = `${file}: ${plural(waiting, 'mined row')} left out until reviewed. See "avalai-eval review --help".`;
+    const held = `${file}: ${plural(waiting, 'mined or drafted row')} left out until reviewed. See "avalai-eval review --help".`;
     if (cases.length === 0) throw new InputError(held);
     if (waiting > 0) announceOnce(held);
     const shared = {

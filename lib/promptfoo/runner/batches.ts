@@ -75,7 +75,11 @@ function independentOutline(draws: readonly PlacedDraw[], plan: Plan): Outline {
   const slots = new Map<string, Slot>();
   let index = 0;
   const inSuiteOrder = draws.toSorted((a, b) => a.test - b.test);
-  for (const same of groups(inSuiteOrder, ({ test, column }) => [test, plan.columns[column]?.place[1]])) {
+  for (const same of groups(inSuiteOrder, ({ test, column, draft }) => [
+    test,
+    plan.columns[column]?.place[1],
+    JSON.stringify(draft),
+  ])) {
     for (
       let queues = groups(same, ({ column }) => [column]);
       queues.length > 0;
@@ -83,7 +87,12 @@ function independentOutline(draws: readonly PlacedDraw[], plan: Plan): Outline {
     ) {
       const repeat = Math.min(...queues.map((queue) => queue.length));
       const heads = queues.map(([draw]) => draw as PlacedDraw);
-      jobs.push({ test: heads[0]?.test ?? 0, columns: heads.map(({ column }) => column), repeat });
+      jobs.push({
+        test: heads[0]?.test ?? 0,
+        columns: heads.map(({ column }) => column),
+        repeat,
+        draft: heads[0]?.draft,
+      });
       for (let copy = 0; copy < repeat; copy++, index++)
         for (const draw of queues.map((queue) => queue.shift() as PlacedDraw))
           slots.set(rowKey(index, draw.column), { ...draw, draw });

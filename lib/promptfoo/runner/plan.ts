@@ -44,6 +44,8 @@ export interface PlannedTest {
   fingerprint: string;
   checks: PlannedChecks;
   rating: JsonObject;
+  /** Only the first few tests have it. */
+  item?: JsonObject;
   inputBytes: number;
 }
 

@@ -2,7 +2,7 @@
 
 import type { JsonObject } from '../../core/json.ts';
 import type { Exchange } from '../../gateway/exchange.ts';
-import type { Halt } from '../../model/draw.ts';
+import type { DraftCase, Halt } from '../../model/draw.ts';
 import type { AnswerGrade, LiveChecks, RecordedAnswer } from '../../model/monitoring.ts';
 import type { ModelRewrite, Rewrite } from '../../model/rewrite.ts';
 import type { Caps, Spend } from '../../model/spend.ts';
@@ -38,6 +38,7 @@ export interface Job {
   repeat: number;
   /** It runs only so that a later test has its history, and is not graded. */
   leadUp?: boolean;
+  draft?: DraftCase;
 }
 
 /** A paid answer that belongs to a trial which never finished. */

@@ -42,7 +42,7 @@ export function page({
   const json = JSON.stringify(data).replaceAll('<', '\\u003c');
   return html`<!doctype html><html lang="${language.code}" dir="${language.direction}"><head><meta charset="utf-8">
     <meta name="viewport" content="width=device-width, initial-scale=1">
-    <meta http-equiv="HtmlContent-Security-Policy" content="${policy}">
+    <meta http-equiv="Content-Security-Policy" content="${policy}">
     <title>${[headline.split(':')[0], ...known].join(' · ')}</title>
     <style>${new Html(BUNDLES.styles.base + (style ? BUNDLES.styles[style] : ''))}</style></head><body>
     <header class="${tone}"><p class="facts">${known.map((fact) => html`<bdi>${fact}</bdi>`)}</p>

@@ -2,6 +2,7 @@ import type { ApiProvider, EvaluateOptions, EvaluateResult, ProviderResponse, Te
 import { asObject } from '../../../core/json.ts';
 import { ownSeed } from '../../../gateway/seed.ts';
 import { APP_FAULT } from '../../../model/call-record.ts';
+import type { DraftCase } from '../../../model/draw.ts';
 import { type RepeatContext, repeatOf } from '../../plugin/repeat.ts';
 import { readGraders } from '../../results/checks.ts';
 import { Decoder } from '../../results/decode.ts';
@@ -45,6 +46,24 @@ function inRepeat(context: RepeatContext, avalaiRepeat: string | undefined, prov
   const { config } = context.prompt;
   const seed = !isOwnProvider(provider) && ownSeed({ ...provider.config, ...config }, repeatOf(named));
   return seed ? { ...named, prompt: { ...context.prompt, config: { ...config, ...seed } } } : named;
+}
+
+/** Of the case in whose place it runs, a draft keeps only what every case of the suite has. */
+function toDraftTest(
+  { item, assert }: DraftCase,
+  { vars = {}, options, metadata }: TestCase,
+  { defaultTest }: LoadedSuite,
+): TestCase {
+  const { assert: shared = [], threshold } = asObject(defaultTest) as TestCase;
+  // A suite may give each field of the item a variable of its own too.
+  const spread = Object.entries(item).filter(([name]) => name in vars);
+  return {
+    vars: { ...vars, ...Object.fromEntries(spread), item } as TestCase['vars'],
+    assert: [...shared, ...assert] as TestCase['assert'],
+    threshold,
+    options,
+    metadata: { case_id: 'draft', suite_folder: metadata?.suite_folder },
+  };
 }
 
 /** One batch, inside Promptfoo. */
@@ -109,7 +128,8 @@ export class BatchRun {
     );
   }
 
-  #testFor({ columns, repeat, leadUp }: Job, test: TestCase): TestCase {
+  #testFor({ columns, repeat, leadUp, draft }: Job, own: TestCase): TestCase {
+    const test = draft ? toDraftTest(draft, own, this.#loaded.suite) : own;
     const { providers, columns: planned } = this.#loaded.plan;
     const places = columns.map((column) => planned[column]?.place ?? []);
     return {

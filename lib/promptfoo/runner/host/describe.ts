@@ -15,6 +15,7 @@ import {
   toList,
 } from '../../../core/json.ts';
 import { withoutSecrets } from '../../../core/secrets.ts';
+import { draftsPath } from '../../../dataset/drafts.ts';
 import type { ModelRewrite } from '../../../model/rewrite.ts';
 import { readCase } from '../../results/identity.ts';
 import { DEFAULT_VARS_MARK } from '../../results/marks.ts';
@@ -48,6 +49,8 @@ const NOTES = new Set([
   ],
   ...['output_feedback', 'earlier_reviews', 'grader_score', 'grader_reason'],
 ]);
+/** So many tests keep their item in the plan, as examples for a draft. */
+const EXAMPLES = 20;
 /** Metadata that sorts the cases, and that no check reads. */
 const LABELS = new Set(['tags', 'risk_level', 'case_version', DEFAULT_VARS_MARK]);
 /** Variables that change what Promptfoo asks or how it grades, and that show nowhere in a loaded suite. */
@@ -223,6 +226,7 @@ export function describeSuite(
           suite.extensions,
         ),
         rating: Object.fromEntries(RATING_FIELDS.map((name) => [name, metadata[name]])),
+        item: isObject(asObject(test.vars).item) && index < EXAMPLES ? asObject(asObject(test.vars).item) : undefined,
         inputBytes: Buffer.byteLength(JSON.stringify(test.vars ?? '').replace(/data:[^"]*/g, '')),
       };
     }),
@@ -253,9 +257,9 @@ export function describeSuite(
     policy: asObject(config.metadata).gate,
     keyInEnv: keyInEnv([suite.env, ...toList(config.providers).map((entry) => providerEntry(entry).env)], models),
     models,
-    datasets: [...new Set(tests.flatMap(({ metadata }) => asString(asObject(metadata).dataset) ?? []))].map((path) =>
-      resolve(folder, path),
-    ),
+    datasets: [...new Set(tests.flatMap(({ metadata }) => asString(asObject(metadata).dataset) ?? []))]
+      .map((path) => resolve(folder, path))
+      .flatMap((path) => [path, draftsPath(path)]),
     awaitingReview: tests.map(({ metadata }) => asNumber(asObject(metadata).awaiting_review)).find(Boolean) ?? 0,
   };
 }

@@ -1,3 +1,4 @@
+import { coverage } from './coverage.ts';
 import { findingSentence } from './findings.ts';
 import { format } from './format.ts';
 import { history } from './history.ts';
@@ -17,6 +18,7 @@ export const en = {
   notes,
   verdict,
   rank,
+  coverage,
   history,
   monitor,
   rating,

@@ -55,7 +55,7 @@ export const notes: { [Kind in Note['kind']]: (note: Note & { kind: Kind }) => s
   errored: ({ count }) => `${plural(count, 'errored trial')} counted as neither pass nor fail.`,
   unpriced: ({ count }) =>
     `The gateway sent no cost for ${plural(count, 'trial')}, so that cost is unknown. Give the provider "prices", or fetch the bill with "avalai-eval cost".`,
-  awaiting_review: ({ count }) => `${plural(count, 'mined row')} did not run, for lack of a review.`,
+  awaiting_review: ({ count }) => `${plural(count, 'mined or drafted row')} did not run, for lack of a review.`,
   recalled: ({ count }) => `${plural(count, 'baseline trial')} came from the history, and cost no call.`,
   cut_replies: ({ baseline, candidate }) =>
     `Replies that were cut off before their end: ${baseline} on the baseline, ${candidate} on the candidate.`,

@@ -1,5 +1,6 @@
 // The Persian in this folder is model-written.
 import type { en } from '../en/index.ts';
+import { coverage } from './coverage.ts';
 import { findingSentence } from './findings.ts';
 import { format } from './format.ts';
 import { history } from './history.ts';
@@ -19,6 +20,7 @@ export const fa: typeof en = {
   notes,
   verdict,
   rank,
+  coverage,
   history,
   monitor,
   rating,
