@@ -10,7 +10,8 @@ export default {
     server: { deps: { external: [/test\/support\/in-process\//] } },
     testTimeout: 240_000,
     hookTimeout: 240_000,
-    maxWorkers: 2,
+    // Many tests wait for a timer or a process, so two cores keep three workers busy.
+    maxWorkers: 3,
     reporters: ['dot'],
     silent: 'passed-only',
   },

@@ -27,19 +27,18 @@ const outline = ({ cases }) =>
       `${change} ${evidence} ${candidate.passes}/${candidate.trials}`,
     ]),
   );
-// In so small a suite one broken case also opens the question of the total, which draws the others four times more.
-const SETTLED = { dead: 'worse confirmed 0/15', flaky: 'worse noise 8/9', a: 'same noise 7/7', b: 'same noise 7/7' };
+const SETTLED = { dead: 'worse confirmed 0/9', flaky: 'worse noise 5/6', a: 'same noise 3/3', b: 'same noise 3/3' };
 
 test('what looks worse is re-run on both sides, and gate agrees from the saved results', async () => {
   useRealProcesses();
   const { user, requests } = await regressed();
   const result = await check(user);
   expect([result.code, outline(result.json())]).toEqual([1, SETTLED]);
-  expect(['a', 'flaky', 'dead'].map((q) => asked(requests, q, 'old'))).toEqual([5, 9, 15]);
-  expect(result.stderr).toMatch(/Re-running 4 cases.*20 calls, \$0.0200/);
+  expect(['a', 'flaky', 'dead'].map((q) => asked(requests, q, 'old'))).toEqual([1, 6, 9]);
+  expect(result.stderr).toMatch(/Re-running 2 cases.*20 calls, \$0.0200/);
   expect(user.read('eval-results/verdict.json')).toBe(result.stdout);
   expect((await user.cli(['gate', 'eval-results', '--json'])).stdout).toBe(result.stdout);
-  expect((await user.promptfoo(['list', 'evals', '--ids-only'])).stdout.match(/eval-/g)).toHaveLength(6);
+  expect((await user.promptfoo(['list', 'evals', '--ids-only'])).stdout.match(/eval-/g)).toHaveLength(4);
 
   const approvals = [
     { case_id: 'dead', case_version: result.json().cases[0].caseVersion, by: 'the release owner', reason: 'cheaper' },
@@ -66,7 +65,7 @@ test('a cap is held and is inconclusive, and --resume pays for nothing twice', a
     reasons: expect.arrayContaining([expect.stringContaining('--max-cost')]),
   });
   expect(requests).toHaveLength(30);
-  expect([outline((await check(user, '--resume')).json()), requests.length]).toEqual([SETTLED, 72]);
+  expect([outline((await check(user, '--resume')).json()), requests.length]).toEqual([SETTLED, 38]);
 
   user.write('rows.jsonl', jsonl(ROWS.slice(1)));
   expect((await check(user, '--resume')).json().reasons[0]).toContain('stale');
@@ -94,7 +93,7 @@ test.each(['SIGINT', 'SIGKILL'])('%s leaves no verdict standing, and loses no pa
   );
   expect(requests.length).toBeLessThan(16);
   user.write('eval-results/rounds/0001.jsonl', `${user.read('eval-results/rounds/0001.jsonl')}{"cut":"ه`);
-  expect([outline((await check(user, '--resume')).json()), requests.length]).toEqual([SETTLED, 72]);
+  expect([outline((await check(user, '--resume')).json()), requests.length]).toEqual([SETTLED, 38]);
 });
 
 test('errored trials are drawn again, and a case that only errs is not a pass', async () => {
@@ -129,8 +128,8 @@ test('the baseline can be another suite, with inline tests and another prompt', 
     });
   const user = project({ 'suite.yaml': plain('New: {{q}} ?'), 'main/suite.yaml': plain('Old: {{q}} ?') }, server);
   expect(outline((await check(user, '--baseline', 'main/suite.yaml')).json())).toMatchObject({
-    'q=b': 'worse confirmed 0/15',
-    'q=c': 'same noise 7/7',
+    'q=b': 'worse confirmed 0/9',
+    'q=c': 'same noise 3/3',
   });
 });
 

@@ -93,8 +93,7 @@ describe('copies', () => {
 
   test('are known by their answers where the temperature says nothing, as behind a cache', async () => {
     const verdict = await run(breaks(/[a-e]/), { temperature: 1 });
-    const { fall } = verdict.findings.find(({ rule }) => rule === 'suite');
-    expect(fall).toEqual({ rate: 0.5, interval: [expect.closeTo(0.06), expect.closeTo(0.94)], copies: true });
+    expect(verdict.findings[0].falls).toEqual(Array(5).fill({ rate: 1, interval: [-1, 1], copies: true }));
     expect(verdict.why + verdict.said).not.toMatch(/interval|could have missed/);
   });
 

@@ -143,6 +143,7 @@ test('judges, graders and embeddings that cannot work fail', async () => {
     {
       'judge of cold.yaml': saying(/^temperature: .*Remove "temperature" from the provider's config or the rubric/),
       'judge of absent.yaml': saying(/^config: .*absent.yaml: no such file/),
+      Cases: saying(/absent.yaml: no such file/),
       'judge of pair.yaml': saying(/^config: pair.yaml is pairwise/),
       'llm-rubric': saying(/^temperature: claude-sonnet-5-5 rejects/),
       factuality: saying(/^config: .*"temprature" is unknown.*temperature/),
@@ -277,7 +278,9 @@ test('a grader that only Promptfoo can build is listed, and fails nothing', asyn
     { type: 'factuality', value: 'yes' },
   ];
   const changes = { providers: [chat('production', { model: 'gpt-5.4' })], tests: 'file://tests.yaml' };
-  const result = await patient(changes, await sandbox(), { 'tests.yaml': [{ vars: { a: 1 }, assert }] }).doctor();
+  const result = await patient(changes, await sandbox(), {
+    'tests.yaml': [{ vars: { item: { q: 'a' } }, assert }],
+  }).doctor();
   expect([result.code, result.json().notProbed]).toEqual([0, ['llm-rubric', 'factuality']]);
 });
 

@@ -43,7 +43,7 @@ test('a mined incident does not run until it is reviewed, and then replays again
   await user.cli(['mine', 'log.jsonl', '--into', 'rows.jsonl', '--field', 'q']);
   expect(await user.evaluate()).toMatchObject({
     rows: [{}, {}],
-    stderr: expect.stringContaining('1 mined row left out'),
+    stderr: expect.stringContaining('1 mined or drafted row left out'),
   });
 
   await user.cli(['review', 'export', 'rows.jsonl', '--sample', '0']);

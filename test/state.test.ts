@@ -192,7 +192,6 @@ test('after a kill, the copy is removed and afterTrial runs', async () => {
 });
 
 test('in the shop, a tool that answers "saved" and saves nothing is blocked and named', async () => {
-  useRealProcesses();
   const user = project({}, await sandbox());
   await user.cli(['init', 'shop']);
   const git = gitIn(user.path());

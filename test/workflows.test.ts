@@ -8,7 +8,7 @@ import { describe, expect, test } from 'vitest';
 import { shippedSuites } from '../lib/commands/init/files.ts';
 import { hosted, TEMPLATES } from './support/ci.ts';
 import { sandbox } from './support/gateway.ts';
-import { project, ROOT, useRealProcesses } from './support/project.ts';
+import { project, ROOT } from './support/project.ts';
 import { GIT_ENV } from './support/repository.ts';
 
 const SUITE = 'support-tickets';
@@ -192,7 +192,6 @@ describe('on GitHub', SLOW, () => {
   });
 
   test('own-agent needs no key, and a pull request that breaks the agent is blocked', async () => {
-    useRealProcesses();
     const { user, git, push, github } = await hosted(await sandbox(), ['own-agent']);
     git('switch', '-c', 'edit');
     const agent = user.read('configs/own-agent.mjs').replace('track_parcel', 'cancel_parcel');

@@ -115,6 +115,7 @@ async function checkSuite(
   const runner = await run.startDrawing(suite, hosts, {
     identity,
     looseFiles,
+    sampling: prepared.sampling,
     only,
     stamp,
     slices: toList(terms.policy.slices),

@@ -8,7 +8,7 @@ import { type NamedSuite, namedSuites } from '../checkout/suites.ts';
 import { InputError } from '../core/errors.ts';
 import { fingerprint } from '../core/hash.ts';
 import { type Scratch, withScratch } from '../core/scratch.ts';
-import type { Runner } from '../model/draw.ts';
+import type { Runner, Sampling } from '../model/draw.ts';
 import { addSpend, NO_SPEND, type Spend } from '../model/spend.ts';
 import type { Trial } from '../model/trial.ts';
 import type { Watcher } from '../model/watcher.ts';
@@ -39,6 +39,7 @@ export interface Drawing extends Pick<RunnerOptions, 'stamp' | 'toleratesUnusabl
   /** The untracked files that a trial may read. */
   looseFiles: readonly TreeFile[];
   slices?: readonly string[];
+  sampling?: Sampling;
   /** The names of the only cases that are drawn. */
   only?: readonly string[];
   /** What a new journal starts with: trials from the history, and the rows of a stored baseline. */
@@ -109,7 +110,7 @@ export class Run {
 
   /** Begins the suite's journal or goes on from it, and gives the runner that draws into it. */
   async startDrawing({ journal }: JournaledSuite, hosts: Hosts, drawing: Drawing): Promise<Runner> {
-    const { identity, looseFiles, slices, only, recall, storedRows, ...runner } = drawing;
+    const { identity, looseFiles, slices, sampling, only, recall, storedRows, ...runner } = drawing;
     const { out } = this.#setting.options;
     this.refuseStale(journal, drawing);
     if (!journal.state) {
@@ -117,7 +118,14 @@ export class Run {
       this.#archived ??= archiveJournals(out);
       await this.#archived;
       await journal.begin(
-        { identity, startedAt: this.startedAt, only, recalled, looseFiles: looseFiles.map(({ path }) => path) },
+        {
+          identity,
+          startedAt: this.startedAt,
+          rule: sampling?.rule,
+          only,
+          recalled,
+          looseFiles: looseFiles.map(({ path }) => path),
+        },
         storedRows,
       );
     }

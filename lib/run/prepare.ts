@@ -2,7 +2,6 @@
 
 import { resolve } from 'node:path';
 import { listLooseFiles, type TreeFile } from '../checkout/loose-files.ts';
-import type { NamedSuite } from '../checkout/suites.ts';
 import { InputError } from '../core/errors.ts';
 import { fingerprint } from '../core/hash.ts';
 import { toList } from '../core/json.ts';
@@ -18,6 +17,7 @@ import { resolveTerms } from '../store/terms.ts';
 import type { Hosts } from './hosts.ts';
 import { cellFingerprint, checkFingerprint, describeSetup, sideFingerprint } from './identity.ts';
 import { type Lineup, lineUp, type Surroundings } from './lineup.ts';
+import type { JournaledSuite } from './open.ts';
 import { refuseFaultyCases, refuseUnchecked, refuseUnknownCases } from './refusals.ts';
 import { listCells, type Selection, select } from './selection.ts';
 import { findUnchanged } from './unchanged.ts';
@@ -53,7 +53,7 @@ async function readSetups({ baseline, candidate, stored }: Lineup, apart: readon
 
 /** Loads both sides. It calls no model, and writes nothing. */
 export async function prepareSuite(
-  named: NamedSuite,
+  named: JournaledSuite,
   hosts: Hosts,
   surroundings: Surroundings,
 ): Promise<PreparedSuite> {
@@ -87,6 +87,8 @@ export async function prepareSuite(
   const setups = await readSetups(lineup, apart);
   const baseline = lineup.stored ? 'stored' : lineup.baseline ? 'drawn' : 'none';
   const sampling = { ...chooseSampling(baseline, options, terms.policy, suiteCount), part: selection.part };
+  const begun = named.journal.state;
+  if (begun && sampling.rule === 'rates') sampling.rule = begun.rule ?? 'sequential';
   const id = checkFingerprint(named.path, lineup, setups, sampling);
   const cellsById = new Map(selection.cells.map((cell) => [cell.id, cell]));
   const sides = {

@@ -25,6 +25,8 @@ export class Bet {
   }
 }
 
+type MeasuredPair = readonly [before: number, after: number];
+
 /** Guesses at the two sides' rates, from an outright break to a mild one. */
 const GUESSES = [
   [0.98, 0.02],
@@ -39,9 +41,11 @@ const GUESSES = [
  * multiplies the wealth by nearly 4, and not by 1.9. docs/method.md shows why Ville's inequality still holds.
  */
 export class RatesBet {
+  readonly pairs: MeasuredPair[] = [];
   readonly #wealth = GUESSES.map(() => 1);
 
   add(before: number, after: number): void {
+    this.pairs.push([before, after]);
     for (const [index, [high, low]] of GUESSES.entries()) {
       const middle = (high + low) / 2;
       const stake = (high - low) / (2 * middle * (1 - middle));
@@ -55,6 +59,16 @@ export class RatesBet {
   }
 }
 
+function greatestRuledOut(wealthAbove: (level: number) => number, seen: number): number {
+  let [low, high] = [-1, seen];
+  while (high - low > 1e-4) {
+    const middle = (low + high) / 2;
+    if (wealthAbove(middle) >= ODDS_AGAINST_AN_END) low = middle;
+    else high = middle;
+  }
+  return low;
+}
+
 /** The greatest mean that a bet on these differences rules out. */
 function lowerEnd(differences: readonly number[]): number {
   const counts = [...Map.groupBy(differences, (value) => value)];
@@ -66,13 +80,7 @@ function lowerEnd(differences: readonly number[]): number {
         return Math.exp(log);
       }),
     );
-  let [low, high] = [-1, mean(differences)];
-  while (high - low > 1e-4) {
-    const middle = (low + high) / 2;
-    if (wealthAbove(middle) >= ODDS_AGAINST_AN_END) low = middle;
-    else high = middle;
-  }
-  return low;
+  return greatestRuledOut(wealthAbove, mean(differences));
 }
 
 /** The mean of differences in [-1, 1], with a 95% interval that holds whenever the drawing stopped. */
@@ -80,5 +88,42 @@ export function meanDifference(differences: readonly number[]): Estimate {
   return {
     rate: mean(differences),
     interval: [lowerEnd(differences), -lowerEnd(differences.map((value) => -value))],
+  };
+}
+
+/** Stakes on one case's two rates, and how finely the rates that a level allows are tried. */
+const [RATE_STAKES, RATE_STEPS] = [[0.3, 0.65, 0.98], 40];
+
+/** A level is ruled out when every two rates that differ by it are. */
+function lowerEndOfRates(pairs: readonly MeasuredPair[]): number {
+  const kinds = [...Map.groupBy(pairs, String).values()];
+  const wealthAt = (high: number, low: number): number =>
+    mean(
+      RATE_STAKES.map((stake) => {
+        let log = 0;
+        for (const same of kinds) {
+          const [before, after] = same[0] as MeasuredPair;
+          log += same.length * Math.log1p((stake * (before - high)) / high);
+          log += same.length * Math.log1p((stake * (low - after)) / (1 - low));
+        }
+        return Math.exp(log);
+      }),
+    );
+  const wealthAbove = (level: number): number => {
+    const [least, span] = [Math.max(0, level), 1 - Math.abs(level)];
+    const highs = Array.from(
+      { length: RATE_STEPS + 1 },
+      (_, step) => least + (span * (step + 1e-3)) / (RATE_STEPS + 2e-3),
+    );
+    return Math.min(...highs.map((high) => wealthAt(high, high - level)));
+  };
+  return greatestRuledOut(wealthAbove, mean(pairs.map(([before, after]) => before - after)));
+}
+
+/** As `meanDifference`, for the pairs of one case. It is narrower there, as `RatesBet` is sharper. */
+export function rateDifference(pairs: readonly MeasuredPair[]): Estimate {
+  return {
+    rate: mean(pairs.map(([before, after]) => before - after)),
+    interval: [lowerEndOfRates(pairs), -lowerEndOfRates(pairs.map(([before, after]) => [after, before]))],
   };
 }

@@ -5,6 +5,7 @@ import { readDocument, refuseNewerFormat } from '../core/document.ts';
 import { InputError } from '../core/errors.ts';
 import { asObject, type JsonObject } from '../core/json.ts';
 import { writeAtomic, writeJson } from '../core/write.ts';
+import type { Sampling } from '../model/draw.ts';
 import { addSpend, NO_SPEND } from '../model/spend.ts';
 import type { Trial } from '../model/trial.ts';
 import { type DecodeOptions, Decoder } from '../promptfoo/results/decode.ts';
@@ -20,6 +21,8 @@ export interface JournalState {
   version: number;
   identity: string;
   startedAt?: string;
+  /** The rule that draws its trials. A journal that names none was begun before `rates`. */
+  rule?: Sampling['rule'];
   /** The cases that `--failed` or `--case` chose. */
   only?: readonly string[];
   recalled?: Trial[];

@@ -6,5 +6,7 @@ import { join } from 'node:path';
 export default function setup() {
   const folder = mkdtempSync(join(tmpdir(), 'avalai-eval-tests-'));
   process.env.AVALAI_EVAL_TEST_SCRATCH = folder;
+  // Each process that a test starts then finds its modules compiled.
+  process.env.NODE_COMPILE_CACHE = join(folder, 'compiled');
   return () => rmSync(folder, { recursive: true, force: true });
 }

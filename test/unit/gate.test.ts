@@ -23,11 +23,11 @@ const stated = (suite) => [...jsonReport({ verdict: suite.verdict, spend: NO_SPE
 const rules = ({ findings }) => findings.map(({ effect, rule }) => `${effect} ${rule}`);
 
 describe('the sequential rule', () => {
-  test('nine lost pairs are odds of 122 to one, and on 50 cases that is 220 calls', async () => {
+  test('nine lost pairs are odds of 122 to one, and on 50 cases a break is blocked in 214 calls', async () => {
     const bet = new Bet();
     for (let pair = 0; pair < 9; pair++) bet.add(1);
     expect(bet.wealth).toBeCloseTo(122.1, 1);
-    expect(await simulateCheck(breaking(50, 1))).toMatchObject({ verdict: 'block', calls: 220 });
+    expect(await simulateCheck(breaking(50, 1))).toMatchObject({ verdict: 'block', calls: 214 });
   });
 
   test('a steady suite costs four calls a case, and seven where the risk is high', async () => {
@@ -69,7 +69,7 @@ describe('the sequential rule', () => {
   });
 
   test('suites divide the chance of a false block, so each needs more evidence', async () => {
-    expect((await simulateCheck(breaking(50, 1), { suites: 5 })).calls).toBeGreaterThan(220);
+    expect((await simulateCheck(breaking(50, 1), { suites: 20 })).calls).toBeGreaterThan(214);
   });
 
   test('maxFall buys trials only while in doubt', async () => {

@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { cohenKappa } from '../../lib/stats/agreement.ts';
+import { rateDifference } from '../../lib/stats/betting.ts';
 import { correctedRate } from '../../lib/stats/correction.ts';
 import { betaQuantile, binomialCdf, hypergeometricPmf, normalCdf, pearson } from '../../lib/stats/distributions.ts';
 import { fisher, signTest, stratifiedFall, taroneThreshold } from '../../lib/stats/significance.ts';
@@ -71,4 +72,18 @@ test('an interval holds its rate; one stratum is Fisher; a further failure never
       );
     }),
   );
+});
+
+test("the interval on a case's fall holds at every look, and is above zero when six pairs were lost", () => {
+  expect(rateDifference(Array(6).fill([1, 0])).interval).toEqual([expect.closeTo(0.32, 1), 1]);
+  const draws = fc.sample(fc.noBias(fc.integer({ min: 0, max: 99 })), 100 * 48);
+  const missed = Array.from({ length: 100 }, (_, run) => {
+    const pairs = Array.from({ length: 24 }, (__, at) =>
+      [90, 50].map((rate, side) => Number(draws[run * 48 + at * 2 + side] < rate)),
+    );
+    return [6, 12, 24]
+      .map((seen) => rateDifference(pairs.slice(0, seen)).interval)
+      .some(([low, high]) => low > 0.4 || high < 0.4);
+  });
+  expect(missed.filter(Boolean).length).toBeLessThanOrEqual(5);
 });

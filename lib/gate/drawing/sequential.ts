@@ -3,7 +3,7 @@ import type { CaseResult, CaseSide, ColumnPair } from '../../model/comparison.ts
 import type { Sampling } from '../../model/draw.ts';
 import type { Finding, Remedy } from '../../model/finding.ts';
 import { SIDES, type Trial } from '../../model/trial.ts';
-import { meanDifference } from '../../stats/betting.ts';
+import { meanDifference, RatesBet, rateDifference } from '../../stats/betting.ts';
 import { type Estimate, sum } from '../../stats/summary.ts';
 import { comparable, isGraded } from '../compare.ts';
 import { groupSeries, noticeableFall } from '../groups.ts';
@@ -86,7 +86,8 @@ function pairsFor(all: readonly Question[], onRates: boolean): Need[] {
 }
 
 /** From the fresh pairs, because the trials that raised a question overstate its fall. */
-function fallOf({ differences, members }: Question): Estimate {
+function fallOf({ differences, members, bet }: Question): Estimate {
+  if (bet instanceof RatesBet && bet.pairs.length > 0) return rateDifference(bet.pairs);
   return differences.length > 0 ? meanDifference(differences) : fallIn(members);
 }
 
