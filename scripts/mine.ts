@@ -1,9 +1,10 @@
 import { commandLine, list, parse } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { known, MAP_OPTION, pair } from '../lib/cli/traffic.ts';
+import { InputError } from '../lib/core/errors.ts';
 import { asObject, asText } from '../lib/core/json.ts';
 import { skipSentences } from '../lib/report/monitor/monitoring.ts';
-import { plural, quote, someOf } from '../lib/text/display.ts';
+import { plural, quote, shellWords, someOf } from '../lib/text/display.ts';
 import { SIGNALS } from '../lib/traffic/incident.ts';
 import { mine } from '../lib/traffic/mine.ts';
 
@@ -64,11 +65,19 @@ export async function main(args: string[]): Promise<number> {
       ...shown,
       `Read ${plural(mined.read, 'record')} (${mined.unreadable} unreadable) and selected ${mined.selected}. ${added}; ${mined.selected - mined.added} were there already.`,
       ...skipSentences(mined.skipped),
+      ...mined.unreadScores
+        .slice(0, MAX_SHOWN)
+        .map(
+          (name) =>
+            `It is not known which values of the score ${quote(name, 60)} are bad, so it selected nothing. Name one with --where ${shellWords([`scores.${name}=VALUE`])}.`,
+        ),
       ...(mined.notFound.length > 0 ? [`No request has the id ${someOf(mined.notFound)}.`] : []),
     );
   if (mined.added > 0 && !flags.dryRun)
     progress(
       `A name or an address with no label is not replaced: read the rows before you commit them. Next: avalai-eval review export ${flags.into}`,
     );
+  if (flags.requestId && mined.notFound.length === new Set(flags.requestId).size)
+    throw new InputError('None of those requests is in these logs. Name the logs that the ids came from.');
   return 0;
 }

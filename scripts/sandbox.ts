@@ -1,10 +1,9 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { InvalidArgumentError } from '@commander-js/extra-typings';
 import { amount, commandLine, count, parse, share, whole } from '../lib/cli/arguments.ts';
 import { print, progress } from '../lib/cli/output.ts';
-import { InputError, messageOf } from '../lib/core/errors.ts';
 import { suggest } from '../lib/core/nearest.ts';
+import { runInForeground } from '../lib/core/process/foreground.ts';
 import { promptfooEntry } from '../lib/promptfoo/runner/installed.ts';
 import { sandboxEnvironment } from '../lib/sandbox/environment.ts';
 import { FAULTS, type Fault } from '../lib/sandbox/faults.ts';
@@ -34,19 +33,11 @@ function chooser(faults: readonly [Fault, number][]): SandboxOptions['fault'] {
   };
 }
 
-async function runInside(url: string, [program = '', ...args]: string[]): Promise<number> {
+function runInside(url: string, [program = '', ...args]: string[]): Promise<number> {
   // These two are started through Node, which needs neither PATH nor a shell.
   const script = program === 'promptfoo' ? promptfooEntry() : program === 'avalai-eval' ? process.argv[1] : undefined;
-  const child = spawn(script ? process.execPath : program, script ? [script, ...args] : args, {
-    stdio: 'inherit',
-    env: { ...process.env, ...sandboxEnvironment(url) },
-  });
-  // Ctrl-C reaches the child by itself. The sandbox stays up until the child has finished stopping.
-  process.on('SIGINT', () => {}).on('SIGTERM', () => child.kill());
-  const [code] = await once(child, 'close').catch((error) => {
-    throw new InputError(`"${program}" could not be started: ${messageOf(error)}`);
-  });
-  return code ?? 2;
+  const words = script ? [process.execPath, script] : [program];
+  return runInForeground([...words, ...args], { ...process.env, ...sandboxEnvironment(url) });
 }
 
 export async function main(args: string[]): Promise<number> {

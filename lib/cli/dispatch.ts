@@ -19,6 +19,7 @@ const JOBS: Record<string, Record<string, string>> = {
   'Decide on a change': {
     check: 'Run a suite, re-run what looks worse, and say whether it is safe to ship',
     rank: 'Find the cheapest model that is no worse than production',
+    backtest: 'Try a model or a prompt on recorded requests, and say what would have gone differently',
     gate: 'Decide on a release from saved results',
     diff: 'Show what changed between two runs, case by case',
     run: "Run a suite once and print Promptfoo's JSON",
@@ -26,6 +27,7 @@ const JOBS: Record<string, Record<string, string>> = {
   },
   'Watch over time': {
     history: 'Show trends over many runs, and which cases are flaky or broke',
+    record: 'Run a program, and log its model calls',
     monitor: 'Measure live traffic from its logs or traces, and raise alarms',
   },
   'Improve cases and judges': {

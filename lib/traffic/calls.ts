@@ -5,6 +5,7 @@ import type { Span } from './span.ts';
 /** What a wrapper may know that the call inside it does not. */
 const LENT = [
   'sent',
+  'setup',
   'reply',
   'output',
   'stop',

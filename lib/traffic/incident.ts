@@ -57,9 +57,12 @@ export function hasQuestion(sent: readonly JsonObject[]): boolean {
   return contentText(content).trim() !== '' || asObjects(content).some(({ type }) => /audio|file/.test(String(type)));
 }
 
+/** Langfuse's words for a text that it has cut out. */
+export const CUT_MARK = '<truncated due to size exceeding limit>';
+
 /** What tracing tools write in place of text that they hide, or of a part that they cut out. */
 const REDACTED =
-  /redacted-by-litellm|litellm_truncated|__REDACTED__|^\s*[<[]?(redacted|masked|fully masked[\w ]*)[>\]]?\s*$/i;
+  /redacted-by-litellm|litellm_truncated|<truncated due to size exceeding limit>|@@@langfuseMedia:|__REDACTED__|^\s*[<[]?(redacted|masked|fully masked[\w ]*)[>\]]?\s*$/i;
 
 export function isRedacted(value: unknown): boolean {
   return leaves(value).some((leaf) => typeof leaf === 'string' && REDACTED.test(leaf));

@@ -35,6 +35,8 @@ export interface Mined {
   skipped: Skipped;
   /** The ids of `requestId` that no request has. */
   notFound: string[];
+  /** The names of the scores that selected nothing, because it is not known which way they point. */
+  unreadScores: string[];
 }
 
 const NO_QUESTION =
@@ -54,6 +56,10 @@ function isWanted(request: Request, { select, requestId: ids, where }: MineOptio
   if (request.ids.some((id) => ids?.includes(id))) return true;
   if (select) return select.includes('all') || request.signals.some((signal) => select.includes(signal));
   return !ids && (where !== undefined || request.signals.length > 0);
+}
+
+function readsFeedback({ select, requestId, where }: MineOptions): boolean {
+  return select ? select.includes('feedback') : !requestId && !where;
 }
 
 /** Why no case can be made of a request, when none can. */
@@ -103,7 +109,8 @@ export async function mine(logs: readonly string[], options: MineOptions): Promi
 
 async function addRows(logs: readonly string[], options: MineOptions, refuseIfEdited?: () => void): Promise<Mined> {
   const known = await knownIds(options.into);
-  const counts: Mined = { read: 0, unreadable: 0, selected: 0, added: 0, skipped: {}, notFound: [] };
+  const counts: Mined = { read: 0, unreadable: 0, selected: 0, added: 0, skipped: {}, notFound: [], unreadScores: [] };
+  const unreadScores = new Set<string>();
   const sought = new Set(options.requestId);
   const onSkip = (skip: Skip): void => {
     countSkip(counts.skipped, skip);
@@ -122,6 +129,7 @@ async function addRows(logs: readonly string[], options: MineOptions, refuseIfEd
       extra: evalResults(reading),
     })) {
       const wanted = isWanted(request, options);
+      for (const name of request.unreadScores ?? []) unreadScores.add(name);
       for (const id of request.ids) sought.delete(id);
       if (request.ungraded && !wanted) onSkip({ reason: 'ungraded', place: request.place });
       const obstacle = wanted ? obstacleOf(request) : undefined;
@@ -145,5 +153,5 @@ async function addRows(logs: readonly string[], options: MineOptions, refuseIfEd
   if (!first.done) await writeAtomic(options.into, appended(options.into, first.value, rows));
   if (counts.read === 0)
     throw new InputError(`${logs.join(', ')} has no request with a message from the user, so no case can be made.`);
-  return { ...counts, notFound: [...sought] };
+  return { ...counts, notFound: [...sought], unreadScores: readsFeedback(options) ? [...unreadScores] : [] };
 }

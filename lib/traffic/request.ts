@@ -25,6 +25,11 @@ export interface Request extends Incident {
   /** It is a trial of an eval, whose answer a grader failed to grade. */
   ungraded?: boolean;
   calls: number;
+  /** Those calls themselves. */
+  spans?: readonly Span[];
+  conversation?: string;
+  /** The names of the scores that may be complaints, or praise. */
+  unreadScores?: string[];
   inputTokens?: number;
   outputTokens?: number;
   costUsd?: number;
@@ -103,9 +108,10 @@ export function assembleRequest(spans: readonly Span[], place: string): Request 
     )}`;
   const model = answer?.model ?? answer?.askedModel;
   const { refusals, truncation } = stopSignals(answer?.stop, output);
+  const conversation = spans.find((span) => span.conversation)?.conversation;
   return {
     id,
-    ids: [id, trace, ...calls.map((call) => call.requestId)].filter((each) => each !== undefined),
+    ids: [id, trace, conversation, ...calls.map((call) => call.requestId)].filter((each) => each !== undefined),
     place,
     ...timesOf(tree.spans.filter(({ kind }) => kind !== 'score')),
     sent: withQuestion(sent, question),
@@ -128,6 +134,9 @@ export function assembleRequest(spans: readonly Span[], place: string): Request 
       feedback: tree.spans.some(({ complaint }) => complaint),
     }),
     calls: calls.length,
+    spans: calls,
+    conversation,
+    unreadScores: notes.flatMap(({ unreadScore }) => unreadScore ?? []),
     inputTokens: totalOf(calls, 'inputTokens'),
     outputTokens: totalOf(calls, 'outputTokens'),
     costUsd: totalOf(calls, 'costUsd'),

@@ -9,6 +9,14 @@ export interface LoggedAnswer {
   stop?: Stop;
 }
 
+/** What a call was sent beside its messages, as Chat would take it. */
+export interface Setup {
+  tools: JsonObject[];
+  /** It lets the vendor run a tool. */
+  isHosted: boolean;
+  parameters: JsonObject;
+}
+
 /** One part of a request, whichever format recorded it. A field is absent when it is unknown. */
 export interface Span extends LoggedAnswer {
   /**
@@ -18,6 +26,8 @@ export interface Span extends LoggedAnswer {
   kind: 'call' | 'tool' | 'step' | 'other' | 'event' | 'score';
   /** Absent when the record is a whole request by itself. */
   trace?: string;
+  /** The session, of which the trace is one turn. */
+  conversation?: string;
   id?: string;
   parent?: string;
   name?: string;
@@ -29,6 +39,9 @@ export interface Span extends LoggedAnswer {
   /** The record shows neither an answer nor an error. */
   unanswered?: boolean;
   sent?: JsonObject[];
+  setup?: Setup;
+  /** The request as it went out, where the log has that. */
+  body?: JsonObject;
   /** The call goes on from a stored response, so its earlier turns are not in the record. */
   continues?: boolean;
   /** What a step was asked, before any template. */
@@ -43,6 +56,8 @@ export interface Span extends LoggedAnswer {
   costUsd?: number;
   complaint?: boolean;
   feedback?: string;
+  /** The name of a score that may be a complaint, or praise. */
+  unreadScore?: string;
   /** The fields that the command asked for. */
   labels?: JsonObject;
 }
@@ -50,6 +65,8 @@ export interface Span extends LoggedAnswer {
 export interface LogSetting {
   /** The fields to keep as labels. */
   fields: readonly string[];
+  /** Keep what it takes to send each call again. */
+  resends?: boolean;
 }
 
 /** Undefined when the record is not of this format. */

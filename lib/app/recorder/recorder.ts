@@ -6,9 +6,10 @@ import type { Dispatcher } from 'undici';
 import { announceOnce } from '../../core/announce.ts';
 import { messageOf } from '../../core/errors.ts';
 import { fingerprint } from '../../core/hash.ts';
-import { asString } from '../../core/json.ts';
-import type { GatewayClient } from '../../gateway/client.ts';
+import { asString, type JsonObject } from '../../core/json.ts';
+import type { GatewayClient, Transport } from '../../gateway/client.ts';
 import { type Connection, gatewayRoot } from '../../gateway/connection.ts';
+import type { Exchange } from '../../gateway/exchange.ts';
 import { GatewayFault } from '../../gateway/fault.ts';
 import { dispatcherFor, sdkFault } from '../../gateway/sdk.ts';
 import type { ModelRewrite } from '../../model/rewrite.ts';
@@ -52,10 +53,16 @@ async function readBody(request: IncomingMessage): Promise<Buffer | undefined> {
   return size <= MAX_REQUEST_BYTES ? Buffer.concat(pieces) : undefined;
 }
 
+/** What makes the calls. One that does not retry leaves that to the program's own client. */
+export type Sender = Pick<GatewayClient, 'connection'> & {
+  send(endpoint: Endpoint, request: JsonObject, signal: AbortSignal, transport: Transport): Promise<Exchange>;
+  readonly triesOnce?: boolean;
+};
+
 /** A stand-in for the gateway on loopback. It makes a program's calls through the pack's own client, and keeps each. */
 export class Recorder {
   readonly connection: Connection;
-  readonly #client: GatewayClient;
+  readonly #client: Sender;
   readonly #rewrite: ModelRewrite | undefined;
   readonly #dispatcher: Dispatcher;
   readonly #finders = new Map<string, TapeFinder>();
@@ -64,7 +71,7 @@ export class Recorder {
   #server: Promise<Server> | undefined;
 
   /** `rewrite` applies to each call that answers a prompt. */
-  constructor(client: GatewayClient, rewrite?: ModelRewrite) {
+  constructor(client: Sender, rewrite?: ModelRewrite) {
     this.connection = client.connection;
     this.#client = client;
     this.#rewrite = rewrite;
@@ -147,6 +154,7 @@ export class Recorder {
       apiKey,
       streams: request.stream === true,
       addsUsage,
+      triesOnce: this.#client.triesOnce,
     };
   }
 

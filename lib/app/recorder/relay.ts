@@ -26,6 +26,8 @@ export interface Upstream {
   streams: boolean;
   /** The program did not ask for the usage in that stream. */
   addsUsage?: boolean;
+  /** The recorder does not retry, so the program's client may. */
+  triesOnce?: boolean;
 }
 
 export interface WholeReply {
@@ -91,7 +93,11 @@ export class Relay implements Transport {
   refuse(fault: GatewayFault): WholeReply | undefined {
     if (this.#out.headersSent) return void this.#hangUpWithProgram();
     const given = this.#latest ?? ownError(STATUS_OF_KIND[fault.kind] ?? BAD_GATEWAY, fault.message);
-    const reply = { ...given, headers: { ...given.headers, ...NO_RETRY } };
+    const { 'x-should-retry': _, ...headers } = given.headers;
+    const reply = {
+      ...given,
+      headers: this.#upstream.triesOnce ? (this.#latest?.headers ?? headers) : { ...headers, ...NO_RETRY },
+    };
     sendWhole(this.#out, reply);
     return reply;
   }
@@ -103,7 +109,7 @@ export class Relay implements Transport {
   }
 
   async #fetch(signal: AbortSignal): Promise<Response> {
-    const { url, apiKey, streams, addsUsage: _, ...init } = this.#upstream;
+    const { url, apiKey, streams, addsUsage: _, triesOnce: __, ...init } = this.#upstream;
     // Unlike fetch, this follows no redirect, and it takes much less time for each call.
     const reply = await request(url, { ...init, signal });
     const status = reply.statusCode;

@@ -17,7 +17,7 @@ export interface Convention {
 
 /** These hold a message or a tool's data, whose own shape must stay. */
 const WHOLE =
-  /^(gen_ai\.(input|output)\.messages|gen_ai\.system_instructions|(input|output)\.value|metadata|content|message|tool_calls)$|\.(arguments|result|invocation_parameters)$/;
+  /^(gen_ai\.(input|output)\.messages|gen_ai\.(system_instructions|tool\.definitions)|(input|output)\.value|metadata|content|message|tool_calls)$|\.(arguments|result|invocation_parameters)$/;
 
 function pairsOf(list: unknown): JsonObject {
   return Object.fromEntries(asObjects(list).map(({ key, value }) => [key, plainValue(value)]));

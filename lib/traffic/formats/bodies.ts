@@ -9,6 +9,7 @@ import { readContent } from '../../wire/content.ts';
 import type { Route } from '../../wire/route.ts';
 import { readStop } from '../../wire/stop.ts';
 import { ROUTES } from '../../wire/table.ts';
+import { CUT_MARK } from '../incident.ts';
 import { decoded, type LoggedAnswer } from '../span.ts';
 
 const ROLE = /^(system|developer|user|human|assistant|ai|model|tool|function)$/i;
@@ -17,6 +18,23 @@ const ITEM_TYPE =
   /^(message|reasoning|thinking|((in|out)put_)?text|tool[_-](use|call)|\w+_call(_output)?|human|ai|system|constructor)$/;
 /** Where a chain keeps its user's words. */
 const QUESTION_KEYS = ['input', 'question', 'query', 'prompt', 'message', 'text'];
+
+/** JSON that opens as a list of messages and cannot be parsed was cut by a limit on its length. */
+const CUT_MESSAGES = /^\s*(\{\s*"(messages|contents)"\s*:\s*)?\[\s*\{\s*"(role|parts|content)"/;
+
+function unlessCut(value: unknown): unknown {
+  return typeof value === 'string' && CUT_MESSAGES.test(value) ? CUT_MARK : value;
+}
+
+/** Several whole replies in one list are a call's choices, of which an application takes the first. */
+export function firstChoice(messages: unknown): unknown {
+  const all = asObjects(decoded(messages));
+  const isWhole = (message: JsonObject): boolean =>
+    Boolean(reasonIn(message)) || chatMessages([message]).some(({ content, tool_calls }) => content && !tool_calls);
+  return all.length > 1 && all.every((message) => message.role === 'assistant' && isWhole(message))
+    ? all.slice(0, 1)
+    : messages;
+}
 
 export function stopFrom(reason: unknown): Stop | undefined {
   const word = asString(toList(decoded(reason))[0]);
@@ -80,7 +98,7 @@ function listedIn(value: unknown): JsonObject[] | undefined {
 
 /** The messages in a call's input: a list of them, a request's body, or plain text. */
 export function sentFrom(given: unknown): JsonObject[] | undefined {
-  const value = decoded(given);
+  const value = unlessCut(decoded(given));
   if (value === undefined || value === null || /^(|\{\}|\[\])$/.test(asText(value))) return undefined;
   const body = isObject(value) ? { ...asObject(value.kwargs), ...value } : {};
   const inner = body.messages ?? body.contents ?? body.input ?? body.prompt;
@@ -119,7 +137,11 @@ function reasonIn(message: JsonObject): unknown {
 /** A vendor's own reply means in a log just what it means to a provider. */
 export function answerBy(route: Route, body: JsonObject): LoggedAnswer {
   const { text, stop } = route.read(body);
-  return { reply: chatMessages(route.replyMessages(body)), output: text, stop };
+  return {
+    reply: chatMessages(route.replyMessages({ ...body, choices: asArray(body.choices).slice(0, 1) })),
+    output: text,
+    stop,
+  };
 }
 
 /** The reply in a vendor's response, or in a framework's messages. Undefined when the value is neither. */
@@ -127,7 +149,13 @@ export function structuredAnswer(value: unknown): LoggedAnswer | undefined {
   const body = asObject(value);
   const route = Object.values(ROUTES).find(({ isReply }) => isReply(body));
   if (route) return answerBy(route, body);
-  const choice = asObjects(toList(body.choices ?? body.candidates ?? body.generations).flat())[0] ?? {};
+  // Google's ADK and older Pydantic AI write a choice with nothing around it.
+  const isChoice = (entry: unknown): boolean => {
+    const { message, content } = asObject(entry);
+    return /^(assistant|model)$/.test(asText(asObject(message ?? content).role));
+  };
+  const choices = body.choices ?? body.candidates ?? body.generations ?? toList(value).filter(isChoice);
+  const choice = asObjects(toList(choices).flat())[0] ?? {};
   const message = choice.message ?? choice.content;
   if (isObject(message)) {
     const answer = readAnswer(chatMessages([{ role: 'assistant', ...message }]), reasonIn(choice) ?? reasonIn(message));
@@ -149,8 +177,13 @@ export function structuredAnswer(value: unknown): LoggedAnswer | undefined {
 
 /** A call's output. JSON of no known shape is what the model wrote. */
 export function answerFrom(given: unknown): LoggedAnswer {
-  const value = decoded(given);
+  const value = unlessCut(decoded(given));
   if (value === undefined || value === null) return {};
   const written = typeof value === 'string' || typeof given !== 'string' || given.startsWith('"') ? value : given;
   return structuredAnswer(value) ?? readAnswer([{ role: 'assistant', content: asText(written) }]);
+}
+
+/** Frameworks put their own words around a tool's name, to name its span. */
+export function toolNameIn(spanName: string): string {
+  return spanName.replace(/^(execute_tool|running tool:|ai\.toolCall|tool:|Function:) |\.tool$/gi, '');
 }

@@ -28,6 +28,7 @@ import {
 } from '../span.ts';
 import { answerBy, sentFrom, structuredAnswer } from './bodies.ts';
 import { BAD_FEEDBACK } from './scores.ts';
+import { readSetup } from './setup.ts';
 
 export const LOG_FIELDS = [
   'request',
@@ -99,7 +100,10 @@ function withQuestion(own: readonly JsonObject[], question: readonly JsonObject[
 
 /** The request's messages. The record's own `input` stands in when they hold no question. */
 function sentMessages(request: JsonObject, input: unknown): JsonObject[] {
-  const isNative = request.contents !== undefined || request.system !== undefined;
+  const isNative =
+    request.contents !== undefined ||
+    request.system !== undefined ||
+    /"type":"tool_(use|result)"/.test(asText(asObjects(request.messages).at(-1)));
   const own = (isNative && sentFrom(request)) || messagesFrom(request.messages ?? request.input ?? undefined);
   const messages = hasQuestion(own) || input === undefined ? own : withQuestion(own, messagesFrom(input));
   return request.instructions ? [{ role: 'system', content: request.instructions }, ...messages] : messages;
@@ -146,7 +150,9 @@ export function loggedSpan(record: JsonObject, reading: LogSetting, mapping: Map
     trace: readName(field('trace_id')),
     start: [...fields('time'), response.created, response.created_at].map(readTime).find(Boolean),
     latencyMs: readAmount(field('latency_ms')),
+    conversation: readName(record.session_id ?? record.conversation_id),
     sent,
+    ...(reading.resends && { setup: readSetup([request]), body: request }),
     ...answer,
     error: error ? asText(error) : undefined,
     unanswered: !error && !answer.reply && !statuses.some(Boolean),
@@ -154,7 +160,7 @@ export function loggedSpan(record: JsonObject, reading: LogSetting, mapping: Map
     feedback: feedback.map((entry) => asString(asObject(entry).comment)).find(Boolean),
     model: asString(request.model),
     requestId: asText(requestId ?? undefined) || undefined,
-    continues: Boolean(request.previous_response_id),
+    continues: Boolean(request.previous_response_id ?? request.conversation),
     inputTokens: usage.input ?? readAmount(promptTokenCount),
     outputTokens: usage.output ?? readAmount(Number(totalTokenCount) - Number(promptTokenCount)),
     costUsd: readAmount(field('cost')) ?? usage.usd,

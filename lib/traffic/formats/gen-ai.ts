@@ -5,12 +5,14 @@ import { type Attributes, type Convention, type Event, indexed } from './attribu
 import {
   answerFrom,
   chatMessages,
+  firstChoice,
   instructionsFrom,
   questionFrom,
   readAnswer,
   sentFrom,
   stopFrom,
   toolCall,
+  toolNameIn,
 } from './bodies.ts';
 
 const MESSAGE_EVENT = /^gen_ai\.(system|user|assistant|tool)\.message$/;
@@ -46,6 +48,11 @@ function choiceOf({ message, finish_reason, ...rest }: Attributes): LoggedAnswer
   return readAnswer(chatMessages([eventMessage('assistant', fields)]), finish_reason);
 }
 
+function vercelAnswer(attributes: Attributes): unknown {
+  const [text, calls] = [attributes['ai.response.text'], asArray(decoded(attributes['ai.response.toolCalls']))];
+  return calls.length > 0 ? { text, toolCalls: calls } : (text ?? attributes['ai.response.object']);
+}
+
 /** The messages that are in the attributes themselves. */
 function exchangeIn(attributes: Attributes): Partial<Span> {
   const [prompts, completions] = [
@@ -59,7 +66,7 @@ function exchangeIn(attributes: Attributes): Partial<Span> {
   const answer =
     completions.length > 0 && output === undefined
       ? readAnswer(chatMessages(completions.slice(0, 1)), attributes['gen_ai.completion.0.finish_reason'])
-      : answerFrom(output ?? attributes['ai.response.toolCalls'] ?? attributes['ai.response.text']);
+      : answerFrom(firstChoice(output) ?? vercelAnswer(attributes));
   return { ...(sent && { sent: [...instructionsFrom(attributes['gen_ai.system_instructions']), ...sent] }), ...answer };
 }
 
@@ -90,7 +97,7 @@ function toolOf(attributes: Attributes, events: readonly Event[], spanName = '')
     names.map((name) => attributes[name]).find((value) => value !== undefined);
   return {
     id: readName(field('gen_ai.tool.call.id', 'ai.toolCall.id')),
-    name: readName(field('gen_ai.tool.name', 'ai.toolCall.name')) ?? spanName.replace(/^execute_tool /, ''),
+    name: readName(field('gen_ai.tool.name', 'ai.toolCall.name')) ?? toolNameIn(spanName),
     arguments: field('gen_ai.tool.call.arguments', 'ai.toolCall.args') ?? event('gen_ai.tool.message').content,
     result: field('gen_ai.tool.call.result', 'ai.toolCall.result') ?? contentOf(event('gen_ai.choice').message),
   };

@@ -11,8 +11,12 @@ import {
   readTime,
   type Span,
 } from '../span.ts';
-import { answerFrom, questionFrom, sentFrom, stopFrom } from './bodies.ts';
+import type { Attributes, Convention } from './attributes.ts';
+import { answerFrom, questionFrom, sentFrom, stopFrom, toolNameIn } from './bodies.ts';
+import { genAi } from './gen-ai.ts';
+import { openInference } from './open-inference.ts';
 import { scoreSpan } from './scores.ts';
+import { readSetup } from './setup.ts';
 
 const TYPES = /^(GENERATION|SPAN|EVENT|AGENT|TOOL|CHAIN|RETRIEVER|EVALUATOR|EMBEDDING|GUARDRAIL)$/i;
 
@@ -54,23 +58,46 @@ function costOf(row: JsonObject): number | undefined {
   return readAmount(row.totalCost) || readAmount(row.calculatedTotalCost) || detailed;
 }
 
+/** Newer exports have each attribute as a key of the metadata itself. */
+function attributesIn(row: JsonObject): Attributes {
+  const { attributes, ...rest } = asObject(decoded(row.metadata));
+  const flat = Object.entries(rest).flatMap(([key, value]) =>
+    key.startsWith('attributes.') ? [[key.slice('attributes.'.length), value]] : [],
+  );
+  return { ...Object.fromEntries(flat), ...asObject(decoded(attributes)) };
+}
+
+/** Langfuse's handler for LangChain lists the tools' definitions as messages. */
+export function listedTools(input: unknown): { tools: unknown[] } {
+  const messages = asObjects(decoded(input));
+  return {
+    tools: messages.flatMap(({ role, content }) =>
+      role === 'tool' && asObject(content).type === 'function' ? [content] : [],
+    ),
+  };
+}
+
 function contentOf(row: JsonObject): Partial<Span> {
   const type = asText(row.type).toUpperCase();
-  const attributes = asObject(asObject(decoded(row.metadata)).attributes);
-  if (type === 'TOOL') {
-    const result = row.output ?? undefined;
-    const [id, name] = [
-      readName(attributes['gen_ai.tool.call.id']),
-      asText(attributes['gen_ai.tool.name'] ?? row.name),
-    ];
-    return { kind: 'tool', tool: { id, name, arguments: row.input, result: asString(decoded(result)) ?? result } };
+  const attributes = attributesIn(row);
+  // Langfuse keeps the attributes that it was sent, and has not always understood them.
+  const traced =
+    [openInference, genAi].find(({ knows }) => knows(attributes))?.read(attributes, [], asString(row.name)) ?? {};
+  if (type === 'TOOL' || traced.kind === 'tool') {
+    const result = row.output ?? traced.tool?.result;
+    const { id, name = toolNameIn(asText(row.name)) } = traced.tool ?? {};
+    return {
+      kind: 'tool',
+      tool: { id, name, arguments: row.input ?? traced.tool?.arguments, result: asString(decoded(result)) ?? result },
+    };
   }
   if (type !== 'GENERATION')
     return { kind: 'step', question: questionFrom(row.input), output: asString(decoded(row.output)) };
-  const answer = answerFrom(row.output);
+  const { reply, output, stop } = traced;
+  const answer = (row.output ?? '') === '' && reply ? { reply, output, stop } : answerFrom(row.output);
   return {
     kind: 'call',
-    sent: sentFrom(row.input),
+    sent: sentFrom(row.input) ?? traced.sent,
     ...answer,
     stop:
       answer.stop ?? stopFrom(attributes['gen_ai.response.finish_reasons'] ?? attributes['ai.response.finishReason']),
@@ -82,30 +109,44 @@ function contentOf(row: JsonObject): Partial<Span> {
 }
 
 function observationSpan(row: JsonObject, trace: unknown, reading: LogSetting): Span {
+  const content = contentOf(row);
+  const places = [
+    row.input,
+    listedTools(row.input),
+    row.modelParameters,
+    attributesIn(row),
+    { tools: asObject(decoded(row.metadata)).tools },
+  ];
   return {
     kind: 'step',
     trace: readName(row.traceId ?? trace),
+    conversation: readName(row.sessionId),
+    setup: reading.resends && content.kind === 'call' ? readSetup(places) : undefined,
     id: readName(row.id),
     parent: readName(row.parentObservationId),
     name: asString(row.name),
     start: readTime(row.startTime),
     end: readTime(row.endTime),
     error: /error$/i.test(asText(row.level)) ? asText(row.statusMessage || 'error') : undefined,
-    labels: labelsIn([row, asObject(decoded(row.metadata)).attributes], reading),
-    ...contentOf(row),
+    labels: labelsIn([row, attributesIn(row)], reading),
+    ...content,
   };
 }
 
 function scoreOf(row: JsonObject, trace: unknown, reading: LogSetting): Span {
   const { name, value, stringValue, comment, source } = row;
-  const score = { name, value, label: stringValue || undefined, comment, byModel: source === 'EVAL' };
-  return scoreSpan(readName(row.traceId ?? trace), score, reading);
+  // Version 3 of the API has a category in `value`, and the trace in `subject`.
+  const label = stringValue || (row.dataType === 'CATEGORICAL' ? value : undefined);
+  const subject = camelCased(asObject(row.subject));
+  const rated = row.traceId ?? (subject.kind === 'trace' ? subject.id : subject.traceId) ?? trace;
+  return scoreSpan(readName(rated), { name, value, label, comment, byModel: source === 'EVAL' }, reading);
 }
 
 function traceSpans(trace: JsonObject, observations: unknown, reading: LogSetting): Span[] {
   const own: Span = {
     kind: 'score',
     trace: readName(trace.id),
+    conversation: readName(trace.sessionId),
     question: questionFrom(trace.input),
     output: asString(decoded(trace.output)),
     labels: labelsIn([trace], reading),
@@ -122,12 +163,35 @@ export const langfuse: LogFormat = (record, reading) => {
   // A download lists the observations twice, and those in the trace may lack their text.
   if (isObject(trace) && Array.isArray(observations ?? trace.observations))
     return traceSpans(camelCased(trace), observations ?? trace.observations, reading);
-  const isTraceRow = 'bookmarked' in record || 'htmlPath' in record || 'html_path' in record;
+  const isPart = (record.traceId ?? record.trace_id ?? asObject(record.subject).kind) !== undefined;
+  const isTraceRow = !isPart && ('bookmarked' in record || 'htmlPath' in record || 'html_path' in record);
   if (Array.isArray(observations) || isTraceRow) return traceSpans(camelCased(record), observations, reading);
-  if ((record.traceId ?? record.trace_id) === undefined || record.request !== undefined) return undefined;
+  if (!isPart || record.request !== undefined) return undefined;
   const row = camelCased(record);
   if (TYPES.test(asText(row.type)) && row.startTime) return [observationSpan(row, undefined, reading)];
   return /^(EVAL|ANNOTATION|API)$/.test(asText(row.source)) && 'value' in row
     ? [scoreOf(row, undefined, reading)]
     : undefined;
+};
+
+/** The spans that Langfuse's SDKs export, as a collector of one's own gets them. */
+export const langfuseAttributes: Convention = {
+  knows: (attributes) => attributes['langfuse.observation.type'] !== undefined,
+  read(attributes, _events, name) {
+    const [type, input, output, model, usageDetails, costDetails, level, message] = [
+      'type',
+      'input',
+      'output',
+      'model.name',
+      'usage_details',
+      'cost_details',
+      'level',
+      'status_message',
+    ].map((key) => attributes[`langfuse.observation.${key}`]);
+    const modelParameters = attributes['langfuse.observation.model.parameters'];
+    return {
+      ...contentOf({ name, type, input, output, model, modelParameters, usageDetails, costDetails }),
+      ...(level === 'ERROR' && { error: asText(message || 'error') }),
+    };
+  },
 };

@@ -1,10 +1,22 @@
 // LiteLLM's StandardLoggingPayload and spend log. One record is one call.
+import { fingerprint } from '../../core/hash.ts';
 import { asObject, asText, type JsonObject } from '../../core/json.ts';
+import { isRedacted } from '../incident.ts';
 import { decoded, type LogFormat, labelsIn, readAmount, readName, readTime } from '../span.ts';
 import { sentFrom, structuredAnswer } from './bodies.ts';
+import { readSetup } from './setup.ts';
 
-/** Embeddings, pictures, speech and the like answer no question. */
-const NO_ANSWER = /embedding|image|speech|transcription|rerank|moderation|batch|file|mcp/;
+/** The calls that answer a prompt. Embeddings, search, OCR and a hundred others do not. A failure may have no type. */
+const ANSWERS =
+  /^(a?((text_)?completion|responses|anthropic_messages|generate_content(_stream)?|create_interaction)|.*pass_?through.*|)$/;
+
+/** A `trace_id` may span a whole conversation. The calls of one request are those that follow the same turns of the user. */
+function findTrace(conversation: string | undefined, sent: readonly JsonObject[]): string | undefined {
+  const turns = sent.filter(({ role }) => role === 'user');
+  return conversation && turns.length > 0 && !isRedacted(turns)
+    ? `${conversation}#${fingerprint(turns, 8)}`
+    : undefined;
+}
 
 function errorOf(record: JsonObject, metadata: JsonObject): string | undefined {
   const { error_message, error_class } = asObject(record.error_information ?? metadata.error_information);
@@ -25,6 +37,7 @@ export const litellm: LogFormat = (record, reading) => {
   const cost = readAmount(record.response_cost ?? record.spend);
   const isFree = error !== undefined || /^true$/i.test(asText(record.cache_hit));
   const text = asObject(response).text ?? response;
+  const sent = sentFrom(record.messages) ?? sentFrom(request.body ?? request);
   const places = [
     { ...record, request_tags: decoded(record.request_tags) },
     metadata.requester_metadata,
@@ -32,15 +45,17 @@ export const litellm: LogFormat = (record, reading) => {
   ];
   return [
     {
-      kind: NO_ANSWER.test(asText(record.call_type)) ? 'other' : 'call',
+      kind: ANSWERS.test(asText(record.call_type ?? '')) ? 'call' : 'other',
       // A session holds many requests, so a spend log's row stands alone.
-      trace: readName(record.trace_id) ?? (id && `${id}@${start}`),
+      trace: findTrace(readName(record.trace_id), sent ?? []) ?? (id && `${id}@${start}`),
+      conversation: readName(record.trace_id ?? record.session_id),
       id,
       requestId: id,
       start,
       end: readTime(record.endTime),
       error,
-      sent: sentFrom(record.messages) ?? sentFrom(request.body ?? request),
+      sent,
+      setup: reading.resends ? readSetup([request.body ?? request, record.model_parameters]) : undefined,
       ...(structuredAnswer(response) ??
         (typeof text === 'string' && text !== ''
           ? { reply: [{ role: 'assistant', content: text }], output: text }

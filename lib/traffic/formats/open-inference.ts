@@ -1,16 +1,18 @@
 // OpenInference, the conventions of Arize Phoenix.
-import { asObject, asString, asText, type JsonObject } from '../../core/json.ts';
+import { asArray, asObject, asObjects, asString, asText, type JsonObject } from '../../core/json.ts';
 import { decoded, readAmount, readName, type Span } from '../span.ts';
 import { type Attributes, type Convention, indexed } from './attributes.ts';
 import {
   answerFrom,
   chatMessages,
+  firstChoice,
   questionFrom,
   readAnswer,
   sentFrom,
   stopFrom,
   structuredAnswer,
   toolCall,
+  toolNameIn,
 } from './bodies.ts';
 
 function partOf(part: Attributes): JsonObject {
@@ -39,9 +41,12 @@ function messagesIn(attributes: Attributes, prefix: string, role: string): JsonO
 }
 
 function callOf(attributes: Attributes): Partial<Span> {
-  const reply = messagesIn(attributes, 'llm.output_messages', 'assistant');
   // The messages do not say why the reply ended, and the vendor's own response does.
   const response = decoded(attributes['output.value']);
+  const { output: items, choices = asObject(response).candidates } = asObject(response);
+  const all = messagesIn(attributes, 'llm.output_messages', 'assistant');
+  // A reply on Responses is a list of items. On any other route, each message is a choice.
+  const reply = all && (items ? all : asArray(choices).length > 1 ? all.slice(0, 1) : asObjects(firstChoice(all)));
   const stop = stopFrom(attributes['llm.finish_reason']) ?? structuredAnswer(response)?.stop;
   const parameters = asObject(decoded(attributes['llm.invocation_parameters']));
   return {
@@ -74,7 +79,7 @@ export const openInference: Convention = {
     const id = readName(attributes['tool.id'] ?? attributes['tool_call.id']);
     return {
       kind: 'tool',
-      tool: { id, name: readName(attributes['tool.name']) ?? name, arguments: input, result: output },
+      tool: { id, name: readName(attributes['tool.name']) ?? toolNameIn(name), arguments: input, result: output },
     };
   },
 };

@@ -1,13 +1,24 @@
 // OpenTelemetry's spans and log records, as OTLP, the SDKs and Phoenix write them. What they mean is for a convention.
+
 import { asNumber, asObject, asObjects, asString, asText, isObject, type JsonObject } from '../../core/json.ts';
 import { decoded, type LogFormat, type LogSetting, labelsIn, readName, readTime, type Span } from '../span.ts';
 import { type Attributes, type Convention, type Event, plainValue, readAttributes } from './attributes.ts';
 import { genAi, genAiEvent } from './gen-ai.ts';
+import { langfuseAttributes, listedTools } from './langfuse.ts';
 import { openInference } from './open-inference.ts';
 import { type Score, scoreSpan } from './scores.ts';
+import { readSetup } from './setup.ts';
 
 /** The first that knows a span reads it. */
-const CONVENTIONS: readonly Convention[] = [openInference, genAi];
+const CONVENTIONS: readonly Convention[] = [openInference, genAi, langfuseAttributes];
+
+/** These may hold a request's body, or its parameters. */
+const SETUP_ATTRIBUTES = [
+  'llm.invocation_parameters',
+  'input.value',
+  'langfuse.observation.input',
+  'langfuse.observation.model.parameters',
+];
 
 /** Hex, `0x` hex or base64, as hex. An id of zeros means none. */
 function idOf(value: unknown): string | undefined {
@@ -82,6 +93,7 @@ function spansOf(row: JsonObject, resource: unknown, reading: LogSetting): Span[
   const span: Span = {
     kind: 'other',
     ...ids,
+    conversation: readName(attributes['session.id'] ?? attributes['gen_ai.conversation.id']),
     name,
     start,
     end: readTime(row.endTimeUnixNano ?? row.end_time_unix_nano ?? row.end_time ?? row.endTime ?? printedEnd),
@@ -89,10 +101,14 @@ function spansOf(row: JsonObject, resource: unknown, reading: LogSetting): Span[
     labels: labelsIn([attributes, resource], reading),
   };
   const convention = CONVENTIONS.find(({ knows }) => knows(attributes));
-  return [
-    { ...span, ...convention?.read(attributes, events, name) },
-    ...scoresOf(row, events).map((score) => scoreSpan(ids.trace, score, reading)),
-  ];
+  Object.assign(span, convention?.read(attributes, events, name));
+  if (reading.resends && span.kind === 'call')
+    span.setup = readSetup([
+      attributes,
+      listedTools(attributes['langfuse.observation.input']),
+      ...SETUP_ATTRIBUTES.map((key) => attributes[key]),
+    ]);
+  return [span, ...scoresOf(row, events).map((score) => scoreSpan(ids.trace, score, reading))];
 }
 
 function logSpans(row: JsonObject, reading: LogSetting): Span[] {
