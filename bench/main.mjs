@@ -4,6 +4,7 @@ const PARTS = [
   'verdict',
   'blame',
   'coverage',
+  'backtest',
   'agreement',
   'rounds',
   'rank',
@@ -20,7 +21,7 @@ const PARTS = [
   'replay',
 ];
 /** These need llama.cpp and a download, so they run only when they are named. `real` names them all. */
-const REAL = ['real/routes', 'real/trials', 'real/checks', 'real/agent', 'real/search'];
+const REAL = ['real/routes', 'real/trials', 'real/checks', 'real/agent', 'real/search', 'real/backtest'];
 
 const named = process.argv.slice(2).flatMap((part) => (part === 'real' ? [...REAL, 'replay'] : part));
 const chosen = named.length > 0 ? named : PARTS;

@@ -43,6 +43,7 @@ export async function main(args: string[]): Promise<number> {
     .option('--field <name>', "the field of item for the user's text (default: input, beside messages)")
     .option('--owner <name>', 'who answers for the new rows', 'unassigned')
     .option('--incident <name>', 'what to record as added_after_incident')
+    .option('--draft', 'give each row checks for the tool calls and the short answer that production gave')
     .option('--dry-run', 'show what would be added, and write nothing')
     .option('--json', 'print the counts as JSON');
   const { flags, operands } = parse(command, args);

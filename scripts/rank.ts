@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { InvalidArgumentError, Option } from '@commander-js/extra-typings';
-import { commandLine, list, parse, share, withLanguageOption, withRunOptions } from '../lib/cli/arguments.ts';
+import { commandLine, list, margin, parse, withLanguageOption, withRunOptions } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { terminalWatcher } from '../lib/cli/watcher.ts';
 import { RANK_FILES, runRank } from '../lib/commands/rank.ts';
@@ -9,12 +9,6 @@ import { EXIT_CODES } from '../lib/model/verdict.ts';
 import { rankJson, rankLines } from '../lib/report/rank/ranking.ts';
 
 const UNFINISHED = 'This ranking has not finished. Go on with the same command and --resume.';
-
-function margin(text: string): number {
-  const value = share(text);
-  if (value === 0 || value === 1) throw new InvalidArgumentError('Give a share between 0 and 1, such as 0.05.');
-  return value;
-}
 
 function models(text: string, earlier: string[] | undefined): string[] {
   const names = [...new Set(list(text, earlier))];

@@ -39,6 +39,9 @@ const FLAGS = {
   check: `-c --config --against --model --history --shard --repeat --plan --case --failed --only-changed --blame
     --expect-better ${RUN} ${RULES}`,
   rank: `--models --within --by --baseline --json ${RUN}`,
+  backtest: `--model --prompt --against --baseline --within --by --rubric --aspects --map --out --json --lang
+    --max-calls --max-cost --resume ${CALLS}`,
+  record: '-o --output',
   coverage: `--min --draft --draft-model --candidate --json ${RUN}`,
   history: '--candidate --out --json --lang',
   gate: `--all --out --lang --allow-partial --max-age ${RULES}`,
@@ -47,7 +50,7 @@ const FLAGS = {
   calibrate: `--rubric --model --bar --pass-mark --tune --id-field --out --no-cache --json ${CALLS}`,
   pairwise: `--rubric --no-cache --json ${CALLS} ${SIDES}`,
   monitor: '--against --checks --window --since --by --sample --max-cost --map --out --lang --json',
-  mine: '--into --select --request-id --where --map --field --owner --incident --dry-run --json',
+  mine: '--into --select --request-id --where --map --field --owner --incident --draft --dry-run --json',
   lint: '--schema --id-field --input --label --json',
   'review export': `--out --results --disagreements --sample --seed --schema --id-field --force ${SIDES}`,
   'review page': `-o --out --results --rubric --pairwise --label --sample --disagreements --seed --schema --id-field

@@ -37,6 +37,7 @@ export const count = numberWhere((value) => Number.isInteger(value) && value >= 
 export const whole = numberWhere((value) => Number.isInteger(value) && value >= 0, 'a whole number');
 export const amount = numberWhere((value) => value >= 0, 'a number of 0 or more');
 export const share = numberWhere((value) => value >= 0 && value <= 1, 'a share from 0 to 1, such as 0.9');
+export const margin = numberWhere((value) => value > 0 && value < 1, 'a share above 0 and under 1, such as 0.05');
 
 /** For an option that may be repeated, or hold a list. */
 export function list(text: string, earlier: string[] = []): string[] {
@@ -66,13 +67,16 @@ export const withTermOptions = sharedOptions((command) =>
     .option('--json', 'print the verdict as JSON'),
 );
 
-export const withRunOptions = sharedOptions((command) =>
+export const withCapOptions = sharedOptions((command) =>
   command
-    .option('--tag <tag>', 'run only the cases with this tag', (tag) => tag.toLowerCase())
     .option('--max-calls <n>', 'stop after this many model calls', whole)
     .option('--max-cost <usd>', 'stop at this spend', amount)
-    .option('-j, --max-concurrency <n>', "calls at a time (default: Promptfoo's)", count)
+    .option('-j, --max-concurrency <n>', 'calls at a time', count)
     .option('--resume', 'go on from the trials already in the output folder'),
+);
+
+export const withRunOptions = sharedOptions((command) =>
+  withCapOptions(command.option('--tag <tag>', 'run only the cases with this tag', (tag) => tag.toLowerCase())),
 );
 
 export const withLanguageOption = sharedOptions((command) =>

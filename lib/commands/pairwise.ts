@@ -1,8 +1,7 @@
 import { InputError } from '../core/errors.ts';
 import { callerFor } from '../gateway/ask.ts';
 import { cachingJudge } from '../judge/cache.ts';
-import { judgePairs, type PairwiseSummary, pairAnswers } from '../judge/pairwise.ts';
-import { readRubric } from '../judge/rubric.ts';
+import { judgePairs, type PairwiseSummary, pairAnswers, readPairwiseRubric } from '../judge/pairwise.ts';
 import type { Pair } from '../model/trial.ts';
 import { comparedCases } from '../run/decide.ts';
 import { plural } from '../text/display.ts';
@@ -17,9 +16,7 @@ interface PairwiseOptions extends Pair<string> {
 }
 
 export async function runPairwise(paths: readonly string[], options: PairwiseOptions): Promise<PairwiseSummary> {
-  const rubric = await readRubric(options.rubric);
-  if (rubric.kind !== 'pairwise' || rubric.transcript)
-    throw new InputError(`${options.rubric} must have "kind: pairwise", and compares answers without transcripts.`);
+  const rubric = await readPairwiseRubric(options.rubric);
   const cases = await comparedCases(paths, options);
   const duels = pairAnswers(cases);
   if (duels.length === 0) throw new InputError('No case has an answer on both sides.');

@@ -1,3 +1,4 @@
+import { InputError } from '../core/errors.ts';
 import { asObject } from '../core/json.ts';
 import type { CaseResult } from '../model/comparison.ts';
 import { signTest } from '../stats/significance.ts';
@@ -6,6 +7,7 @@ import { type JudgeBill, mapFew, metered } from './bill.ts';
 import { type Choice, type Judge, judgeBothOrders } from './judgement.ts';
 import type { Material } from './prompt.ts';
 import { judgeContext } from './prompt.ts';
+import { type Rubric, readRubric } from './rubric.ts';
 
 /** The baseline's answer, then the candidate's. The judge is told neither name. */
 export interface AnswerPair {
@@ -30,6 +32,12 @@ export interface PairwiseSummary extends JudgeBill {
   /** The exact two-sided sign test on wins and losses. */
   p: number;
   cases: { id: string; column: string; result: Result }[];
+}
+
+export async function readPairwiseRubric(path: string): Promise<Rubric> {
+  const rubric = await readRubric(path);
+  if (rubric.kind === 'pairwise' && !rubric.transcript) return rubric;
+  throw new InputError(`${path} must have "kind: pairwise", and compares answers without transcripts.`);
 }
 
 function resultOf([original, swapped]: [Choice | null, Choice | null]): Result {

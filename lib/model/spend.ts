@@ -9,6 +9,8 @@ export interface Spend {
 export interface Caps {
   maxCalls?: number;
   maxCost?: number;
+  /** A call of unknown cost does not stop the run. It is for a cap on cost that nobody asked for. */
+  allowsUnpriced?: boolean;
 }
 
 export const NO_SPEND: Spend = { calls: 0, usd: 0, unpriced: 0 };

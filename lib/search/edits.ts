@@ -63,7 +63,8 @@ function pairPieces(removed: readonly Piece[], added: readonly Piece[]): (Piece 
 const hasWords = (text: string): boolean => text.replaceAll(VARIES, '').trim() !== '';
 const countVaries = (text: string): number => text.split(VARIES).length;
 
-function textSwaps(
+/** The swaps that turn `after` back into `before`. */
+export function textSwaps(
   before: readonly Piece[],
   after: readonly Piece[],
   turn: string,
@@ -85,11 +86,16 @@ function textSwaps(
       const put = countVaries(old) > countVaries(find) ? old.replaceAll(VARIES, () => turn) : old;
       return { before: old || undefined, after: find, swap: { find, put } };
     });
-    const anchor = after.slice(0, start).findLast(({ text }) => hasWords(text));
+    const lastBefore = after.slice(0, start).findLast(({ text }) => hasWords(text));
     const next = after.slice(start).find(({ text }) => hasWords(text));
     const restored = gone
       .filter((piece) => !partners.includes(piece))
-      .flatMap(({ text, opening }) => {
+      .flatMap((piece) => {
+        const { text, opening } = piece;
+        const reworded = gone
+          .slice(0, gone.indexOf(piece))
+          .findLast((each) => partners.includes(each) && hasWords(each.text));
+        const anchor = reworded ? come[partners.indexOf(reworded)] : lastBefore;
         const put = (opening ?? '') + text.replaceAll(VARIES, () => turn);
         // The first piece of a prompt has no piece of its own prompt before it.
         if (anchor && (before.find((each) => each.text === text)?.start !== 0 || !next))

@@ -12,11 +12,17 @@ const ODDS_AGAINST_AN_END = 40;
  * chance of at most a (Ville's inequality), so it may be looked at after every round.
  */
 export class Bet {
-  readonly #wealth = STAKES.map(() => 1);
+  readonly #stakes: readonly number[];
+  readonly #wealth: number[];
+
+  constructor(stakes: readonly number[] = STAKES) {
+    this.#stakes = stakes;
+    this.#wealth = stakes.map(() => 1);
+  }
 
   add(before: number, after = 0): void {
     const difference = before - after;
-    for (const [index, stake] of STAKES.entries())
+    for (const [index, stake] of this.#stakes.entries())
       this.#wealth[index] = (this.#wealth[index] ?? 0) * (1 + stake * difference);
   }
 

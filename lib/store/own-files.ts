@@ -12,6 +12,7 @@ function versionThen(field: string): RegExp {
 /** How each kind of file starts. Unlike a list of names, that also holds for a folder that was copied or downloaded. */
 export const OPENINGS = {
   verdict: versionThen('verdict'),
+  backtest: /^\{\s*"version":\s*\d+,\s*"verdict":\s*"(same|changed|undecided)"/,
   junit: /<testsuites name="avalai-eval"/,
   page: /content="default-src \S+; (img-src data:; )?style-src \S+; script-src \S+sha256-/,
   results: /^\{\s*"avalai_check":/,

@@ -9,6 +9,7 @@ import { readJsonLines } from '../dataset/read/records.ts';
 import { shapeRow } from '../dataset/read/shape.ts';
 import type { Skipped } from '../model/monitoring.ts';
 import { resultsPath } from '../store/results.ts';
+import { draftChecks } from './draft-checks.ts';
 import { NOT_UNICODE } from './files.ts';
 import type { Mapping } from './formats/call-log.ts';
 import { evalResults } from './formats/results.ts';
@@ -23,6 +24,7 @@ export interface MineOptions extends Provenance {
   requestId?: string[];
   where?: Record<string, string>;
   dryRun?: boolean;
+  draft?: boolean;
   onProblem(place: string, problem: string): void;
   onRow(row: JsonObject): void;
 }
@@ -138,6 +140,7 @@ async function addRows(logs: readonly string[], options: MineOptions, refuseIfEd
       if (!wanted || obstacle) continue;
       counts.selected++;
       const row = toDatasetRow(request, options);
+      if (options.draft) Object.assign(row, draftChecks(row));
       if (known.has(row.case_id)) continue;
       known.add(row.case_id);
       counts.added++;

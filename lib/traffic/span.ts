@@ -1,6 +1,7 @@
 import { asNumber, asObject, isObject, type JsonObject, tryExact, valueAt } from '../core/json.ts';
 import type { Stop } from '../model/transcript.ts';
 import { asciiDigits } from '../text/fold.ts';
+import type { RouteName } from '../wire/table.ts';
 
 /** What a model said. The messages are in Chat's shape, and `output` is absent when no text was recorded. */
 export interface LoggedAnswer {
@@ -14,6 +15,8 @@ export interface Setup {
   tools: JsonObject[];
   /** It lets the vendor run a tool. */
   isHosted: boolean;
+  /** Its earlier turns are stored with the vendor. */
+  continues: boolean;
   parameters: JsonObject;
 }
 
@@ -42,6 +45,7 @@ export interface Span extends LoggedAnswer {
   setup?: Setup;
   /** The request as it went out, where the log has that. */
   body?: JsonObject;
+  route?: RouteName;
   /** The call goes on from a stored response, so its earlier turns are not in the record. */
   continues?: boolean;
   /** What a step was asked, before any template. */

@@ -43,7 +43,9 @@ export async function scriptedGateway() {
     const reply = replyTo(body.model, wire.messages(asked).filter(({ role }) => role === 'tool').length);
     requests.push({ id: reply.id, path, model: body.model, stream: body.stream === true });
     response.setHeader('avalai-request-id', reply.id);
-    if (!body.stream) return sendJson(response, 200, wire.body(reply, asked));
+    // As at OpenAI, a reply on Responses repeats these, and some instrumentation reads them there.
+    const repeated = path.endsWith('/responses') ? { instructions: body.instructions, tools: body.tools } : {};
+    if (!body.stream) return sendJson(response, 200, { ...wire.body(reply, asked), ...repeated });
     // As at OpenAI, a Chat stream has its usage only when it is asked for.
     const isSent = ({ choices }) => choices?.length !== 0 || body.stream_options?.include_usage;
     sendStream(response, wire.events(wire.body(reply, asked)).filter(isSent), route);

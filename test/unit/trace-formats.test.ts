@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stepsFrom } from '../../lib/model/steps.ts';
-import { questionIn } from '../../lib/traffic/incident.ts';
+import { isRedacted, questionIn } from '../../lib/traffic/incident.ts';
 import { DATA, hasData, jsonl } from '../support/project.ts';
-import { batch, chat, readFiles, readPaths, START, span } from '../support/traces.ts';
+import { batch, chat, readFiles, readPaths, START, said, span } from '../support/traces.ts';
 
 const toolsOf = ({ reply }) => stepsFrom(reply).filter(({ type }) => type === 'call');
 const one = async (records, fields?) => {
@@ -226,4 +226,123 @@ test('ids in hex and in base64 are the same id', async () => {
     span(`c${at}`, '', chat('q', 'a'), { traceId, at: at * 20 }),
   );
   expect(await one([batch(...spans)])).toMatchObject({ id: id.toString('hex'), calls: 2 });
+});
+
+const observed = (more) => ({
+  id: 'g',
+  traceId: 't',
+  type: 'GENERATION',
+  startTime: '2026-03-01T00:00:00Z',
+  input: 'Hi',
+  ...more,
+});
+
+test.each([
+  [
+    "ADK's response",
+    { output: JSON.stringify({ content: { parts: [{ text: 'Hello' }], role: 'model' }, finish_reason: 'STOP' }) },
+  ],
+  ["Pydantic AI's choice", { output: JSON.stringify({ index: 0, message: { role: 'assistant', content: 'Hello' } }) }],
+  [
+    "the AI SDK's attributes",
+    { output: null, metadata: { attributes: { 'gen_ai.request.model': 'm', 'ai.response.text': 'Hello' } } },
+  ],
+  ['version 2 of the API', { output: 'Hello', bookmarked: false, isRootObservation: true }],
+])('the answer in a Langfuse observation is read from %s', async (_, more) => {
+  expect((await one([{ data: [observed(more)], meta: {} }])).output).toBe('Hello');
+});
+
+test.each([
+  { type: 'TOOL', name: 'execute_tool find' },
+  { type: 'TOOL', name: 'running tool: find' },
+  { type: 'SPAN', name: 'ai.toolCall', metadata: { attributes: { 'ai.toolCall.name': 'find' } } },
+])("the tool of Langfuse's span $name has its own name", async (row) => {
+  const request = await one([observed({ output: 'Hello' }), observed({ id: 'f', input: {}, output: 'x', ...row })]);
+  expect(toolsOf(request)).toMatchObject([{ name: 'find' }]);
+});
+
+test.each([
+  [{ name: 'user_feedback', value: false, subject: { kind: 'trace', id: 't' } }, ['feedback'], []],
+  [
+    { name: 'x', dataType: 'CATEGORICAL', value: 'bad', subject: { kind: 'observation', id: 'g', traceId: 't' } },
+    ['feedback'],
+    [],
+  ],
+  [{ name: 'harmlessness', value: true, subject: { kind: 'trace', id: 't' } }, [], ['harmlessness']],
+  [{ name: 'not_helpful', value: false, subject: { kind: 'trace', id: 't' } }, [], ['not_helpful']],
+  [{ name: 'downloaded', value: 1, subject: { kind: 'trace', id: 't' } }, [], ['downloaded']],
+])('version 3 of the scores API, and no direction from a fragment: %j', async (score, signals, unreadScores) => {
+  expect(await one([observed({ output: 'Hello' }), { source: 'API', ...score }])).toMatchObject({
+    signals,
+    unreadScores,
+  });
+});
+
+test.each([
+  '<truncated due to size exceeding limit>',
+  '@@@langfuseMedia:type=image/png|id=1|source=bytes@@@',
+  '[{"role":"user","content":"cut in the mi',
+])('the placeholder %s is no text of a user', async (input) =>
+  expect(isRedacted((await one([observed({ input, output: 'Hello' })])).sent)).toBe(true),
+);
+
+test("Jaeger's export", async () => {
+  const tags = (attributes) => Object.entries(attributes).map(([key, value]) => ({ key, type: 'string', value }));
+  const common = { traceID: 'ab', startTime: START * 1000, duration: 25_000, processID: 'p1' };
+  const spans = [
+    {
+      ...common,
+      spanID: '2',
+      operationName: 'chat',
+      references: [{ refType: 'CHILD_OF', spanID: '1' }],
+      tags: tags(chat('Hi', 'Hello')),
+    },
+    {
+      ...common,
+      spanID: '1',
+      operationName: 'POST',
+      tags: tags({ error: true, 'otel.status_description': 'timeout' }),
+    },
+  ];
+  const request = await one(
+    [{ data: [{ traceID: 'ab', spans, processes: { p1: { serviceName: 'shop' } } }] }],
+    ['service.name'],
+  );
+  expect(request).toMatchObject({
+    output: 'Hello',
+    time: START,
+    latencyMs: 25,
+    error: 'timeout',
+    failed: true,
+    labels: { 'service.name': 'shop' },
+  });
+});
+
+test("LiteLLM's turns under one trace_id are requests of their own, and search and OCR are none", async () => {
+  const call = (id, turns, more = {}) => ({
+    ...{ id, trace_id: 't', call_type: 'acompletion', startTime: START / 1000 + id, response: 'ok' },
+    messages: turns.map((content) => ({ role: 'user', content })),
+    ...more,
+  });
+  const failure = { status: 'failure', response: undefined };
+  const records = [call(1, ['a'], failure), call(2, ['a']), call(3, ['a', 'b'], failure), call(4, ['a', 'b', 'c'])];
+  const others = ['asearch', 'aocr'].map((call_type, at) => call(5 + at, [call_type], { call_type }));
+  const { requests } = await readFiles({ 'a.jsonl': jsonl([...records, ...others]) });
+  expect(requests.map(({ calls, failed }) => [calls, failed])).toEqual([
+    [2, false],
+    [1, true],
+    [1, false],
+  ]);
+});
+
+test.each([
+  chat('Hi', 'x', { 'gen_ai.output.messages': JSON.stringify([said('assistant', 'One'), said('assistant', 'Two')]) }),
+  {
+    'openinference.span.kind': 'LLM',
+    'input.value': 'Hi',
+    'llm.output_messages.0.message.content': 'One',
+    'llm.output_messages.1.message.content': 'Two',
+  },
+])('of two choices the first is the answer %#', async (attributes) => {
+  expect((await one([batch(span('a', undefined, attributes))])).output).toBe('One');
 });

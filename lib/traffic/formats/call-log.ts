@@ -13,7 +13,7 @@ import {
   valueAt,
 } from '../../core/json.ts';
 import { toChatMessages } from '../../model/messages.ts';
-import { ROUTES } from '../../wire/table.ts';
+import { ROUTES, type RouteName } from '../../wire/table.ts';
 import { readUsage } from '../../wire/usage.ts';
 import { hasQuestion } from '../incident.ts';
 import {
@@ -152,7 +152,11 @@ export function loggedSpan(record: JsonObject, reading: LogSetting, mapping: Map
     latencyMs: readAmount(field('latency_ms')),
     conversation: readName(record.session_id ?? record.conversation_id),
     sent,
-    ...(reading.resends && { setup: readSetup([request]), body: request }),
+    ...(reading.resends && {
+      setup: readSetup([request]),
+      body: request,
+      route: (Object.keys(ROUTES) as RouteName[]).find((name) => name === record.route),
+    }),
     ...answer,
     error: error ? asText(error) : undefined,
     unanswered: !error && !answer.reply && !statuses.some(Boolean),
@@ -160,7 +164,9 @@ export function loggedSpan(record: JsonObject, reading: LogSetting, mapping: Map
     feedback: feedback.map((entry) => asString(asObject(entry).comment)).find(Boolean),
     model: asString(request.model),
     requestId: asText(requestId ?? undefined) || undefined,
-    continues: Boolean(request.previous_response_id ?? request.conversation),
+    continues: Boolean(
+      request.previous_response_id ?? request.conversation ?? asObject(request.thread).previous_message_id,
+    ),
     inputTokens: usage.input ?? readAmount(promptTokenCount),
     outputTokens: usage.output ?? readAmount(Number(totalTokenCount) - Number(promptTokenCount)),
     costUsd: readAmount(field('cost')) ?? usage.usd,

@@ -7,8 +7,8 @@ import { indexed } from './attributes.ts';
 
 const PREFIX = /^(gen_ai\.(request|openai\.request)|ai\.(settings|prompt)|llm)\./;
 const HOLDERS = ['kwargs', 'config', 'generationConfig', 'extra_body', 'model_request_parameters'];
-/** Under these names a vendor searches, runs code or loads a stored prompt, which may have tools of its own. */
-const HOSTED = /search|mcp|container|plugin|connector|datasources|cachedcontent|builtintools|nativetools|^prompt$/;
+/** Under these names a vendor searches or runs code, or loads stored content, which may have tools of its own. */
+const HOSTED = /search|mcp|container|plugin|connector|datasources|cachedcontent|builtintools|nativetools/;
 
 function toolsIn(place: JsonObject): JsonObject[] {
   const listed = place.tools ?? place.function_tools ?? place['gen_ai.tool.definitions'] ?? place['ai.prompt.tools'];
@@ -68,11 +68,13 @@ export function readSetup(given: readonly unknown[]): Setup {
   return {
     tools,
     isHosted:
+      asObject(field('prompt')).id !== undefined ||
       tools.some(({ type, name }) => !name || (type !== 'function' && type !== 'custom')) ||
       fields.some(
         ([name, value]) =>
           HOSTED.test(name) && (isSet(value) || (/^(container|cachedcontent)$/.test(name) && Boolean(value))),
       ),
+    continues: Boolean(field('previousresponseid', 'conversation') ?? asObject(field('thread')).previous_message_id),
     parameters: withoutUndefined({
       temperature: number(1, 'temperature'),
       top_p: number(1, 'topp'),

@@ -1,13 +1,14 @@
 import { resolve } from 'node:path';
 import { InputError } from '../../core/errors.ts';
 import { asText, toList } from '../../core/json.ts';
-import type { Alarm, Example, Monitoring, Since } from '../../model/monitoring.ts';
+import type { Example, Monitoring, Since } from '../../model/monitoring.ts';
 import { withGrader } from '../../promptfoo/runner/load.ts';
 import { oneLine, shorten } from '../../text/display.ts';
 import { scrub } from '../../text/personal/scrub.ts';
 import { logFiles } from '../files.ts';
 import type { Mapping } from '../formats/call-log.ts';
 import { questionIn } from '../incident.ts';
+import { mineWords } from '../mine-command.ts';
 import { countSkip, requestsIn } from '../read.ts';
 import { type Request, readLabel } from '../request.ts';
 import { assess, type Observed } from './assess.ts';
@@ -17,7 +18,6 @@ import { type Judging, type Period, Validity } from './validity.ts';
 /** In characters. More is kept than is shown, so that the cut cannot hide a phone number from the scrubber. */
 const EXCERPT = { kept: 400, shown: 200 };
 const NO_VALUE = '(none)';
-const MINED = 'datasets/mined.jsonl';
 
 export interface MonitorOptions extends Judging {
   logs: string[];
@@ -116,21 +116,6 @@ function refuseUnknownFields({ slices }: Traffic, fields: readonly string[]): vo
     );
 }
 
-function mineWords({ examples }: Alarm, { logs, map = {} }: MonitorOptions): string[] {
-  const mapping = Object.entries(map).flatMap(([field, path]) => ['--map', `${field}=${path}`]);
-  const paths = logs.map((path) => (path.startsWith('-') ? `./${path}` : path));
-  return [
-    'avalai-eval',
-    'mine',
-    ...paths,
-    ...mapping,
-    '--into',
-    MINED,
-    '--request-id',
-    examples.map(({ id }) => id).join(','),
-  ];
-}
-
 async function measure(options: MonitorOptions, validity?: Validity): Promise<Monitoring> {
   const { window: windowMs, by = [], against, since } = options;
   const current = await observe('current', options, validity);
@@ -160,7 +145,10 @@ async function measure(options: MonitorOptions, validity?: Validity): Promise<Mo
     alarms: alarms.map((alarm) => ({
       ...alarm,
       examples: alarm.examples.map((each) => ({ ...each, question: shown(each.question), detail: shown(each.detail) })),
-      mine: mineWords(alarm, options),
+      mine: mineWords(
+        options,
+        alarm.examples.map(({ id }) => id),
+      ),
     })),
     checks: validity?.checks,
     skipped,

@@ -160,11 +160,11 @@ export class CallMeter implements Meter {
 
   /** The cap that one more call would break. Each call that is out is taken to cost what the earlier ones did. */
   #capReached(): Halt | undefined {
-    const { maxCalls, maxCost } = this.#batch.caps;
+    const { maxCalls, maxCost, allowsUnpriced } = this.#batch.caps;
     const { calls, usd, unpriced } = this.spent;
     if (maxCalls !== undefined && calls >= maxCalls) return { reason: 'calls' };
     if (maxCost === undefined) return undefined;
-    if (unpriced > 0) return { reason: 'unpriced' };
+    if (unpriced > 0 && !allowsUnpriced) return { reason: 'unpriced' };
     const perCall = usd / Math.max(1, calls - this.#inFlight);
     return usd + (this.#inFlight + 1) * perCall >= maxCost ? { reason: 'cost' } : undefined;
   }

@@ -1,3 +1,4 @@
+import { backtest } from './backtest.ts';
 import { coverage } from './coverage.ts';
 import { findingSentence } from './findings.ts';
 import { format } from './format.ts';
@@ -19,6 +20,7 @@ export const en = {
   verdict,
   rank,
   coverage,
+  backtest,
   history,
   monitor,
   rating,

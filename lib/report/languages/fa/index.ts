@@ -1,5 +1,7 @@
 // The Persian in this folder is model-written.
+
 import type { en } from '../en/index.ts';
+import { backtest } from './backtest.ts';
 import { coverage } from './coverage.ts';
 import { findingSentence } from './findings.ts';
 import { format } from './format.ts';
@@ -21,6 +23,7 @@ export const fa: typeof en = {
   verdict,
   rank,
   coverage,
+  backtest,
   history,
   monitor,
   rating,
