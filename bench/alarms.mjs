@@ -7,7 +7,15 @@ import { percent, seeded, table } from './tools.mjs';
 
 const [HOUR, MONTH, CHANGE_AT] = [3_600_000, 720, 100];
 const RUNS = { steady: 2000, changed: 1000 };
-const USUAL = { successRate: 0.98, validRate: 0.95, refusalRate: 0.97, cutRate: 0.99, cost: 1 };
+const USUAL = {
+  successRate: 0.98,
+  validRate: 0.95,
+  refusalRate: 0.97,
+  cutRate: 0.99,
+  emptyRate: 0.995,
+  slowRate: 0.99,
+  cost: 1,
+};
 const random = seeded(20_260_301);
 const normal = () => Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random());
 /** Log-normal costs, of which one in a hundred is ten times the median. Drawing each anew would take most of the time. */

@@ -24,14 +24,17 @@ const record = (_, index) => {
     finish_reason: index % 20 === 0 ? 'length' : 'stop',
     message: { role: 'assistant', content: sentence(60) },
   };
-  return `${JSON.stringify({ request: { messages: [{ role: 'user', content: sentence(120) }] }, response: { choices: [choice] } })}\n`;
+  return `${JSON.stringify({ request: { model: 'm', messages: [{ role: 'user', content: sentence(120) }] }, response: { choices: [choice] } })}\n`;
 };
 writeFileSync(log, '');
 while (statSync(log).size < 1e9) appendFileSync(log, Array.from({ length: 2000 }, record).join(''));
 const { seconds, mb } = await measure([MAIN, 'mine', log, '--into', 'mined.jsonl']);
+// With no call allowed, it reads the log, draws its sample and stops.
+const sampled = await measure([MAIN, 'backtest', log, '--model', 'other', '--max-calls', '0'], { codes: [3] });
 rmSync(log);
 table('Datasets', [
   ['', 'time', 'peak memory'],
   ...rows,
   ['mine, 1 GB log, one record in 20 a failure', `${seconds.toFixed(1)} s`, `${Math.round(mb)} MB`],
+  ['backtest, reading that log', `${sampled.seconds.toFixed(1)} s`, `${Math.round(sampled.mb)} MB`],
 ]);

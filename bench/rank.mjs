@@ -3,7 +3,7 @@ import { simulateRank } from './rank-simulation.mjs';
 import { AIRLINE, referenceRates } from './scenarios.mjs';
 import { percent, seeded, table } from './tools.mjs';
 
-const [RUNS, MARGIN] = [2000, 5];
+const [RUNS, MARGIN] = [500, 5];
 /** The points by which each model is worse than production, cheapest first. */
 const ROWS = [
   [referenceRates, [0, 0, 0, 0, 0, 0]],
@@ -24,7 +24,11 @@ async function measure(ratesOf, falls) {
       outcome: random() < rates[index] * (1 - fall / points) ? 'pass' : 'fail',
       costUsd: 1 + place,
     });
-    const { models, calls } = await simulateRank(model(0, falls.length), { ...falls.map(model) });
+    const { models, calls } = await simulateRank(
+      model(0, falls.length),
+      { ...falls.map(model) },
+      { policy: { minPassRate: 0 } },
+    );
     const chosen = models.findIndex(({ status }) => status === 'adequate');
     if (chosen < 0) totals.none++;
     else if (falls[chosen] >= MARGIN) totals.inadequate++;

@@ -45,7 +45,7 @@ test('a changed tool is grouped, shown with no personal data, and turned into ca
   useRealProcesses();
   const request = (index) => ({
     ...asked(index, { tools: TOOLS, seed: 7, stream: true }),
-    messages: [{ role: 'user', content: `<b>لغو</b> #${index} 09121234567` }],
+    messages: [{ role: 'user', content: `#${index} <b>لغو</b> 09121234567` }],
   });
   const answer = (index, { model }) =>
     calling(model === 'new' && index % 2 ? 'escalate' : 'cancel_order', { order: index, phone: '09121234567' });

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { DATA, hasData, jsonl, project, ROOT, readJsonl } from './support/project.ts';
 import { HOUR, hours, START } from './support/traces.ts';
 
@@ -84,7 +84,7 @@ test('a fall in one slice is named and dated, and the printed command turns its 
   const fall = { rule: 'drift', measure: 'successRate', start: at(5), ongoing: true };
   expect([code, alarms]).toMatchObject([1, [fall, { ...fall, slice: "team=it's $(touch owned)", value: 0.7 }]]);
   expect(stdout).toMatch(
-    /ALARM: 1 problem.*\n.*Worse: success 85.0%.*\n.*began at 2026-03-01 05:00 UTC.*\n.*Seen in: team=it's/,
+    /ALARM: 1 problem.*\n.*Worse: success for team=it's.*\n.*began at 2026-03-01 05:00 UTC.*\n.*Seen in: total 85.0%/,
   );
 
   const [command] = stdout.match(/avalai-eval mine .*/);
@@ -150,4 +150,71 @@ test.each([
   expect([code, stdout, stderr]).toEqual([2, '', expect.stringMatching(message)]);
   expect(stderr).not.toMatch(/\n +at /);
   expect(existsSync(user.path('out/monitor.json'))).toBe(flags[0] === '--window');
+});
+
+describe('one problem for each cause', () => {
+  const FAILED = { error: 'down', status: 500 };
+  const spoken = (index) => ({
+    question: index % 2 ? 'سلام، سفارش من کجاست؟' : 'Where is my order?',
+    team: `t${(index >> 1) % 5}`,
+  });
+  async function watched(change, { flags = [], keep = () => true } = {}) {
+    const day = (more) => hours(24, 60, (hour, index) => ({ ...spoken(index), ...more(hour, index) }));
+    const files = { 'now.jsonl': jsonl(day(change).filter(keep)), 'before.jsonl': jsonl(day(() => ({}))) };
+    return (
+      await project(files).cli([
+        'monitor',
+        'now.jsonl',
+        '--against',
+        'before.jsonl',
+        '--by',
+        'language,team',
+        '--json',
+        ...flags,
+      ])
+    ).json();
+  }
+  const outline = ({ problems }) =>
+    problems.map(({ measure, slice, start, ongoing }) => [measure, slice, start.slice(11, 13), ongoing]);
+
+  test.each([1, 2])('English fails and recovers, and later Persian fails: one request in %d', async (every) => {
+    const fails = (hour, index) =>
+      (index % 2 ? hour >= 16 : hour >= 3 && hour < 10) && (index >> 1) % (2 * every - 1) === 0;
+    expect(outline(await watched((hour, index) => (fails(hour, index) ? FAILED : {})))).toEqual([
+      ['successRate', 'language=fa', '16', true],
+      ['successRate', 'language=en', '03', false],
+    ]);
+  });
+
+  test.each([1, 4])('a fall of one request in %d is not over because the last three were good', async (every) => {
+    const keep = (_, place) => place < 23 * 60 + 3;
+    const report = await watched(
+      (hour, index) => (hour >= 12 && hour < 23 && (index >> 1) % every === 0 ? FAILED : {}),
+      { keep },
+    );
+    expect(outline(report)).toEqual([['successRate', undefined, '12', true]]);
+    expect(report.alarms[0].examples[0]).toMatchObject({
+      time: expect.stringMatching(/^2026/),
+      language: expect.stringMatching(/en|fa/),
+    });
+  });
+
+  test.each([
+    ['slowRate', { latency_ms: 13_000 }],
+    ['emptyRate', { answer: '' }],
+    ['costPerRequest', { cost: 0.0015 }],
+  ])('a day of %s raises an alarm', async (measure, change) => {
+    expect(outline(await watched(() => change))).toEqual([[measure, undefined, '00', true]]);
+  });
+
+  test('a Persian page has its days begin at midnight in Tehran', async () => {
+    const { windows } = await watched(() => ({}), { flags: ['--lang', 'fa', '--window', '1d'] });
+    expect(windows[0].start).toBe('2026-02-28T20:30:00.000Z');
+  });
+
+  test('a log that can hardly be read is no quiet day, and ids that are not there are no success', async () => {
+    const user = project({ 'a.jsonl': jsonl(hours(1, 2)) + '{"cut":\n'.repeat(98) });
+    expect((await user.cli(['monitor', 'a.jsonl'])).code).toBe(2);
+    expect((await user.cli(['mine', 'a.jsonl', '--into', 'm.jsonl', '--request-id', 'x,y'])).code).toBe(2);
+  });
 });

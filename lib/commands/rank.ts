@@ -5,6 +5,7 @@ import { join, resolve } from 'node:path';
 import { listLooseFiles } from '../checkout/loose-files.ts';
 import { InputError } from '../core/errors.ts';
 import { fingerprint } from '../core/hash.ts';
+import { toList } from '../core/json.ts';
 import { pathFrom } from '../core/paths.ts';
 import { writeAtomic, writeJson } from '../core/write.ts';
 import { isUnchecked } from '../gate/compare.ts';
@@ -29,6 +30,7 @@ import { drawUntil, refuseStop } from '../run/rounds.ts';
 import { taggedIds } from '../run/selection.ts';
 import { DEFAULT_LABELS } from '../store/columns.ts';
 import { OPENINGS, refuseUsersFiles } from '../store/own-files.ts';
+import { resolveTerms } from '../store/terms.ts';
 import type { Destination } from './output.ts';
 
 export const RANK_FILES = { json: 'rank.json', page: 'rank.html' };
@@ -91,10 +93,12 @@ async function rankSuite(run: Run, hosts: Hosts, options: RankOptions): Promise<
   const loaded = await hosts.load(suite.file, home, { variants });
   const { contest, flags } = setUpContest(loaded, options);
   const { plan, checkout } = loaded;
+  const { terms } = await resolveTerms({ policy: plan.policy, folder: plan.folder, source: suite.file }, {});
   const apart = [pathFrom(home.root, resolve(options.out))];
   const looseFiles = plan.ownCode ? await listLooseFiles(home, apart) : [];
   const identity = fingerprint([
     contest,
+    terms,
     sideFingerprint(loaded, await describeSetup(loaded, apart)),
     [...plan.columns, ...plan.tests].map((each) => each.fingerprint),
   ]);
@@ -103,13 +107,14 @@ async function rankSuite(run: Run, hosts: Hosts, options: RankOptions): Promise<
     identity,
     looseFiles,
     stamp,
+    slices: toList(terms.policy.slices),
     toleratesUnusableCandidates: true,
   });
   const { ranking, halt, draws } = await drawUntil(runner, {
     trials: [...journal.trials],
     next(trials) {
       refuseUntested(trials, contest, models !== undefined);
-      return replay(trials, contest);
+      return replay(trials, contest, terms);
     },
     onRound: (step) => watcher.onRound(describeRankRound(step.draws, step.testing), journal.spent),
   });

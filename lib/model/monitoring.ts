@@ -7,7 +7,15 @@ import type { Stop, Transcript } from './transcript.ts';
 import { EXIT_CODES } from './verdict.ts';
 
 /** Each is a share of the requests of which it is known. `judgedRate` is that of the sample which a judge read. */
-export const RATES = ['successRate', 'validRate', 'judgedRate', 'refusalRate', 'cutRate'] as const;
+export const RATES = [
+  'successRate',
+  'validRate',
+  'judgedRate',
+  'refusalRate',
+  'cutRate',
+  'emptyRate',
+  'slowRate',
+] as const;
 
 export type Rate = (typeof RATES)[number];
 export type TrafficMeasure = Rate | 'costPerRequest';
@@ -15,9 +23,20 @@ export type TrafficMeasure = Rate | 'costPerRequest';
 /** Fewer requests than this say too little to compare with. */
 export const LEAST_REQUESTS = 20;
 
-/** For these two, less is better. */
+/** With more than this share of the traffic unread or ungraded, the rest may not stand for it. */
+export const MOST_UNSEEN = 0.1;
+
+export function countUnread({ damaged, unknown }: Skipped): number {
+  return (damaged?.count ?? 0) + (unknown?.count ?? 0);
+}
+
+export function hasManyUnread(skipped: Skipped, requests: number): boolean {
+  return countUnread(skipped) > MOST_UNSEEN * (requests + countUnread(skipped));
+}
+
+/** For these, less is better. */
 export function countsFaults(measure: TrafficMeasure): boolean {
-  return measure === 'refusalRate' || measure === 'cutRate';
+  return ['refusalRate', 'cutRate', 'emptyRate', 'slowRate'].includes(measure);
 }
 
 /** With `now`, the traffic should reach to the present, and a log that ends earlier has gone quiet. */
@@ -52,7 +71,10 @@ export interface Example {
   question: string;
   /** Its error, the check that it failed, or else its answer. */
   detail: string;
+  time?: number;
+  language?: string;
   costUsd?: number;
+  latencyMs?: number;
 }
 
 export interface Alarm {
@@ -64,11 +86,13 @@ export interface Alarm {
   start?: number;
   raisedAt?: number;
   end?: number;
-  /** It lasts to the end of the traffic. */
+  /** The traffic after it does not show that it is over. */
   ongoing: boolean;
   value: number;
   reference?: number;
   requests: number;
+  /** How many of them have the fault. */
+  faulty: number;
   examples: Example[];
 }
 
@@ -140,7 +164,9 @@ export interface Monitoring extends TrafficSeries {
 }
 
 /** A comparison that was asked for and could not be made must not look like a quiet day to cron. */
-export function monitorExitCode({ status, reference }: Monitoring): number {
+export function monitorExitCode({ status, reference, skipped, totals }: Monitoring): number {
   if (status === 'alarm') return EXIT_CODES.block;
-  return reference && status !== 'no_alarm' ? EXIT_CODES.invalid : EXIT_CODES.pass;
+  return (reference && status !== 'no_alarm') || hasManyUnread(skipped, totals.requests)
+    ? EXIT_CODES.invalid
+    : EXIT_CODES.pass;
 }

@@ -1,4 +1,5 @@
 import type { Estimate } from '../stats/summary.ts';
+import type { Finding } from './finding.ts';
 import type { CostBasis } from './trial.ts';
 
 export const RANK_MEASURES = ['cost', 'latency'] as const;
@@ -29,16 +30,19 @@ export interface EntrantFigures {
   p50LatencyMs?: number;
   p95LatencyMs?: number;
   trials: number;
+  /** The model that its requests named. */
+  model?: string;
 }
 
 export interface Standing extends EntrantFigures {
-  status: 'adequate' | 'worse' | 'undecided' | 'not_needed';
+  /** One that is `blocked` has an adequate total, and does not pass a check. One with `no_gain` is no cheaper, or faster. */
+  status: 'adequate' | 'worse' | 'blocked' | 'undecided' | 'not_needed' | 'no_gain';
   /** From 1, by cost or latency. Entrants that cannot be told apart share one. */
   place?: number;
   /** Its pass rate less production's, on paired trials. */
   difference?: Estimate;
-  /** The cases that it failed every time, and that production passed every time. */
-  lost: string[];
+  /** What a check of it found. */
+  findings?: Finding[];
   /** It could not answer this many cases, for this reason. */
   unusable?: { cases: number; error?: string };
 }

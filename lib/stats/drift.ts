@@ -9,6 +9,9 @@ const WINDOW_CAP = 30;
  */
 const WINDOW_WEIGHT = 100;
 
+/** The logarithm of the odds at which a fall is surely over, so that a later one is not joined to it. */
+const OVER = Math.log(10_000);
+
 /** The logarithm of what a bet against a pass rate of `level` wins in one window. */
 function logGain({ passes, trials }: Tally, level: number, stake: number): number {
   const log = passes * Math.log1p(stake * (level - 1)) + (trials - passes) * Math.log1p(stake * level);
@@ -37,6 +40,7 @@ export function likeliestRun(windows: readonly Tally[], usual: number, fallen: n
   for (const [index, { passes, trials }] of windows.entries()) {
     total += passes * onPass + (trials - passes) * onFail;
     if (total > best) [best, length] = [total, index + 1];
+    if (best - total > OVER) break;
   }
   return length;
 }

@@ -70,7 +70,7 @@ test('a silence counts unless the reference was as quiet for as long', () => {
 test('a slice that is still down is a problem of its own, and one that is no longer served is over', () => {
   const down = (slice, size) => ({ slice, size, failed: size });
   const problems = (later) =>
-    problemsIn(assessed([[down('m=a', 100), down('m=b', 20)], ...repeat(3, later)]))
+    problemsIn({ ...assessed([[down('m=a', 100), down('m=b', 20)], ...repeat(3, later)]), slices: [], windowMs: HOUR })
       .filter(({ rule }) => rule === 'outage')
       .map(({ slice, ongoing, alsoIn }) => [slice, ongoing, alsoIn.length]);
   expect(problems([{ slice: 'm=a' }])).toEqual([[undefined, false, 2]]);

@@ -89,12 +89,35 @@ test('whatever the rates, a choice is the first adequate model, and its interval
         );
         fc.pre(!noYardstick);
         expect(models.map(({ status }) => status).join(' ')).toMatch(
-          /^((worse|undecided) ?)*(adequate( not_needed)*)?$/,
+          /^((worse|blocked|undecided) ?)*(adequate( not_needed)*)?$/,
         );
         for (const { difference } of models.filter(({ status }) => status === 'adequate'))
           expect(difference.interval[0]).toBeGreaterThanOrEqual(-0.1);
       },
     ),
     { seed: 15, numRuns: 40 },
+  );
+});
+
+test('production competes too, and when nothing cheaper is good enough the advice is to stay', async () => {
+  const report = reportOf(await rank({ dear: costing(0.033), equal: costing(0.01), bad: costing(0.001, failing(15)) }));
+  expect(statuses(report)).toEqual(['bad worse', 'equal no_gain', 'dear no_gain']);
+  expect(rankJson(report)).toMatchObject({ choice: null, reasons: [expect.stringMatching(/^STAY on production/)] });
+});
+
+test.each([
+  ['the one high-risk case', 1, { describe: (index) => ({ risk: index === 0 ? 'high' : 'low' }) }],
+  [
+    'every Arabic case',
+    3,
+    { describe: (index) => ({ slices: [`language=${index < 3 ? 'ar' : 'fa'}`] }), policy: { slices: 'language' } },
+  ],
+])('a model that always fails %s is passed over, with the reason', async (_, lost, options) => {
+  const report = reportOf(
+    await rank({ cheap: costing(0.001, failing(lost)), good: costing(0.002) }, { ...options, within: 0.2 }),
+  );
+  expect(statuses(report)).toEqual(['cheap blocked', 'good adequate']);
+  expect(rankJson(report).reasons).toContainEqual(
+    expect.stringMatching(/^cheap has an adequate total.*Confirmed regression.*c0/),
   );
 });

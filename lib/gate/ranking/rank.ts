@@ -1,9 +1,12 @@
 // Finds the cheapest entrant that is no worse than production. It is a replay of the trials, round by round.
+
 import type { Draw } from '../../model/draw.ts';
+import type { Terms } from '../../model/policy.ts';
 import type { Contest, Entrant, NoYardstick, Ranking, Standing } from '../../model/ranking.ts';
-import type { Trial } from '../../model/trial.ts';
+import type { Side, Trial } from '../../model/trial.ts';
 import { Duel } from './duel.ts';
 import { errorsIn, measureEntrant, passed, type Sweep, sweepsIn } from './sweeps.ts';
+import { vet } from './vet.ts';
 
 /** Each round is a Promptfoo run, so a small suite is swept several times in one. */
 const LEAST_PAIRS_A_ROUND = 25;
@@ -11,7 +14,7 @@ const LEAST_PAIRS_A_ROUND = 25;
 const TIE = { cost: 0.02, latency: 0.1 };
 
 /** An entrant's sweeps so far, each beside production's from the same round. */
-interface Progress extends Pick<Standing, 'status' | 'place' | 'unusable'> {
+interface Progress extends Pick<Standing, 'status' | 'place' | 'unusable' | 'findings'> {
   entrant: Entrant;
   own: Sweep[];
   theirs: Sweep[];
@@ -34,18 +37,8 @@ function addSweeps(progress: Progress, own: readonly Sweep[], theirs: readonly S
       progress.duel.add(passed(theirs[copy]?.[index] ?? [], 'baseline'), passed(attempts, 'candidate'));
 }
 
-function lostCases({ own, theirs }: Progress): string[] {
-  const isLost = (index: number): boolean =>
-    own.every((sweep) => !passed(sweep[index] ?? [], 'candidate')) &&
-    theirs.every((sweep) => passed(sweep[index] ?? [], 'baseline'));
-  // One sweep cannot tell a lost case from a flaky one.
-  const cases =
-    own.length > 1 ? (own[0] ?? []).flatMap(([trial], index) => (trial && isLost(index) ? trial.case : [])) : [];
-  return cases.map(({ id, title }) => title ?? id);
-}
-
 function toStanding(progress: Progress): Standing {
-  const { entrant, own, duel, status, place, unusable } = progress;
+  const { entrant, own, duel, status, place, unusable, findings } = progress;
   const difference = own.length > 0 ? duel.difference : undefined;
   return {
     ...measureEntrant(entrant.name, own, 'candidate'),
@@ -53,7 +46,7 @@ function toStanding(progress: Progress): Standing {
     place,
     difference,
     unusable,
-    lost: lostCases(progress),
+    findings,
   };
 }
 
@@ -65,14 +58,14 @@ function noYardstickIn(sweep: Sweep, within: number): NoYardstick | undefined {
   return passes <= within * sweep.length ? { kind: 'failing' } : undefined;
 }
 
+function readFigure(sweeps: readonly Sweep[], side: Side, by: Contest['by']): number | undefined {
+  const { costUsd, p50LatencyMs } = measureEntrant('', sweeps, side);
+  return by === 'cost' ? costUsd : p50LatencyMs;
+}
+
 /** Sorts the entrants and gives each its place. Those whose figure is unknown go last, and have none. */
 function putInOrder(all: Progress[], by: Contest['by']): void {
-  const figures = new Map(
-    all.map((progress) => {
-      const { costUsd, p50LatencyMs } = measureEntrant('', progress.own, 'candidate');
-      return [progress, by === 'cost' ? costUsd : p50LatencyMs];
-    }),
-  );
+  const figures = new Map(all.map((progress) => [progress, readFigure(progress.own, 'candidate', by)]));
   const keyOf = (progress: Progress): number => figures.get(progress) ?? Number.MAX_VALUE;
   all.sort((a, b) => Number(Boolean(a.unusable)) - Number(Boolean(b.unusable)) || keyOf(a) - keyOf(b));
   let leader: Progress | undefined;
@@ -83,7 +76,7 @@ function putInOrder(all: Progress[], by: Contest['by']): void {
   }
 }
 
-export function replay(trials: readonly Trial[], { production, entrants, within, by }: Contest): Replay {
+export function replay(trials: readonly Trial[], { production, entrants, within, by }: Contest, terms: Terms): Replay {
   const cases = production.cells.length;
   const rounds = Map.groupBy(trials, ({ round }) => round);
   const sweep = (who: Entrant, round: number): ReturnType<typeof sweepsIn> =>
@@ -123,9 +116,15 @@ export function replay(trials: readonly Trial[], { production, entrants, within,
   }
   putInOrder(all, by);
 
+  const bar = Number(readFigure(ours, 'baseline', by)) / (1 + TIE[by]);
   let round = 2;
   let choice: Progress | undefined;
   for (const progress of all.filter(({ unusable }) => !unusable)) {
+    // Production competes too. A figure that is unknown rules nothing out.
+    if (Number(readFigure(progress.own, 'candidate', by)) >= bar) {
+      progress.status = 'no_gain';
+      continue;
+    }
     // One that ties with the choice is tested too, since neither has a better claim.
     if (choice && (choice.place === undefined || progress.place !== choice.place)) {
       progress.status = 'not_needed';
@@ -138,7 +137,15 @@ export function replay(trials: readonly Trial[], { production, entrants, within,
       addSweeps(progress, own.sweeps, theirs.sweeps);
       ours.push(...theirs.sweeps);
     }
-    progress.status = progress.duel.status;
+    if (progress.duel.status !== 'adequate') {
+      progress.status = progress.duel.status;
+      continue;
+    }
+    const vetted = vet({ baseline: progress.theirs, candidate: progress.own }, rounds, round, terms);
+    if ('draws' in vetted) return result(vetted.draws, progress.entrant.name);
+    round = vetted.nextRound;
+    progress.findings = vetted.verdict.findings;
+    progress.status = vetted.verdict.verdict === 'pass' ? 'adequate' : 'blocked';
     if (progress.status === 'adequate') choice ??= progress;
   }
   return result([]);

@@ -1,3 +1,4 @@
+import { asString } from '../../core/json.ts';
 import type { Draw } from '../../model/draw.ts';
 import type { Entrant, EntrantFigures } from '../../model/ranking.ts';
 import type { Side, Trial } from '../../model/trial.ts';
@@ -58,6 +59,7 @@ export function measureEntrant(name: string, sweeps: readonly Sweep[], side: Sid
   const times = graded.flatMap(({ latencyMs }) => latencyMs ?? []);
   return {
     name,
+    model: asString(graded[0]?.labels?.model),
     passRate: mean(sweeps.flat().map((attempts) => Number(passed(attempts, side)))),
     costUsd: sumKnown(graded.map(({ costUsd }) => costUsd)),
     costToman: sumKnown(graded.map(({ costToman }) => costToman)),

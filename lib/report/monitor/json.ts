@@ -3,6 +3,7 @@ import { type Figures, type Monitoring, RATES, type TrafficSeries } from '../../
 import { shellWords } from '../../text/display.ts';
 import { en } from '../languages/en/index.ts';
 import { alarmSentences, monitorHeadline, monitorNotes, monitorReasons } from './monitoring.ts';
+import { problemsIn } from './problems.ts';
 
 const FIGURES = [
   'inputTokens',
@@ -43,8 +44,16 @@ export function monitorJson(report: Monitoring): object {
     version: 1,
     status,
     reasons: [monitorHeadline(report, en), ...monitorReasons(report, en)],
+    problems: problemsIn(report).map(({ measure, slice, start, end, ongoing }) => ({
+      measure,
+      slice,
+      start: isoTime(start),
+      end: ongoing ? null : isoTime(end),
+      ongoing,
+    })),
     alarms: report.alarms.map((alarm) => ({
       ...alarm,
+      examples: alarm.examples.map((example) => ({ ...example, time: isoTime(example.time) })),
       ...mapValues({ start: alarm.start, raisedAt: alarm.raisedAt, end: alarm.end }, isoTime),
       reference: alarm.reference ?? null,
       message: alarmSentences(alarm, en).join('. '),

@@ -24,9 +24,14 @@ export function measureText(measure: TrafficMeasure, value: number | undefined, 
   return measure === 'costPerRequest' ? format.dollars(value) : format.percent(value);
 }
 
-/** Validity has no column unless checks were run. */
-export function shownMeasures({ checks }: Monitoring): TrafficMeasure[] {
-  const hidden = { validRate: !checks, judgedRate: !checks?.free.length || !checks.judges.length };
+/** Validity has no column unless checks were run, and the rarer faults none unless they were seen. */
+export function shownMeasures({ checks, totals }: Monitoring): TrafficMeasure[] {
+  const hidden = {
+    emptyRate: !totals.emptyRate,
+    slowRate: !totals.slowRate,
+    validRate: !checks,
+    judgedRate: !checks?.free.length || !checks.judges.length,
+  };
   return [...RATES.filter((rate) => !hidden[rate as keyof typeof hidden]), 'costPerRequest'];
 }
 
@@ -93,7 +98,18 @@ export function alarmSentences(alarm: Alarm & Partial<Problem>, language: Langua
     start === undefined
       ? words.undated
       : words.began(format.dateTime(start), ongoing ? undefined : format.dateTime(end ?? start)),
-    ...(alsoIn.length > 0 ? [words.alsoIn(alsoIn.map((other) => [other.slice ?? '', write(other.value)]))] : []),
+    ...(alsoIn.length > 0
+      ? [
+          words.alsoIn(
+            alsoIn.map((other) => [
+              [other.slice ?? words.total, other.measure === measure ? [] : words.measures[other.measure]]
+                .flat()
+                .join(', '),
+              measureText(other.measure, other.value, language),
+            ]),
+          ),
+        ]
+      : []),
   ];
 }
 
@@ -154,8 +170,11 @@ function alarmLines(alarm: Problem): string[] {
   return [
     `  - ${what}.`,
     ...more.map((sentence) => `    ${sentence}`),
-    ...examples.map(({ id, question, detail }) => `      ${id}  ${quote(question, 60)} → ${quote(detail, 100)}`),
-    `    ${en.monitor.makeCases}`,
+    ...examples.map(
+      ({ id, time, language, question, detail }) =>
+        `      ${[id, time && en.monitor.when(time), language].filter(Boolean).join('  ')}  ${quote(question, 60)} → ${quote(detail, 100)}`,
+    ),
+    `    ${en.monitor.makeCases(alarm.examples.length, alarm.faulty)}`,
     `      ${shellWords(alarm.mine)}`,
   ];
 }

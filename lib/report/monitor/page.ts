@@ -114,14 +114,14 @@ function alarmView(alarm: Problem, report: Monitoring, language: Language): Html
   const [what, ...more] = alarmSentences(alarm, language);
   const series = report.slices.find(({ slice }) => slice === alarm.slice) ?? report;
   const examples = alarm.examples.map(
-    ({ id, place, question, detail, costUsd }) =>
-      html`<div class="example"><p class="facts"><bdi class="code">${id}</bdi><bdi>${place}</bdi>${alarm.rule === 'cost' && html`<bdi>${format.dollars(costUsd)}</bdi>`}</p>
+    ({ id, place, time, language: spoken, question, detail, costUsd }) =>
+      html`<div class="example"><p class="facts"><bdi class="code">${id}</bdi>${[time && format.dateTime(time), spoken, place].map((fact) => Boolean(fact) && html`<bdi>${fact}</bdi>`)}${alarm.rule === 'cost' && html`<bdi>${format.dollars(costUsd)}</bdi>`}</p>
         ${[question, detail].filter(Boolean).map((text) => prose(text))}</div>`,
   );
   return section(
     what,
     html`<p>${more.join(' ')}</p>${trendPlot(series, report.windowMs, measureTrend(alarm.measure, alarm.reference, [alarm], language), language)}
-      <details><summary>${words.examples}</summary>${examples}</details><p>${words.makeCases}</p>${copyable(shellWords(alarm.mine), language)}`,
+      <details><summary>${words.examples}</summary>${examples}</details><p>${words.makeCases(alarm.examples.length, alarm.faulty)}</p>${copyable(shellWords(alarm.mine), language)}`,
   );
 }
 

@@ -1,26 +1,61 @@
-// One outage raises an alarm in the total and in every slice. A reader is told of it once.
+// One fault raises alarms in the total, in several slices and in several measures. A reader is told of it once.
 import { type Alarm, countsFaults, type Monitoring } from '../../model/monitoring.ts';
 
-/** An alarm, with those of other slices that have its rule, its measure and some of its time. */
+/** An alarm, with the others that have its cause. */
 export type Problem = Monitoring['alarms'][number] & { alsoIn: Alarm[] };
 
-function isSameTrouble(first: Alarm, second: Alarm): boolean {
-  const [{ start = 0, end = 0 }, { start: from = 0, end: to = 0 }] = [first, second];
-  return first.rule === second.rule && first.measure === second.measure && start <= to && from <= end;
+/** In windows: how far two alarms of one cause may disagree on its time. One in which it is diluted is less sure. */
+const [CLOSE, DILUTED] = [2, 6];
+
+function fieldIn({ slice }: { slice?: string }): string | undefined {
+  return slice?.split('=')[0];
 }
 
-function badness({ measure, value }: Alarm): number {
-  return measure === 'costPerRequest' || countsFaults(measure) ? value : -value;
+function overlap({ start = 0, end = 0 }: Alarm, { start: from = 0, end: to = 0 }: Alarm): boolean {
+  return start <= to && from <= end;
 }
 
-/** Those that go on come first. Each is led by the total, or else by its worst slice. */
-export function problemsIn({ alarms }: Pick<Monitoring, 'alarms'>): Problem[] {
-  const isSlice = ({ slice }: Alarm): number => Number(slice !== undefined);
+function severity({ measure, value, reference }: Alarm): number {
+  if (measure === 'costPerRequest') return 0;
+  return Math.abs(value - (reference ?? Number(!countsFaults(measure))));
+}
+
+/** Those that go on come first. Each is led by the slice in which it is deepest, or by the total when it is everywhere. */
+export function problemsIn({
+  alarms,
+  slices,
+  windowMs,
+}: Pick<Monitoring, 'alarms' | 'slices' | 'windowMs'>): Problem[] {
+  const isNear = (a: number | undefined, b: number | undefined, windows: number): boolean =>
+    Math.abs((a ?? 0) - (b ?? 0)) <= windows * windowMs;
+  const isEverywhere = (total: Alarm): boolean => {
+    const own = alarms.filter((alarm) => alarm.slice && alarm.measure === total.measure && overlap(alarm, total));
+    const hit = new Set(own.filter((alarm) => isNear(alarm.start, total.start, CLOSE)).map(({ slice }) => slice));
+    // A small slice may have too few requests to raise an alarm.
+    const served = slices.map(({ slice, windows }) => ({
+      slice,
+      during: windows.filter(({ start }) => start >= (total.start ?? 0) && start <= (total.end ?? 0)),
+    }));
+    const requests = ({ during }: (typeof served)[number]): number =>
+      during.reduce((all, window) => all + window.requests, 0);
+    return own.length === 0 || served.every((each) => hit.has(each.slice) || requests(each) < total.requests / 5);
+  };
+  const rank = (alarm: Alarm): number => (alarm.slice ? 1 : isEverywhere(alarm) ? 0 : 2);
   const problems: Problem[] = [];
-  for (const alarm of alarms.toSorted((a, b) => isSlice(a) - isSlice(b) || badness(b) - badness(a))) {
+  for (const alarm of alarms.toSorted((a, b) => rank(a) - rank(b) || severity(b) - severity(a))) {
+    const isDiluted = (problem: Problem): boolean =>
+      problem.measure === alarm.measure && (fieldIn(problem) !== fieldIn(alarm) || problem.slice === alarm.slice);
+    const related = problems.filter(
+      (problem) => overlap(problem, alarm) && (isDiluted(problem) || isNear(problem.start, alarm.start, CLOSE)),
+    );
+    const [first] = related.filter(
+      ({ start = 0 }) => rank(alarm) === 2 || (alarm.start ?? 0) >= start - DILUTED * windowMs,
+    );
     // A slice that is still bad must not hide under a problem that is said to be over.
-    const known = problems.find((problem) => isSameTrouble(problem, alarm) && (problem.ongoing || !alarm.ongoing));
-    if (known) known.alsoIn.push(alarm);
+    const isCovered = related.some(
+      ({ ongoing, end = 0 }) => ongoing || (alarm.end ?? 0) <= end + (alarm.ongoing ? 0 : DILUTED) * windowMs,
+    );
+    if (first && isCovered) first.alsoIn.push(alarm);
     else problems.push({ ...alarm, alsoIn: [] });
   }
   return problems.sort((a, b) => Number(b.ongoing) - Number(a.ongoing) || (b.start ?? 0) - (a.start ?? 0));

@@ -1,4 +1,5 @@
 // A ranking in words, as a table and as JSON.
+import { type CaseResult, caseTitle } from '../../model/comparison.ts';
 import type { EarlyStop } from '../../model/draw.ts';
 import { chosenEntrant, type EntrantFigures, type Ranking, type Standing } from '../../model/ranking.ts';
 import type { Spend } from '../../model/spend.ts';
@@ -49,7 +50,7 @@ export function rankTable({ production, models, by }: Ranking, language = en): s
       page.costOfOnePass,
       ...times.map((time) => page[time]),
     ],
-    [production.name, words.statuses.baseline, ...figures(production, '')],
+    [productionName({ production }), words.statuses.baseline, ...figures(production, '')],
     ...models.map((model) => [
       title(model),
       words.statuses[model.unusable ? 'unusable' : model.status],
@@ -74,12 +75,50 @@ function savingSentence(ranking: Ranking, { format, rank: words }: Language): st
     : words.saving(format.money(Math.abs(usd), toman && Math.abs(toman)), usd < 0);
 }
 
+function savedTime(ranking: Ranking): number | undefined {
+  const [before, after] = [ranking.production.p50LatencyMs, chosenEntrant(ranking)?.p50LatencyMs];
+  return before === undefined || after === undefined ? undefined : before - after;
+}
+
+export function productionName({ production: { name, model } }: Pick<Ranking, 'production'>): string {
+  return model && model !== name ? `${name} (${model})` : name;
+}
+
+/** It is inside the margin, and surely under production all the same. */
+export function isMeasurablyWorse({ difference }: Standing): boolean {
+  return Number(difference?.interval[1]) < 0;
+}
+
+/** Every other model was ruled out, so more trials would change nothing. */
+export function advisesToStay({ models, noYardstick }: Ranking): boolean {
+  return (
+    !noYardstick && models.every(({ status }) => status === 'worse' || status === 'blocked' || status === 'no_gain')
+  );
+}
+
 export function rankHeadline(ranking: Ranking, { rank: words } = en): string {
-  const { within, by, production } = ranking;
-  const [choice, points] = [chosenEntrant(ranking), Number((within * 100).toPrecision(3))];
-  return choice
-    ? words.choice(choice.name, choice.place === undefined ? undefined : by, points, production.name)
-    : words.noChoice(points, production.name);
+  const { within, by } = ranking;
+  const [choice, points, production] = [
+    chosenEntrant(ranking),
+    Number((within * 100).toPrecision(3)),
+    productionName(ranking),
+  ];
+  if (!choice) return advisesToStay(ranking) ? words.stay(by, production) : words.noChoice(points, production);
+  const isPlaced =
+    choice.place !== undefined && ranking.production[by === 'cost' ? 'costUsd' : 'p50LatencyMs'] !== undefined;
+  return (
+    words.choice(choice.name, isPlaced ? by : undefined, points, production) +
+    (isMeasurablyWorse(choice) ? words.butWorse : '')
+  );
+}
+
+function blockedSentences({ models }: Ranking, language: Language): string[] {
+  const mention = (result: CaseResult): string => language.format.name(caseTitle(result));
+  return models.flatMap(({ name, status, findings = [] }) =>
+    status === 'blocked'
+      ? language.rank.blocked(name, findings.map((finding) => language.findingSentence(finding, mention)).join(' '))
+      : [],
+  );
 }
 
 /** What follows from the choice, or why there is none. */
@@ -87,12 +126,15 @@ export function rankReasons(report: RankReport, language = en): string[] {
   const [words, choice] = [language.rank, chosenEntrant(report)];
   const { noYardstick, halted, models, by, production } = report;
   const stop = noYardstick ? words.noYardstick(noYardstick, production.name) : halted && words.halted(halted);
-  if (!choice) return stop ? [stop] : [];
+  const blocked = blockedSentences(report, language);
+  if (!choice) return [...blocked, ...(stop ? [stop] : [])];
   const tied = models.filter((model) => model !== choice && model.status === 'adequate').map(({ name }) => name);
+  const time = by === 'latency' ? savedTime(report) : undefined;
   return [
     tied.length > 0 && words.ties(by, tied),
+    time !== undefined && words.timeSaved(language.format.milliseconds(time)),
     savingSentence(report, language),
-    choice.lost.length > 0 && words.lost(production.name, choice.lost),
+    ...blocked,
     stop,
     words.checkNext,
   ].filter((sentence) => typeof sentence === 'string');
@@ -132,8 +174,8 @@ export function rankLines(report: RankReport): string[] {
 
 function figuresJson({ costBasis, ...figures }: EntrantFigures): object {
   const { passRate = null, costUsd = null, costToman = null, p50LatencyMs = null, p95LatencyMs = null } = figures;
-  const { name, trials } = figures;
-  return { name, passRate, costUsd, costToman, costBasis, p50LatencyMs, p95LatencyMs, trials };
+  const { name, model, trials } = figures;
+  return { name, model, passRate, costUsd, costToman, costBasis, p50LatencyMs, p95LatencyMs, trials };
 }
 
 export function rankJson(report: RankReport): object {
@@ -149,10 +191,13 @@ export function rankJson(report: RankReport): object {
       status: model.status,
       place: model.place ?? null,
       difference: model.difference ?? null,
-      lostCases: model.lost,
+      lostCases: (model.findings ?? []).flatMap((finding) =>
+        finding.rule === 'case' ? (finding.cases ?? []).map(caseTitle) : [],
+      ),
       error: model.unusable && en.rank.unusable(model.name, model.unusable, cases),
     })),
     savingPerThousand: { usd, toman: inToman },
+    savedMs: savedTime(report) ?? null,
     next: nextCommand(report) ?? null,
     reasons: [rankHeadline(report), ...rankReasons(report)],
     notes: rankNotes(report),

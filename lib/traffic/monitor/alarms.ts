@@ -1,4 +1,5 @@
 // The rules that raise an alarm. They are pure, so the benchmark runs this very code.
+
 import {
   type Alarm,
   countsFaults,
@@ -11,6 +12,7 @@ import { betaQuantile, binomialCdf } from '../../stats/distributions.ts';
 import { driftAt, likeliestRun } from '../../stats/drift.ts';
 import { rateOf, SLACK, sum, type Tally } from '../../stats/summary.ts';
 import { dearestFirst, type RequestTally, type SliceTallies, type Traffic } from './cells.ts';
+import { findRuns, type Run, type Window } from './runs.ts';
 
 /** The chance of any false alarm in `HORIZON` windows, which is a month of hours. */
 const ALPHA = 0.01;
@@ -25,17 +27,16 @@ const LUCK = 0.025;
 export const OUTAGE_RATE = 0.5;
 /** An outage must be beyond chance for a service that succeeds this often, so one failure in two is none. */
 const WORKING_RATE = 0.9;
-/** A smaller rise can come from the mix of requests alone. */
-const COST_JUMP = 2;
+/** A smaller rise can come from the mix of requests alone. A jump is told sooner, since it need only be above the usual. */
+const [COST_RISE, COST_JUMP] = [1.25, 2];
+/** A request is slow when it takes this many times the reference's p95. */
+const SLOW = 2;
+/** A recovery is shown when a trouble that went on would look so good this seldom. */
+const RECOVERY = 0.05;
 /** In standard errors. One dear request scores about 1, however dear it is. */
 const COST_CERTAINTY = 3.5;
 /** Enough to start a review with, in a command that still fits a screen. */
 const EXAMPLES_SHOWN = 10;
-
-interface Window {
-  start?: number;
-  cell: RequestTally;
-}
 
 /** One track, what it is compared with, and its part of the chance of a false alarm. */
 export interface Watch {
@@ -71,43 +72,29 @@ function examplesIn(windows: readonly Window[], measure: TrafficMeasure): Exampl
   return [...new Map(ranked.map(({ example }) => [example.id, example])).values()].slice(0, EXAMPLES_SHOWN);
 }
 
-function spanOf(run: readonly Window[], raised: Window | undefined, all: readonly Window[], measure: TrafficMeasure) {
-  const [start, end] = [run[0]?.start, run.at(-1)?.start];
-  return {
-    measure,
-    start,
-    raisedAt: raised?.start,
-    end,
-    ongoing: run.at(-1) === all.at(-1),
-    examples: examplesIn(run, measure),
-  };
+function describeRun({ windows, raised, ongoing }: Run, measure: TrafficMeasure) {
+  const [start, end] = [windows[0]?.start, windows.at(-1)?.start];
+  return { measure, start, raisedAt: raised?.start, end, ongoing, examples: examplesIn(windows, measure) };
+}
+
+function isAbove(after: readonly Window[], rate: Rate, fallen: number): boolean {
+  const { passes, trials } = pooled(after, rate);
+  return trials >= LEAST_REQUESTS && binomialCdf(trials - passes, trials, 1 - fallen) <= RECOVERY;
 }
 
 function rateFigures(
   run: readonly Window[],
   rate: Rate,
   usual: RequestTally | undefined,
-): Pick<Alarm, 'value' | 'reference' | 'requests'> {
+): Pick<Alarm, 'value' | 'reference' | 'requests' | 'faulty'> {
   const shown = (tally: Tally): number => (countsFaults(rate) ? 1 - rateOf(tally) : rateOf(tally));
   const tally = pooled(run, rate);
-  return { value: shown(tally), reference: usual && shown(usual.tallies[rate]), requests: tally.trials };
-}
-
-/** The runs of windows in a row that look bad, each with the window by which it has become certain. */
-function provenRuns(
-  windows: readonly Window[],
-  looksBad: (cell: RequestTally) => boolean,
-  isCertain: (run: readonly Window[]) => boolean,
-): { run: Window[]; raised: Window }[] {
-  const runs: Window[][] = [[]];
-  for (const window of windows) {
-    if (looksBad(window.cell)) runs.at(-1)?.push(window);
-    else if (runs.at(-1)?.length) runs.push([]);
-  }
-  return runs.flatMap((run) => {
-    const raised = run.find((_, index) => isCertain(run.slice(0, index + 1)));
-    return raised ? { run, raised } : [];
-  });
+  return {
+    value: shown(tally),
+    reference: usual && shown(usual.tallies[rate]),
+    requests: tally.trials,
+    faulty: tally.trials - tally.passes,
+  };
 }
 
 function outages({ usual, alpha }: Watch, windows: readonly Window[]): (Alarm & { run: Window[] })[] {
@@ -118,14 +105,16 @@ function outages({ usual, alpha }: Watch, windows: readonly Window[]): (Alarm & 
     const { passes, trials } = pooled(run, 'successRate');
     return binomialCdf(passes, trials, working) <= (alpha * OUTAGE_SHARE) / HORIZON;
   };
-  return provenRuns(windows, (cell) => rateOf(cell.tallies.successRate) <= OUTAGE_RATE, isCertain).map(
-    ({ run, raised }) => ({
-      rule: 'outage',
-      run,
-      ...spanOf(run, raised, windows, 'successRate'),
-      ...rateFigures(run, 'successRate', usual),
-    }),
-  );
+  return findRuns(windows, {
+    excess: ({ tallies: { successRate } }) => successRate.trials * (OUTAGE_RATE + SLACK) - successRate.passes,
+    isCertain,
+    hasRecovered: (after) => isAbove(after, 'successRate', OUTAGE_RATE),
+  }).map((run) => ({
+    rule: 'outage',
+    run: run.windows,
+    ...describeRun(run, 'successRate'),
+    ...rateFigures(run.windows, 'successRate', usual),
+  }));
 }
 
 function drifts(watch: Watch, rate: Rate, given: readonly Window[]): Alarm[] {
@@ -148,7 +137,10 @@ function drifts(watch: Watch, rate: Rate, given: readonly Window[]): Alarm[] {
     const run = windows.slice(first, from);
     alarms.push({
       rule: 'drift',
-      ...spanOf(run, windows[raised], windows, rate),
+      ...describeRun(
+        { windows: run, raised: windows[raised], ongoing: !isAbove(windows.slice(from), rate, fallen) },
+        rate,
+      ),
       ...rateFigures(run, rate, watch.usual),
     });
   }
@@ -169,16 +161,40 @@ function costJumps({ usual }: Watch, given: readonly Window[]): Alarm[] {
   const costIn = (run: readonly Window[]) => costOf(run.map(({ cell }) => cell));
   const isCertain = (run: readonly Window[]): boolean => {
     const { count, mean, noise } = costIn(run);
-    return count >= LEAST_REQUESTS && mean - before.mean > COST_CERTAINTY * Math.hypot(noise, before.noise);
+    const times = mean > COST_JUMP * before.mean * (1 - SLACK) ? 1 : COST_RISE;
+    return (
+      count >= LEAST_REQUESTS && mean - times * before.mean > COST_CERTAINTY * Math.hypot(noise, times * before.noise)
+    );
   };
-  const isDear = (cell: RequestTally): boolean => costOf([cell]).mean > COST_JUMP * before.mean * (1 - SLACK);
-  return provenRuns(windows, isDear, isCertain).map(({ run, raised }) => ({
-    rule: 'cost',
-    ...spanOf(run, raised, windows, 'costPerRequest'),
-    value: costIn(run).mean,
-    reference: before.mean,
-    requests: costIn(run).count,
-  }));
+  const hasRecovered = (after: readonly Window[]): boolean => {
+    const { count, mean, noise } = costIn(after);
+    return count >= LEAST_REQUESTS && mean + 2 * noise < COST_RISE * before.mean;
+  };
+  const excess = ({ cost }: RequestTally): number => cost.sum - cost.count * COST_RISE * before.mean;
+  return findRuns(windows, { excess, isCertain, hasRecovered }).map((run) => {
+    const { mean, count } = costIn(run.windows);
+    return {
+      rule: 'cost',
+      ...describeRun(run, 'costPerRequest'),
+      value: mean,
+      reference: before.mean,
+      requests: count,
+      faulty: count,
+    };
+  });
+}
+
+/** Each slice is held to its own past, where it has one. */
+export function markSlow(traffic: Traffic, reference: Traffic): void {
+  for (const slice of [undefined, ...traffic.slices.keys()]) {
+    const [track, past] = [traffic, reference].map(({ all, slices }) =>
+      slice === undefined ? all : slices.get(slice),
+    );
+    const usual = past && past.total.requests >= LEAST_REQUESTS ? past.total : reference.all.total;
+    const { p95LatencyMs } = usual.figures();
+    for (const cell of track && p95LatencyMs ? [usual, track.total, ...track.windows.values()] : [])
+      cell.countSlow(SLOW * Number(p95LatencyMs));
+  }
 }
 
 /** The total keeps half of the chance of a false alarm, and the slices share the rest. */

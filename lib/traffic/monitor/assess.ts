@@ -1,7 +1,10 @@
 // What the traffic allows to be said: its alarms, and why there may be none to see. Pure.
 import {
   type Alarm,
+  countUnread,
+  hasManyUnread,
   LEAST_REQUESTS,
+  MOST_UNSEEN,
   type Monitoring,
   RATES,
   type Rate,
@@ -10,12 +13,9 @@ import {
   type TrafficStatus,
 } from '../../model/monitoring.ts';
 import { rateOf, sum } from '../../stats/summary.ts';
-import { detectableFall, OUTAGE_RATE, planWatches, raiseAlarms, type Watch } from './alarms.ts';
+import { detectableFall, markSlow, OUTAGE_RATE, planWatches, raiseAlarms, type Watch } from './alarms.ts';
 import type { Traffic } from './cells.ts';
 import { gapsIn, type Silence, unusualSilence } from './silence.ts';
-
-/** With more than this share of the traffic unread or ungraded, the rest may not stand for it. */
-const MOST_UNSEEN = 0.1;
 
 export interface Observed {
   traffic: Traffic;
@@ -37,7 +37,7 @@ export interface WantedRates {
 
 function hasGaps({ traffic, skipped }: Observed, { rates, sampled, unjudged = 0 }: WantedRates): boolean {
   const { requests, tallies } = traffic.all.total;
-  const unread = (skipped.damaged?.count ?? 0) + (skipped.unknown?.count ?? 0);
+  const unread = countUnread(skipped);
   const untimed = traffic.all.windows.get(undefined)?.requests ?? 0;
   const answers = tallies.successRate.passes;
   const lacksGrades = (rate: Rate): boolean =>
@@ -84,20 +84,27 @@ export function assess(
   windowMs: number,
 ): Pick<Monitoring, 'status' | 'detectableFall' | 'silence' | 'notes'> & { alarms: Alarm[] } {
   const rates = RATES.filter((rate) => asked.rates.includes(rate) || (rate !== 'validRate' && rate !== 'judgedRate'));
+  if (reference) markSlow(current.traffic, reference.traffic);
   const watches = planWatches(current.traffic, reference?.traffic, rates);
   const latest = current.traffic.all.timeline().at(-1)?.start ?? 0;
   // A slice that is no longer served, such as an old prompt, has a last window of its own.
-  const alarms = watches
-    .flatMap(raiseAlarms)
-    .map((alarm) => ({ ...alarm, ongoing: alarm.ongoing && (alarm.end ?? latest) >= latest - windowMs }));
+  const isServed = ({ track }: Watch): boolean => (track.timeline().at(-1)?.start ?? latest) >= latest - windowMs;
+  const alarms = watches.flatMap((watch) =>
+    raiseAlarms(watch).map((alarm) => ({ ...alarm, ongoing: alarm.ongoing && isServed(watch) })),
+  );
   const main = rates.filter((rate) => rate === 'successRate' || rate === 'validRate');
   const falls = main.map((rate) => detectableFall(watches[0] as Watch, rate));
   const fall = falls.includes(undefined) ? undefined : Math.max(...(falls as number[]));
-  const gaps = gapsIn(current.traffic.all, windowMs, asked.now);
+  const gaps = gapsIn(
+    current.traffic.all,
+    windowMs,
+    asked.now === undefined ? undefined : current.traffic.windowStart(asked.now),
+  );
   const silence = reference && unusualSilence(gaps, reference.traffic.all);
   const holds: [TrafficStatus, boolean][] = [
     ['alarm', alarms.length > 0],
     ['silent', silence !== undefined],
+    ['incomplete', hasManyUnread(current.skipped, current.traffic.all.total.requests)],
     ['too_little_traffic', current.traffic.all.total.requests < LEAST_REQUESTS],
     ['incomplete', hasGaps(current, asked) || (reference !== undefined && hasGaps(reference, asked))],
     ['no_reference', !reference],

@@ -47,7 +47,14 @@ export class RequestTally {
       if (usage[name] !== undefined || !failed)
         this.#sums[name] = (this.#sums[name] ?? 0) + (usage[name] ?? Number.NaN);
     // A request that fails at once would make an outage look fast.
-    if (latencyMs !== undefined && !failed) this.#latencies.push(latencyMs);
+    if (latencyMs !== undefined && !failed) {
+      this.#latencies.push(latencyMs);
+      const slowest = this.examples.slowRate ?? [];
+      if (latencyMs > (slowest[EXAMPLES_KEPT - 1]?.latencyMs ?? 0))
+        this.examples.slowRate = [...slowest, example()]
+          .sort((a, b) => Number(b.latencyMs) - Number(a.latencyMs))
+          .slice(0, EXAMPLES_KEPT);
+    }
     this.count('successRate', !failed, example);
     if (costUsd === undefined || (failed && costUsd === 0)) return;
     this.cost.count++;
@@ -63,6 +70,15 @@ export class RequestTally {
     this.tallies[rate].passes += Number(good);
     const kept = this.examples[rate] ?? [];
     if (!good && kept.length < EXAMPLES_KEPT) this.examples[rate] = [...kept, example()];
+  }
+
+  /** What is slow is known only once the reference has been read. */
+  countSlow(limitMs: number): void {
+    this.tallies.slowRate = {
+      passes: this.#latencies.filter((time) => time <= limitMs).length,
+      trials: this.#latencies.length,
+    };
+    this.examples.slowRate = this.examples.slowRate?.filter(({ latencyMs = 0 }) => latencyMs > limitMs);
   }
 
   figures(): Figures {
@@ -127,14 +143,21 @@ export class Traffic {
   readonly slices = new Map<string, SliceTallies>();
   period: [first: number, last: number] | undefined;
   readonly #windowMs: number;
+  readonly #zoneMs: number;
 
-  constructor(windowMs: number) {
+  /** `zoneMs` is how far the reader's clock is ahead of UTC, so that a day begins at their midnight. */
+  constructor(windowMs: number, zoneMs = 0) {
     this.#windowMs = windowMs;
+    this.#zoneMs = zoneMs;
+  }
+
+  windowStart(time: number): number {
+    return Math.floor((time + this.#zoneMs) / this.#windowMs) * this.#windowMs - this.#zoneMs;
   }
 
   /** Every cell that a request at this time and in these slices counts in. */
   cellsFor(time: number | undefined, slices: readonly string[] = []): RequestTally[] {
-    const start = time === undefined ? undefined : Math.floor(time / this.#windowMs) * this.#windowMs;
+    const start = time === undefined ? undefined : this.windowStart(time);
     if (time !== undefined)
       this.period = [Math.min(time, this.period?.[0] ?? time), Math.max(time, this.period?.[1] ?? time)];
     for (const slice of slices) if (!this.slices.has(slice)) this.slices.set(slice, new SliceTallies());

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { InputError } from '../../core/errors.ts';
-import { asText, toList } from '../../core/json.ts';
+import { asString, asText, toList } from '../../core/json.ts';
 import type { Example, Monitoring, Since } from '../../model/monitoring.ts';
 import { withGrader } from '../../promptfoo/runner/load.ts';
 import { oneLine, shorten } from '../../text/display.ts';
@@ -25,6 +25,8 @@ export interface MonitorOptions extends Judging {
   checks?: string;
   /** In milliseconds. */
   window: number;
+  /** How far the reader's clock is ahead of UTC. */
+  zoneMs?: number;
   since?: Since;
   by?: string[];
   map?: Mapping;
@@ -73,7 +75,7 @@ function extentOf(period: Period, options: MonitorOptions): { paths: string[]; f
 async function observe(period: Period, options: MonitorOptions, validity: Validity | undefined): Promise<Observed> {
   const { by: fields = [], map } = options;
   const { paths, from, before } = extentOf(period, options);
-  const observed: Observed = { traffic: new Traffic(options.window), skipped: {}, textless: 0 };
+  const observed: Observed = { traffic: new Traffic(options.window, options.zoneMs), skipped: {}, textless: 0 };
   const names = new Map<string, string>();
   for await (const request of requestsIn(paths, { fields, map, onSkip: (skip) => countSkip(observed.skipped, skip) })) {
     const { id, place, time, error, output, costUsd, failed, answered, stop, signals } = request;
@@ -85,13 +87,22 @@ async function observe(period: Period, options: MonitorOptions, validity: Validi
         place,
         question: excerpt(questionIn(request)),
         detail: excerpt((failed && error) || output),
+        time,
+        language: asString(readLabel(request, 'language')),
         costUsd,
+        latencyMs: request.latencyMs,
       });
     const cells = observed.traffic.cellsFor(time, slicesOf(request, fields, names));
     for (const cell of cells) {
       cell.add(request, example);
       const refused = signals.includes('refusals');
       if (refused || (answered && !failed)) cell.count('refusalRate', !refused, example);
+      if (answered && !failed)
+        cell.count(
+          'emptyRate',
+          refused || output.trim() !== '' || request.reply.some(({ tool_calls }) => tool_calls),
+          example,
+        );
       if (stop !== undefined && !failed) cell.count('cutRate', !signals.includes('truncation'), example);
     }
     if (!failed && answered) await validity?.add(request, period, cells, example());

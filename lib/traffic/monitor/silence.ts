@@ -5,11 +5,11 @@ import type { SliceTallies } from './cells.ts';
 
 export type Silence = [from: number, to: number];
 
-/** Each run of whole windows that are empty, between the requests and from the last one to `now`. */
+/** Each run of whole windows that are empty, between the requests and from the last one to `now`, where the present window starts. */
 export function gapsIn(track: SliceTallies, windowMs: number, now = -Infinity): Silence[] {
   const starts = track.timeline().map(({ start }) => start);
   return starts
-    .map((start, index): Silence => [start + windowMs, starts[index + 1] ?? Math.floor(now / windowMs) * windowMs])
+    .map((start, index): Silence => [start + windowMs, starts[index + 1] ?? now])
     .filter(([from, to]) => to > from);
 }
 

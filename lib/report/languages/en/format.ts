@@ -49,6 +49,8 @@ export const format = {
   signed,
   spend: describeSpend,
   number: (value: number, digits = 0): string => value.toFixed(digits),
+  /** With three digits at most, for an axis. */
+  brief: (value: number): string => String(Number(value.toPrecision(3))),
   /** A rate with its interval. */
   estimate: (value: Estimate | undefined): string =>
     value ? `${percent(value.rate)} [${value.interval.map((end) => Math.round(end * 100)).join(', ')}]` : 'n/a',

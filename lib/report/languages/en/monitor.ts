@@ -16,6 +16,8 @@ const measures: Record<TrafficMeasure, string> = {
   judgedRate: 'judged good',
   refusalRate: 'refusals',
   cutRate: 'cut replies',
+  emptyRate: 'empty answers',
+  slowRate: 'slow requests',
   costPerRequest: 'cost/request',
 };
 
@@ -84,7 +86,10 @@ export const monitor = {
     `Seen in: ${list(slices.map(([slice, value]) => `${name(slice)} ${value}`))}.`,
   undated: 'These requests have no time.',
   examples: 'Example requests',
-  makeCases: 'Turn them into cases:',
+  makeCases: (count: number, all: number): string =>
+    count < all
+      ? `Turn ${count} of the ${all} into cases. For more, give mine --select or --where in place of the ids:`
+      : 'Turn them into cases:',
   wouldSee: (points: number): string =>
     `A lasting fall of about ${plural(points, 'point')} would have raised an alarm.`,
   silence: (from: string, to: string): string =>

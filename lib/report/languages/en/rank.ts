@@ -11,7 +11,9 @@ const statuses: Record<Standing['status'] | 'baseline' | 'unusable', string> = {
   adequate: 'adequate',
   worse: 'worse',
   undecided: 'undecided',
+  blocked: 'fails the check',
   not_needed: 'not needed',
+  no_gain: 'no gain',
   baseline: 'baseline',
   unusable: 'cannot be used',
 };
@@ -27,7 +29,8 @@ export const rank = {
   difference: 'difference [95%]',
   tie: 'tie',
   table: 'The models',
-  plot: (by: By): string => `Pass rate against ${by}`,
+  plot: (by: By): string =>
+    `Pass rate against ${by === 'cost' ? 'cost, in dollars for a thousand requests' : 'latency, in ms'}`,
   plotKey:
     'The numbers are those of the table. Each bar is the 95% interval of the difference from production. The dashed line is the margin.',
   /** `by` is undefined when the choice's cost or latency is unknown. */
@@ -39,10 +42,12 @@ export const rank = {
   saving: (amount: string, costsMore: boolean): string =>
     `Moving would ${costsMore ? `cost ${amount} more` : `save ${amount}`} for each thousand requests like these cases.`,
   unknownSaving: 'What moving would save is unknown, because a cost is unknown.',
-  lost: (production: string, cases: readonly string[]): string =>
-    `It failed every trial of cases that ${production} passes: ${names(cases)}.`,
-  checkNext:
-    'Only the total was compared, and single cases, scores and languages were not. Check them before you move:',
+  butWorse: '. It is measurably worse all the same',
+  stay: (by: By, production: string): string =>
+    `STAY on ${production}: no ${by === 'cost' ? 'cheaper' : 'faster'} model is good enough`,
+  timeSaved: (time: string): string => `Moving would save ${time} on the median request.`,
+  blocked: (name: string, why: string): string => `${name} has an adequate total, but does not pass a check. ${why}`,
+  checkNext: 'It passed a check of each case too. To read its answers beside those of production:',
   halted: (reason: EarlyStop['reason']): string => `It stopped early. ${HALTS[reason]} and go on with --resume.`,
   noYardstick: (problem: NoYardstick, production: string): string => {
     if (problem.kind === 'errors')

@@ -49,7 +49,9 @@ export function percent(share: number | undefined): string {
 }
 
 export function dollars(amount: number | undefined): string {
-  return amount === undefined ? UNKNOWN : `${number(amount, amount > 0 && amount < 0.01 ? 6 : 4)} دلار`;
+  return amount === undefined
+    ? UNKNOWN
+    : `${amount.toLocaleString('fa-IR', amount < 1 ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: 2 })} دلار`;
 }
 
 function between({ interval }: Estimate, write: (end: number) => string): string {
@@ -64,6 +66,7 @@ export const format: typeof english = {
   dollars,
   number,
   signed,
+  brief: (value) => value.toLocaleString('fa-IR', { maximumSignificantDigits: 3 }),
   tallies: ({ baseline, candidate }) =>
     [baseline, candidate].map((side) => `${number(side.passes)} از ${number(side.trials)}`).join(' ← '),
   milliseconds: (amount) => (amount === undefined ? UNKNOWN : `${number(amount)} میلی‌ثانیه`),

@@ -7,6 +7,8 @@ const measures: typeof english.measures = {
   judgedRate: 'نرخ تأیید داور',
   refusalRate: 'نرخ امتناع',
   cutRate: 'نرخ پاسخ ناتمام',
+  emptyRate: 'نرخ پاسخ خالی',
+  slowRate: 'نرخ درخواست کند',
   costPerRequest: 'هزینهٔ هر درخواست',
 };
 
@@ -79,7 +81,10 @@ export const monitor: typeof english = {
   alsoIn: (slices) => `در این برش‌ها دیده شد: ${list(slices.map(([slice, value]) => `${name(slice)} ${value}`))}.`,
   undated: 'این درخواست‌ها زمان ندارند.',
   examples: 'نمونهٔ درخواست‌ها',
-  makeCases: 'با این فرمان آن‌ها را به موردِ آزمون تبدیل کنید:',
+  makeCases: (count, all) =>
+    count < all
+      ? `از ${number(count)} تا از این ${number(all)} درخواست مورد بسازید. برای بیشتر، به جای شناسه‌ها ${code('--select')} یا ${code('--where')} بدهید:`
+      : 'با این فرمان آن‌ها را به موردِ آزمون تبدیل کنید:',
   wouldSee: (points) => `افتی ماندگار در حدود ${number(points)} واحد درصد هشدار می‌داد.`,
   silence: (from, to) => `از ${from} تا ${to} هیچ درخواستی نیامد. دورهٔ مرجع هیچ‌گاه این‌قدر خلوت نبود.`,
   onlyOutage: `بدون دورهٔ مرجع فقط قطعی هشدار می‌دهد. لاگ‌های یک دورهٔ خوب را با ${code('--against')} بدهید.`,

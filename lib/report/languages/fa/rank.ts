@@ -13,7 +13,9 @@ export const rank: typeof english = {
     adequate: 'کافی',
     worse: 'بدتر',
     undecided: 'نامعلوم',
+    blocked: 'در بررسی رد شد',
     not_needed: 'لازم نشد',
+    no_gain: 'سودی ندارد',
     baseline: 'مبنا',
     unusable: 'قابل استفاده نیست',
   },
@@ -22,7 +24,7 @@ export const rank: typeof english = {
   difference: 'اختلاف [بازهٔ ۹۵٪]',
   tie: 'برابر',
   table: 'مدل‌ها',
-  plot: (by) => `نرخ قبولی در برابر ${MEASURES[by]}`,
+  plot: (by) => `نرخ قبولی در برابر ${by === 'cost' ? 'هزینه، به دلار برای هزار درخواست' : 'تأخیر، به میلی‌ثانیه'}`,
   plotKey: 'شماره‌ها همان شماره‌های جدول‌اند. هر میله بازهٔ ۹۵٪ اختلاف با مدل فعلی است. خط‌چین حاشیهٔ مجاز است.',
   choice: (model, by, points, production) =>
     `انتخاب: ${name(model)} ${by ? { cost: 'ارزان‌ترین', latency: 'سریع‌ترین' }[by] : 'نخستین'} مدلی است که ثابت شد ${target(points, production)}`,
@@ -31,9 +33,12 @@ export const rank: typeof english = {
   saving: (amount, costsMore) =>
     `با این جابه‌جایی، هر هزار درخواستِ مانند این موردها ${amount} ${costsMore ? 'گران‌تر' : 'ارزان‌تر'} می‌شود.`,
   unknownSaving: 'اندازهٔ صرفه‌جویی نامعلوم است، چون یکی از هزینه‌ها نامعلوم است.',
-  lost: (production, cases) =>
-    `در همهٔ آزمایش‌های این موردها رد شد، که ${name(production)} در آن‌ها قبول می‌شود: ${names(cases)}.`,
-  checkNext: 'فقط نرخ کل مقایسه شد، نه تک‌تک موردها و نمره‌ها و زبان‌ها. پیش از جابه‌جایی آن‌ها را بررسی کنید:',
+  butWorse: '. با این حال به‌روشنی کمی بدتر است',
+  stay: (by, production) =>
+    `بمانید روی ${name(production)}: هیچ مدل ${by === 'cost' ? 'ارزان‌تری' : 'سریع‌تری'} به اندازهٔ کافی خوب نیست`,
+  timeSaved: (time) => `با این جابه‌جایی، میانهٔ زمان پاسخ ${time} کمتر می‌شود.`,
+  blocked: (model, why) => `نرخ کلِ ${name(model)} کافی است، ولی در بررسی قبول نمی‌شود. ${why}`,
+  checkNext: 'در بررسی تک‌تک موردها هم قبول شد. برای خواندن پاسخ‌هایش کنار پاسخ‌های مدل فعلی:',
   halted: (reason) => `زودتر متوقف شد. ${HALTS[reason]} و با ${code('--resume')} ادامه دهید.`,
   noYardstick: (problem, production) => {
     if (problem.kind === 'errors')
