@@ -15,5 +15,5 @@ export async function main(args: string[]): Promise<number> {
   const summary = await runPairwise(operands, { ...flags, env: process.env, onStep: progress });
   if (flags.json) printJson(summary);
   else print(...pairwiseLines(summary));
-  return summary.errors === summary.cases.length ? 2 : 0;
+  return summary.preference === 'too_many_errors' ? 2 : 0;
 }

@@ -13,7 +13,8 @@ function answer({ body: { model }, prompt }) {
   if (model === 'blind' && prompt.includes('q7 '))
     return { status: 400, body: { error: { message: 'This model takes no images.' } } };
   const wrong = (model === 'bad' || prompt.startsWith('Terse')) && /q1\d/.test(prompt);
-  const estimated_cost = { unit: String(PRICES[model]), irt: PRICES[model] * 100_000 };
+  const price = PRICES[model] / (prompt.startsWith('Q') ? 1 : 2);
+  const estimated_cost = { unit: String(price), irt: price * 100_000 };
   return { body: chatBody(wrong ? 'no' : 'yes', { estimated_cost }) };
 }
 

@@ -57,6 +57,18 @@ const take = (home, ...files) => home.cli(['review', 'import', ...files, '--into
 const ratingsIn = (home) => readJsonl(home.path('rows.jsonl')).map(({ human_rating }) => human_rating);
 
 describe.skipIf(!executablePath)('the rating page', () => {
+  test('an old tab asks again who is rating once another person has begun, and typing clears the buttons away', async () => {
+    const old = await openPage((await made()).path('rate.html'), { viewport: { width: 360, height: 400 } });
+    await begin(old, 'A');
+    await old.locator('[data-comment]').focus();
+    expect(await old.locator('.controls').evaluate((element) => getComputedStyle(element).position)).toBe('static');
+    await old.locator('[data-grade]').first().click();
+    const [other] = await Promise.all([old.waitForEvent('popup'), old.evaluate(() => void window.open(location.href))]);
+    await begin(other, 'B');
+    await expect.poll(() => old.isVisible('#door')).toBe(true);
+    expect(await old.isVisible('#undo')).toBe(false);
+  });
+
   test('in Persian on a phone: rate, close, go on, save, import and calibrate', async () => {
     const home = await made('--rubric', 'rubric.yaml', '--lang', 'fa');
     expect(home.read('rate.html')).not.toMatch(/0\.123456|disliked/);

@@ -4,7 +4,7 @@ import { dirname, join, relative, resolve, sep } from 'node:path';
 import { fingerprint } from '../core/hash.ts';
 import { pathFrom } from '../core/paths.ts';
 import { type BaselineEnvironment, baselineEnvironment } from './environment.ts';
-import { findTop, resolveCommit, trackedFiles } from './git.ts';
+import { filesChanged, findTop, resolveCommit, trackedFiles } from './git.ts';
 
 export interface Checkout extends Partial<Omit<BaselineEnvironment, 'env'>> {
   root: string;
@@ -75,4 +75,14 @@ export async function projectFingerprint(checkout: Checkout, except: readonly st
   const files = await checkout.files();
   const isExcepted = (path: string): boolean => except.some((other) => path === other || path.startsWith(`${other}/`));
   return files && fingerprint(Object.fromEntries([...files].filter(([path]) => !isExcepted(path))));
+}
+
+/** Whether a tracked file differs from the checkout's commit, or one of the `named` files is in no commit. */
+export async function isUncommitted({ root, commit, files }: Checkout, named: readonly string[]): Promise<boolean> {
+  const now = commit && (await files());
+  if (!commit || !now || !existsSync(join(root, '.git'))) return false;
+  return (
+    named.some((path) => !now.has(path) && !path.startsWith('..') && existsSync(join(root, path))) ||
+    (await filesChanged(root, commit)).length > 0
+  );
 }

@@ -81,10 +81,10 @@ export async function exportQueue(dataset: string, flags: ExportFlags): Promise<
     throw new InputError(`${flags.out} is the dataset itself. Give --out another name.`);
   const results = flags.results ? await answeredCases(flags.results, flags) : [];
   const disagreements = await disagreementsIn(flags);
-  const { csv, rows } = buildQueue(cases, { ...flags, results, disagreements, fields });
+  const { csv, rows, takes } = buildQueue(cases, { ...flags, results, disagreements, fields });
   await writeAtomic(flags.out, csv);
   return [
-    `Wrote ${plural(rows, 'row')} to ${flags.out}. Fill in human_rating (pass or fail), correct any item.* cell, save it as "CSV UTF-8" or .xlsx, then run:`,
+    `Wrote ${plural(rows, 'row')} to ${flags.out}. Fill in human_rating (${takes.join('; ') || 'pass or fail'}), correct any item.* cell, save it as "CSV UTF-8" or .xlsx, then run:`,
     ...importLines(shellWords([flags.out]), dataset, flags),
   ];
 }

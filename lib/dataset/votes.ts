@@ -7,7 +7,7 @@ import { answerOf, type Row } from './row.ts';
 
 export type Vote = {
   rater: string;
-  /** Two people with one name have two ids. */
+  /** Of the browser or the file that it came from. */
   rater_id: string;
   rated_at?: string;
   /** Set on a decision, which is the word of a queue or of an edit of the dataset. A later round outranks an earlier. */
@@ -17,6 +17,8 @@ export type Vote = {
   human_rating?: string | number;
   pass_mark?: number;
   output_feedback?: string;
+  /** Which of a pair the rater saw first, and so what "the first" means in their comment. */
+  shown_first?: 'a' | 'b';
   corrections?: Record<string, string>;
   /** What each corrected field held when the rater saw it. */
   corrected_from?: Record<string, string>;
@@ -48,9 +50,9 @@ export function raterName({ rater, rater_id }: Pick<Vote, 'rater' | 'rater_id'>)
   return rater || `unnamed ${rater_id.slice(0, 4)}`;
 }
 
-/** A page that let a second person type over the name gave both one id, so the name counts too. */
-export function raterKey({ rater, rater_id }: Vote): string {
-  return `${rater_id} ${foldName(rater)}`;
+/** On the page a person is their name, on any device. A decision is its file's. */
+export function raterKey({ rater, rater_id, round, rated_at }: Vote): string {
+  return round === undefined && rated_at !== undefined && rater ? foldName(rater) : `${rater_id} ${foldName(rater)}`;
 }
 
 export function isOfPair({ sample }: JsonObject): boolean {
@@ -82,13 +84,17 @@ export function nextRound(row: Row): number {
   return Math.max(-1, ...queues.map(({ round = -1 }) => round)) + 1;
 }
 
+function later(first: Vote, second: Vote): Vote {
+  return (first.rated_at ?? '') > (second.rated_at ?? '') ? first : second;
+}
+
 /** Each rater's last word, in groups of equal rank from the lowest: the page's raters, then each round of decisions. */
 export function byRank(votes: readonly Vote[]): Vote[][] {
   // A queue of the same round was exported after the edit, or is imported after it.
   const rank = ({ round = -1, rater_id }: Vote): number => 2 * round - Number(rater_id === EDITOR.rater_id);
   return [...Map.groupBy(votes, rank)]
     .sort(([a], [b]) => a - b)
-    .map(([, equals]) => [...new Map(equals.map((vote) => [raterKey(vote), vote])).values()]);
+    .map(([, equals]) => [...Map.groupBy(equals, raterKey).values()].map((own) => own.reduce(later)));
 }
 
 /** The ratings that people gave without sight of each other, grouped by the answer that they are about. */
@@ -129,6 +135,23 @@ export function findDispute(row: Row): Vote[] | undefined {
 export function isOfRuns([vote]: readonly Pick<Vote, 'sample'>[], { item }: Row): boolean {
   const own = { sample: { output_a: asText(item.output_a), output_b: asText(item.output_b) } };
   return vote !== undefined && isOfPair(vote) && (item.output_a === undefined || answerKey(vote) !== answerKey(own));
+}
+
+/** The comparisons of two runs' answers on which the raters disagree. */
+export function findPairDisputes(row: Row): Vote[][] {
+  const keys = new Set(
+    readVotes(row)
+      .filter((vote) => isOfRuns([vote], row))
+      .map(answerKey),
+  );
+  return [...keys]
+    .map((key) => decidingBallot(row, key))
+    .filter((ballot) => ballot.length > 0 && agreedRating(ballot) === undefined);
+}
+
+/** A comment on a pair, with the order that its writer saw. */
+export function describeComment({ output_feedback, shown_first }: Vote): string | undefined {
+  return output_feedback && shown_first ? `${output_feedback} [${shown_first} was shown first]` : output_feedback;
 }
 
 export function describeVotes(ballot: readonly Vote[]): string {

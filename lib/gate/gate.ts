@@ -163,6 +163,7 @@ export function gate(trials: SuiteTrials, terms: Terms): SuiteVerdict {
     verdict,
     rule: trials.sampling?.rule ?? 'fixed',
     commits: trials.setups && { baseline: trials.setups.baseline?.commit, candidate: trials.setups.candidate?.commit },
+    uncommitted: trials.setups?.candidate?.uncommitted,
     acrossCheckouts: trials.acrossCheckouts,
     findings: columns.length > 1 ? findings : findings.map((finding) => ({ ...finding, column: undefined })),
     notes: [

@@ -41,7 +41,7 @@ function judgeNotes({ baseline, candidate }: SuiteTrials, cases: readonly CaseRe
       const notes: Note[] = [];
       if (checks.some((check) => check.advisory))
         notes.push({ kind: 'advisory', metric }, ...advisoryFall(metric, cases));
-      else if (checks.every((check) => !check.judge?.errors)) notes.push({ kind: 'override', metric });
+      else notes.push({ kind: checks.some((check) => check.judge?.errors) ? 'trusted' : 'override', metric });
       const [before, after] = [judges(earlier.get(metric) ?? []), judges(checks)];
       if (before !== '' && before !== after) notes.push({ kind: 'different_judges', metric, before, after });
       return notes;

@@ -1,6 +1,7 @@
 import { InputError } from '../core/errors.ts';
 import { asObject } from '../core/json.ts';
 import type { CaseResult } from '../model/comparison.ts';
+import { meanDifference } from '../stats/betting.ts';
 import { signTest } from '../stats/significance.ts';
 import { mean } from '../stats/summary.ts';
 import { type JudgeBill, mapFew, metered } from './bill.ts';
@@ -18,7 +19,13 @@ export interface AnswerPair {
 
 type Result = 'win' | 'loss' | 'tie' | 'flip' | 'error';
 
+/** `neither` is shown too: the candidate's wins less its losses are surely under a quarter of the pairs, either way. */
+type Preference = 'candidate' | 'baseline' | 'neither' | 'too_few' | 'too_many_errors';
+
+const [MOST_ERRORS, LEVEL, MARGIN] = [0.2, 0.05, 0.25];
+
 export interface PairwiseSummary extends JudgeBill {
+  preference: Preference;
   /** For the candidate. */
   wins: number;
   losses: number;
@@ -45,6 +52,15 @@ function resultOf([original, swapped]: [Choice | null, Choice | null]): Result {
   return original === swapped ? ({ a: 'loss', b: 'win', tie: 'tie' } as const)[original] : 'flip';
 }
 
+function findPreference(results: readonly Result[]): Preference {
+  const read = results.filter((result) => result !== 'error');
+  const [wins = 0, losses = 0] = ['win', 'loss'].map((kind) => read.filter((result) => result === kind).length);
+  if (read.length < (1 - MOST_ERRORS) * results.length) return 'too_many_errors';
+  if (signTest(wins, losses) <= LEVEL) return wins > losses ? 'candidate' : 'baseline';
+  const { interval } = meanDifference(read.map((result) => Number(result === 'win') - Number(result === 'loss')));
+  return interval.every((end) => Math.abs(end) < MARGIN) ? 'neither' : 'too_few';
+}
+
 export async function judgePairs(
   duels: readonly AnswerPair[],
   inner: Judge,
@@ -60,6 +76,7 @@ export async function judgePairs(
   const share = (flags: boolean[]): number | null => (flags.length > 0 ? mean(flags.map(Number)) : null);
   const decided = fought.filter(({ result, growth }) => (result === 'win' || result === 'loss') && growth !== 0);
   return {
+    preference: findPreference(fought.map(({ result }) => result)),
     wins: count('win'),
     losses: count('loss'),
     ties: count('tie') + count('flip'),

@@ -9,6 +9,8 @@ export interface Setup {
   /** Set when the suite runs code of its own, which may read any file: a fingerprint of the project, if there is one. */
   ownCode?: { project?: string };
   commit?: string;
+  /** Its files are not those of that commit. */
+  uncommitted?: boolean;
   /** Files that differ between two commits, and that the suite does not name but its code does. */
   mentioned?: Record<string, string>;
   /** On the candidate: a fingerprint of each suite that the branch deleted, by its path. */

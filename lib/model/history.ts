@@ -83,9 +83,17 @@ export interface Track {
 export type HistoryNote =
   { kind: 'skipped'; reason: string } | { kind: 'undated' | 'repeated' | 'cached' | 'simulated'; count: number };
 
+/** What git knows of a run's commit. */
+export interface Release {
+  /** The first tag that holds it. */
+  release?: string;
+  /** Those that differ from the run before. */
+  changedFiles?: string[];
+}
+
 export interface History {
   /** Oldest first. */
-  runs: { startedAt: string; commit?: string; passRate?: number; sources: string[] }[];
+  runs: (Release & { startedAt: string; commit?: string; passRate?: number; sources: string[] })[];
   tracks: Track[];
   notes: HistoryNote[];
 }

@@ -8,7 +8,7 @@ export type Note =
   | { kind: 'same_requests' }
   | { kind: 'no_baseline'; ref: string }
   | { kind: 'dependencies'; files: string[]; installed: boolean }
-  | { kind: 'advisory' | 'override' | 'unbounded_score'; metric: string }
+  | { kind: 'advisory' | 'override' | 'trusted' | 'unbounded_score'; metric: string }
   | { kind: 'advisory_fall'; metric: string; before: number; after: number; names: string[] }
   | { kind: 'different_judges'; metric: string; before: string; after: string }
   | { kind: 'accepted' | 'stale_approval'; approval: Approval }
@@ -19,6 +19,7 @@ export type Note =
     }
   | { kind: 'cut_replies' | 'crashes' | 'out_of_turns'; baseline: number; candidate: number }
   | { kind: 'coverage'; path: string; ran: number; total: number }
+  | { kind: 'unnamed_approvals'; path: string }
   | { kind: 'tag'; tag: string }
   | { kind: 'spend'; spend: Spend; shard?: number }
   | { kind: 'could_miss'; fall: number; caseRate: number }

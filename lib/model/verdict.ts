@@ -76,6 +76,8 @@ export interface SuiteVerdict extends Suite {
   verdict: Decision;
   rule?: Sampling['rule'] | 'fixed';
   commits?: Pair<string>;
+  /** The candidate's files are not those of its commit. */
+  uncommitted?: boolean;
   acrossCheckouts?: boolean;
   findings: Finding[];
   notes: Note[];

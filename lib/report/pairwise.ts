@@ -3,10 +3,17 @@ import { alignColumns } from '../text/columns.ts';
 import { dollars, percent, someOf } from '../text/display.ts';
 import { SIMULATED_JUDGE } from './calibration.ts';
 
+const CONCLUSIONS: Record<PairwiseSummary['preference'], string> = {
+  candidate: 'The judge prefers the candidate.',
+  baseline: 'The judge prefers the baseline.',
+  neither: 'The judge has no large preference: neither side leads in a quarter of the pairs.',
+  too_few: 'There are too few pairs to tell whether the judge prefers a side. Add cases.',
+  too_many_errors: 'No conclusion: too many verdicts could not be read. Try another judge, or more output tokens.',
+};
+
 export function pairwiseLines(summary: PairwiseSummary): string[] {
   const named = (result: string): string =>
     someOf(summary.cases.filter((duel) => duel.result === result).map((duel) => duel.id));
-  const leader = summary.wins > summary.losses ? 'candidate' : 'baseline';
   return [
     ...alignColumns([
       ['candidate wins', `${summary.wins}  ${named('win')}`],
@@ -18,7 +25,7 @@ export function pairwiseLines(summary: PairwiseSummary): string[] {
       ['sign test', `p = ${summary.p.toPrecision(2)}`],
       ['judge cost', dollars(summary.costUsd ?? undefined)],
     ]),
-    summary.p <= 0.05 ? `The judge prefers the ${leader}.` : 'The judge shows no preference beyond chance.',
+    CONCLUSIONS[summary.preference],
     ...(summary.simulated ? [SIMULATED_JUDGE] : []),
   ];
 }

@@ -2,9 +2,11 @@
 import type { Row } from '../dataset/row.ts';
 import {
   agreedRating,
+  answerKey,
   ballotSide,
   describeVotes,
   findDispute,
+  findPairDisputes,
   groupBallots,
   isOfRuns,
   raterKey,
@@ -21,7 +23,7 @@ type Rows = readonly { id: string; row: Row }[];
 /** More would bury the summary, and `review export` has them all. */
 const MAX_LISTED = 10;
 
-/** A name for each rater. Two people with one name get a number each. */
+/** A name for each rater. Two queues with one name get a number each. */
 function namesIn(votes: readonly Vote[]): (vote: Vote) => string {
   const raters = new Map(votes.map((vote) => [raterKey(vote), vote]));
   const names = new Map<string, string>();
@@ -66,13 +68,21 @@ function sideLines(pairs: readonly Vote[][]): string[] {
 
 export function agreementLines(rows: Rows): string[] {
   const disputes = rows.flatMap(({ id, row }) => {
-    const ballot = findDispute(row);
-    return ballot ? [`  ${isolate(oneLine(id, 60))}: ${isolate(oneLine(describeVotes(ballot), 200))}`] : [];
+    const ballots = [findDispute(row) ?? [], ...findPairDisputes(row)].filter(({ length }) => length > 0);
+    return ballots.map((ballot) => `  ${isolate(oneLine(id, 60))}: ${isolate(oneLine(describeVotes(ballot), 200))}`);
   });
   const heading = `The raters disagree on ${plural(disputes.length, 'row')}. Each rating is kept, and "calibrate" leaves such rows out. To settle them, run "review export".`;
   return [
     ...agreementTable(rows.flatMap(({ row }) => groupBallots(row))),
-    ...sideLines(rows.flatMap(({ row }) => groupBallots(row).filter((ballot) => isOfRuns(ballot, row)))),
+    ...sideLines(
+      rows.flatMap(({ row }) => [
+        ...new Map(
+          groupBallots(row)
+            .filter((ballot) => isOfRuns(ballot, row))
+            .map((ballot) => [answerKey(ballot[0] ?? {}), ballot]),
+        ).values(),
+      ]),
+    ),
     ...(disputes.length > 0 ? [heading, ...disputes.slice(0, MAX_LISTED)] : []),
     ...(disputes.length > MAX_LISTED ? [`  … and ${disputes.length - MAX_LISTED} more`] : []),
   ];

@@ -51,8 +51,18 @@ function shownItem(
     .find((item) => caseVersion({ ...row, item }) === version);
 }
 
-function ratedSample(row: Row, output: string | undefined): JsonObject | undefined {
+function ratedSample(row: Row, { output, baselineOutput }: Rating): JsonObject | undefined {
   const sample = ownSample(row);
+  const isShown = (text: unknown, cell = ''): boolean =>
+    sameText(toCell(text) === TOO_LONG ? TOO_LONG : asText(text), cell);
+  const pair = readVotes(row).findLast(
+    (vote) =>
+      baselineOutput !== undefined &&
+      isOfPair(vote) &&
+      isShown(vote.sample?.output_a, baselineOutput) &&
+      isShown(vote.sample?.output_b, output),
+  );
+  if (pair) return pair.sample;
   if (output === undefined || isOfPair({ sample })) return sample;
   if (output !== TOO_LONG) return { output_text: output };
   return toCell(sample?.output_text) === TOO_LONG ? sample : {};
@@ -75,7 +85,7 @@ export interface Decided {
 export function readDecision(entry: DatasetCase, rating: Rating, handRound: number, target: DatasetReading): Decided {
   const { row } = entry;
   const { version, round = handRound, feedback: shownMark } = parseStamp(rating.version);
-  const who = { rater: rating.file, rater_id: rating.fileId, round, sample: ratedSample(row, rating.output) };
+  const who = { rater: rating.file, rater_id: rating.fileId, round, sample: ratedSample(row, rating) };
   const before = readVotes(row).filter(
     (vote) => vote.rater_id === who.rater_id && vote.round !== undefined && (!version || vote.round === round),
   );

@@ -180,11 +180,11 @@ export function merged(cases: readonly DatasetCase[], ratings: readonly Rating[]
   const { problems, warnings } = report;
   const anyKnown = ratings.some(({ id }) => byId.has(id));
   const seen = new Set<string>();
-  const usable = ratings.filter(({ where, id, rating, page, file, fileId }) => {
+  const usable = ratings.filter(({ where, id, rating, page, file, fileId, output, baselineOutput }) => {
     const entry = byId.get(id);
     const human_rating = rating === undefined ? undefined : ratingIn(rating);
     const faults = problemsUnder(RowSchema, { human_rating });
-    const place = `${fileId} ${file}\n${entry?.id ?? id}`;
+    const place = `${fileId} ${file}\n${entry?.id ?? id}${baselineOutput === undefined ? '' : JSON.stringify([baselineOutput, output])}`;
     if (!page && seen.has(place)) faults.push(`"${id}" is there twice. Keep one row`);
     seen.add(place);
     problems.push(...faults.map((fault) => `${where}: ${fault}`));

@@ -7,6 +7,7 @@ import {
   answerKey,
   byRank,
   decidingBallot,
+  describeComment,
   isOfPair,
   isRated,
   isRowsOwn,
@@ -43,7 +44,7 @@ export function withRowsOwn(row: Row, entry: JsonObject): Row {
 
 /** The answer that was last put in the row or decided on, and its place in the history. */
 function anchorOf(row: Row): number {
-  const rated = readVotes(row).filter((vote) => vote.round !== undefined && isRated(vote));
+  const rated = readVotes(row).filter((vote) => vote.round !== undefined && isRated(vote) && !isOfPair(vote));
   const decided = byRank(rated).at(-1) ?? [];
   return (row.earlier_reviews ?? []).findLastIndex((entry) => isRowsOwn(entry) || decided.includes(entry as Vote));
 }
@@ -69,7 +70,7 @@ export function reviewOn(row: Row, key: string): Review {
   const own: Review = rowsOwnOn(row, key) ?? {};
   const votes = votesOn(row, key);
   const commented = byRank(votes.filter(({ output_feedback }) => output_feedback !== undefined)).at(-1);
-  const comments = commented?.sort(byTime).map(({ output_feedback }) => output_feedback);
+  const comments = commented?.sort(byTime).map(describeComment);
   const feedback = comments && [...new Set(comments)].join('\n');
   if (!votes.some(isRated))
     return {

@@ -1,7 +1,14 @@
 import { stringify } from 'csv-stringify/sync';
 import { unitHash } from '../core/hash.ts';
 import type { DatasetCase } from '../dataset/load.ts';
-import { describeVotes, findDispute, ownSample } from '../dataset/votes.ts';
+import {
+  describeComment,
+  describeVotes,
+  findDispute,
+  findPairDisputes,
+  ownSample,
+  readVotes,
+} from '../dataset/votes.ts';
 import { looksWorse } from '../gate/compare.ts';
 import { examples } from '../gate/examples.ts';
 import type { CaseResult } from '../model/comparison.ts';
@@ -20,6 +27,7 @@ export interface QueueSources {
 
 /** A score from 0 to 1 is a pass from here up, as `calibrate` takes it by default. */
 const PASS_MARK = 0.5;
+const PAIR_HINT = 'a, b or tie';
 
 function judgeDisagrees({
   row: { human_rating, grader_score, grader_choice, grader_choice_swapped },
@@ -62,8 +70,19 @@ export function chosenCases(
   return [...chosen.filter(({ why }) => why), ...rest.sort((a, b) => a.order - b.order).slice(0, sample)];
 }
 
-/** The review queue as a CSV for Excel, and how many rows it has. */
-export function buildQueue(cases: readonly DatasetCase[], sources: QueueSources): { csv: string; rows: number } {
+/** What the cell `human_rating` takes, by the ratings that the row has had. */
+function ratingHint({ row }: DatasetCase): string {
+  if (row.item.output_a !== undefined) return PAIR_HINT;
+  return [row, ...readVotes(row)].some(({ human_rating }) => typeof human_rating === 'number')
+    ? '1 to 5'
+    : 'pass or fail';
+}
+
+/** The review queue as a CSV for Excel, how many rows it has, and which ratings they take. */
+export function buildQueue(
+  cases: readonly DatasetCase[],
+  sources: QueueSources,
+): { csv: string; rows: number; takes: string[] } {
   const { results, disagreements, fields } = sources;
   const compared = resultsById(results);
   const disputed = new Map(disagreements.map((entry) => [entry.id, entry.row]));
@@ -101,12 +120,40 @@ export function buildQueue(cases: readonly DatasetCase[], sources: QueueSources)
       decisionStamp(entry),
     ];
   });
+  const pairs = cases.flatMap((entry) =>
+    findPairDisputes(entry.row).map((ballot) => [
+      entry.id,
+      'the raters disagree on this pair: baseline_output is a, and output is b',
+      ...fields.map((name) => entry.row.item[name]),
+      ...['output_a', 'output_b'].map((side) => ballot[0]?.sample?.[side] || NO_TEXT),
+      '',
+      [describeVotes(ballot), ...ballot.flatMap((vote) => describeComment(vote) ?? [])].join('\n'),
+      '',
+      '',
+      decisionStamp(entry),
+    ]),
+  );
+  // A row that nobody has rated takes what the dataset's other rows take.
+  const hints = new Set(
+    queue.length > 0
+      ? cases
+          .filter(({ row }) => (row.human_rating ?? 'needs_review') !== 'needs_review' || readVotes(row).length > 0)
+          .map(ratingHint)
+      : [],
+  );
+  const takes = [
+    ...new Set([
+      ...(hints.size > 0 || queue.length === 0 ? hints : ['pass or fail']),
+      ...(pairs.length > 0 ? [PAIR_HINT] : []),
+    ]),
+  ];
   // The BOM is what makes Excel read the file as UTF-8.
   return {
     csv: stringify(
-      [header, ...rows].map((cells) => cells.map(toCell)),
+      [header, ...pairs, ...rows].map((cells) => cells.map(toCell)),
       { bom: true, record_delimiter: 'windows', quoted: true },
     ),
-    rows: rows.length,
+    rows: pairs.length + rows.length,
+    takes,
   };
 }

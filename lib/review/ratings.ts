@@ -8,6 +8,7 @@ import { resultsPath, savedEntries } from '../store/results.ts';
 import { fromCell, NO_TEXT, TOO_LONG } from './cells.ts';
 import type { Said } from './said.ts';
 import { isSavedPage, pageRatings } from './saved-page.ts';
+import { ratingIn } from './words.ts';
 
 const COLUMNS = [
   'case_id',
@@ -31,8 +32,9 @@ async function queueRatings(path: string, fields: readonly string[]): Promise<Sa
     if ('problem' in entry) throw new InputError(`${where}: ${entry.problem}.`);
     const filled = Object.entries(entry.record)
       .map(([name, cell]) => [name, fromCell(String(cell))] as const)
-      .filter(([name, text]) => text.trim() !== '' && (text !== TOO_LONG || name === 'output'));
-    const { case_id, human_rating, output_feedback, output, case_version } = Object.fromEntries(filled);
+      .filter(([name, text]) => text.trim() !== '' && (text !== TOO_LONG || /^(baseline_)?output$/.test(name)));
+    const { case_id, human_rating, output_feedback, output, baseline_output, case_version } =
+      Object.fromEntries(filled);
     if (!case_id) throw new InputError(`${where}: there is no case_id. Keep that column as it was exported.`);
     const cells = filled.flatMap(([name, text]) => {
       const field = /^item\./i.test(name)
@@ -49,6 +51,12 @@ async function queueRatings(path: string, fields: readonly string[]): Promise<Sa
       rating: human_rating,
       feedback: output_feedback,
       output: output === NO_TEXT ? '' : output,
+      baselineOutput:
+        /^(a|b|tie)$/.test(String(ratingIn(human_rating ?? ''))) && baseline_output
+          ? baseline_output === NO_TEXT
+            ? ''
+            : baseline_output
+          : undefined,
       cells: Object.fromEntries(cells),
     };
   });

@@ -10,10 +10,12 @@ export interface Said {
   feedback?: string;
   /** The answer that was rated. */
   output?: string;
+  /** The other answer, when a pair was rated. */
+  baselineOutput?: string;
   cells: Record<string, string>;
   /** Who gave it on the rating page, and what they were shown. */
   page?: Pick<RatedAnswer, 'asked' | 'expected'> &
-    Pick<Vote, 'rater' | 'rater_id' | 'rated_at' | 'sample' | 'pass_mark'>;
+    Pick<Vote, 'rater' | 'rater_id' | 'rated_at' | 'sample' | 'pass_mark' | 'shown_first'>;
 }
 
 export interface Rating extends Said {

@@ -81,13 +81,15 @@ export async function pageRatings(path: string): Promise<Said[]> {
     if ((kind === 'pairwise') !== (entry.answers.length === 2) || entry.answers.length > 2)
       throw new InputError(`${where}: "answers" does not fit a page of the kind ${kind}. ${again}`);
     const { rating, sample } = unshuffled(page, entry);
+    const isOrdered = kind === 'pairwise' && comment?.trim();
+    const shown_first = isOrdered ? (isSwapped(page, case_id) ? 'b' : 'a') : undefined;
     return {
       where,
       id: case_id,
       rating,
       feedback: comment?.trim() || undefined,
       cells: corrections,
-      page: { asked, expected, sample, rater: rater.name.trim(), rater_id: rater.id, rated_at, pass_mark },
+      page: { asked, expected, sample, rater: rater.name.trim(), rater_id: rater.id, rated_at, pass_mark, shown_first },
     };
   });
 }

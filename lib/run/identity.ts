@@ -1,7 +1,7 @@
 // The fingerprints that decide whether trials may be resumed, merged or recalled.
 
 import { relative } from 'node:path';
-import { projectFingerprint, resolveLinks } from '../checkout/checkout.ts';
+import { isUncommitted, projectFingerprint, resolveLinks } from '../checkout/checkout.ts';
 import { fingerprint } from '../core/hash.ts';
 import { pathFrom } from '../core/paths.ts';
 import type { Setup } from '../model/change.ts';
@@ -11,20 +11,25 @@ import type { PlannedCell } from '../promptfoo/runner/plan.ts';
 import type { Loaded } from './hosts.ts';
 import type { Lineup } from './lineup.ts';
 
+/** As paths from the top of the checkout. */
+export function suiteAndDatasets({ checkout, file, plan }: Loaded): string[] {
+  return [file, ...plan.datasets].map((path) => pathFrom(checkout.root, resolveLinks(path)));
+}
+
 /**
  * What one side is made of. `apart` are our own files that no trial reads, such as the approvals. The suite and its
  * datasets are left out of the project too, because the plan holds all of them that matters.
  */
-export async function describeSetup(
-  { plan, columns, checkout, file, around }: Loaded,
-  apart: readonly string[],
-): Promise<Setup> {
-  const except = [...[file, ...plan.datasets].map((path) => pathFrom(checkout.root, resolveLinks(path))), ...apart];
+export async function describeSetup(side: Loaded, apart: readonly string[]): Promise<Setup> {
+  const { plan, columns, checkout, around } = side;
+  const named = suiteAndDatasets(side);
+  const except = [...named, ...apart];
   return {
     columns: columns.map(({ fingerprint: _, ...column }) => column),
     files: plan.files,
     ownCode: plan.ownCode ? { project: await projectFingerprint(checkout, except) } : undefined,
     commit: checkout.commit,
+    uncommitted: (await isUncommitted(checkout, named)) || undefined,
     ...around,
   };
 }

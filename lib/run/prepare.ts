@@ -60,10 +60,11 @@ export async function prepareSuite(
   const { options, home, suiteCount } = surroundings;
   const lineup = await lineUp(named, hosts, surroundings);
   const { plan } = lineup.candidate;
-  const { terms, approvalsFile } = await resolveTerms(
+  const { terms, approvalsFile, notes } = await resolveTerms(
     { policy: plan.policy, folder: plan.folder, source: named.file },
     options,
   );
+  lineup.notes.push(...notes);
   const apart = [options.out, options.history, options.policy, approvalsFile].flatMap((path) =>
     path === undefined ? [] : pathFrom(home.root, resolve(path)),
   );

@@ -1,12 +1,13 @@
 // The cases that a branch provably has not touched, in their requests or in their checks.
+
 import { basename } from 'node:path';
-import { projectFingerprint, resolveLinks } from '../checkout/checkout.ts';
+import { projectFingerprint } from '../checkout/checkout.ts';
 import type { TreeFile } from '../checkout/loose-files.ts';
 import { canonicalJson } from '../core/hash.ts';
-import { pathFrom } from '../core/paths.ts';
 import type { Policy } from '../model/policy.ts';
 import type { PlannedCell } from '../promptfoo/runner/plan.ts';
 import type { Loaded } from './hosts.ts';
+import { suiteAndDatasets } from './identity.ts';
 import type { Lineup } from './lineup.ts';
 
 /** These are limits on a total, or need the answers, so they cannot be held on some of the cases. */
@@ -33,11 +34,8 @@ function mayReadAnyFile({ plan }: Loaded): boolean {
 }
 
 /** A suite's own file and its datasets are left out, because the plan holds all of them that matters. */
-function otherFiles({ checkout, file, plan }: Loaded, apart: readonly string[]): Promise<string | undefined> {
-  return projectFingerprint(checkout, [
-    ...[file, ...plan.datasets].map((path) => pathFrom(checkout.root, resolveLinks(path))),
-    ...apart,
-  ]);
+function otherFiles(side: Loaded, apart: readonly string[]): Promise<string | undefined> {
+  return projectFingerprint(side.checkout, [...suiteAndDatasets(side), ...apart]);
 }
 
 /** `listLoose` gives the files that only the working tree has. Returns the ids of the cases. */

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { readDocument, refuseNewerFormat } from '../core/document.ts';
 import { suitePath } from '../core/files.ts';
 import { asObject, withoutUndefined } from '../core/json.ts';
 import { parseAs } from '../core/validate.ts';
+import type { Note } from '../model/note.ts';
 import { type Approval, ApprovalsSchema, type Policy, PolicySchema, type Terms } from '../model/policy.ts';
 import { loadPlan } from '../promptfoo/runner/load.ts';
 
@@ -60,7 +61,7 @@ export async function resolvePolicy(suite: SuiteTerms, flags: TermFlags): Promis
 export async function resolveTerms(
   suite: SuiteTerms,
   flags: TermFlags,
-): Promise<{ terms: Terms; approvalsFile?: string }> {
+): Promise<{ terms: Terms; approvalsFile?: string; notes: Note[] }> {
   const { own, file, policy } = await policies(suite, flags);
   const named = file.approvals
     ? suitePath(dirname(flags.policy ?? ''), file.approvals)
@@ -70,5 +71,12 @@ export async function resolveTerms(
   const approvals = path
     ? parseAs(ApprovalsSchema, await readVersioned(path), path).approvals
     : (suite.approvals ?? []);
-  return { terms: { policy, approvals }, approvalsFile: path };
+  const unnamed =
+    approvals.length > 0
+      ? undefined
+      : [suite.folder ?? '.', '.']
+          .map((folder) => join(folder, 'approvals.yaml'))
+          .find((each) => !path && existsSync(each));
+  const notes: Note[] = unnamed ? [{ kind: 'unnamed_approvals', path: relative('.', unnamed) }] : [];
+  return { terms: { policy, approvals }, approvalsFile: path, notes };
 }

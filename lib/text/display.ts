@@ -7,6 +7,8 @@ export const CONTROLS = /(?![\n\t])[\p{Cc}\p{Cs}\u202A-\u202E\uFFFE\uFFFF]/gu;
 /** The three marks that open a bidi isolate, and the one that closes it. */
 export const ISOLATES = /[\u2066-\u2069]/g;
 const CLOSE_ISOLATE = '\u2069';
+const OPENS_JSON = /^\s*(\{\s*"|\[\s*["{[])/;
+const JSON_STRING = /"((?:[^"\\\r\n]|\\.)*)"?/g;
 
 function closedLine(line: string): string {
   let open = 0;
@@ -29,7 +31,13 @@ export function closeIsolates(text: string): string {
 /** Keeps Persian and Arabic in reading order inside a left-to-right line. For reasons and descriptions only. */
 export function isolate(text: string): string {
   if (!RIGHT_TO_LEFT.test(text)) return closeIsolates(text);
-  return text.replace(ISOLATES, '').replace(/[^\r\n]+/g, `\u2067$&${CLOSE_ISOLATE}`);
+  const plain = text.replace(ISOLATES, '');
+  if (!OPENS_JSON.test(plain)) return plain.replace(/[^\r\n]+/g, `\u2067$&${CLOSE_ISOLATE}`);
+  // JSON runs left to right, and each of its strings in its own direction.
+  const strings = plain.replace(JSON_STRING, (whole, inner) =>
+    RIGHT_TO_LEFT.test(inner) ? whole.replace(inner, () => `\u2067${inner}${CLOSE_ISOLATE}`) : whole,
+  );
+  return strings.replace(/[^\r\n]+/g, `\u2066$&${CLOSE_ISOLATE}`);
 }
 
 /** More than a personal value and its label take. */
@@ -47,6 +55,17 @@ export function shorten(text: string, length: number): string {
   if (text.length <= length) return closeIsolates(text);
   const kept = cutPlace(text, length);
   return `${closeIsolates(text.slice(0, kept).toWellFormed())}… [${text.length - kept} more characters]`;
+}
+
+/** So much is shown before the place where two texts part. */
+const BEFORE_A_DIFFERENCE = 60;
+
+/** As `shorten`, but what is kept holds the place where the text first differs from `other`. */
+export function shortenAtDifference(text: string, other: string, length: number): string {
+  let same = 0;
+  while (same < text.length && text[same] === other[same]) same++;
+  if (text.length <= length || text === other || same < length - BEFORE_A_DIFFERENCE) return shorten(text, length);
+  return `… ${shorten(text.slice(cutPlace(text, same - BEFORE_A_DIFFERENCE)).toWellFormed(), length)}`;
 }
 
 function escaped(char: string): string {

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { readLabels } from '../../lib/judge/labels.ts';
 import { parseRubric } from '../../lib/judge/rubric.ts';
 import { buildQueue } from '../../lib/review/queue.ts';
+import { askedOf } from '../../lib/review/saved-page.ts';
 import { ratingIn } from '../../lib/review/words.ts';
 import { answered, desk, SCALE } from '../support/rating.ts';
 
@@ -92,9 +93,56 @@ test('agreement is claimed only of two people on one answer', async () => {
   expect(renamed.said).not.toContain('agreement');
   expect(renamed.said).toContain('"A" and "Aa" rated in one browser');
   expect((await take(saved('B', { b: 'pass' }))).said).toContain('No two raters rated the same answer');
-  expect((await take(saved('C', { b: 'pass' }, { id: 'C', name: 'B' }))).said).toMatch(
-    /B \(1\) and B \(2\) +1 +100.0% \(2.5%.*n\/a/,
-  );
+});
+
+test('one person on two devices does not dispute with themselves, and their later word counts', async () => {
+  const { saved, take } = await desk();
+  const [phone, laptop] = [saved('B', { b: 'pass' }), saved('C', { b: 'fail' }, { id: 'C', name: 'B' })];
+  expect(await take(laptop, phone)).toMatchObject({
+    ratings: [undefined, 'fail', undefined],
+    said: expect.not.stringContaining('agree'),
+  });
+});
+
+test('a queue asks for the kind of rating that the dataset has', async () => {
+  const { saved, take } = await desk(undefined, { rubric: SCALE });
+  const { cases } = await take(saved('A', { a: 5 }), saved('B', { a: 1 }));
+  expect(buildQueue(cases, { results: [], disagreements: [], sample: 0, seed: 1, fields: [] }).takes).toEqual([
+    '1 to 5',
+  ]);
+});
+
+test('a disputed pair is named, comes into the queue with the order that each comment saw, and is settled there', async () => {
+  const { write, take } = await desk();
+  const rated = (name, rating) => {
+    const entry = {
+      case_id: 'a',
+      asked: askedOf(answered('a'), []),
+      answers: ['One', 'Two'],
+      expected: {},
+      rated_at: '2026',
+    };
+    const ratings = [{ ...entry, rating, comment: `${name}: the first is rude` }];
+    return write(`${name}.json`, {
+      format: 'avalai-ratings',
+      version: 1,
+      page: 'p',
+      kind: 'pairwise',
+      rater: { id: name, name },
+      ratings,
+    });
+  };
+  const { said, cases } = await take(rated('A', 'first'), rated('B', 'second'));
+  const { csv } = buildQueue(cases, { results: [], disagreements: [], sample: 0, seed: 1, fields: [] });
+  expect([said, csv]).toEqual([
+    expect.stringMatching(/1 disputed.*a: A: [ab], B: [ab]/s),
+    expect.stringMatching(/first is rude \[[ab] was shown first\]/),
+  ]);
+  const settled = await take(write('queue.csv', csv.replace(/(shown first\]",)(""|)/, '$1b')));
+  expect([settled.said, settled.ratings[0]]).toEqual([
+    expect.stringMatching(/the candidate won 1.* 0 disputed/),
+    undefined,
+  ]);
 });
 
 test("a person's earlier rating counts as a vote, and a model's does not", async () => {

@@ -37,7 +37,7 @@ function addSweeps(progress: Progress, own: readonly Sweep[], theirs: readonly S
       progress.duel.add(passed(theirs[copy]?.[index] ?? [], 'baseline'), passed(attempts, 'candidate'));
 }
 
-function toStanding(progress: Progress): Standing {
+function toStanding(progress: Progress): Omit<Standing, 'trials'> {
   const { entrant, own, duel, status, place, unusable, findings } = progress;
   const difference = own.length > 0 ? duel.difference : undefined;
   return {
@@ -92,13 +92,17 @@ export function replay(trials: readonly Trial[], { production, entrants, within,
   });
   const { sweeps: ours, missing } = sweep(production, 1);
   const noYardstick = missing.length > 0 ? undefined : noYardstickIn(ours[0] ?? [], within);
+  const countTrials = ({ cells }: Entrant): number => {
+    const own = new Set(cells);
+    return trials.filter(({ cell }) => own.has(cell)).length;
+  };
   const result = (draws: Draw[], testing?: string): Replay => ({
     draws,
     testing,
     ranking: () => ({
       ...{ within, by, cases, noYardstick },
-      production: measureEntrant(production.name, ours, 'baseline'),
-      models: all.map(toStanding),
+      production: { ...measureEntrant(production.name, ours, 'baseline'), trials: countTrials(production) },
+      models: all.map((progress) => ({ ...toStanding(progress), trials: countTrials(progress.entrant) })),
       simulated: trials.some(({ labels }) => labels?.simulated),
     }),
   });

@@ -51,11 +51,10 @@ export function sweepsIn(
 }
 
 /** A sweep that a cap cut short gives no figures, because it lacks the suite's last cases. */
-export function measureEntrant(name: string, sweeps: readonly Sweep[], side: Side): EntrantFigures {
+export function measureEntrant(name: string, sweeps: readonly Sweep[], side: Side): Omit<EntrantFigures, 'trials'> {
   const first = sweeps[0]?.map((attempts) => attempts.find(({ outcome }) => outcome !== 'error')) ?? [undefined];
   const graded = first.filter((trial) => trial !== undefined);
-  const trials = sweeps.flat(2).length;
-  if (graded.length < first.length) return { name, trials };
+  if (graded.length < first.length) return { name };
   const times = graded.flatMap(({ latencyMs }) => latencyMs ?? []);
   return {
     name,
@@ -66,6 +65,5 @@ export function measureEntrant(name: string, sweeps: readonly Sweep[], side: Sid
     costBasis: costBasisOf(graded),
     p50LatencyMs: quantile(times, 0.5),
     p95LatencyMs: quantile(times, 0.95),
-    trials,
   };
 }

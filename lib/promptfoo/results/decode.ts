@@ -142,6 +142,8 @@ export class Decoder {
   readonly #shared = new Map<string, unknown>();
   readonly #images = new ImageBudget();
   #room = DETAIL_BUDGET;
+  /** The ends of long answers have a budget of their own, so that they cannot crowd other cases out. */
+  #longRoom = DETAIL_BUDGET;
   #position = 0;
 
   constructor(options: DecodeOptions = {}) {
@@ -276,6 +278,10 @@ export class Decoder {
     };
     this.#room -=
       JSON.stringify({ ...detail, input: input.map(({ name, text }) => [name, text]) }).length + 2 * EXCERPT;
+    if (output.length > FULL_TEXT && output.length - FULL_TEXT <= this.#longRoom) {
+      this.#longRoom -= output.length - FULL_TEXT;
+      detail.output = Buffer.from(output).toString();
+    }
     const state = transcriptIn(asObject(response.metadata))?.state;
     if (state === undefined) return detail;
     // Most trials of a case leave the same state, which is kept and counted once.

@@ -1,5 +1,5 @@
 // The grid of cases by runs. A row is one small picture, since a quarter of a million table cells would freeze a browser.
-import { type CaseLine, type CaseState, resultOf, type Track } from '../../model/history.ts';
+import { type CaseLine, type CaseState, type History, resultOf, type Track } from '../../model/history.ts';
 import { type Html, type HtmlContent, html } from '../html/html.ts';
 import type { Tone } from '../html/page.ts';
 import type { Language } from '../languages/index.ts';
@@ -41,7 +41,7 @@ export function labelledPlaces(count: number): number[] {
   return Array.from({ length: count }, (_, place) => place).filter((place) => (count - 1 - place) % step === 0);
 }
 
-function grid(lines: readonly CaseLine[], track: Track, language: Language): HtmlContent {
+function grid(lines: readonly CaseLine[], track: Track, history: History, language: Language): HtmlContent {
   const { format, history: words } = language;
   const { points } = track;
   const numbers = labelledPlaces(points.length).map(
@@ -49,7 +49,7 @@ function grid(lines: readonly CaseLine[], track: Track, language: Language): Htm
       html`<span style="left:${(((place + 0.5) * 100) / points.length).toFixed(2)}%">${format.number((points[place]?.run ?? 0) + 1)}</span>`,
   );
   const row = (line: CaseLine): Html => {
-    const [state, tally] = [describeState(line, track, language), words.tally(line.passes, line.trials)];
+    const [state, tally] = [describeState(line, track, history, language), words.tally(line.passes, line.trials)];
     return html`<tr class="${line.replaced ? 'plain' : line.state ? TONES[line.state] : 'warn'}">
       <th scope="row"><bdi>${format.name(line.title ?? line.id)}</bdi></th><td class="state">${state}</td><td class="tally">${tally}</td>
       <td class="runs"><div class="strip">${strip(line, track, tally)}</div></td></tr>`;
@@ -62,10 +62,10 @@ function grid(lines: readonly CaseLine[], track: Track, language: Language): Htm
     ${lines.length > MOST_ROWS && html`<p class="soft">${words.more(lines.length - MOST_ROWS)}</p>`}`;
 }
 
-export function caseGrid(track: Track, language: Language): Html {
+export function caseGrid(track: Track, history: History, language: Language): Html {
   const words = language.history;
   const [first, rest] = [track.cases.filter(needsALook), track.cases.filter((line) => !needsALook(line))];
   const legend = Object.entries(words.legend).map(([name, text]) => html`<span><i class="${name}"></i>${text}</span>`);
-  return html`<p class="legend">${legend}</p>${grid(first, track, language)}
-    ${rest.length > 0 && html`<details ${first.length === 0 && 'open'}><summary>${words.otherRows(rest.length)}</summary>${grid(rest, track, language)}</details>`}`;
+  return html`<p class="legend">${legend}</p>${grid(first, track, history, language)}
+    ${rest.length > 0 && html`<details ${first.length === 0 && 'open'}><summary>${words.otherRows(rest.length)}</summary>${grid(rest, track, history, language)}</details>`}`;
 }

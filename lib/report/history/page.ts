@@ -88,7 +88,7 @@ function trackView(history: History, track: Track, language: Language): HtmlCont
       html`<details ${rows.length === 1 && 'open'}><summary>${words.allRuns(rows.length)}</summary>
         <div class="sideways" tabindex="0">${table(header, rows)}</div></details>`,
     ),
-    section(heading(words.grid), caseGrid(track, language)),
+    section(heading(words.grid), caseGrid(track, history, language)),
   ];
 }
 

@@ -1,4 +1,5 @@
 // A history in words. The terminal, the page and the JSON all say the same.
+import { toList } from '../../core/json.ts';
 import { FEWEST_RUNS } from '../../gate/history/falls.ts';
 import {
   CASE_STATES,
@@ -23,8 +24,15 @@ const COMMIT_LENGTH = 10;
 
 /** A run's number, counted from 1, with its date and commit. */
 export function runName({ runs }: History, run: number, { format, history: words, page }: Language): string {
-  const { startedAt = 0, commit } = runs[run] ?? {};
-  return words.run(run + 1, format.list([format.date(startedAt), ...(commit ? [page.commit(commit)] : [])]));
+  const { startedAt = 0, commit, release } = runs[run] ?? {};
+  return words.run(
+    run + 1,
+    format.list([
+      ...(release ? [format.name(release)] : []),
+      format.date(startedAt),
+      ...(commit ? [page.commit(commit)] : []),
+    ]),
+  );
 }
 
 export function trackName({ suite, column }: Track, { format } = en): string {
@@ -39,11 +47,14 @@ export function changesAt({ marks }: Track, run: number, { format, history: word
 }
 
 /** A case's state, with all that limits how far it can be trusted. */
-export function describeState(line: CaseLine, track: Track, { format, history: words }: Language): string {
+export function describeState(line: CaseLine, track: Track, history: History, language: Language): string {
+  const { format, history: words } = language;
   const { state, since, confirmed, visits, replaced, edited } = line;
   const [first = 0, last = 0] = [visits[0]?.run, visits.at(-1)?.run];
   const parts = [
-    state && since !== undefined ? words.since(state, words.run(since + 1)) : words.states[state ?? 'ungraded'],
+    state && since !== undefined
+      ? words.since(state, runName(history, since, language))
+      : words.states[state ?? 'ungraded'],
     (confirmed === false || isThin(line)) && words.unconfirmed,
     state && endsInErrors(line) && words.onlyErrors,
     edited && words.edited(words.run(first + 1)),
@@ -83,10 +94,14 @@ export function historyReasons(history: History, language = en): string[] {
   const reasonsOf = (track: Track): string[] => {
     const cases = currentCases(track);
     const titles = (lines: readonly CaseLine[]): string[] => lines.map(({ title, id }) => title ?? id);
+    const changedThere = (run: number): string =>
+      language.format.list(
+        [changesAt(track, run, language), language.format.names(history.runs[run]?.changedFiles ?? [])].filter(Boolean),
+      );
     const breaks = (confirmed: boolean): string[] => {
       const broken = cases.filter((line) => line.state === 'broken' && line.confirmed === confirmed);
       return [...Map.groupBy(broken, ({ since = 0 }) => since)].map(([run, same]) =>
-        words[confirmed ? 'broke' : 'perhapsBroke'](titles(same), at(run), changesAt(track, run, language)),
+        words[confirmed ? 'broke' : 'perhapsBroke'](titles(same), at(run), changedThere(run)),
       );
     };
     const errored = cases.filter(endsInErrors);
@@ -98,9 +113,20 @@ export function historyReasons(history: History, language = en): string[] {
       ...(errored.length > 0 ? [words.errored(titles(errored))] : []),
     ];
   };
-  return history.tracks.flatMap((track) =>
+  const reasons = history.tracks.flatMap((track) =>
     reasonsOf(track).map((text) => (history.tracks.length > 1 ? `[${trackName(track, language)}] ${text}` : text)),
   );
+  return [...reasons, ...toList(flakiestSentence(history, language))];
+}
+
+/** The flaky case that is nearest to the toss of a coin. */
+function flakiestSentence({ tracks }: History, { history: words }: Language): string | undefined {
+  const doubt = ({ passes, trials }: CaseLine): number => Math.min(passes, trials - passes) / trials;
+  const [line] = tracks
+    .flatMap(currentCases)
+    .filter(({ state }) => state === 'flaky')
+    .sort((a, b) => doubt(b) - doubt(a));
+  return line && words.flakiest(line.title ?? line.id, words.tally(line.passes, line.trials));
 }
 
 /** Its one result rests on so few trials that it may be luck. Cached answers count once. */

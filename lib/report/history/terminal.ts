@@ -17,7 +17,7 @@ import {
 const [MOST_TRACKS, MOST_RUNS, MOST_CASES, MOST_SIGNS] = [3, 10, 20, 20];
 const SIGNS = { pass: '✓', fail: '✗', mixed: '~', error: '!', absent: '·' };
 
-function caseTable(track: Track, lines: readonly CaseLine[]): string[] {
+function caseTable(history: History, track: Track, lines: readonly CaseLine[]): string[] {
   const { columns, legend, tally } = en.history;
   const runs = track.points.slice(-MOST_SIGNS);
   const signs = ({ visits }: CaseLine): string =>
@@ -26,7 +26,7 @@ function caseTable(track: Track, lines: readonly CaseLine[]): string[] {
     isolate(en.format.name(line.title ?? line.id)),
     signs(line),
     tally(line.passes, line.trials),
-    describeState(line, track, en),
+    describeState(line, track, history, en),
   ]);
   const key = Object.entries(SIGNS).map(([result, sign]) => `${sign} ${legend[result as keyof typeof SIGNS]}`);
   return [
@@ -44,7 +44,7 @@ function trackLines(history: History, track: Track): string[] {
   return [
     trackName(track),
     ...alignColumns(runTable(history, track, track.points.slice(-MOST_RUNS))),
-    ...(cases.length > 0 ? ['', ...caseTable(track, cases.slice(0, MOST_CASES))] : []),
+    ...(cases.length > 0 ? ['', ...caseTable(history, track, cases.slice(0, MOST_CASES))] : []),
     ...(rest.length > 0 ? [`  The page also has ${rest.join(', and ')}.`] : []),
     '',
   ];

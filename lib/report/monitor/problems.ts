@@ -1,5 +1,6 @@
 // One fault raises alarms in the total, in several slices and in several measures. A reader is told of it once.
-import { type Alarm, countsFaults, type Monitoring } from '../../model/monitoring.ts';
+import { type Alarm, countsFaults, type Monitoring, type TrafficSeries } from '../../model/monitoring.ts';
+import { sum } from '../../stats/summary.ts';
 
 /** An alarm, with the others that have its cause. */
 export type Problem = Monitoring['alarms'][number] & { alsoIn: Alarm[] };
@@ -20,6 +21,18 @@ function severity({ measure, value, reference }: Alarm): number {
   return Math.abs(value - (reference ?? Number(!countsFaults(measure))));
 }
 
+/** Whether a slice was nearly as bad as the total, in each half of its time: two faults may follow one another. */
+function sharesIn(total: Alarm, { windows }: TrafficSeries): boolean {
+  const { measure, value, start = 0, end = 0, reference = Number(!countsFaults(measure)) } = total;
+  const during = windows.filter((window) => window.start >= start && window.start <= end);
+  // A small slice has too few requests to tell.
+  if (sum(during.map(({ requests }) => requests)) < total.requests / 10) return true;
+  return [during.slice(0, during.length >> 1), during.slice(during.length >> 1)].every((half) => {
+    const excess = half.map((window) => ((window[measure] ?? reference) - reference) * window.counted[measure]);
+    return sum(excess) / (value - reference) >= sum(half.map(({ counted }) => counted[measure])) / 3;
+  });
+}
+
 /** Those that go on come first. Each is led by the slice in which it is deepest, or by the total when it is everywhere. */
 export function problemsIn({
   alarms,
@@ -28,18 +41,9 @@ export function problemsIn({
 }: Pick<Monitoring, 'alarms' | 'slices' | 'windowMs'>): Problem[] {
   const isNear = (a: number | undefined, b: number | undefined, windows: number): boolean =>
     Math.abs((a ?? 0) - (b ?? 0)) <= windows * windowMs;
-  const isEverywhere = (total: Alarm): boolean => {
-    const own = alarms.filter((alarm) => alarm.slice && alarm.measure === total.measure && overlap(alarm, total));
-    const hit = new Set(own.filter((alarm) => isNear(alarm.start, total.start, CLOSE)).map(({ slice }) => slice));
-    // A small slice may have too few requests to raise an alarm.
-    const served = slices.map(({ slice, windows }) => ({
-      slice,
-      during: windows.filter(({ start }) => start >= (total.start ?? 0) && start <= (total.end ?? 0)),
-    }));
-    const requests = ({ during }: (typeof served)[number]): number =>
-      during.reduce((all, window) => all + window.requests, 0);
-    return own.length === 0 || served.every((each) => hit.has(each.slice) || requests(each) < total.requests / 5);
-  };
+  const isEverywhere = (total: Alarm): boolean =>
+    !alarms.some((alarm) => alarm.slice && alarm.measure === total.measure && overlap(alarm, total)) ||
+    slices.every((slice) => sharesIn(total, slice));
   const rank = (alarm: Alarm): number => (alarm.slice ? 1 : isEverywhere(alarm) ? 0 : 2);
   const problems: Problem[] = [];
   for (const alarm of alarms.toSorted((a, b) => rank(a) - rank(b) || severity(b) - severity(a))) {

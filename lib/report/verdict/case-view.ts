@@ -1,9 +1,9 @@
 import { asText } from '../../core/json.ts';
 import { examples } from '../../gate/examples.ts';
 import { type CaseResult, caseTitle } from '../../model/comparison.ts';
-import type { CallStep, MessageStep } from '../../model/transcript.ts';
+import type { CallStep, MessageStep, Step } from '../../model/transcript.ts';
 import { type InputField, type Pair, SIDES, type Side, type Trial } from '../../model/trial.ts';
-import { isPicture, shorten } from '../../text/display.ts';
+import { isPicture, shortenAtDifference } from '../../text/display.ts';
 import { type Html, type HtmlContent, html } from '../html/html.ts';
 import type { Tone } from '../html/page.ts';
 import { copyable } from '../html/parts.ts';
@@ -15,8 +15,8 @@ import { buildTimeline, firstDifference, type TimelineRow } from './timeline.ts'
 import { valueView } from './values.ts';
 
 const [MAX_ROWS, MAX_DOTS] = [200, 100];
-/** Enough of one step of a long run to follow it by. */
-const STEP_LENGTH = 1200;
+/** Enough of an answer, and of one step of a long run, to follow it by. The rest opens on a click. */
+const [ANSWER_LENGTH, STEP_LENGTH] = [4000, 1200];
 /** Of a longer state, only what differs is shown. */
 const STATE_LENGTH = 4000;
 const OTHER: Record<Side, Side> = { baseline: 'candidate', candidate: 'baseline' };
@@ -58,9 +58,15 @@ export class CaseView {
     return html`<bdi class="own">${shown}</bdi>`;
   }
 
-  #value(text: string, other?: string): Html {
+  #value(text: string, other?: string, length = ANSWER_LENGTH): Html {
     this.texts.push(text);
-    return html`<div class="own">${valueView(text, other)}</div>`;
+    if (text.length <= length) return html`<div class="own">${valueView(text, other)}</div>`;
+    const [own = '', theirs] = [
+      [text, other ?? text],
+      [other ?? text, text],
+    ].map(([one = '', another = '']) => shortenAtDifference(one, another, length));
+    return html`<div class="own">${valueView(own, theirs)}</div>
+      <details><summary>${this.#words.cases.wholeText}</summary><div class="own">${valueView(text, other)}</div></details>`;
   }
 
   #picture(url: string): Html {
@@ -98,24 +104,24 @@ export class CaseView {
     return html`<div class="${side}"><h3>${this.#words.sides[side]} <span class="dots">${dots}</span></h3>
       ${output ? this.#value(output, other) : trial?.outcome !== 'error' && html`<p class="soft">${missing}</p>`}
       ${scores !== '' && html`<p class="soft">${words.scores}: ${scores}</p>`}
-      ${describeFaults(trial, language).map((fault) => html`<p class="fault" dir="auto">${this.#own(fault)}</p>`)}
+      ${describeFaults(trial, language).map((fault) => html`<p class="fault">${this.#own(fault, html`<span dir="${language.direction}">${fault}</span>`)}</p>`)}
       ${ids && html`<small>${words.requestIds}: <bdi>${ids}</bdi></small>`}</div>`;
   }
 
   #message({ role, text, simulated, inner }: MessageStep): Html {
     const words = this.#words.timeline;
     const speaker = simulated ? words.simulatedUser : inner ? words.inner : words.roles[role];
-    return html`<small>${speaker}</small>${this.#value(shorten(text, STEP_LENGTH))}`;
+    return html`<small>${speaker}</small>${this.#value(text, text, STEP_LENGTH)}`;
   }
 
   #call(call: CallStep | undefined, other: CallStep | undefined): Html {
     const words = this.#words.timeline;
     if (!call) return html`<small>${words.noCall}</small>`;
     const twin = other?.name === call.name ? other : call;
-    const [asked = '', theirs] = [call, twin].map((each) => shorten(asText(each.arguments), STEP_LENGTH));
-    const [got, theyGot] = [call, twin].map(({ result }) => result && shorten(result, STEP_LENGTH));
-    return html`<strong>${this.#own(call.name)}</strong>${this.#value(asked, theirs)}
-      <div class="result ${call.failed && 'bad'}">${got === undefined ? html`<small>${words.notRun}</small>` : this.#value(got, asked === theirs ? theyGot : got)}</div>`;
+    const [asked = '', theirs] = [call, twin].map((each) => asText(each.arguments));
+    const [got, theyGot] = [call, twin].map(({ result }) => result);
+    return html`<strong>${this.#own(call.name)}</strong>${this.#value(asked, theirs, STEP_LENGTH)}
+      <div class="result ${call.failed && 'bad'}">${got === undefined ? html`<small>${words.notRun}</small>` : this.#value(got, asked === theirs ? theyGot : got, STEP_LENGTH)}</div>`;
   }
 
   #timeline(): HtmlContent {
@@ -126,8 +132,16 @@ export class CaseView {
     const first = ran.length === SIDES.length ? firstDifference(rows) : undefined;
     const start = Math.max(0, (first ? rows.indexOf(first) : 0) - MAX_ROWS / 2);
     const cell = (row: TimelineRow, side: Side): HtmlContent => {
-      if ('messages' in row) return row.messages[side].map((message) => this.#message(message));
-      return (row.calls[side] || ran.includes(side)) && this.#call(row.calls[side], row.calls[OTHER[side]]);
+      // A reason names a step by this number.
+      const number = (step: Step | undefined): HtmlContent =>
+        step && html`<small class="step">${words.step({ baseline, candidate }[side].indexOf(step) + 1)}</small> `;
+      if ('messages' in row) return row.messages[side].map((message) => [number(message), this.#message(message)]);
+      return (
+        (row.calls[side] || ran.includes(side)) && [
+          number(row.calls[side]),
+          this.#call(row.calls[side], row.calls[OTHER[side]]),
+        ]
+      );
     };
     const items = rows.slice(start, start + MAX_ROWS).map(
       (
@@ -160,7 +174,7 @@ export class CaseView {
     const { id, approval } = result;
     return html`<details class="case ${toneOf(result)}"><summary>
       <strong>${this.#own(caseTitle(result))}</strong> ${place && html`<bdi class="soft">${place}</bdi> `}
-      <span class="status">${status(result, language)}</span> <span>${language.format.tallies(result)}</span> ${description && html`<span class="soft">${this.#own(description)}</span>`}</summary>
+      <span class="status">${status(result, language)}</span> <bdi dir="${language.direction}">${language.format.tallies(result)}</bdi> ${description && html`<span class="soft">${this.#own(description)}</span>`}</summary>
       ${approval && html`<p>${words.acceptedBy(approval.by, approval.reason)}</p>`}
       ${this.#input(input)}
       <div class="sides">${SIDES.map((side) => this.#side(side))}</div>

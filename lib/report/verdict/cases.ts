@@ -1,12 +1,16 @@
 // What every format shows of the cases, as plain text.
+
 import { examples } from '../../gate/examples.ts';
 import type { CaseResult, Shift } from '../../model/comparison.ts';
 import { SIDES, type Side, type Trial } from '../../model/trial.ts';
 import type { Verdict } from '../../model/verdict.ts';
+import { isolate, shortenAtDifference } from '../../text/display.ts';
 import { scrub } from '../../text/personal/scrub.ts';
 import { en } from '../languages/en/index.ts';
 
 const CHANGE_ORDER: Shift[] = ['worse', 'removed', 'errored', 'edited', 'added', 'better', 'same'];
+/** Of an answer, in a terminal or a comment. */
+const POSTED_LENGTH = 200;
 
 function severity({ effect, change, evidence, risk, candidate }: CaseResult): number {
   const ranks = [
@@ -71,10 +75,11 @@ export function status(result: CaseResult, { verdict: { cases: words }, format }
 }
 
 /** Why a trial did not pass, a line for each check. */
-export function describeFaults(trial: Trial | undefined, { verdict: words } = en): string[] {
+export function describeFaults(trial: Trial | undefined, { verdict: words, reason: reword } = en): string[] {
   const checks = trial?.checks.filter((check) => check.outcome !== 'pass' && check.reason !== '') ?? [];
   const lines = checks.map(
-    ({ metric, advisory, reason }) => `${advisory ? words.totals.advisory(metric) : metric}: ${reason}`,
+    ({ metric, advisory, reason }) =>
+      `${advisory ? words.totals.advisory(isolate(metric)) : isolate(metric)}: ${reword(reason)}`,
   );
   if (lines.length > 0) return lines;
   if (trial?.error) return [`${words.cases.error}: ${trial.error}`];
@@ -102,7 +107,10 @@ export function postedExamples(result: CaseResult, language = en): PostedExample
     const context = [Object.fromEntries(input.map(({ name, text }) => [name, text])), transcript];
     return { side, output, scores: describeScores(trial, language), faults: describeFaults(trial, language), context };
   });
-  return scrub(whole).map(({ context: _, ...example }) => example);
+  return scrub(whole).map(({ context: _, ...example }, place, all) => ({
+    ...example,
+    output: shortenAtDifference(example.output, all[1 - place]?.output ?? '', POSTED_LENGTH),
+  }));
 }
 
 /** The scores of a trial that say more than pass or fail, as in "tone 0.50, similar 0.81". */

@@ -68,12 +68,13 @@ export function* jsonReport(verdict: Verdict): Generator<string> {
     startedAt,
     reasons: stateReasons(verdict),
     notes: stateNotes(verdict),
-    suites: suites.map(({ name, path, verdict: own, rule, commits, part }) => ({
+    suites: suites.map(({ name, path, verdict: own, rule, commits, uncommitted, part }) => ({
       name,
       path,
       verdict: own,
       rule,
       commits,
+      uncommitted,
       unchanged: part?.kind === 'changed' ? part.of - part.cases : undefined,
     })),
     findings: statedFindings(verdict).map(findingJson),

@@ -41,12 +41,12 @@ function preformatted(syntax: string, lines: readonly string[]): string {
 
 function caseItem(result: CaseResult, verdict: Verdict, language: Language): string {
   const sides = postedExamples(result, language).flatMap(({ side, output, scores, faults }) => [
-    `  - ${language.verdict.sides[side]}: <code>${isolate(text(output, 300))}</code>${scores && ` (${text(scores, 200)})`}`,
+    `  - ${language.verdict.sides[side]}: <code>${text(isolate(oneLine(output, 400)))}</code>${scores && ` (${text(scores, 200)})`}`,
     ...faults.map((fault) => `    - ✗ ${text(fault)}`),
   ]);
   const place = placeIn(verdict, result.suite, result.column);
   return [
-    `- <code>${text(caseTitle(result))}</code>${place && ` (${text(place)})`} ${language.format.tallies(result)}, **${status(result, language)}**`,
+    `- <code>${text(isolate(caseTitle(result)))}</code>${place && ` (${text(isolate(place))})`} ${language.format.tallies(result)}, **${status(result, language)}**`,
     ...sides,
     ...describeStates(result, FIELDS_POSTED, language).map((line) => `  - ${text(line)}`),
   ].join('\n');

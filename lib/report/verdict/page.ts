@@ -1,4 +1,6 @@
+import { asString } from '../../core/json.ts';
 import { type CaseResult, caseTitle } from '../../model/comparison.ts';
+import { SIDES } from '../../model/trial.ts';
 import type { Decision, SuiteVerdict, Verdict } from '../../model/verdict.ts';
 import { detectDirection } from '../../text/language.ts';
 import { type Html, type HtmlContent, html } from '../html/html.ts';
@@ -75,7 +77,7 @@ function changesView(suite: SuiteVerdict, { suites }: Verdict, language: Languag
 }
 
 function reportData(verdict: Verdict, anchors: ReadonlyMap<CaseResult, string>, language: Language): ReportData {
-  const approvable = new Set(verdict.suites.flatMap(({ findings }) => findings.flatMap(approvableCases)));
+  const approvable = new Set(verdict.suites.flatMap(approvableCases));
   const pictures = new Map<string, number>();
   let room = PICTURE_BUDGET;
   const pictureNumber = (url: string): number | undefined => {
@@ -110,10 +112,19 @@ function caseList(cases: readonly CaseResult[], omitted: number, { verdict, form
     <input id="search" type="search" dir="auto" placeholder="${words.search}" aria-label="${words.search}">
     <small id="count" aria-live="polite" data-sentence="${words.shown}"></small></div>
     <p><small>${words.legend}</small></p><noscript>${warning(shared.needsScript)}</noscript>
-    <div id="cases"></div>
+    <p id="unknown" class="warning" role="status" tabindex="-1" hidden>${words.unknownCase}</p><div id="cases"></div>
     <p id="empty" hidden>${words.noMatch} <a href="#?">${words.clear}</a></p>
     <button id="more" type="button" hidden>${words.more}</button>
     ${omitted > 0 && html`<p class="soft">${words.omitted(omitted)}</p>`}`;
+}
+
+/** The model that the candidate asked for, after the baseline's when that is another. */
+function modelsFact({ suites }: Verdict, { format, verdict: words }: Language): string {
+  const cases = suites.flatMap(({ columns }) => columns.flatMap((column) => column.cases));
+  const [before, after = ''] = SIDES.map((side) =>
+    format.names(cases.flatMap((result) => asString(result[side].all[0]?.labels?.model) ?? [])),
+  );
+  return before && after && before !== after ? words.changes.move(before, after) : after;
 }
 
 export function reportPage(verdict: Verdict, language: Language): string {
@@ -137,28 +148,29 @@ export function reportPage(verdict: Verdict, language: Language): string {
       ),
     ),
   );
+  const figures = [suites.map((suite) => changesView(suite, verdict, language)), totals, notes(sentences, language)];
+  const list = cases.length > 0 && caseList(cases, all.length - cases.length, language);
   return page({
     language,
     headline: stateHeadline(verdict, language),
     facts: [
       format.names(suites.map(({ name }) => name).filter(Boolean)),
       startedAt && format.dateTime(startedAt),
-      commit && language.page.commit(commit),
+      modelsFact(verdict, language),
+      commit && language.page.commit(commit) + (suites.some(({ uncommitted }) => uncommitted) ? words.uncommitted : ''),
     ],
     tone: TONES[verdict.verdict],
     lead: [
+      isSimulated(verdict) && sentences.splice(0, 1).map(warning),
       bullets(linkedReasons(verdict, anchors, language)),
       header && table(header, rows),
-      isSimulated(verdict) && sentences.splice(0, 1).map(warning),
       template &&
         html`<details><summary>${words.howToAccept}</summary><p>${words.toAccept}</p>${copyable(template, language)}</details>`,
     ],
     body: [
       causesView(verdict, language),
-      suites.map((suite) => changesView(suite, verdict, language)),
-      totals,
-      notes(sentences, language),
-      cases.length > 0 && caseList(cases, all.length - cases.length, language),
+      // The figures of several suites would push the cases many screens down.
+      suites.length > 1 ? [list, figures] : [figures, list],
     ],
     script: 'report',
     style: 'report',

@@ -6,6 +6,7 @@ import { alignColumns } from '../../text/columns.ts';
 import { isolate, oneLine, quote } from '../../text/display.ts';
 import { loggable } from '../../text/logged.ts';
 import { tallies } from '../languages/en/format.ts';
+import { en } from '../languages/en/index.ts';
 import { approvalTemplate } from './approvals.ts';
 import { changeSummary, notableCases, placeIn, postedExamples, status, worstFirst } from './cases.ts';
 import { shownCauses } from './causes.ts';
@@ -55,10 +56,10 @@ function caseLines(result: CaseResult, verdict: Verdict): string[] {
   const description = (shown.candidate ?? shown.baseline)?.detail?.description;
   const place = placeIn(verdict, result.suite, result.column);
   return [
-    `  ${oneLine(caseTitle(result), 100)}${place && ` [${oneLine(place, 80)}]`}  ${tallies(result)}  ${status(result)}`,
+    `  ${isolate(oneLine(caseTitle(result), 100))}${place && ` [${isolate(oneLine(place, 80))}]`}  ${tallies(result)}  ${status(result)}`,
     ...(description ? [`      ${oneLine(description, 160)}`] : []),
     ...postedExamples(result).flatMap(({ side, output, scores, faults }) => [
-      `      ${side.padEnd(9)} ${quote(output, 200)}`,
+      `      ${side.padEnd(9)} ${quote(output, 250)}`,
       ...(scores ? [`        scores: ${oneLine(scores, 200)}`] : []),
       ...faults.map((fault) => `        ✗ ${oneLine(fault, 400)}`),
     ]),
@@ -69,13 +70,7 @@ function caseLines(result: CaseResult, verdict: Verdict): string[] {
 function decisionLines(verdict: Verdict): string[] {
   const [template, suites] = [approvalTemplate(verdict), suiteTable(verdict)];
   return [
-    ...(template
-      ? [
-          '',
-          'To accept a trade-off on purpose, put it in a file and pass that as --approvals:',
-          template.replace(/^/gm, '  '),
-        ]
-      : []),
+    ...(template ? ['', en.verdict.toAccept, template.replace(/^/gm, '  ')] : []),
     ...(suites ? ['', ...alignColumns(suites)] : []),
     ...causeLines(verdict),
     '',

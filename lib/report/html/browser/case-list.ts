@@ -71,6 +71,8 @@ export function showCases({ cases, pictures }: ReportData): void {
     list.replaceChildren();
     add(first);
     const element = chosen && (list.children[first.indexOf(chosen)] as HTMLDetailsElement);
+    byId('unknown').hidden = state.anchor === '' || chosen !== undefined;
+    if (!byId('unknown').hidden) byId('unknown').focus();
     if (!element) return;
     element.open = true;
     element.querySelector('summary')?.focus({ preventScroll: true });
@@ -86,7 +88,18 @@ export function showCases({ cases, pictures }: ReportData): void {
   filter.addEventListener('change', () => narrow(true));
   // One search is one step back, however many letters it has.
   search.addEventListener('input', () => narrow(stateOfAddress().search === ''));
-  more.addEventListener('click', () => add(waiting.splice(0, PAGE)));
+  // Each of these two may hide itself, so it hands the focus on.
+  more.addEventListener('click', () => {
+    const first = list.childElementCount;
+    add(waiting.splice(0, PAGE));
+    list.children[first]?.querySelector('summary')?.focus();
+  });
+  empty.querySelector('a')?.addEventListener('click', (event) => {
+    event.preventDefault();
+    [filter.value, search.value] = ['', ''];
+    narrow(true);
+    search.focus();
+  });
   list.addEventListener('click', ({ target }) => {
     const element = (target as Element).closest('summary')?.parentElement as HTMLDetailsElement | undefined;
     const anchor = element?.open ? '' : element && shown.get(element)?.anchor;
@@ -98,7 +111,7 @@ export function showCases({ cases, pictures }: ReportData): void {
   });
   addEventListener('hashchange', render);
   addEventListener('beforeprint', () => {
-    for (const element of list.querySelectorAll('details'))
+    for (const element of list.querySelectorAll<HTMLDetailsElement>('details.case'))
       element.open ||= shown.get(element)?.filters.includes('holding') === true;
   });
   render();

@@ -7,7 +7,11 @@ export function enableCopying(): void {
     const code = button?.previousElementSibling;
     if (!button || !code) return;
     getSelection()?.selectAllChildren(code);
-    await navigator.clipboard.writeText(code.textContent);
+    try {
+      await navigator.clipboard.writeText(code.textContent);
+    } catch {
+      if (!document.execCommand('copy')) return;
+    }
     button.dataset.copy ??= button.textContent;
     button.textContent = button.dataset.copied ?? '';
     setTimeout(() => {

@@ -182,7 +182,12 @@ export class RatingDesk {
       button.addEventListener('click', ({ detail }) => detail < 2 && this.#rate(gradeOf(button)));
     byId('screen').addEventListener('input', ({ target }) => this.#type(target as Field));
     addEventListener('keydown', (event) => this.#press(event));
-    addEventListener('storage', () => this.#work.rater && this.#draw());
+    addEventListener('storage', () => {
+      // What was said here may have been changed there, and an undo would put the older word back.
+      this.#undoable = [];
+      if (this.#work.isLeftBehind) this.#handOver();
+      else if (this.#work.rater) this.#draw();
+    });
     // The Back button may bring the page back as it was left.
     addEventListener('pageshow', ({ persisted }) => persisted && this.#handOver());
     addEventListener('beforeunload', (event) => this.#work.wouldBeLost() && event.preventDefault());

@@ -12,7 +12,7 @@ function element(tag: string, text: string): HTMLElement {
 export function askWhoRates(work: Work, { words, subjects }: RatingData, onAnswer: () => void): void {
   const name = byId<HTMLInputElement>('name');
   const admit = (rater: Rater | undefined): void => {
-    work.rater = rater;
+    work.admit(rater);
     byId('door').hidden = rater !== undefined;
     for (const id of ['desk', 'rater']) byId(id).hidden = rater === undefined;
     byId('who').textContent = rater ? rater.name.trim() || words.unnamed : '';

@@ -14,6 +14,8 @@ interface Kept {
 }
 
 const RATERS = 'avalai-raters';
+/** Who last said that they are at this browser. */
+const PRESENT = 'avalai-present';
 
 /** Each change reads the storage anew, so that two tabs do not overwrite each other. */
 export class Work {
@@ -78,6 +80,16 @@ export class Work {
     const rater = known ?? { id: crypto.getRandomValues(new Uint32Array(2)).join('-'), name };
     if (!known) this.#write(RATERS, [...raters, rater]);
     return rater;
+  }
+
+  admit(rater: Rater | undefined): void {
+    this.rater = rater;
+    if (rater) this.#write(PRESENT, rater.id);
+  }
+
+  /** Whether another person has begun in another tab, and may well come to this one. */
+  get isLeftBehind(): boolean {
+    return this.rater !== undefined && this.#read(PRESENT) !== this.rater.id;
   }
 
   /** Whether closing the tab would lose anybody's work. */

@@ -2,7 +2,7 @@
 import type { CaseResult } from '../../../model/comparison.ts';
 import type { Spend } from '../../../model/spend.ts';
 import type { Estimate } from '../../../stats/summary.ts';
-import { dollars, milliseconds, oneLine, percent, plural, someOf, toman } from '../../../text/display.ts';
+import { dollars, isolate, milliseconds, oneLine, percent, plural, someOf, toman } from '../../../text/display.ts';
 
 /** A sentence that names more cases than this is no longer read. The list of cases and the JSON have them all. */
 export const MOST_NAMED = 20;
@@ -13,7 +13,7 @@ export const NAME_LENGTH = 80;
 export type Mention = (result: CaseResult) => string;
 
 export function name(text: string): string {
-  return oneLine(text, NAME_LENGTH);
+  return isolate(oneLine(text, NAME_LENGTH));
 }
 
 /** Of pieces that are ready to show. */

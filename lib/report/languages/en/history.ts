@@ -70,6 +70,7 @@ export const history = {
   },
   served: ({ model, before, after }: Mark & { kind: 'served_model' }, run: string): string =>
     `The served model changed at ${run}: the suite still asks for ${name(model)}, and got ${name(after)} in place of ${name(before)}.`,
+  flakiest: (id: string, tally: string): string => `The flakiest case is ${name(id)}, which passed ${tally}.`,
   errored: (ids: readonly string[]): string =>
     `The last run of ${plural(ids.length, 'case')} gave only errors, so today's result is unknown: ${names(ids)}.`,
   thin: (cases: number, trials: number): string =>

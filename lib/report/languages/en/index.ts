@@ -16,6 +16,8 @@ export const en = {
   format,
   page,
   findingSentence,
+  /** An assertion's reason, which is stored in English. */
+  reason: (text: string): string => text,
   notes,
   verdict,
   rank,

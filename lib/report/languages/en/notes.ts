@@ -35,6 +35,10 @@ export const notes: { [Kind in Note['kind']]: (note: Note & { kind: Kind }) => s
     `ADVISORY: the judge behind "${metric}" has no current, trusted calibration on human labels. Its scores are shown and block nothing.`,
   override: ({ metric }) =>
     `OVERRIDE: the judge behind "${metric}" counts because the suite says so. It is not calibrated.`,
+  trusted: ({ metric }) =>
+    `The judge behind "${metric}" is trusted: it agreed with people in its calibration, so it can block.`,
+  unnamed_approvals: ({ path }) =>
+    `${path} was not read, because nothing names it. Give it as metadata.gate.approvals in the suite, or with --approvals.`,
   unbounded_score: ({ metric }) => `The score of "${metric}" goes outside 0 to 1, so it is shown and not tested.`,
   advisory_fall: ({ metric, before, after, names: ids }) =>
     `The advisory judge behind "${metric}" gave lower scores in ${which(ids)}. Its mean went from ${before.toFixed(2)} to ${after.toFixed(2)}. This blocks nothing.`,

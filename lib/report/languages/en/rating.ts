@@ -25,7 +25,7 @@ export const rating = {
   whoRates: 'Who is rating?',
   name: 'Your name',
   begin: 'Start',
-  known: 'Or go on with your own work. If one of these is another person with your name, type a longer name.',
+  known: 'Or go on with your own work. One name is one person, on any device, so type a name that no other rater has.',
   rater: 'Rating as',
   anotherPerson: 'Another person',
   save: 'Save the file',

@@ -68,7 +68,9 @@ export const verdict = {
   findingCount: (count: number): string => plural(count, 'finding'),
   holding: 'Cases that hold the release',
   howToAccept: 'How to accept a trade-off',
-  toAccept: 'To accept a trade-off on purpose, add it to the approvals file:',
+  toAccept:
+    'To accept a trade-off on purpose, put it in approvals.yaml beside the suite. Name that file as metadata.gate.approvals in the suite, or with --approvals:',
+  uncommitted: ', with uncommitted changes',
   shortened: 'Shortened to fit. The rest is in report.html.',
   moreInPage: (count: number): string => `… and ${count} more, in report.html`,
 
@@ -138,6 +140,8 @@ export const verdict = {
     more: 'Show more',
     noMatch: 'No case matches this search and filter.',
     clear: 'Show all cases',
+    unknownCase: 'This link names a case that is not in this report.',
+    wholeText: 'The whole text',
     omitted: (count: number): string => `The ${count} least severe cases are only in verdict.json.`,
     legend: 'Trials: ✓ pass, ✗ fail, ! error. Underlined ones are re-runs, which stay out of the totals.',
     input: 'Input',
@@ -145,7 +149,7 @@ export const verdict = {
     imageLeftOut: 'An image is not shown here, because of its size or its type.',
     acceptedBy: (by: string, reason: string): string => `Accepted by ${by}: ${reason}`,
     howToAccept:
-      'To accept this on purpose, add this entry under "approvals:" in the approvals file, and say who and why. It holds only for this version of the case.',
+      'To accept this on purpose, add this entry under "approvals:" in the file that the suite\'s metadata.gate.approvals names, and say who and why. It holds only for this version of the case.',
     id: 'case id',
     notRun: 'Not run.',
     fromHistory: 'From the history, which keeps no answers.',
@@ -188,6 +192,7 @@ export const verdict = {
     roles: asWritten('system', 'user', 'assistant'),
     simulatedUser: 'simulated user',
     inner: 'model, to the program',
+    step: (number: number): string => `step ${number}`,
     firstDifference: 'first difference',
     noCall: 'no such call',
     notRun: 'not run',

@@ -63,6 +63,7 @@ export const history: typeof english = {
   },
   served: ({ model, before, after }, run) =>
     `مدل پاسخ‌دهنده در ${run} عوض شد: مجموعه همچنان ${name(model)} را می‌خواهد، و به جای ${name(before)} مدل ${name(after)} پاسخ داد.`,
+  flakiest: (id, tally) => `ناپایدارترین مورد ${name(id)} است، که ${tally} بار قبول شد.`,
   errored: (ids) => `آخرین اجرای ${number(ids.length)} مورد فقط خطا داد، پس وضع امروزشان نامعلوم است: ${names(ids)}.`,
   thin: (cases, trials) =>
     `${number(cases)} موردِ پایدار یا همیشه رد، کمتر از ${number(trials)} آزمایش دارد. مورد ناپایدار هم می‌تواند اتفاقی چنین دیده شود.`,

@@ -11,6 +11,7 @@ import { notes } from './notes.ts';
 import { page } from './page.ts';
 import { rank } from './rank.ts';
 import { rating } from './rating.ts';
+import { reason } from './reasons.ts';
 import { verdict } from './verdict.ts';
 
 export const fa: typeof en = {
@@ -19,6 +20,7 @@ export const fa: typeof en = {
   format,
   page,
   findingSentence,
+  reason,
   notes,
   verdict,
   rank,

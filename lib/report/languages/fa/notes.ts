@@ -30,6 +30,10 @@ export const notes: typeof english = {
   advisory: ({ metric }) =>
     `مشورتی: داورِ ${name(metric)} واسنجیِ معتبر و به‌روزی با برچسب‌های انسانی ندارد. نمره‌هایش نشان داده می‌شود و جلوی چیزی را نمی‌گیرد.`,
   override: ({ metric }) => `بدون واسنجی: رأی داورِ ${name(metric)} فقط چون مجموعه چنین خواسته است به حساب می‌آید.`,
+  trusted: ({ metric }) =>
+    `داورِ ${name(metric)} معتبر است: در واسنجی با آدم‌ها هم‌نظر بوده و می‌تواند جلوی انتشار را بگیرد.`,
+  unnamed_approvals: ({ path }) =>
+    `فایل ${name(path)} خوانده نشد، چون جایی نام برده نشده است. آن را در ${code('metadata.gate.approvals')} یا با ${code('--approvals')} بدهید.`,
   unbounded_score: ({ metric }) =>
     `نمرهٔ ${name(metric)} از بازهٔ ۰ تا ۱ بیرون می‌رود، پس نشان داده می‌شود و آزموده نمی‌شود.`,
   advisory_fall: ({ metric, before, after, names: ids }) =>
