@@ -3,7 +3,7 @@
 import { expect, test } from 'vitest';
 import { PRELUDE } from './support/app.ts';
 import { checked, findingsOf, rowsOf } from './support/check.ts';
-import { sandbox } from './support/gateway.ts';
+import { chatBody, sandbox } from './support/gateway.ts';
 import { jsonl, project, provider, suite, useRealProcesses } from './support/project.ts';
 import { repository } from './support/repository.ts';
 
@@ -56,7 +56,12 @@ test("doctor examines an App's account, and does not run the program", async () 
 });
 
 test('rank swaps the model with no change of code', async () => {
-  const { user, requests } = await checked(({ body }) => (body.model === 'bad' ? 'no' : 'yes'), files());
+  const reply = ({ body }) => ({
+    body: chatBody(body.model === 'bad' ? 'no' : 'yes', {
+      estimated_cost: { unit: { old: '3', good: '2', bad: '1' }[body.model] },
+    }),
+  });
+  const { user, requests } = await checked(reply, files());
   const ranked = await user.cli(['rank', 'suite.yaml', '--models', 'bad,good', '--within', '0.5', '--json']);
   const statuses = Object.fromEntries(ranked.json().models.map(({ name, status }) => [name, status]));
   expect(statuses).toMatchObject({ bad: 'worse', good: 'adequate' });

@@ -66,7 +66,7 @@ test('a changed tool is grouped, shown with no personal data, and turned into ca
     /dir="rtl".*&lt;b&gt;لغو.*cancel_order\(.*escalate\(/s,
   );
 
-  expect((await user.cli(/avalai-eval (mine .*)/.exec(stdout)[1].split(' '))).code).toBe(0);
+  expect((await user.cli(/avalai-eval (mine .*)/.exec(stdout)[1].replaceAll("'", '').split(' '))).code).toBe(0);
   const rows = readJsonl(user.path('datasets/mined.jsonl'));
   const calls = [{ name: 'cancel_order', arguments: { phone: '<PHONE_1>' } }];
   expect(rows).toHaveLength(result.changes[0].count);

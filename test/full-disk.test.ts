@@ -11,7 +11,7 @@ import { document, row } from './support/results.ts';
 const limited = (home, blocks, line) =>
   home.start('sh', [
     '-c',
-    `ulimit -f ${blocks}; exec "$0" "$1" ${line}`,
+    `unset NODE_COMPILE_CACHE; ulimit -f ${blocks}; exec "$0" "$1" ${line}`,
     process.execPath,
     join(ROOT, 'dist/scripts/main.js'),
   ]);

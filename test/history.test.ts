@@ -166,7 +166,7 @@ describe.for(BROWSERS)('the page in $browser', ({ browser, installed }) => {
     const page = await opened('fa', 390);
     for (const summary of await page.locator('summary').all()) await summary.click();
     expect(await page.locator('body').innerText()).toMatch(
-      /تاریخچهٔ ۱۲ اجرا.*۹ فروردین ۱۴۰۵.*۵۴۰ تومان.*در اجرای ۹ خراب شد/s,
+      /تاریخچهٔ ۱۲ اجرا.*۹ فروردین ۱۴۰۵.*۵۴۰ تومان.*در اجرای ۹ \(۹ فروردین ۱۴۰۵.*\) خراب شد/s,
     );
     expect(await page.evaluate('[document.dir, document.documentElement.scrollWidth <= innerWidth]')).toEqual([
       'rtl',

@@ -80,7 +80,7 @@ describe.for(BROWSERS)('in $browser', ({ browser, installed }) => {
 
   it('the page opens on the verdict, says what it is of, and runs no injected code', async () => {
     const page = await open('out');
-    expect(await page.title()).toMatch(/^BLOCK · .*b.json · 2026-12-01/);
+    expect(await page.title()).toMatch(/^BLOCK · .*b.json\u2069? · 2026-12-01/);
     expect([
       await page.evaluate('window.owned'),
       await page.locator('img').count(),

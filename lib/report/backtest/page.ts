@@ -52,6 +52,7 @@ export function backtestPage(backtest: Backtest, language: Language): string {
       simulated && warning(language.notes.simulated({ kind: 'simulated' })),
     ],
     body: [
+      shown.map((group) => groupView(group, language)),
       section(words.aspects, table(words.columns, aspectRows(backtest, language))),
       notes(
         [
@@ -60,7 +61,6 @@ export function backtestPage(backtest: Backtest, language: Language): string {
         ],
         language,
       ),
-      shown.map((group) => groupView(group, language)),
     ],
   });
 }

@@ -30,6 +30,7 @@ export function tallies({ baseline, candidate }: CaseResult): string {
 }
 
 export function describeSpend({ calls, usd, unpriced }: Spend): string {
+  if (unpriced > 0 && usd === 0) return `${plural(calls, 'call')} of unknown cost`;
   return `${plural(calls, 'call')}, ${dollars(usd)}${unpriced > 0 ? ` and ${unpriced} of unknown cost` : ''}`;
 }
 

@@ -71,7 +71,9 @@ export const format: typeof english = {
     [baseline, candidate].map((side) => `${number(side.passes)} از ${number(side.trials)}`).join(' ← '),
   milliseconds: (amount) => (amount === undefined ? UNKNOWN : `${number(amount)} میلی‌ثانیه`),
   spend: ({ calls, usd, unpriced }) =>
-    `${number(calls)} فراخوانی، ${dollars(usd)}${unpriced > 0 ? ` و ${number(unpriced)} فراخوانی با هزینهٔ نامعلوم` : ''}`,
+    unpriced > 0 && usd === 0
+      ? `${number(calls)} فراخوانی با هزینهٔ نامعلوم`
+      : `${number(calls)} فراخوانی، ${dollars(usd)}${unpriced > 0 ? ` و ${number(unpriced)} فراخوانی با هزینهٔ نامعلوم` : ''}`,
   estimate: (value) => (value ? `${percent(value.rate)} ${between(value, (end) => number(end * 100))}` : UNKNOWN),
   difference: (value, ofScores) => {
     const write = (end: number): string => (ofScores ? signed(end, 2) : signed(end * 100, 1));
