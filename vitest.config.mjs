@@ -1,7 +1,7 @@
 export default {
   test: {
     include: ['test/**/*.test.ts'],
-    exclude: ['test/clients/**'],
+    exclude: ['test/clients/**', 'test/pipelines/**'],
     globalSetup: ['test/support/scratch.mjs'],
     // A worker loads Promptfoo once, and not once for each file.
     isolate: false,

@@ -14,8 +14,8 @@ const user = project({ 'log.jsonl': jsonl(log), 'good.jsonl': jsonl(hours(5, 60)
 
 describe.skipIf(!executablePath)('in Chromium', () => {
   test.each([
-    ['en', 1200, 'light', 'ALARM: 2 problems', /cut replies 25.0%/],
-    ['fa', 390, 'dark', 'هشدار: ۲ مشکل', /نرخ پاسخ ناتمام.*۲۵٫۰٪/],
+    ['en', 1200, 'light', 'ALARM: 2 problems', /cut replies for team=.* 50.0%/],
+    ['fa', 390, 'dark', 'هشدار: ۲ مشکل', /نرخ پاسخ ناتمام در برشِ.*۵۰٫۰٪/],
   ])('the page in %s, %d pixels wide', async (lang, width, colorScheme, headline, first) => {
     const flags = ['--against', 'good.jsonl', '--by', 'team', '--lang', lang, '--out', lang];
     const { stdout } = await user.cli(['monitor', 'log.jsonl', ...flags]);

@@ -5,23 +5,13 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { load } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
-import { shippedSuites } from '../lib/commands/init/files.ts';
-import { hosted, TEMPLATES } from './support/ci.ts';
+import { BAD, FILE, GOOD, historyOf, hosted, SUITE, TEMPLATES, verdictOf } from './support/ci.ts';
 import { sandbox } from './support/gateway.ts';
 import { project, ROOT } from './support/project.ts';
 import { GIT_ENV } from './support/repository.ts';
 
-const SUITE = 'support-tickets';
-const FILE = `configs/${SUITE}.yaml`;
-const GOOD = readFileSync(join(ROOT, FILE), 'utf8');
-/** The simulated model answers only with the labels that the prompt offers. */
-const BAD = GOOD.replace('word: Hardware, Software or Other', 'word: Software or Other');
 /** Git allows this name, and a shell that took it for code would make a file. */
 const ODD_BRANCH = 'x$(touch$IFS"owned")`>owned`;';
-const SLOW = { timeout: 900_000 };
-
-const verdictOf = ({ runner }) => JSON.parse(runner.read('eval-results/verdict.json'));
-const historyOf = ({ runner }) => JSON.parse(runner.read('eval-results/history/history.json'));
 
 describe('init', () => {
   test('writes a suite with all that it needs, and overwrites nothing', async () => {
@@ -109,7 +99,7 @@ test.skipIf(spawnSync('actionlint', ['-version']).error)('actionlint passes the 
   expect(spawnSync('actionlint', workflows, { encoding: 'utf8' })).toMatchObject({ status: 0, stdout: '' });
 });
 
-describe('on GitHub', SLOW, () => {
+describe('on GitHub', () => {
   test('a pull request is checked against its base, and one comment follows it', async () => {
     const server = await sandbox();
     const { git, push, github, comments } = await hosted(server, []);
@@ -139,138 +129,5 @@ describe('on GitHub', SLOW, () => {
 
     expect((await pullRequest({ 'package-lock.json': 'broken' })).code).not.toBe(0);
     expect(comments()).toEqual(['From another workflow', expect.stringMatching(/^## INVALID/)]);
-  });
-
-  test('a release runs every case against the release before, and not against a pre-release', async () => {
-    const { git, push, github, comments } = await hosted(await sandbox(), []);
-    git('tag', 'v1.0.0');
-    push({ [FILE]: BAD });
-    git('tag', 'v1.1.0-rc.1');
-    git('tag', 'nightly');
-    const commit = push();
-    git('tag', '-a', '-m', 'Release', 'v1.1.0');
-    const job = await github(SUITE, 'check', { commit });
-    expect(job.code, job.log).toBe(1);
-    expect(verdictOf(job)).toMatchObject({
-      suites: [{ commits: { baseline: git('rev-parse', 'v1.0.0'), candidate: commit } }],
-      cases: { length: 48 },
-    });
-    expect(comments()).toHaveLength(1);
-  });
-
-  test("releases keep one history, without a pull request's runs, a fork's or an expired one", async () => {
-    const { git, push, github, uploads } = await hosted(await sandbox(), ['own-agent']);
-    const commits = [push()];
-    await github('own-agent', 'check', { commit: commits[0] });
-    const kept = uploads.find(({ name }) => name === 'eval-history-own-agent-releases');
-    const later = { ...kept, created_at: '2999-01-01', folder: 'nowhere' };
-    uploads.push(
-      { ...later, workflow_run: { id: 98, repository_id: 1, head_repository_id: 2 } },
-      { ...later, workflow_run: { ...kept.workflow_run, id: 99 }, expired: true },
-    );
-    git('switch', '-c', 'edit');
-    expect(historyOf(await github('own-agent', 'check', { commit: push(), base: 'main' })).runs).toHaveLength(1);
-    commits.push(push());
-    const release = await github('own-agent', 'check', { commit: commits[1] });
-    expect([release.code, historyOf(release).runs.map(({ commit }) => commit)], release.log).toEqual([0, commits]);
-  });
-
-  test.each(shippedSuites())('the first release of %s passes as written, within its cap', async (suite) => {
-    const { push, github, user } = await hosted(await sandbox(), [suite]);
-    const job = await github(suite, 'check', { commit: push() });
-    expect([job.code, job.log]).toEqual([0, expect.stringContaining('There is no earlier release')]);
-    // A pull request runs these.
-    expect(user.read(`datasets/${suite}.jsonl`)).toContain('"smoke"');
-  });
-
-  test('a merge queue is checked against the commit that it was queued on', async () => {
-    const { git, push, github } = await hosted(await sandbox(), ['own-agent']);
-    const queuedOn = push();
-    git('switch', '-c', 'queue');
-    const job = await github('own-agent', 'check', { commit: push(), queuedOn });
-    expect(verdictOf(job), job.log).toMatchObject({ verdict: 'pass', suites: [{ commits: { baseline: queuedOn } }] });
-  });
-
-  test('own-agent needs no key, and a pull request that breaks the agent is blocked', async () => {
-    const { user, git, push, github } = await hosted(await sandbox(), ['own-agent']);
-    git('switch', '-c', 'edit');
-    const agent = user.read('configs/own-agent.mjs').replace('track_parcel', 'cancel_parcel');
-    const event = { commit: push({ 'configs/own-agent.mjs': agent }), base: 'main' };
-    const job = await github('own-agent', 'check', event, { env: { AVALAI_API_KEY: '' } });
-    expect(job.code, job.log).toBe(1);
-    expect(verdictOf(job).changes).toMatchObject([{ kind: 'file', name: 'own-agent.mjs' }]);
-  });
-
-  test('only a broken shard fails, and re-running it and the gate gives the verdict', async () => {
-    const { git, push, github, comments } = await hosted(await sandbox(), ['--sharded']);
-    git('switch', '-c', 'edit');
-    const event = { commit: push({ [FILE]: BAD }), base: 'main' };
-    const artifacts = new Map();
-    const shard = async (index, env?) => (await github(SUITE, 'shard', event, { shard: index, artifacts, env })).code;
-    const gate = async () => (await github(SUITE, 'gate', event, { artifacts })).code;
-    const refusing = await sandbox({ faults: Array(100).fill('bad-key') });
-    expect([await shard(1), await shard(2, { AVALAI_BASE_URL: refusing.url }), await shard(3)]).toEqual([0, 2, 0]);
-    expect([await gate(), comments()[1]]).toEqual([2, expect.stringMatching(/^## INVALID/)]);
-    expect(await shard(2)).toBe(0);
-    const last = await github(SUITE, 'gate', event, { artifacts });
-    expect([last.code, historyOf(last).cases.length, historyOf(last).runs.length]).toEqual([1, 10, 1]);
-    expect(comments()).toEqual(['From another workflow', expect.stringMatching(/^## BLOCK.*What changed/s)]);
-  });
-});
-
-describe('on GitLab', SLOW, () => {
-  const JOB = `eval-${SUITE}`;
-  const mergeRequest = (base) => ({
-    AVALAI_API_KEY: 'the-secret-key',
-    CI_PIPELINE_SOURCE: 'merge_request_event',
-    CI_MERGE_REQUEST_IID: '7',
-    CI_MERGE_REQUEST_DIFF_BASE_SHA: base,
-  });
-  const junitOf = ({ runner, artifacts }) => artifacts.when === 'always' && runner.read(artifacts.reports.junit);
-
-  test('a merge request gets JUnit, a fork a message, and a tag the whole suite', async () => {
-    const { git, push, gitlab } = await hosted(await sandbox(), ['--ci', 'gitlab'], ['--ci', 'gitlab']);
-    const variables = mergeRequest(push());
-    git('tag', 'v1.0.0');
-    git('switch', '-c', 'edit');
-    const commit = push({ [FILE]: BAD });
-    const job = await gitlab(JOB, commit, variables);
-    expect([job.code, junitOf(job)], job.log).toEqual([1, expect.stringContaining('<failure')]);
-    expect(existsSync(job.runner.path('.gitlab'))).toBe(false);
-
-    const fork = await gitlab(JOB, commit, { ...variables, AVALAI_API_KEY: undefined });
-    expect([fork.code, fork.log]).toEqual([2, expect.stringContaining('from a fork gets no secret')]);
-
-    git('tag', 'v1.1.0');
-    const release = await gitlab(JOB, commit, { AVALAI_API_KEY: 'the-secret-key', CI_PIPELINE_SOURCE: 'push' });
-    expect(verdictOf(release)).toMatchObject({ verdict: 'block', cases: { length: 48 } });
-    const again = await gitlab(JOB, push({ [FILE]: GOOD }), variables);
-    expect([release, again].map((each) => historyOf(each).runs.length)).toEqual([1, 2]);
-  });
-
-  test("a branch's pipeline is checked against the default branch", async () => {
-    const { git, push, gitlab } = await hosted(await sandbox(), ['own-agent', '--ci', 'gitlab']);
-    const base = push();
-    git('switch', '-c', 'edit');
-    const job = await gitlab('eval-own-agent', push(), { CI_COMMIT_BRANCH: 'edit', CI_DEFAULT_BRANCH: 'main' });
-    expect(verdictOf(job), job.log).toMatchObject({ verdict: 'pass', suites: [{ commits: { baseline: base } }] });
-  });
-
-  test('shards give one verdict, though some have no case', async () => {
-    const { git, push, gitlab } = await hosted(await sandbox(), ['own-agent', '--ci', 'gitlab', '--sharded']);
-    const variables = { ...mergeRequest(push()), CI_NODE_TOTAL: '3' };
-    git('switch', '-c', 'edit');
-    const commit = push();
-    const shards = [];
-    for (const CI_NODE_INDEX of '123')
-      shards.push(await gitlab('eval-own-agent-shard', commit, { ...variables, CI_NODE_INDEX }));
-    const gate = await gitlab('eval-own-agent', commit, variables, shards);
-    expect(
-      [...shards, gate].map(({ code }) => code),
-      gate.log,
-    ).toEqual([0, 0, 0, 0]);
-    expect(junitOf(gate)).toContain('<testcase');
-    expect(historyOf(gate)).toMatchObject({ runs: { length: 1 }, cases: { length: verdictOf(gate).cases.length } });
-    expect((await gitlab('eval-own-agent', commit, variables, shards.slice(1))).code).toBe(2);
   });
 });

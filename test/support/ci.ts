@@ -1,10 +1,19 @@
 // Runs a CI file's own commands as GitHub or GitLab would, each job in a fresh clone of a bare remote.
-import { chmodSync, cpSync, existsSync, readdirSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { load } from 'js-yaml';
 import { gateway } from './gateway.ts';
 import { isLaunched, project, ROOT } from './project.ts';
 import { GIT_ENV, gitIn } from './repository.ts';
+
+export const SUITE = 'support-tickets';
+export const FILE = `configs/${SUITE}.yaml`;
+export const GOOD = readFileSync(join(ROOT, FILE), 'utf8');
+/** The simulated model answers only with the labels that the prompt offers. */
+export const BAD = GOOD.replace('word: Hardware, Software or Other', 'word: Software or Other');
+
+export const verdictOf = ({ runner }) => JSON.parse(runner.read('eval-results/verdict.json'));
+export const historyOf = ({ runner }) => JSON.parse(runner.read('eval-results/history/history.json'));
 
 const MERGED_AT = new Date().toISOString();
 const NPM_ENV = { npm_config_offline: 'true', npm_config_ignore_scripts: 'true', npm_config_audit: 'false' };
