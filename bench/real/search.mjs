@@ -38,7 +38,7 @@ await withServer(
           `  ${cases.join(', ')}: ${why ?? `${edits.map(({ after }) => after).join(' + ')} (${made.passes}/${made.trials}, ${without.passes}/${without.trials})`}`,
         );
     }
-    const { rules, score, spend } = await run(start(), 'coverage', 'suite.json');
+    const { rules, score, spend } = await run(start(), 'coverage', 'suite.json', '--max-calls', '2300');
     console.log(`\ncoverage: ${score.toFixed(2)}, ${spend.calls} calls`);
     for (const { status, text, cases } of rules) console.log(`  ${status}: ${text} ${cases.join(', ')}`);
   },

@@ -1,6 +1,6 @@
 // Which spans of a trace are its model calls and tool runs, each counted once.
 import { asObject, withoutUndefined } from '../core/json.ts';
-import type { Span } from './span.ts';
+import type { Setup, Span } from './span.ts';
 
 /** What a wrapper may know that the call inside it does not. */
 const LENT = [
@@ -22,7 +22,18 @@ function isKnown(value: unknown): boolean {
   return value !== undefined && !(Array.isArray(value) && value.length === 0);
 }
 
+/** An SDK's own span has the parameters and no tools, and the one around it has both. */
+function joinSetups(own: Setup, other: Setup): Setup {
+  return {
+    tools: own.tools.length > 0 ? own.tools : other.tools,
+    isHosted: own.isHosted || other.isHosted,
+    continues: own.continues || other.continues,
+    parameters: { ...other.parameters, ...own.parameters },
+  };
+}
+
 function borrow(call: Span, from: Span): void {
+  if (call.setup && from.setup) call.setup = joinSetups(call.setup, from.setup);
   for (const field of LENT)
     if (!isKnown(call[field]) && isKnown(from[field])) Object.assign(call, { [field]: from[field] });
 }

@@ -57,6 +57,9 @@ afterAll(() => {
   collector.close();
 });
 
+/** Pydantic AI wraps a tool's result for Gemini after it has written the trace. */
+const unwrapped = (result) => result?.return_value ?? result;
+
 async function read(name, countsTokens) {
   const requests = await Array.fromAsync(requestsIn([user.path(name)], { fields: [], resends: true, onSkip() {} }));
   const resent = (call) => {
@@ -74,7 +77,7 @@ async function read(name, countsTokens) {
     output,
     failed,
     steps: stepsFrom([...sent, ...reply]).map((step) =>
-      step.type === 'call' ? [step.name, step.arguments, decoded(step.result)] : [step.role, step.text],
+      step.type === 'call' ? [step.name, step.arguments, unwrapped(decoded(step.result))] : [step.role, step.text],
     ),
     tokens: countsTokens && [inputTokens, outputTokens],
     calls: spans.map(resent),
