@@ -278,3 +278,16 @@ test('the rule seldom calls a noisy model changed, and finds a change in a tenth
     Array.from({ length: 20 }, () => simulateBacktest(drawTraffic(random, 0.9, () => share)).verdict);
   expect([verdicts(0).includes('changed'), new Set(verdicts(0.1))]).toEqual([false, new Set(['changed'])]);
 });
+
+const said = (...texts) => texts.map((content, place) => ({ role: place % 2 ? 'assistant' : 'user', content }));
+
+test.each([
+  ["a prompt's examples", 60, (index) => said('An example', 'yes', `Ticket #${index}`)],
+  ['a greeting', 30, (index) => said('Hello #0', ...(index % 2 ? ['yes', `Ticket ${index}`] : []))],
+])('conversations that share %s are told apart', async (_, sampled, messages) => {
+  const { json } = await logged(() => 'yes', {
+    size: 60,
+    request: (index) => ({ model: 'old', messages: messages(index) }),
+  });
+  expect(await json('--max-calls', '0')).toMatchObject({ calls: 60, sampled });
+});

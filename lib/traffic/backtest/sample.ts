@@ -1,19 +1,19 @@
 // One call of each conversation in the logs, in a seeded order. The requests wait on disk, so memory stays small.
 import type { DatabaseSync } from 'node:sqlite';
 import { InputError } from '../../core/errors.ts';
-import { fingerprint, unitHash } from '../../core/hash.ts';
+import { unitHash } from '../../core/hash.ts';
 import { asText, parseVerbatim, toList } from '../../core/json.ts';
 import { open } from '../../core/lock.ts';
 import type { Backtest, Obstacle } from '../../model/backtest.ts';
 import { oneLine } from '../../text/display.ts';
 import { detectLanguage } from '../../text/language.ts';
 import { scrub } from '../../text/personal/scrub.ts';
-import { isInstruction } from '../../wire/native.ts';
 import { lastQuestion } from '../formats/bodies.ts';
 import type { Mapping } from '../formats/call-log.ts';
 import { countSkip, requestsIn } from '../read.ts';
 import { type Request, readLabel as readField } from '../request.ts';
 import { type Answer, calledTools, readLabel } from './aspects.ts';
+import { conversationFinder } from './conversations.ts';
 import { type Resendable, toResendable } from './resend.ts';
 
 /** More than any verdict needs, also on a rare category. */
@@ -38,12 +38,6 @@ export interface SampleOptions {
   baseline?: string;
   /** Whether the change does anything to this request. */
   touches(request: Resendable): boolean;
-}
-
-function findConversation({ conversation, sent, reply }: Request): string {
-  // With no session's id, a conversation is known by how it opened.
-  const opening = [...sent, ...reply].filter((message) => !isInstruction(message)).slice(0, 2);
-  return conversation ?? fingerprint(opening.map(({ content, tool_calls }) => [content || '', tool_calls]));
 }
 
 /** By default: what production did, and the user's language. */
@@ -75,6 +69,7 @@ export class Sample {
       'INSERT INTO kept VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET pick = excluded.pick, outline = excluded.outline, request = excluded.request WHERE excluded.pick < pick',
     );
     const lastPlace = database.prepare(`SELECT place FROM kept ORDER BY place LIMIT 1 OFFSET ${MOST_REQUESTS - 1}`);
+    const findConversation = conversationFinder(database);
     let [limit, added] = [1, 0];
     const reading = { fields: toList(by), map, resends: true };
     for await (const request of requestsIn(logs, { ...reading, onSkip: (skip) => countSkip(this.unread, skip) })) {
