@@ -37,6 +37,9 @@ registerHooks({
   resolve(specifier, context, nextResolve) {
     // Promptfoo loads this to compile TypeScript, which Node does by itself, and faster.
     if (/^tsx(\/|$)/.test(specifier)) return { url: 'data:text/javascript,', shortCircuit: true };
+    // As in lib/promptfoo/runner/preload.ts.
+    if (specifier === 'source-map-support')
+      return { url: 'data:text/javascript,export function install() {}', shortCircuit: true };
     const resolved = resolveOnce(specifier, context, nextResolve);
     const { url } = resolved;
     const copy = /[?&]copy=(\d+)/.exec(context.parentURL ?? '')?.[1] ?? current.copy;
