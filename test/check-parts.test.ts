@@ -1,9 +1,11 @@
 // What a check does before it spends, and how it spends less: --plan, --case, --failed, --only-changed, and a gain.
+
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { script } from './support/app.ts';
 import { checked, findingsOf, isCandidate, rowsOf } from './support/check.ts';
 import { sandbox } from './support/gateway.ts';
+import { commandsIn, runPrinted } from './support/printed.ts';
 import { assertion, jsonl, project, provider, suite } from './support/project.ts';
 import { desk, HOURS, REFUND, RUDE, repository } from './support/repository.ts';
 
@@ -74,13 +76,13 @@ test('a block prints the next command, whose pass is one of a part, and no pass 
   let isBroken = true;
   const files = { 'rows.jsonl': rowsOf('a', 'b', 'c'), 'suite.yaml': suite({ metadata: {} }) };
   const { user, requests, check, gate } = await checked((request) => (isBroken ? breaksB(request) : 'yes'), files);
-  const [, next] = /^ +avalai-eval (.*--failed)$/m.exec((await user.cli(['check', 'suite.yaml'])).stdout);
+  const [, next] = commandsIn((await user.cli(['check', 'suite.yaml'])).stdout);
   expect(findingsOf(await check('--failed'))).toContain('block case b');
   isBroken = false;
   requests.length = 0;
-  const again = await user.cli(next.split(' '));
+  const again = await runPrinted(user, next);
   expect([again.code, [...new Set(requests.map(({ prompt }) => prompt))]]).toEqual([0, ['Q: b ?']]);
-  expect(again.stdout).toMatch(/PASS: for 1 of 3 cases only.*\n +avalai-eval check suite.yaml\n$/s);
+  expect(again.stdout).toMatch(/PASS: for 1 of 3 cases only.*\n +npx --no-install avalai-eval check suite.yaml\n$/s);
   expect(JSON.parse(user.read('eval-results/verdict.json'))).toMatchObject({
     verdict: 'pass',
     partial: { cases: 1, of: 3 },
@@ -194,8 +196,27 @@ describe('a gain', () => {
   });
 });
 
-test('cases that fail every time are confirmed with no sweep, and are reported once', async () => {
+describe('cases that fail every time, and take the rate under the floor,', () => {
   const answer = (request) => (isCandidate(request) && /Q: [a-e]/.test(request.prompt) ? 'no' : 'yes');
-  const verdict = await (await checked(answer, { 'rows.jsonl': rowsOf(...NAMES) })).check();
-  expect([findingsOf(verdict), verdict.spend.calls]).toEqual([['block case a b c d e'], 16 * 4 + 5 * (2 + 2 * 9)]);
+  const files = { 'rows.jsonl': rowsOf(...NAMES), 'suite.yaml': suite({ metadata: {} }) };
+
+  test('are confirmed with no sweep, and are reported once', async () => {
+    const verdict = await (await checked(answer, files)).check();
+    expect([findingsOf(verdict), verdict.spend.calls]).toEqual([['block case a b c d e'], 16 * 4 + 5 * (2 + 2 * 6)]);
+  });
+
+  test('do not hide the floor once they are approved', async () => {
+    const { user, check, gate } = await checked(answer, files);
+    const approvals = (await check()).cases
+      .filter(({ change }) => change === 'worse')
+      .map(({ id, caseVersion }) => ({ case_id: id, case_version: caseVersion, by: 'team', reason: 'accepted' }));
+    user.write('ok.yaml', { approvals });
+    expect(findingsOf(await gate('eval-results', '--approvals', 'ok.yaml'))).toEqual(['inconclusive floor']);
+    expect(findingsOf(await check('--resume', '--approvals', 'ok.yaml'))).toEqual(['block floor']);
+  });
+
+  test('do not hide a floor that the other cases miss too', async () => {
+    const { check } = await checked((request) => (/Q: [n-p]/.test(request.prompt) ? 'no' : answer(request)), files);
+    expect(findingsOf(await check())).toEqual(['block case a b c d e', 'block floor']);
+  });
 });

@@ -14,10 +14,10 @@ import type { Marks } from './marks.ts';
 
 /** The chance of confirming a gain that is not there is 0.01 in all. */
 const ALPHA = { firstTrials: 0.004, sweeps: 0.003, cases: 0.003 };
-/** A case is asked about when it won more than half a trial in one, and is let go as one that looked worse is. */
-const CASE = { least: 1 / 2, credit: 2.25, toll: 1 / 4, pairs: 30 };
-/** The suite is let go after three sweeps that show no gain. */
-const CREDIT_IN_TOLLS = 3;
+/** A case is asked about when it won more than half a trial in one, and is given up as one that looked worse is. */
+const CASE = { least: 1 / 2, credit: 2.25, breakEven: 1 / 4, pairs: 30 };
+/** The suite is given up after three sweeps that show no gain. */
+const CREDIT_IN_SWEEPS = 3;
 
 interface Asked {
   members: readonly CaseResult[];
@@ -32,11 +32,11 @@ function firstGain({ baseline, candidate }: CaseResult): number {
 
 /** One member is a case, and takes all its pairs. Several are the suite, which takes one pair of each in a round. */
 function replay(members: readonly CaseResult[], isSuite: boolean, threshold: number): Asked {
-  const toll = isSuite ? noticeableFall(members.length) / 2 : CASE.toll;
+  const breakEven = isSuite ? noticeableFall(members.length) / 2 : CASE.breakEven;
   const [bet, most] = isSuite ? [new Bet(), CAPS.sweeps * members.length] : [new RatesBet(), CASE.pairs];
   const pairs = members.map((result) => freshPairs(result, 'gain'));
   const differences: number[] = [];
-  let credit = isSuite ? CREDIT_IN_TOLLS * toll : CASE.credit;
+  let credit = isSuite ? CREDIT_IN_SWEEPS * breakEven : CASE.credit;
   for (const round of [...(pairs[0]?.keys() ?? [])].sort((a, b) => a - b)) {
     if (!pairs.every((own) => own.has(round))) continue;
     for (const pair of pairs.flatMap((own) => own.get(round)?.slice(0, isSuite ? 1 : undefined) ?? [])) {
@@ -44,7 +44,7 @@ function replay(members: readonly CaseResult[], isSuite: boolean, threshold: num
       const [before, after] = [Number(pair[0].outcome !== 'fail'), Number(pair[1].outcome === 'pass')];
       bet.add(after, before);
       differences.push(after - before);
-      credit += (after - before - toll) / members.length;
+      credit += (after - before - breakEven) / members.length;
     }
     if (bet.wealth >= threshold) return { members, differences, state: 'confirmed' };
     if (credit <= SLACK || differences.length >= most) return { members, differences, state: 'closed' };

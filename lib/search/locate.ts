@@ -5,8 +5,8 @@ import type { Search } from './steps.ts';
 
 /** The belief at which a search has its answer. */
 const SURE = 0.9;
-/** A confirmation is let go after twelve tied pairs, and after thirty in any case. */
-const CONFIRMATION = { credit: 2.25, toll: 0.2, most: 30 };
+/** A confirmation is given up after twelve tied pairs, and after thirty in any case. */
+const CONFIRMATION = { credit: 2.25, breakEven: 0.2, most: 30 };
 
 /** Two edits may each be enough, and a search may miss once. The attempts share a chance of 0.05 of naming a wrong one. */
 const ATTEMPTS = 3;
@@ -65,14 +65,14 @@ export interface Confirmation {
  * the second. Where it is no better, the chance of confirming is at most `ALPHA`. A round has so many `pairs`.
  */
 export function* confirm(pairs: number, tryPairs: (count: number) => Search<Outcomes>): Search<Confirmation> {
-  const { toll, most } = CONFIRMATION;
+  const { breakEven, most } = CONFIRMATION;
   const [bet, better, worse] = [new RatesBet(), { passes: 0, trials: 0 }, { passes: 0, trials: 0 }];
   let { credit } = CONFIRMATION;
   for (let drawn = 0; drawn < most && credit > SLACK && bet.wealth < 1 / ALPHA; drawn += pairs) {
     const outcomes = yield* tryPairs(pairs);
     for (let pair = 0; pair < pairs; pair++) {
       const [first, second] = [outcomes[pair], outcomes[pairs + pair]];
-      credit -= toll;
+      credit -= breakEven;
       if (first === undefined || second === undefined) continue;
       bet.add(Number(first), Number(second));
       credit += Number(first) - Number(second);

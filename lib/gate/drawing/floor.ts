@@ -1,4 +1,4 @@
-import type { ColumnPair } from '../../model/comparison.ts';
+import type { CaseResult, ColumnPair } from '../../model/comparison.ts';
 import type { Finding, Remedy } from '../../model/finding.ts';
 import { DEFAULT_FLOOR, type Policy } from '../../model/policy.ts';
 import type { Side } from '../../model/trial.ts';
@@ -63,6 +63,17 @@ export function fixedFloor(column: ColumnPair, { minPassRate = DEFAULT_FLOOR }: 
     .map(({ baseline, candidate }) => (baseline.screen.trials > 1 ? baseline.screen : candidate.screen));
   const { rate, under, farUnder } = standing(screenTallies(column, 'candidate'), minPassRate, noisy);
   return under ? floorFinding(column, rate, minPassRate, farUnder ? undefined : remedy) : [];
+}
+
+/** Whether the column would reach the floor if these cases, which block on their own, passed as they did before. */
+export function explainsFloor(
+  blocking: ReadonlySet<CaseResult>,
+  { cases }: ColumnPair,
+  { minPassRate = DEFAULT_FLOOR }: Policy,
+): boolean {
+  const mended = cases.map((result) => result[blocking.has(result) ? 'baseline' : 'candidate'].screen);
+  const graded = mended.filter(({ trials }) => trials > 0);
+  return cases.some((result) => blocking.has(result)) && !standing(graded, minPassRate).under;
 }
 
 /** While the rate is under the floor, sweeps the candidate once more, until it is back above or surely below. */

@@ -10,25 +10,27 @@ import { type MeasureKey, measured, type Series } from '../measures.ts';
 export const SCREEN_TRIALS = 3;
 /** One pair a round would save about five calls, and nearly double the rounds. */
 export const PAIRS_A_ROUND = 3;
-/** Halfway between no fall and a fall of a half. A high-risk case is let go half as readily. */
-const CASE_TOLL = { ordinary: 1 / 4, high: 1 / 8 };
+/** Halfway between no fall and a fall of a half. A high-risk case is cleared half as readily. */
+const CASE_BREAK_EVEN = { ordinary: 1 / 4, high: 1 / 8 };
 /** So that one lost trial is forgiven after three tied pairs. */
 const CREDIT_A_LOST_TRIAL = 3 / 4;
-/** A group that shows no fall is let go after three sweeps. */
-const GROUP_CREDIT_IN_TOLLS = 3;
-/** Enough to confirm the falls that each toll lets through. A question still open there is left to a person. */
+/** A group that shows no fall is cleared after three sweeps. */
+const GROUP_CREDIT_IN_SWEEPS = 3;
+/** Enough to confirm the falls that are above each break-even. A question still open there is left to a person. */
 export const CAPS = { pairs: 60, sweeps: 12, sweepsForMaxFall: 60 };
 /** Past this many open cases a confirmed fall is a broad one, and naming them one by one is not worth the calls. */
 const MAX_CASES_TO_NAME = 10;
+/** A case that went from always to never is the likeliest to be confirmed, so such cases get this much of the error budget. */
+const SHARE_OF_OUTRIGHT_BREAKS = 3 / 4;
 
 export interface Question {
   measure: MeasureKey;
   /** One series for a case. A group's weight is their number, because its evidence is that much dearer. */
   members: readonly Series[];
   group?: Group;
-  /** Each pair adds its difference less the toll, and the question is let go when no credit is left. */
+  /** Each pair adds its difference less this break-even fall, and the question is cleared when no credit is left. */
   credit: number;
-  toll: number;
+  breakEven: number;
   /** The most pairs. */
   cap: number;
   /** The baseline less the candidate, for each fresh pair so far. */
@@ -39,7 +41,7 @@ export interface Question {
 }
 
 function ask(
-  terms: Pick<Question, 'members' | 'group' | 'credit' | 'toll' | 'cap'>,
+  terms: Pick<Question, 'members' | 'group' | 'credit' | 'breakEven' | 'cap'>,
   bet: Question['bet'] = new Bet(),
 ): Question {
   const { measure } = terms.members[0] as Series;
@@ -54,8 +56,8 @@ export function looksLower({ fall, candidate }: Series): boolean {
 export function caseQuestion(series: Series, onRates: boolean): Question[] {
   if (!looksLower(series)) return [];
   const credit = CREDIT_A_LOST_TRIAL * series.candidate.length * series.fall;
-  const toll = series.result.risk === 'high' ? CASE_TOLL.high : CASE_TOLL.ordinary;
-  return [ask({ members: [series], credit, toll, cap: CAPS.pairs }, onRates ? new RatesBet() : new Bet())];
+  const breakEven = series.result.risk === 'high' ? CASE_BREAK_EVEN.high : CASE_BREAK_EVEN.ordinary;
+  return [ask({ members: [series], credit, breakEven, cap: CAPS.pairs }, onRates ? new RatesBet() : new Bet())];
 }
 
 /** The fall that a group's question is stopped by about nine times in ten. */
@@ -77,12 +79,14 @@ export function groupQuestion(group: Group, maxFall: number | undefined): Questi
   const n = members.length;
   const noticed = n > 1 && fall > noticeableFall(n) + SLACK;
   if (maxFall !== undefined && maxFall < fallSeenBy(n) && measure === 'pass' && !slice) {
-    const toll = maxFall / 2;
-    const credit = Math.max(creditToSee(maxFall, group), noticed ? GROUP_CREDIT_IN_TOLLS * toll : 0);
-    return credit > SLACK ? [ask({ members, group, credit, toll, cap: CAPS.sweepsForMaxFall * n })] : [];
+    const breakEven = maxFall / 2;
+    const credit = Math.max(creditToSee(maxFall, group), noticed ? GROUP_CREDIT_IN_SWEEPS * breakEven : 0);
+    return credit > SLACK ? [ask({ members, group, credit, breakEven, cap: CAPS.sweepsForMaxFall * n })] : [];
   }
-  const toll = noticeableFall(n) / 2;
-  return noticed ? [ask({ members, group, credit: GROUP_CREDIT_IN_TOLLS * toll, toll, cap: CAPS.sweeps * n })] : [];
+  const breakEven = noticeableFall(n) / 2;
+  return noticed
+    ? [ask({ members, group, credit: GROUP_CREDIT_IN_SWEEPS * breakEven, breakEven, cap: CAPS.sweeps * n })]
+    : [];
 }
 
 /** A pair whose trial could not be graded on this measure is a tie. */
@@ -114,10 +118,10 @@ function take(question: Question, pairs: readonly FreshPair[], threshold: number
     const [before, after] = [measured(baseline, question.measure), measured(candidate, question.measure)];
     const graded = before !== undefined && after !== undefined;
     question.differences.push(graded ? before - after : 0);
-    // What could not be graded pays no toll, so missing evidence never closes a question.
+    // What could not be graded costs no credit, so missing evidence never closes a question.
     if (!graded) continue;
     question.bet.add(before, after);
-    question.credit += (before - after - question.toll) / question.members.length;
+    question.credit += (before - after - question.breakEven) / question.members.length;
   }
   if (question.bet.wealth >= threshold - SLACK) question.state = 'confirmed';
   else if (question.credit <= SLACK) question.state = 'closed';
@@ -128,24 +132,32 @@ export function questionedCase({ members }: Question): CaseResult {
   return (members[0] as Series).result;
 }
 
-/** A case that went from always to never is confirmed in a few pairs, and that ends the groups' questions. */
-export function groupsCanWait(questions: readonly Question[]): boolean {
-  const isOutright = (question: Question): boolean => {
-    const { state, group, members, differences } = question;
-    const blocks = !questionedCase(question).approval && questionedCase(question).change !== 'edited';
-    return state === 'open' && !group && blocks && members[0]?.fall === 1 && differences.every((each) => each === 1);
-  };
-  const outright = new Set(questions.filter(isOutright).map(questionedCase));
-  return outright.size > 0 && outright.size <= MAX_CASES_TO_NAME;
+/** Whether a fall blocks once it is confirmed. */
+export function canBlock(question: Question): boolean {
+  const { approval, change } = questionedCase(question);
+  return !approval && change !== 'edited';
+}
+
+/** Only the first trials decide this, so it is known before any fresh pair is drawn. */
+function brokeOutright({ group, members }: Question): boolean {
+  return !group && members[0]?.fall === 1;
+}
+
+/** A case that went from always to never is confirmed in a few pairs, and that spares the sweeps of the whole suite. */
+export function sweepsCanWait(questions: readonly Question[]): boolean {
+  const losing = questions.filter(
+    (each) =>
+      each.state === 'open' && brokeOutright(each) && canBlock(each) && each.differences.every((fall) => fall === 1),
+  );
+  const cases = new Set(losing.map(questionedCase));
+  return cases.size > 0 && cases.size <= MAX_CASES_TO_NAME;
 }
 
 function endNeedless(questions: readonly Question[]): void {
   const confirmed = questions.filter(({ state }) => state === 'confirmed');
   if (confirmed.length === 0) return;
   const named = new Set(confirmed.filter(({ group }) => !group).map(questionedCase));
-  const blocking = confirmed.filter(
-    (question) => !questionedCase(question).approval && questionedCase(question).change !== 'edited',
-  );
+  const blocking = confirmed.filter(canBlock);
   const open = questions.filter(({ state }) => state === 'open');
   const suspects = new Set(
     open.filter((question) => !question.group && !named.has(questionedCase(question))).map(questionedCase),
@@ -155,12 +167,30 @@ function endNeedless(questions: readonly Question[]): void {
     if (question.group ? blocking.length > 0 : broad || named.has(questionedCase(question))) question.state = 'ended';
 }
 
-/**
- * Replays the fresh pairs round by round. The questions were fixed before any of those were drawn, and they share
- * `alpha` by weight, so where the candidate is nowhere worse the chance of confirming any is at most `alpha`.
- */
-export function answer(questions: readonly Question[], alpha: number): void {
+/** In a flaky suite a case goes from always to never by chance, so that counts only where most cases in question did. */
+function clearBreaks(questions: readonly Question[]): Question[] {
+  const outright = questions.filter(brokeOutright);
+  const countCases = (some: readonly Question[]): number => new Set(some.map(questionedCase)).size;
+  return countCases(outright) > countCases(questions.filter(({ group }) => !group)) / 2 ? outright : [];
+}
+
+/** Each question's share of the error budget. The shares add up to 1. */
+function budgetShares(questions: readonly Question[], favoured: readonly Question[]): (question: Question) => number {
   const weight = sum(questions.map(({ members }) => members.length));
+  const ofFavoured = favoured.length > 0 ? Math.max(SHARE_OF_OUTRIGHT_BREAKS, favoured.length / weight) : 0;
+  const isFavoured = new Set(favoured);
+  return (question) =>
+    isFavoured.has(question)
+      ? ofFavoured / favoured.length
+      : ((1 - ofFavoured) * question.members.length) / (weight - favoured.length);
+}
+
+/**
+ * Replays the fresh pairs round by round. The questions and their shares of `alpha` were fixed before any of those were
+ * drawn, so where the candidate is nowhere worse the chance of confirming any is at most `alpha`.
+ */
+export function answer(questions: readonly Question[], alpha: number, onRates: boolean): void {
+  const share = budgetShares(questions, onRates ? clearBreaks(questions) : []);
   const asked = new Set(questions.flatMap(({ members }) => members.map(({ result }) => result)));
   const pairs = new Map([...asked].map((result) => [result, freshPairs(result)]));
   const rounds = new Set([...pairs.values()].flatMap((byRound) => [...byRound.keys()]));
@@ -170,7 +200,7 @@ export function answer(questions: readonly Question[], alpha: number): void {
       // The test of a group holds only over whole sweeps: one pair of every case.
       if (drawn.some((own) => own.length === 0)) continue;
       const taken = drawn.flatMap((own) => (question.group ? own.slice(0, 1) : own));
-      take(question, taken, weight / (question.members.length * alpha));
+      take(question, taken, 1 / (share(question) * alpha));
     }
     endNeedless(questions);
   }

@@ -17,17 +17,18 @@ import {
   type Series,
 } from '../measures.ts';
 import { findImprovements, testGroups } from './exact-tests.ts';
-import { fixedFloor, sweptFloor } from './floor.ts';
+import { explainsFloor, fixedFloor, sweptFloor } from './floor.ts';
 import {
   answer,
+  canBlock,
   caseQuestion,
   fallSeenBy,
   groupQuestion,
-  groupsCanWait,
   looksLower,
   PAIRS_A_ROUND,
   type Question,
   questionedCase,
+  sweepsCanWait,
 } from './questions.ts';
 import {
   askForTrials,
@@ -42,7 +43,7 @@ import {
 
 /** The chance that a candidate which is nowhere worse is blocked, over all questions, shards and suites together. */
 const ALPHA = 0.01;
-/** However many first trials a case has, its toll lets go of one that still passes more often than this. */
+/** However many first trials a case has, one that still passes more often than this is cleared. */
 const HIGHEST_RATE_CAUGHT = 0.6;
 
 function screenTrials({ all }: CaseSide): Trial[] {
@@ -74,8 +75,7 @@ function questionsOn(series: readonly Series[][], maxFall: number | undefined, o
   return [...ofCases, ...groups.flatMap((group) => groupQuestion(group, maxFall))];
 }
 
-function pairsFor(all: readonly Question[], onRates: boolean): Need[] {
-  const questions = onRates && groupsCanWait(all) ? all.filter(({ group }) => !group) : all;
+function pairsFor(questions: readonly Question[]): Need[] {
   const counts = new Map<CaseResult, number>();
   for (const { state, group, members } of questions)
     for (const { result } of state === 'open' ? members : [])
@@ -153,10 +153,22 @@ function weighSequentially(onRates: boolean, ...[columns, trials, policy]: Param
       policy.maxFall,
       onRates,
     );
-    answer(own, alpha);
+    answer(own, alpha, onRates);
     return own;
   });
-  const floors = shards === 1 ? columns.map((column) => sweptFloor(column, policy)) : [];
+  const blocking = new Set(
+    questions
+      .filter((each) => onRates && !each.group && each.state === 'confirmed' && canBlock(each))
+      .map(questionedCase),
+  );
+  const floors = (shards === 1 ? columns : [])
+    .filter((column) => !explainsFloor(blocking, column, policy))
+    .map((column) => sweptFloor(column, policy));
+  const nextDraws = (): Need[] => {
+    if (topUps.length > 0) return topUps;
+    if (onRates && sweepsCanWait(questions)) return pairsFor(questions.filter(({ group }) => !group));
+    return [...pairsFor(questions), ...floors.flatMap(({ needs }) => needs)];
+  };
 
   const acrossShards = (column: ColumnPair): Finding[] => {
     const fresh = (side: CaseSide): Trial[] => screenTrials(side).filter((trial) => !trial.recalled);
@@ -165,7 +177,7 @@ function weighSequentially(onRates: boolean, ...[columns, trials, policy]: Param
     return [...testGroups(groups, alpha / columns.length, 'read_trials'), ...fixedFloor(column, policy, 'read_trials')];
   };
   return {
-    needs: topUps.length > 0 ? topUps : [...pairsFor(questions, onRates), ...floors.flatMap(({ needs }) => needs)],
+    needs: nextDraws(),
     conclude() {
       const answers = questions.filter(({ group }) => !group).map(answerOf);
       const findings = [

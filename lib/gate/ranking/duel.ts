@@ -4,7 +4,7 @@ import { type Estimate, SLACK } from '../../stats/summary.ts';
 
 /** The chance of choosing a model that is worse by the margin or more. The entrants share it. */
 const ALPHA = 0.05;
-/** An entrant is let go only once it has lost about four pairs more than half the margin allows. */
+/** An entrant is given up only once it has lost about four pairs more than half the margin allows. */
 const LEAST_DEBT = 3.75;
 /** Wald's boundary for letting an equal model go one time in 30 (3.4 = ln 30). It applies on a flaky suite. */
 const WALD = 3.4;
