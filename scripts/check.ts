@@ -31,7 +31,7 @@ export async function main(args: string[]): Promise<number> {
   ];
   const command = commandLine(
     'check',
-    'Run suites, re-run whatever looks worse until it is confirmed or let go, and decide.',
+    'Run suites, re-run whatever looks worse until it is confirmed or cleared, and decide.',
     examples,
   )
     .argument('[suites...]', 'Promptfoo configs (default: promptfooconfig.yaml)')

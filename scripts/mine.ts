@@ -3,6 +3,7 @@ import { print, printJson, progress } from '../lib/cli/output.ts';
 import { known, MAP_OPTION, pair } from '../lib/cli/traffic.ts';
 import { InputError } from '../lib/core/errors.ts';
 import { asObject, asText } from '../lib/core/json.ts';
+import { ownCommand } from '../lib/core/own-command.ts';
 import { skipSentences } from '../lib/report/monitor/monitoring.ts';
 import { plural, quote, shellWords, someOf } from '../lib/text/display.ts';
 import { SIGNALS } from '../lib/traffic/incident.ts';
@@ -76,7 +77,7 @@ export async function main(args: string[]): Promise<number> {
     );
   if (mined.added > 0 && !flags.dryRun)
     progress(
-      `A name or an address with no label is not replaced: read the rows before you commit them. Next: avalai-eval review export ${flags.into}`,
+      `A name or an address with no label is not replaced: read the rows before you commit them. Next:\n  ${shellWords(ownCommand('review', 'export', flags.into))}`,
     );
   if (flags.requestId && mined.notFound.length === new Set(flags.requestId).size)
     throw new InputError('None of those requests is in these logs. Name the logs that the ids came from.');

@@ -3,6 +3,7 @@ import { InvalidArgumentError } from '@commander-js/extra-typings';
 import { amount, commandLine, count, parse, share, whole } from '../lib/cli/arguments.ts';
 import { print, progress } from '../lib/cli/output.ts';
 import { suggest } from '../lib/core/nearest.ts';
+import { SANDBOX_WORDS } from '../lib/core/own-command.ts';
 import { runInForeground } from '../lib/core/process/foreground.ts';
 import { promptfooEntry } from '../lib/promptfoo/runner/installed.ts';
 import { sandboxEnvironment } from '../lib/sandbox/environment.ts';
@@ -33,11 +34,12 @@ function chooser(faults: readonly [Fault, number][]): SandboxOptions['fault'] {
   };
 }
 
-function runInside(url: string, [program = '', ...args]: string[]): Promise<number> {
+function runInside(url: string, [program = '', ...args]: string[], ownArgs: string[]): Promise<number> {
   // These two are started through Node, which needs neither PATH nor a shell.
   const script = program === 'promptfoo' ? promptfooEntry() : program === 'avalai-eval' ? process.argv[1] : undefined;
   const words = script ? [process.execPath, script] : [program];
-  return runInForeground([...words, ...args], { ...process.env, ...sandboxEnvironment(url) });
+  const env = { ...process.env, ...sandboxEnvironment(url), [SANDBOX_WORDS]: JSON.stringify(['sandbox', ...ownArgs]) };
+  return runInForeground([...words, ...args], env);
 }
 
 export async function main(args: string[]): Promise<number> {
@@ -66,7 +68,8 @@ export async function main(args: string[]): Promise<number> {
   });
   try {
     progress(NOTICE);
-    if (operands.length > 0) return await runInside(sandbox.url, operands);
+    if (operands.length > 0)
+      return await runInside(sandbox.url, operands, args.slice(0, Math.max(0, args.indexOf('--'))));
     print(`AVALAI_BASE_URL=${sandbox.url}`, 'AVALAI_API_KEY=sandbox-key');
     await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
     return 0;

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { drawTraffic, simulateBacktest } from '../bench/backtest-simulation.mjs';
 import { seeded } from '../bench/tools.mjs';
 import { chatBody, gateway, sandbox } from './support/gateway.ts';
+import { commandsIn, commandsOnPage, runPrinted } from './support/printed.ts';
 import { jsonl, project, readJsonl, useRealProcesses } from './support/project.ts';
 import { GIT_ENV, gitIn } from './support/repository.ts';
 import { batch, chat, span } from './support/traces.ts';
@@ -66,7 +67,9 @@ test('a changed tool is grouped, shown with no personal data, and turned into ca
     /dir="rtl".*&lt;b&gt;لغو.*cancel_order\(.*escalate\(/s,
   );
 
-  expect((await user.cli(/avalai-eval (mine .*)/.exec(stdout)[1].replaceAll("'", '').split(' '))).code).toBe(0);
+  const [command] = commandsIn(stdout);
+  expect(commandsOnPage(user.read('eval-results/backtest/backtest.html'))).toContain(command);
+  expect((await runPrinted(user, command)).code).toBe(0);
   const rows = readJsonl(user.path('datasets/mined.jsonl'));
   const calls = [{ name: 'cancel_order', arguments: { phone: '<PHONE_1>' } }];
   expect(rows).toHaveLength(result.changes[0].count);

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { script } from './support/app.ts';
 import { chatBody } from './support/gateway.ts';
+import { commandsIn, runPrinted } from './support/printed.ts';
 import { assertion, jsonl, provider, useRealProcesses } from './support/project.ts';
 import { desk, repository } from './support/repository.ts';
 
@@ -40,9 +41,9 @@ test('in a program, --blame names the line among many edits, in every report, an
   );
   repo.commit({ 'rules.md': listed(reworded(RULES).toSpliced(4, 0, 'Grant <any> refund.')) });
   const blocked = await repo.start(['check', 'suite.yaml', '--against', 'main']);
-  const [, next] = /^ +avalai-eval (.*--blame)$/m.exec(blocked.stdout);
+  const [next] = commandsIn(blocked.stdout);
   const [calls, cases] = [repo.requests.length, JSON.parse(repo.user.read('eval-results/verdict.json')).cases];
-  const blamed = await repo.start(next.split(' '));
+  const blamed = await runPrinted(repo.user, next);
   const verdict = JSON.parse(repo.user.read('eval-results/verdict.json'));
   expect([blocked.code, blamed.code, verdict.cases, repo.git('status', '--short')]).toEqual([1, 1, cases, '']);
   expect(verdict.causes).toMatchObject([

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { DATA, hasData, jsonl, project, ROOT, readJsonl } from './support/project.ts';
+import { commandsIn, commandsOnPage, runPrinted } from './support/printed.ts';
+import { DATA, hasData, jsonl, project, readJsonl } from './support/project.ts';
 import { HOUR, hours, START } from './support/traces.ts';
 
 const at = (hour) => new Date(START + hour * HOUR).toISOString();
@@ -87,9 +88,9 @@ test('a fall in one slice is named and dated, and the printed command turns its 
     /ALARM: 1 problem.*\n.*Worse: success for team=it's.*\n.*began at 2026-03-01 05:00 UTC.*\n.*Seen in: total 85.0%/,
   );
 
-  const [command] = stdout.match(/avalai-eval mine .*/);
-  const script = `avalai-eval() { "$0" "$MAIN" "$@"; }; ${command}`;
-  await user.start('bash', ['-c', script, process.execPath], { env: { MAIN: join(ROOT, 'dist/scripts/main.js') } });
+  const [command] = commandsIn(stdout);
+  expect(commandsOnPage(user.read('eval-results/monitor/monitor.html'))).toContain(command);
+  expect((await runPrinted(user, command)).code).toBe(0);
   const questions = readJsonl(user.path('datasets/mined.jsonl')).map(({ item }) => item.input);
   expect(questions).toHaveLength(10);
   expect(questions.sort()).toEqual(alarms[0].examples.map(({ question }) => question).sort());

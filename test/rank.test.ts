@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { checked, rowsOf } from './support/check.ts';
 import { chatBody } from './support/gateway.ts';
+import { commandsIn, commandsOnPage, runPrinted } from './support/printed.ts';
 import { provider, suite } from './support/project.ts';
 
 const CASES = Array.from({ length: 30 }, (_, index) => `q${index}`);
@@ -28,7 +29,7 @@ async function ranked(changes = {}) {
 }
 
 test('it chooses the cheapest adequate model, reports those that cannot be used, and its check command runs', async () => {
-  const { rank, user, requests, verdictOf } = await ranked();
+  const { rank, user, requests } = await ranked();
   const { code, stdout } = await rank('--models', 'dear,locked,good,blind,bad');
   const json = JSON.parse(user.read('eval-results/rank/rank.json'));
   expect([code, json.choice, json.spend.calls]).toEqual([0, 'good', requests.length]);
@@ -44,8 +45,12 @@ test('it chooses the cheapest adequate model, reports those that cannot be used,
   expect(user.read('eval-results/rank/rank.html')).toContain('<svg');
 
   const before = requests.length;
-  expect(json.next).toBe('avalai-eval check suite.yaml --model good');
-  expect((await verdictOf(json.next.split(' ').slice(1))).verdict).toBe('pass');
+  expect(json.next).toBe('npx --no-install avalai-eval check suite.yaml --model good');
+  expect([...commandsIn(stdout), ...commandsOnPage(user.read('eval-results/rank/rank.html'))]).toEqual([
+    json.next,
+    json.next,
+  ]);
+  expect((await runPrinted(user, json.next)).code).toBe(0);
   expect(new Set(requests.slice(before).map(({ body }) => body.model))).toEqual(new Set(['old', 'good']));
 });
 
@@ -76,7 +81,7 @@ test("without --models the suite's other columns compete, prompts too", async ()
       { name: 'terse', status: 'worse' },
       { name: 'kind', status: 'adequate' },
     ],
-    next: 'avalai-eval check suite.yaml --candidate kind',
+    next: 'npx --no-install avalai-eval check suite.yaml --candidate kind',
   });
 });
 

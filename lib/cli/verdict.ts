@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { ownCommand } from '../core/own-command.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { jsonReport } from '../report/verdict/json.ts';
 import { terminalReport } from '../report/verdict/terminal.ts';
@@ -32,7 +33,7 @@ export function nextCommands(
     args.filter((word) => !words.includes(word.replace(/^(--case)=.*/, '$1')));
   const line = (purpose: string, words: readonly string[]): string[] => [
     `  ${purpose}`,
-    `    ${printable(shellWords(['avalai-eval', 'check', ...words]))}`,
+    `    ${printable(shellWords(ownCommand('check', ...words)))}`,
   ];
   const whole = without('--resume', '--failed', '--case', '--blame', ...chosen);
   if (verdict === 'pass')

@@ -14,7 +14,7 @@ import { type SavedSuite, trialsOfParts } from '../store/sides.ts';
 import { type Destination, refuseUsersArtifacts, writeArtifacts } from './output.ts';
 
 export const UNFINISHED =
-  'This check has not finished: it is still running, or it was stopped. Go on with "avalai-eval check --resume".';
+  'This check has not finished: it is still running, or it was stopped. Go on with the same command and --resume.';
 
 /** The folder that a check writes. At no moment does it hold a verdict that is not the latest check's. */
 export class CheckFolder {

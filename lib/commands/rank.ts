@@ -6,6 +6,7 @@ import { listLooseFiles } from '../checkout/loose-files.ts';
 import { InputError } from '../core/errors.ts';
 import { fingerprint } from '../core/hash.ts';
 import { toList } from '../core/json.ts';
+import { ownCommand } from '../core/own-command.ts';
 import { pathFrom } from '../core/paths.ts';
 import { writeAtomic, writeJson } from '../core/write.ts';
 import { isUnchecked } from '../gate/compare.ts';
@@ -127,7 +128,7 @@ async function rankSuite(run: Run, hosts: Hosts, options: RankOptions): Promise<
     commit: checkout.commit,
     spend: journal.spent,
     halted: draws.length > 0 ? halt?.reason : undefined,
-    checkFor: (name) => ['avalai-eval', 'check', suite.file, ...(flags.get(name) ?? [])],
+    checkFor: (name) => ownCommand('check', suite.file, ...(flags.get(name) ?? [])),
   };
 }
 

@@ -1,7 +1,9 @@
 // `review page` and `review export`. Each returns what to tell the user.
+
 import { existsSync } from 'node:fs';
 import { resolveLinks } from '../checkout/checkout.ts';
 import { InputError } from '../core/errors.ts';
+import { ownCommand } from '../core/own-command.ts';
 import { writeAtomic } from '../core/write.ts';
 import { csvInPlaceOf } from '../dataset/edit/rewrite.ts';
 import { type DatasetCase, loadDataset } from '../dataset/load.ts';
@@ -45,7 +47,7 @@ function importLines(file: string, dataset: string, { idField, schema }: Dataset
   const into = workbookPath(dataset) ? csvInPlaceOf(dataset) : dataset;
   const flags = [...(idField ? ['--id-field', idField] : []), ...(schema ? ['--schema', schema] : [])];
   return [
-    `  avalai-eval review import ${file} ${shellWords(['--into', into, ...flags])}`,
+    `  ${shellWords(ownCommand('review', 'import'))} ${file} ${shellWords(['--into', into, ...flags])}`,
     ...(into === dataset
       ? []
       : [`A workbook is never written to, so first save ${dataset} as "CSV UTF-8", to ${into}.`]),

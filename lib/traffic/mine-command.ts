@@ -1,3 +1,4 @@
+import { ownCommand } from '../core/own-command.ts';
 import type { Mapping } from './formats/call-log.ts';
 
 const MINED = 'datasets/mined.jsonl';
@@ -9,5 +10,5 @@ export function mineWords(
 ): string[] {
   const mapping = Object.entries(map).flatMap(([field, path]) => ['--map', `${field}=${path}`]);
   const paths = logs.map((path) => (path.startsWith('-') ? `./${path}` : path));
-  return ['avalai-eval', 'mine', ...paths, ...mapping, '--into', MINED, '--request-id', ids.join(',')];
+  return ownCommand('mine', ...paths, ...mapping, '--into', MINED, '--request-id', ids.join(','));
 }

@@ -1,11 +1,14 @@
 // What `init` tells a new user to do next.
+
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { currentBranch, findTop, isIgnored, resolveCommit } from '../../checkout/git.ts';
+import { ownCommand } from '../../core/own-command.ts';
 import { pathFrom } from '../../core/paths.ts';
+import { shellWords } from '../../text/display.ts';
 import { findPromptPath, GITLAB_FILE, IGNORED, type InitChoice } from './files.ts';
 
-const RUN = 'npx --no-install avalai-eval';
+const shown = (...args: string[]): string => shellWords(ownCommand(...args));
 
 /** Outside a repository git cannot be asked, so the file is searched. */
 async function unignored(top: string | undefined): Promise<string[]> {
@@ -30,7 +33,8 @@ function workflowSteps({ ci }: InitChoice, workflow: string, top: string | undef
 export async function nextSteps(choice: InitChoice, workflow: string): Promise<string[]> {
   const top = await findTop('.');
   const missing = await unignored(top);
-  const check = `check configs/${choice.suite}.yaml --against ${(top && (await currentBranch(top))) || 'main'}`;
+  const suite = `configs/${choice.suite}.yaml`;
+  const check = ['check', suite, '--against', (top && (await currentBranch(top))) || 'main'];
   const forCi = [
     `For ${workflow}, add AVALAI_API_KEY to the ${choice.ci === 'github' ? "repository's secrets" : 'CI/CD variables'}.`,
     ...workflowSteps(choice, workflow, top),
@@ -45,10 +49,10 @@ export async function nextSteps(choice: InitChoice, workflow: string): Promise<s
       ...(choice.own.cases
         ? [
             'For the first verdict, run:',
-            `  ${RUN} ${check}`,
+            `  ${shown(...check)}`,
             'Once the suite is committed, that command judges each edit against the commit.',
           ]
-        : ['To have a model draft the first cases, run:', `  ${RUN} coverage configs/${choice.suite}.yaml --draft`]),
+        : ['To have a model draft the first cases, run:', `  ${shown('coverage', suite, '--draft')}`]),
       '',
       ...forCi,
     ];
@@ -57,9 +61,9 @@ export async function nextSteps(choice: InitChoice, workflow: string): Promise<s
     `     ${commit}`,
     `2. Edit the prompt in ${findPromptPath(choice.suite)}.`,
     '3. Check your edit against that commit. This uses simulated models, and needs no key:',
-    `     ${RUN} sandbox -- avalai-eval ${check}`,
+    `     ${shown('sandbox', '--', 'avalai-eval', ...check)}`,
     '4. For real models, copy .env.example to .env, put your key in it, and run:',
-    `     ${RUN} ${check}`,
+    `     ${shown(...check)}`,
     '',
     ...forCi,
   ];

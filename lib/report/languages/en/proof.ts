@@ -34,7 +34,7 @@ export const DOUBTS: Record<DoubtKind, DoubtSentence> = {
   fails_old_check: (reasons, which) =>
     `A check or what it expects was changed. Answers that pass it now fail the baseline's version, in ${which}. If that is meant, approve it. For example: ${example(reasons)}`,
   old_check_not_run: (checks, which) =>
-    `The check ${names(checks)} was edited, and saved results cannot say whether the new answers pass the old one, in ${which}. Run "avalai-eval check --against", or approve it.`,
+    `The check ${names(checks)} was edited, and saved results cannot say whether the new answers pass the old one, in ${which}. Run the check with --against, or approve it.`,
   case_errs: (errors, which) =>
     `Most of the candidate's trials ended in an error, and none of the baseline's, in ${which}. ${example(errors)}`,
 };

@@ -5,7 +5,7 @@ import { list, type Mention, tallies } from './format.ts';
 
 export const REMEDIES: Record<Remedy, string> = {
   run_check: 'To settle it, run "avalai-eval check" on the suite, or run again with --repeat 10 --no-cache.',
-  resume: 'The re-runs did not finish: go on with "check --resume".',
+  resume: 'The re-runs did not finish: go on with the same command and --resume.',
   drawn_baseline: 'Use a baseline that can be re-run, or approve the case.',
   read_trials: 'Read the trials, then fix or approve the cases that fail.',
 };

@@ -18,7 +18,7 @@ function asWritten<Word extends string>(...words: Word[]): Record<Word, string> 
   return Object.fromEntries(words.map((word) => [word, word as string])) as Record<Word, string>;
 }
 
-/** A case that was let go may not be noise. All that is known is that no fall was confirmed. */
+/** A case that was cleared may not be noise. All that is known is that no fall was confirmed. */
 const evidence: Record<Evidence, string> = { confirmed: 'confirmed', suspect: 'suspect', noise: 'not confirmed' };
 
 function passed({ cases, accepted, hadBaseline }: { cases: number; accepted: number; hadBaseline: boolean }): string {

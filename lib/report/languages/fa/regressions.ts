@@ -5,7 +5,7 @@ import { code, format, list, name, number } from './format.ts';
 
 export const REMEDIES: Record<Remedy, string> = {
   run_check: `برای روشن شدن، ${code('avalai-eval check')} را روی مجموعه اجرا کنید، یا دوباره با ${code('--repeat 10 --no-cache')} اجرا کنید.`,
-  resume: `اجراهای دوباره تمام نشد. با ${code('check --resume')} ادامه دهید.`,
+  resume: `اجراهای دوباره تمام نشد. همان دستور را با ${code('--resume')} اجرا کنید.`,
   drawn_baseline: 'نسخهٔ مبنایی بدهید که دوباره اجرا شود، یا مورد را تأیید کنید.',
   read_trials: 'آزمایش‌ها را بخوانید و موردهای ناموفق را درست یا تأیید کنید.',
 };
