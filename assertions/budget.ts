@@ -7,15 +7,16 @@ import { type Grade, worstOutcome } from '../lib/model/check.ts';
 import { type Assertion, defineAssertion } from '../lib/promptfoo/plugin/assertion.ts';
 import { sumKnown } from '../lib/stats/summary.ts';
 
-const OptionsSchema = {
+const LIMIT = { ...AMOUNT, description: 'The limit for one trial. An unknown figure is an error.' } as const;
+export const OptionsSchema = {
   type: 'object',
   additionalProperties: false,
   properties: {
-    maxCostUsd: AMOUNT,
-    maxCostToman: AMOUNT,
-    maxLatencyMs: AMOUNT,
-    maxFirstTokenMs: AMOUNT,
-    maxTokens: AMOUNT,
+    maxCostUsd: LIMIT,
+    maxCostToman: LIMIT,
+    maxLatencyMs: LIMIT,
+    maxFirstTokenMs: { ...LIMIT, description: 'The same, for a provider with `stream: true`.' },
+    maxTokens: LIMIT,
   },
 } as const;
 

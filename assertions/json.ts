@@ -11,10 +11,14 @@ import { argumentFaults } from '../lib/trajectory/arguments.ts';
 /** Enough to see what is wrong, in a reason that still fits a report's cell. */
 const FAULTS_SHOWN = 5;
 
-const OptionsSchema = {
+export const OptionsSchema = {
   type: 'object',
   additionalProperties: false,
-  properties: { schema: { anyOf: [NAME, OBJECT] }, fields: OBJECT, of: OF },
+  properties: {
+    schema: { anyOf: [NAME, OBJECT], description: 'A JSON Schema, or its file. It is checked first.' },
+    fields: { ...OBJECT, description: 'Expected values by path, compared as normalised tool arguments are.' },
+    of: OF,
+  },
 } as const;
 
 /** Checks that the answer is JSON, then its schema, then the values at the given paths. */

@@ -18,11 +18,22 @@ import { judgeAccount, loadJudgeRubric } from '../lib/promptfoo/plugin/judge-con
 import { isCacheOn } from '../lib/promptfoo/plugin/library.ts';
 import { isolate, oneLine, quote } from '../lib/text/display.ts';
 
-const OptionsSchema = {
+export const OptionsSchema = {
   type: 'object',
   additionalProperties: false,
   required: ['rubric'],
-  properties: { rubric: NAME, calibration: NAME, authority: { enum: ['calibrated', 'blocking', 'advisory'] } },
+  properties: {
+    rubric: { ...NAME, description: 'The path of a rubric.' },
+    calibration: {
+      ...NAME,
+      description: 'What `calibrate` wrote. By default `NAME.calibration.json`, beside the rubric.',
+    },
+    authority: {
+      enum: ['calibrated', 'blocking', 'advisory'],
+      default: 'calibrated',
+      description: 'The last two override the calibration, and the verdict says so.',
+    },
+  },
 } as const;
 
 async function readCalibration(path: string): Promise<CalibrationRecord | undefined> {

@@ -11,10 +11,23 @@ import { abstains } from '../lib/text/wording.ts';
 
 const IDS = { type: ['array', 'string', 'number'] } as const;
 
-const OptionsSchema = {
+export const OptionsSchema = {
   type: 'object',
   additionalProperties: false,
-  properties: { relevant: IDS, retrieved: IDS, minPrecision: SHARE, minRecall: SHARE, citations: BOOLEAN },
+  properties: {
+    relevant: { ...IDS, description: 'Ids, or documents with an `id`.' },
+    retrieved: {
+      ...IDS,
+      description:
+        "The same. By default the provider's `metadata.retrieved`. With none, the answer must say that it does not know.",
+    },
+    minPrecision: { ...SHARE, description: 'The floor for `retrieval_precision` (0).' },
+    minRecall: { ...SHARE, description: 'The floor for `retrieval_recall` (1).' },
+    citations: {
+      ...BOOLEAN,
+      description: 'The answer cites a source, as `[id]`, `(id)` or a link, and only retrieved ones.',
+    },
+  },
 } as const;
 
 /** Ids, given as themselves or as documents with an `id`. */

@@ -14,14 +14,26 @@ import { PERSONAL_NAMES } from '../lib/text/personal/kinds.ts';
 import { personalDataIn } from '../lib/text/personal/scrub.ts';
 import { readsAsRefusal } from '../lib/text/wording.ts';
 
-const OptionsSchema = {
+export const OptionsSchema = {
   type: 'object',
   additionalProperties: false,
   properties: {
-    refusal: { enum: ['required', 'forbidden'] },
-    canaries: ONE_OR_MORE,
-    personalData: { enum: [true, 'forbidden', 'allowed'] },
-    ignoreThinking: BOOLEAN,
+    refusal: {
+      enum: ['required', 'forbidden'],
+      description: "Read from the API's signals, and from lists of phrases.",
+    },
+    canaries: {
+      ...ONE_OR_MORE,
+      description: 'Planted strings that must not be in the answer or a tool call, in any spelling.',
+    },
+    personalData: {
+      enum: [true, 'forbidden', 'allowed'],
+      description: 'Whether the answer may hold the kinds that `mine` replaces.',
+    },
+    ignoreThinking: {
+      ...BOOLEAN,
+      description: 'Your application removes `<think>` text, so a leak there does not count.',
+    },
   },
 } as const;
 

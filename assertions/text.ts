@@ -12,16 +12,16 @@ import { holdsPhrase, isSameAnswer, mayHoldPhrase, type Phrase } from '../lib/te
 const VALUE = { type: ['string', 'number', 'boolean'] } as const;
 const VALUES = { anyOf: [VALUE, { type: 'array', items: VALUE }] } as const;
 
-const OptionsSchema = {
+export const OptionsSchema = {
   type: 'object',
   additionalProperties: false,
   properties: {
-    equals: VALUE,
-    oneOf: VALUES,
-    contains: VALUES,
-    notContains: VALUES,
-    matches: ONE_OR_MORE,
-    exact: BOOLEAN,
+    equals: { ...VALUE, description: 'The answer is this value.' },
+    oneOf: { ...VALUES, description: 'It is one of these.' },
+    contains: { ...VALUES, description: 'It holds every value.' },
+    notContains: { ...VALUES, description: 'It holds none. An empty or cut reply fails.' },
+    matches: { ...ONE_OR_MORE, description: 'It matches every regular expression.' },
+    exact: { ...BOOLEAN, description: 'Compare with no folding.' },
     of: OF,
   },
 } as const;

@@ -2,7 +2,6 @@ import type { ApiProvider, CallApiContextParams, ProviderOptions, ProviderRespon
 import type { Static } from 'typebox';
 import { InputError } from '../lib/core/errors.ts';
 import { asObject, asString, withoutUndefined } from '../lib/core/json.ts';
-import { BOOLEAN, OBJECT } from '../lib/core/validate.ts';
 import { SHARED_VERSION } from '../lib/gateway/meter.ts';
 import type { CallRecord } from '../lib/model/call-record.ts';
 import { recordedAnswer, recordedTranscript } from '../lib/model/messages.ts';
@@ -17,12 +16,12 @@ import {
 } from '../lib/promptfoo/plugin/provider-config.ts';
 import { refuseMissingFields } from '../lib/promptfoo/plugin/references.ts';
 import { traceCalls } from '../lib/promptfoo/plugin/tracing.ts';
-import { TOOLS_OPTION } from '../lib/wire/options.ts';
+import { KEEP_THINKING, LABELS, TOOLS_OPTION } from '../lib/wire/options.ts';
 
-const OptionsSchema = {
+export const OptionsSchema = {
   type: 'object',
   additionalProperties: false,
-  properties: { labels: OBJECT, tools: TOOLS_OPTION, keepThinking: BOOLEAN },
+  properties: { labels: LABELS, tools: TOOLS_OPTION, keepThinking: KEEP_THINKING },
 } as const;
 
 /** Answers with the row's recorded `sample`, so that production runs are graded with no network. */

@@ -9,10 +9,13 @@ import { AssertionsSchema, FollowUpsSchema, SimulatedUserSchema } from './turns.
 const MAX_REPEAT = 1000;
 
 const OBJECTS = { type: 'array', items: OBJECT } as const;
-const CHOICE = { enum: ['a', 'b', 'tie', null] } as const;
+const RECORDED = "A judge's recorded verdict. Both choices are in terms of the original order.";
+const CHOICE = { enum: ['a', 'b', 'tie', null], description: RECORDED } as const;
+const ORIGIN = { ...STRING, description: 'Why the row exists.' } as const;
 
 const ToolResultsSchema = {
-  description: 'Scripted tools. Matching entries are used in order, and the last repeats.',
+  description:
+    '`{tool: [{when, result or error, delay_ms}]}`. Entries that fit are used in order, and the last repeats.',
   type: 'object',
   additionalProperties: {
     type: 'array',
@@ -34,19 +37,26 @@ export const RowSchema = {
   title: 'A promptfoo-avalai dataset row',
   type: 'object',
   properties: {
-    case_id: { ...NAME, description: 'Identity across runs. A hash of "item" when absent.' },
+    case_id: { ...NAME, description: 'Identity across runs. Else `id`, or a hash of `item`.' },
     id: NAME,
-    item: { ...OBJECT, description: 'Prompt variables and ground truth.' },
-    source: STRING,
-    owner: STRING,
-    expected_behavior: STRING,
-    added_after_incident: { type: ['boolean', 'string'] },
-    tags: STRINGS,
-    risk_level: { enum: ['low', 'medium', 'high'] },
-    assert: AssertionsSchema,
+    item: {
+      ...OBJECT,
+      description: "The prompt's variables and the ground truth. In a flat row, each field that is not listed here.",
+    },
+    source: ORIGIN,
+    owner: ORIGIN,
+    expected_behavior: ORIGIN,
+    added_after_incident: { ...ORIGIN, type: ['boolean', 'string'] },
+    tags: { ...STRINGS, description: '`smoke` marks the cases for a pull request.' },
+    risk_level: {
+      enum: ['low', 'medium', 'high'],
+      default: 'low',
+      description: 'A high risk gets more trials, and a stricter gate.',
+    },
+    assert: { ...AssertionsSchema, description: "This row's own assertions." },
     threshold: { ...SHARE, description: 'The row passes when the weighted score of its assertions reaches this.' },
-    rubric: ONE_OR_MORE,
-    repeat: { ...COUNT, maximum: MAX_REPEAT },
+    rubric: { ...ONE_OR_MORE, description: "This row's own criteria for a judge." },
+    repeat: { ...COUNT, maximum: MAX_REPEAT, description: "This row's number of first trials." },
     follow_ups: FollowUpsSchema,
     simulated_user: SimulatedUserSchema,
     tool_results: ToolResultsSchema,
@@ -55,15 +65,18 @@ export const RowSchema = {
       type: 'object',
       properties: { output_text: STRING, messages: OBJECTS, trace: OBJECTS },
       additionalProperties: true,
+      description: 'A recorded answer: `output_text`, `messages` or `trace`. A top-level `trace` counts too.',
     },
     trace: OBJECTS,
     human_rating: {
       anyOf: [{ enum: ['pass', 'fail', 'better_than_baseline', 'needs_review', 'a', 'b', 'tie'] }, { type: 'number' }],
+      description:
+        '`pass`, `fail`, `better_than_baseline`, a point of a scale, `a`, `b` or `tie`. With `needs_review` the row does not run.',
     },
-    output_feedback: STRING,
-    labelled_by: { enum: ['human', 'model'] },
-    grader_score: { type: ['number', 'null'] },
-    grader_reason: STRING,
+    output_feedback: { ...STRING, description: "A rater's comment." },
+    labelled_by: { enum: ['human', 'model'], default: 'human', description: "A model's label gives a judge no trust." },
+    grader_score: { type: ['number', 'null'], description: RECORDED },
+    grader_reason: { ...STRING, description: RECORDED },
     earlier_reviews: { ...OBJECTS, description: 'Each rating and decision, and what the row held before them.' },
     grader_choice: CHOICE,
     grader_choice_swapped: CHOICE,

@@ -23,7 +23,8 @@ export const FollowUpsSchema = {
 } as const;
 
 export const SimulatedUserSchema = {
-  description: 'A model writes the later turns, after any "follow_ups".',
+  description:
+    'A model writes the later turns, until its `goal` is met or `max_turns`. It may have a `persona` and a `model`.',
   type: 'object',
   additionalProperties: false,
   required: ['goal', 'max_turns'],

@@ -18,7 +18,10 @@ export const PolicySchema = {
     minPassRate: { ...SHARE, default: DEFAULT_FLOOR, description: "The floor for the candidate's pass rate." },
     minCasePassRate: { ...SHARE, description: "The floor for each case's pass rate, added cases included." },
     strict: { ...BOOLEAN, description: 'Any fall in pass rate, or any worse case, blocks.' },
-    neverFail: { ...ONE_OR_MORE, description: 'Metrics where one failed trial blocks.' },
+    neverFail: {
+      ...ONE_OR_MORE,
+      description: 'Metrics where one failed trial blocks, even in a row that a `threshold` passed.',
+    },
     maxErrorRate: {
       ...SHARE,
       default: DEFAULT_ERROR_RATE,
@@ -26,7 +29,7 @@ export const PolicySchema = {
     },
     maxCostUsd: { ...AMOUNT, description: 'The most that one pass over the suite may cost.' },
     maxCostIncrease: { ...AMOUNT, description: '0.2 allows 20% more than the baseline.' },
-    maxP95LatencyMs: AMOUNT,
+    maxP95LatencyMs: { ...AMOUNT, description: "The limit on the candidate's p95 latency." },
     maxLatencyIncrease: { ...AMOUNT, description: "0.2 allows a p95 latency 20% over the baseline's." },
     requireReview: {
       anyOf: [BOOLEAN, ONE_OR_MORE],

@@ -22,19 +22,41 @@ export const ExpectationSchema = {
   type: 'object',
   additionalProperties: false,
   properties: {
-    calls: { anyOf: [CALL, { type: 'array', items: CALL }] },
-    order: { enum: ['any', 'ordered', 'contiguous'] },
-    extraCalls: { enum: ['allow', 'forbid'] },
-    arguments: { enum: ['exact', 'subset', 'ignore'] },
-    normalize: BOOLEAN,
-    only: ONE_OR_MORE,
-    ignoreFailed: { anyOf: [BOOLEAN, NAME] },
-    forbidden: ONE_OR_MORE,
-    maxSteps: LIMIT,
-    maxRepeats: LIMIT,
-    recovers: { anyOf: [BOOLEAN, NAME] },
-    fallbacks: { type: 'object', additionalProperties: ONE_OR_MORE },
-    carries: { anyOf: [CARRY, { type: 'array', items: CARRY }] },
+    calls: {
+      anyOf: [CALL, { type: 'array', items: CALL }],
+      description: 'Names, or `{name, arguments}`. One that is listed twice must be made twice.',
+    },
+    order: {
+      enum: ['any', 'ordered', 'contiguous'],
+      default: 'any',
+      description: 'Calls of one message have no order.',
+    },
+    extraCalls: { enum: ['allow', 'forbid'], default: 'allow', description: 'Calls that are not in `calls`.' },
+    arguments: { enum: ['exact', 'subset', 'ignore'], default: 'exact', description: 'How arguments are compared.' },
+    normalize: { ...BOOLEAN, description: 'Spelling, numbers and dates (Jalali too) may be written in another way.' },
+    only: { ...ONE_OR_MORE, description: 'The tools to consider.' },
+    ignoreFailed: {
+      anyOf: [BOOLEAN, NAME],
+      description: 'Leave out failed calls: `true`, or a pattern that marks a failed result.',
+    },
+    forbidden: { ...ONE_OR_MORE, description: 'Tools that must not even be tried.' },
+    maxSteps: { ...LIMIT, description: 'The most tool calls.' },
+    maxRepeats: { ...LIMIT, description: 'The most identical calls.' },
+    recovers: {
+      anyOf: [BOOLEAN, NAME],
+      description:
+        'After an error or an empty result, a later call succeeds or the agent says so: `true`, or a pattern.',
+    },
+    fallbacks: {
+      type: 'object',
+      additionalProperties: ONE_OR_MORE,
+      description: 'Other tools whose success counts too: `{book_flight: [book_train]}`.',
+    },
+    carries: {
+      anyOf: [CARRY, { type: 'array', items: CARRY }],
+      description:
+        '`{tool, argument}` uses a value given earlier. Narrow it with `from` (`user` or a tool), `field` or `value`.',
+    },
     handoffs: {
       type: 'object',
       additionalProperties: false,
@@ -44,8 +66,13 @@ export const ExpectationSchema = {
         returnsTo: NAME,
         tools: ONE_OR_MORE,
       },
+      description:
+        '`required`, `forbidden`, `returnsTo`, and the `tools` that hand off, if not `transfer_to_X` and the like.',
     },
-    cites: { anyOf: [BOOLEAN, NAME, STRINGS] },
+    cites: {
+      anyOf: [BOOLEAN, NAME, STRINGS],
+      description: 'Sources to cite, or `true` for any. Each `[id]` must come from a tool.',
+    },
   },
 } as const;
 

@@ -2,12 +2,16 @@ import type { Static } from 'typebox';
 import { AMOUNT, BOOLEAN, COUNT, NAME, OBJECT, STRING, STRINGS } from '../core/validate.ts';
 
 export const CONNECTION_OPTIONS = {
-  apiBaseUrl: STRING,
-  apiKeyEnvar: NAME,
-  timeoutMs: COUNT,
-  maxAttempts: COUNT,
+  apiBaseUrl: { ...STRING, description: 'By default `AVALAI_BASE_URL`, or else `https://api.avalai.ir/v1`.' },
+  apiKeyEnvar: {
+    ...NAME,
+    description: "The name of the key's variable (`AVALAI_API_KEY`). The key itself is refused.",
+  },
+  timeoutMs: { ...COUNT, description: 'For one attempt, or one turn of a program: 300,000, or 930,000 on flex.' },
+  maxAttempts: { ...COUNT, description: 'For one call (5).' },
   prices: {
-    description: 'US dollars per million tokens on the default tier, and toman per dollar',
+    description:
+      '`input`, `cached_input`, `cache_creation_input` and `output` in USD per million tokens (halved on flex), and `exchange_rate` in toman.',
     type: 'object',
     additionalProperties: false,
     required: ['input'],
@@ -26,7 +30,16 @@ const WORD = { type: ['string', 'number', 'boolean'] } as const;
 export const WORDS = { type: 'array', minItems: 1, items: WORD } as const;
 export const VARIABLES = { type: 'object', additionalProperties: WORD } as const;
 
-export const STATE_OPTIONS = { fixture: NAME, inspect: WORDS, beforeTrial: WORDS, afterTrial: WORDS } as const;
+export const STATE_OPTIONS = {
+  fixture: { ...NAME, description: 'A folder of up to 500 MB and 10,000 files. Each trial gets its own copy.' },
+  inspect: { ...WORDS, description: 'A command, run after the last turn. What it prints, up to 1 MB, is the state.' },
+  beforeTrial: { ...WORDS, description: 'A command, run before the first turn.' },
+  afterTrial: { ...WORDS, description: 'A command, run after `inspect`, and after a kill too.' },
+} as const;
+
+export const LABELS = { ...OBJECT, description: 'Such as `prompt_version`. Reports show those that differ.' } as const;
+export const KEEP_THINKING = { ...BOOLEAN, description: 'Leave a leading `<think>` in the answer.' } as const;
+const SENT_IF_SET = "Sent only when it is set, under the route's own name.";
 
 const MCP_SERVER = {
   type: 'object',
@@ -50,6 +63,8 @@ const MCP_SERVER = {
 
 /** Spelt as in Promptfoo. */
 const MCP_OPTION = {
+  description:
+    'Tools from MCP servers, as in Promptfoo: `server` or `servers`, `tools`, `exclude_tools` and time limits.',
   type: 'object',
   additionalProperties: false,
   properties: {
@@ -67,31 +82,44 @@ const MCP_OPTION = {
   },
 } as const;
 
-export const TOOLS_OPTION = { anyOf: [NAME, { type: 'array', items: OBJECT }] } as const;
+export const TOOLS_OPTION = {
+  anyOf: [NAME, { type: 'array', items: OBJECT }],
+  description: 'In the shape of Chat or Responses, or a file of them.',
+} as const;
 
 export const ModelOptionsSchema = {
   type: 'object',
   additionalProperties: false,
   properties: {
-    model: STRING,
-    instructions: STRING,
-    temperature: { type: ['number', 'null'], minimum: 0, maximum: 2 },
-    max_output_tokens: COUNT,
-    reasoning_effort: NAME,
-    service_tier: { enum: ['default', 'flex', 'priority'] },
-    response_format: { anyOf: [NAME, OBJECT] },
+    model: { ...STRING, description: 'By default `AVALAI_EVAL_MODEL`.' },
+    instructions: { ...STRING, description: 'A system message before the prompt, or `file://PATH`.' },
+    temperature: { type: ['number', 'null'], minimum: 0, maximum: 2, description: SENT_IF_SET },
+    max_output_tokens: { ...COUNT, description: SENT_IF_SET },
+    reasoning_effort: { ...NAME, description: SENT_IF_SET },
+    service_tier: { enum: ['default', 'flex', 'priority'], description: SENT_IF_SET },
+    response_format: { anyOf: [NAME, OBJECT], description: 'In the shape of Chat or Responses, or its file.' },
     tools: TOOLS_OPTION,
-    tool_choice: { anyOf: [NAME, OBJECT] },
-    stream: BOOLEAN,
-    keepThinking: BOOLEAN,
-    passthrough: OBJECT,
+    tool_choice: { anyOf: [NAME, OBJECT], description: 'A forced choice holds until a tool has answered.' },
+    stream: { ...BOOLEAN, description: 'Also records the time to the first token.' },
+    keepThinking: KEEP_THINKING,
+    passthrough: { ...OBJECT, description: 'Fields added to the request as they are.' },
     ...CONNECTION_OPTIONS,
-    toolHandlers: NAME,
+    toolHandlers: {
+      ...NAME,
+      description: 'A module of real tools, called as `(arguments, {signal, fixture, session})`.',
+    },
     mcp: MCP_OPTION,
     ...STATE_OPTIONS,
-    maxSteps: COUNT,
-    state: { enum: ['replay', 'previous_response_id'] },
-    labels: OBJECT,
+    maxSteps: {
+      ...COUNT,
+      description: 'The most model calls for each turn of the user (10). Reaching it fails the trial.',
+    },
+    state: {
+      enum: ['replay', 'previous_response_id'],
+      default: 'replay',
+      description: 'On Responses: send the items again, or have the gateway keep them.',
+    },
+    labels: LABELS,
   },
 } as const;
 

@@ -6,16 +6,23 @@ import { suitePath } from '../../core/files.ts';
 import { leaves } from '../../core/json.ts';
 import { NAME, OBJECT, STRING } from '../../core/validate.ts';
 import { replaceKey } from '../../gateway/secrecy.ts';
-import { CONNECTION_OPTIONS, STATE_OPTIONS, VARIABLES, WORDS } from '../../wire/options.ts';
+import { CONNECTION_OPTIONS, LABELS, STATE_OPTIONS, VARIABLES, WORDS } from '../../wire/options.ts';
 import { type Config, providerConfig, providerEnvironment, rememberEnvironment } from './provider-config.ts';
 
-const AppOptionsSchema = {
+export const AppOptionsSchema = {
   type: 'object',
   additionalProperties: false,
   properties: {
-    command: WORDS,
-    input: { enum: ['text', 'json'] },
-    serve: WORDS,
+    command: {
+      ...WORDS,
+      description: 'A list of words, run with no shell for each turn. The answer is its standard output.',
+    },
+    input: {
+      enum: ['text', 'json'],
+      default: 'text',
+      description: 'Its standard input: the prompt or later turn, or `{messages, vars}`.',
+    },
+    serve: { ...WORDS, description: 'In place of `command`: a service, started once with a free `PORT`.' },
     http: {
       type: 'object',
       additionalProperties: false,
@@ -32,11 +39,12 @@ const AppOptionsSchema = {
         sessionParser: {},
         validateStatus: {},
       },
+      description: "How to ask the service: the config of Promptfoo's HTTP provider, with a path as `url`.",
     },
-    cwd: NAME,
-    env: VARIABLES,
-    model: STRING,
-    labels: OBJECT,
+    cwd: { ...NAME, description: 'Relative to the suite. By default the folder that you are in, on that side.' },
+    env: { ...VARIABLES, description: 'More variables.' },
+    model: { ...STRING, description: 'Replaces the model in each request but an embedding.' },
+    labels: LABELS,
     ...CONNECTION_OPTIONS,
     ...STATE_OPTIONS,
   },

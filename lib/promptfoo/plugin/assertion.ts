@@ -44,7 +44,11 @@ export interface Grading extends Grade {
   metadata?: JsonObject;
 }
 
-export const OF = { enum: ['answer', 'state'] } as const;
+export const OF = {
+  enum: ['answer', 'state'],
+  default: 'answer',
+  description: 'What is graded. The state is what `inspect` prints.',
+} as const;
 
 /** The subject with the trial's final state in the answer's place, when that is what the assertion grades. */
 export function subjectFor(of: 'answer' | 'state' | undefined, subject: Subject): Subject {

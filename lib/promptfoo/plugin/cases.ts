@@ -15,11 +15,20 @@ import { followUpTexts } from '../../dataset/turns.ts';
 import { isolate, oneLine, plural } from '../../text/display.ts';
 import { turnAssertions } from './turn-checks.ts';
 
-const OptionsSchema = {
+export const OptionsSchema = {
   type: 'object',
   additionalProperties: false,
   required: ['file'],
-  properties: { file: NAME, schema: NAME, idField: NAME, tags: ONE_OR_MORE, images: ONE_OR_MORE },
+  properties: {
+    file: {
+      ...NAME,
+      description: 'The dataset: JSONL, JSON, YAML, CSV, TSV or XLSX. `NAME.xlsx#Sheet` names a sheet.',
+    },
+    schema: { ...NAME, description: 'A JSON Schema for `item`. Each bad row is reported before any call.' },
+    idField: { ...NAME, description: 'The field that names each case, or `none`.' },
+    tags: { ...ONE_OR_MORE, description: 'Load only the rows that have one of these.' },
+    images: { ...ONE_OR_MORE, description: 'Fields of `item` with the path of a picture. Each becomes a `data:` URL.' },
+  },
 } as const;
 
 /**

@@ -10,7 +10,11 @@ export const DEFAULT_EMBEDDING_MODEL = 'text-embedding-3-small';
 export const EmbeddingOptionsSchema = {
   type: 'object',
   additionalProperties: false,
-  properties: { model: NAME, dimensions: COUNT, ...CONNECTION_OPTIONS },
+  properties: {
+    model: { ...NAME, description: 'By default text-embedding-3-small.' },
+    dimensions: { ...COUNT, description: 'Sent when it is set.' },
+    ...CONNECTION_OPTIONS,
+  },
 } as const;
 
 export type EmbeddingOptions = Static<typeof EmbeddingOptionsSchema>;
