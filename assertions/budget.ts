@@ -21,7 +21,7 @@ export const OptionsSchema = {
 } as const;
 
 /** Promptfoo writes 0 for every count that it was not given, so the pack's own record comes first, and 0 is unknown. */
-function tokensOf(response: ProviderResponse, record: CallRecord): number | undefined {
+function countTokens(response: ProviderResponse, record: CallRecord): number | undefined {
   const isOwnRecord = record.cost_source !== undefined;
   return (
     (isOwnRecord ? sumKnown([record.input_tokens, record.output_tokens]) : response.tokenUsage?.total) || undefined
@@ -63,7 +63,7 @@ export const budget: Assertion = defineAssertion('budget', OptionsSchema, ({ res
     },
     {
       limit: limits.maxTokens,
-      value: tokensOf(response, record),
+      value: countTokens(response, record),
       name: 'usage',
       unit: 'tokens',
       fix: 'the provider must return its usage',

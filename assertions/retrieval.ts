@@ -31,7 +31,7 @@ export const OptionsSchema = {
 } as const;
 
 /** Ids, given as themselves or as documents with an `id`. */
-function idsOf(list: unknown): string[] {
+function readIds(list: unknown): string[] {
   const ids = toList(list).map((entry) =>
     typeof entry === 'object' ? (asObject(entry).id ?? asObject(entry).source_id) : entry,
   );
@@ -75,8 +75,8 @@ export const retrieval: Assertion = defineAssertion(
       throw new InputError(
         'Nothing says what was retrieved. Set "retrieved", or have your provider return metadata.retrieved.',
       );
-    const retrieved = idsOf(found);
-    const relevant = options.relevant === undefined ? undefined : idsOf(options.relevant);
+    const retrieved = readIds(found);
+    const relevant = options.relevant === undefined ? undefined : readIds(options.relevant);
     if (!relevant && (options.minPrecision !== undefined || options.minRecall !== undefined || !citations)) {
       throw new InputError('"retrieval" needs "relevant" to measure precision and recall, or "citations: true".');
     }

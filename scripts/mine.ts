@@ -5,7 +5,7 @@ import { InputError } from '../lib/core/errors.ts';
 import { asObject, asText } from '../lib/core/json.ts';
 import { ownCommand } from '../lib/core/own-command.ts';
 import { skipSentences } from '../lib/report/monitor/monitoring.ts';
-import { plural, quote, shellWords, someOf } from '../lib/text/display.ts';
+import { listSome, plural, quote, shellWords } from '../lib/text/display.ts';
 import { SIGNALS } from '../lib/traffic/incident.ts';
 import { mine } from '../lib/traffic/mine.ts';
 
@@ -73,7 +73,7 @@ export async function main(args: string[]): Promise<number> {
           (name) =>
             `It is not known which values of the score ${quote(name, 60)} are bad, so it selected nothing. Name one with --where ${shellWords([`scores.${name}=VALUE`])}.`,
         ),
-      ...(mined.notFound.length > 0 ? [`No request has the id ${someOf(mined.notFound)}.`] : []),
+      ...(mined.notFound.length > 0 ? [`No request has the id ${listSome(mined.notFound)}.`] : []),
     );
   if (mined.added > 0 && !flags.dryRun)
     progress(

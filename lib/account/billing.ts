@@ -49,8 +49,8 @@ function sidesToBill(trials: readonly Trial[]): Map<Trial, string | undefined> {
 /** A column is named by its provider, and by its side and prompt too where that is not enough. */
 function byColumn(trials: readonly Trial[]): [name: string, trials: Trial[]][] {
   const sides = sidesToBill(trials);
-  const keyOf = (trial: Trial): string => [sides.get(trial), trial.column.provider, trial.column.prompt].join('\n');
-  const columns = [...Map.groupBy(trials, keyOf).values()];
+  const columnKey = (trial: Trial): string => [sides.get(trial), trial.column.provider, trial.column.prompt].join('\n');
+  const columns = [...Map.groupBy(trials, columnKey).values()];
   return columns.map((own) => {
     const first = own[0] as Trial;
     const [side, column] = [sides.get(first), first.column];

@@ -20,7 +20,7 @@ export interface Examination {
 }
 
 /** Two ways to write one address are one account. Targets with the same fault of key or address share its report. */
-function accountOf(settings: ConnectionOptions, env: Environment): string {
+function accountKey(settings: ConnectionOptions, env: Environment): string {
   try {
     const { baseUrl, keyName } = resolveConnection(settings, env);
     return `${baseUrl} ${keyName}`;
@@ -87,7 +87,7 @@ export async function examine(suite: string, examination: Examination): Promise<
     ...apps.map(({ config }) => ({ target: undefined, settings: config })),
   ];
   const accounts = [];
-  for (const group of Map.groupBy(users, ({ settings }) => accountOf(settings, examination.env)).values()) {
+  for (const group of Map.groupBy(users, ({ settings }) => accountKey(settings, examination.env)).values()) {
     const probed = group.flatMap(({ target }) => target ?? []);
     accounts.push(await examineAccount(group[0]?.settings ?? {}, probed, pass, examination));
   }

@@ -39,10 +39,10 @@ export class Prober {
   /** Throws a GatewayFault. */
   async send(name: string, endpoint: Endpoint | Route, request: JsonObject): Promise<Exchange> {
     const exchange = await this.#client.send(endpoint, request);
-    for (const departure of this.#departuresOf(exchange, 'mayOmitCost' in endpoint))
+    for (const departure of this.#listDepartures(exchange, 'mayOmitCost' in endpoint))
       if (!this.departures.some((said) => said.includes(departure)))
         this.departures.push(`The ${name} reply ${departure}.`);
-    this.first ??= this.#sampleOf(request, exchange);
+    this.first ??= this.#toSample(request, exchange);
     return exchange;
   }
 
@@ -59,7 +59,7 @@ export class Prober {
   }
 
   /** AvalAI's documents promise no cost and no tier on the native routes. */
-  #departuresOf({ body, requestId }: Exchange, isNative: boolean): string[] {
+  #listDepartures({ body, requestId }: Exchange, isNative: boolean): string[] {
     const { input, usd } = readUsage(body, undefined);
     const isEmbedding = Array.isArray(body.data);
     return [
@@ -79,7 +79,7 @@ export class Prober {
     ].filter((departure) => departure !== false);
   }
 
-  #sampleOf(request: JsonObject, { body, latencyMs, requestId, simulated }: Exchange): Prober['first'] {
+  #toSample(request: JsonObject, { body, latencyMs, requestId, simulated }: Exchange): Prober['first'] {
     const { usd, input: inputTokens, output: outputTokens = 0 } = readUsage(body, undefined);
     const [requestsPerMinute, tokensPerMinute] = ['requests', 'tokens'].map((bucket) =>
       asNumber(this.#client.headers?.get(`x-ratelimit-limit-${bucket}`)),

@@ -24,7 +24,7 @@ interface Probe extends ProbeRequest {
   fault(run: Finished): string | false;
 }
 
-function optionsOf(settings: Settings): JsonObject {
+function probedOptions(settings: Settings): JsonObject {
   return { ...settings, ...settings.passthrough };
 }
 
@@ -32,7 +32,7 @@ function userSays(content: string): JsonObject[] {
   return [{ role: 'user', content }];
 }
 
-function resultOf({ name, fault }: Pick<Probe, 'name' | 'fault'>, run: Finished, needed: boolean): ProbeResult {
+function toProbeResult({ name, fault }: Pick<Probe, 'name' | 'fault'>, run: Finished, needed: boolean): ProbeResult {
   const problem = run.fault?.message ?? (lacksAnswer(run) || fault(run));
   return { name, ok: !problem, needed, detail: problem || `${run.exchanges[0]?.latencyMs} ms` };
 }
@@ -40,7 +40,7 @@ function resultOf({ name, fault }: Pick<Probe, 'name' | 'fault'>, run: Finished,
 /** One odd reply of a model should not fail a suite, so it is asked once more, as a judge is in a run. */
 async function askTwice(prober: Prober, target: TextTarget, settings: Settings, probe: Probe): Promise<Finished> {
   const run = await prober.converse(ROUTES[target.route], settings, probe);
-  return run.fault || resultOf(probe, run, true).ok ? run : prober.converse(ROUTES[target.route], settings, probe);
+  return run.fault || toProbeResult(probe, run, true).ok ? run : prober.converse(ROUTES[target.route], settings, probe);
 }
 
 function openingProbe(target: TextTarget): Probe {
@@ -52,7 +52,7 @@ function openingProbe(target: TextTarget): Probe {
         !readVerdict(text, target.rubric, []) &&
         `it cannot be read: ${quote(text)}. Give the rubric another model, or a higher "max_output_tokens".`,
     };
-  const wantsJson = asObject(optionsOf(target.settings).response_format).type === 'json_object';
+  const wantsJson = asObject(probedOptions(target.settings).response_format).type === 'json_object';
   const prompt = wantsJson ? SAY_OK_IN_JSON : SAY_OK;
   const followUps = target.uses.some((use) => use.followUps) ? [prompt] : [];
   return { name: 'text', messages: userSays(prompt), followUps, fault: () => false };
@@ -76,7 +76,7 @@ async function probeUsed(
   run: Finished,
 ): Promise<ProbeResult[]> {
   const results: ProbeResult[] = [];
-  for (const capability of CAPABILITIES.filter(({ isUsed }) => isUsed(optionsOf(accepted)))) {
+  for (const capability of CAPABILITIES.filter(({ isUsed }) => isUsed(probedOptions(accepted)))) {
     const { name, option, prompt, standIn, fault, isShown = () => true } = capability;
     // The suite's instructions, format or cap could keep the model from doing what the stand-in asks.
     const settings = {
@@ -84,7 +84,7 @@ async function probeUsed(
       ...standIn,
     };
     const probe = { name, messages: userSays(prompt), fault };
-    results.push(resultOf(probe, isShown(run) ? run : await askTwice(prober, target, settings, probe), true));
+    results.push(toProbeResult(probe, isShown(run) ? run : await askTwice(prober, target, settings, probe), true));
   }
   return results;
 }
@@ -98,7 +98,7 @@ async function probeText(prober: Prober, target: TextTarget): Promise<ProbeResul
       : undefined;
   const refusals = run.fault && narrowed ? [refusedOption(target, narrowed.option, run.fault)] : [];
   const accepted = narrowed ?? { settings: target.settings, run };
-  const opening = resultOf(probe, accepted.run, true);
+  const opening = toProbeResult(probe, accepted.run, true);
   const used =
     opening.ok && target.kind === 'provider' ? await probeUsed(prober, target, accepted.settings, accepted.run) : [];
   return [opening, ...(prober.first?.findings ?? []), ...refusals, ...used];
@@ -126,7 +126,7 @@ async function probeAlone(prober: Prober, target: TextTarget, capability: Capabi
   const settings = { model, reasoning_effort, max_output_tokens: STAND_IN_OUTPUT_TOKENS, maxSteps: 1, ...standIn };
   const probe = { name, messages: userSays(prompt), fault };
   const run = await prober.converse(ROUTES[target.route], settings, probe);
-  const result = resultOf(probe, run, false);
+  const result = toProbeResult(probe, run, false);
   // A fault's advice comes before the gateway's own words, and there is nothing to fix here.
   const said = run.fault ? result.detail.replace(/^.*?(?=\(HTTP \d)/, 'refused ') : result.detail;
   return result.ok ? result : { ...result, detail: `not used by this suite; ${said}` };
@@ -135,7 +135,7 @@ async function probeAlone(prober: Prober, target: TextTarget, capability: Capabi
 /** What else a provider's model can do, one call for each capability that the suite does not use. */
 export async function probeSpare(prober: Prober, target: Target): Promise<ProbeResult[]> {
   if (target.kind !== 'provider') return [];
-  const options = optionsOf(target.settings);
+  const options = probedOptions(target.settings);
   const results: ProbeResult[] = [];
   for (const capability of CAPABILITIES.filter(({ isUsed }) => !isUsed(options)))
     results.push(await probeAlone(prober, target, capability));

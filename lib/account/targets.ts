@@ -21,7 +21,7 @@ type Model =
 export type Target = Model & { title: string; uses: PlannedModel[] };
 export type TextTarget = Exclude<Target, { kind: 'embedding' }>;
 
-function labelOf({ label, rubric }: PlannedModel): string {
+function targetLabel({ label, rubric }: PlannedModel): string {
   return rubric ? `judge of ${label}` : label;
 }
 
@@ -52,12 +52,12 @@ export async function loadTargets(uses: readonly PlannedModel[]): Promise<{ targ
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       const findings = [{ name: 'config', ok: false, needed: true, detail: error.message }];
-      broken.set(labelOf(use) + error.message, { title: labelOf(use), findings, departures: [] });
+      broken.set(targetLabel(use) + error.message, { title: targetLabel(use), findings, departures: [] });
     }
   }
   const targets = [...found.values()].map((model) => ({
     ...model,
-    title: `${[...new Set(model.uses.map(labelOf))].join(', ')}: ${model.settings.model} on ${model.route}`,
+    title: `${[...new Set(model.uses.map(targetLabel))].join(', ')}: ${model.settings.model} on ${model.route}`,
   }));
   return { targets, broken: [...broken.values()] };
 }

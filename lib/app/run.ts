@@ -7,7 +7,7 @@ import { replaceKey } from '../gateway/secrecy.ts';
 import { joinThoughts } from '../model/thinking.ts';
 import type { Ask, ProgramInput } from './program.ts';
 import type { Call } from './recorder/tape.ts';
-import { stopOf, Timeline } from './recorder/timeline.ts';
+import { readRunStop, Timeline } from './recorder/timeline.ts';
 
 export interface AppRun extends Finished {
   calls: Call[];
@@ -60,7 +60,7 @@ export async function runApp(
     timeline.addCalls(tape.calls);
     if (!broke) timeline.addAnswer(text, since);
     calls.push(...tape.calls);
-    const stop = stopOf(text, tape.calls);
+    const stop = readRunStop(text, tape.calls);
     const firstMs = ('output' in taken ? taken.firstOutputMs : undefined) ?? taken.latencyMs;
     const timing = { latencyMs: Math.round(taken.latencyMs), firstTokenMs: Math.round(firstMs) };
     const exchanges = tape.calls.flatMap(({ exchange }) => exchange ?? []);

@@ -45,7 +45,7 @@ interface Visit extends Occasion {
   crash?: Crash;
 }
 
-function traceOf(traceparent: string | undefined): string {
+function readTraceId(traceparent: string | undefined): string {
   return traceparent?.split('-')[1] ?? '';
 }
 
@@ -76,9 +76,9 @@ export class Service implements Program {
     const run = async (): Promise<{ result: T; visit: Visit }> => {
       const given = occasion.context?.traceparent;
       // With tracing on, the service's own spans belong under Promptfoo's trace.
-      const traceparent = given && !this.#pastTraces.has(traceOf(given)) ? given : newTraceparent();
+      const traceparent = given && !this.#pastTraces.has(readTraceId(given)) ? given : newTraceparent();
       const visit: Visit = { ...occasion, traceparent, sessionId: randomUUID(), disturbed: false };
-      this.#pastTraces.add(traceOf(traceparent));
+      this.#pastTraces.add(readTraceId(traceparent));
       return { result: await converse((turn) => this.#ask(turn, visit)), visit };
     };
     const first = await this.#turnstile.pass(() => !this.#passesTrace, run);
@@ -104,7 +104,7 @@ export class Service implements Program {
 
   /** A call that belongs to no open turn is counted and capped all the same, on a tape that nobody reads. */
   #tapeFor(traceparent: string | undefined): Tape {
-    const trace = traceOf(traceparent);
+    const trace = readTraceId(traceparent);
     if (this.#pastTraces.has(trace)) return this.#open.get(trace)?.tape ?? new Tape();
     const open = [...this.#open.values()];
     if (!open[0]) return this.#starting ?? new Tape();
@@ -153,7 +153,7 @@ export class Service implements Program {
     if ((visit.listener ?? listener) !== listener) visit.disturbed = true;
     visit.listener = listener;
     const { timeoutMs = DEFAULT_TIMEOUT_MS } = this.#config;
-    const [trace, floods, late] = [traceOf(visit.traceparent), listener.floods, new AbortController()];
+    const [trace, floods, late] = [readTraceId(visit.traceparent), listener.floods, new AbortController()];
     this.#open.set(trace, { visit, tape });
     const callOff = tape.deadline(timeoutMs, () => late.abort());
     const { output, error } = await this.#call(listener, question, visit, late.signal);

@@ -54,7 +54,7 @@ export async function findCheckout(theirs: string, ours: string, home: Checkout)
   const suite = resolveLinks(theirs);
   const top = await findTop(dirname(suite));
   // A plain copy of the project is known by holding the suite at the same path as ours does.
-  const copyOf = (base: string): string | undefined => {
+  const findCopy = (base: string): string | undefined => {
     const tail = sep + relative(base, resolveLinks(ours));
     const root = suite.endsWith(tail) ? suite.slice(0, -tail.length) : undefined;
     return root === base ? undefined : root;
@@ -62,8 +62,8 @@ export async function findCheckout(theirs: string, ours: string, home: Checkout)
   const tracked = [...((await home.files())?.keys() ?? [])];
   if (tracked.includes(pathFrom(home.root, suite))) return home;
   const otherTop = top !== home.root && home.commit !== undefined ? top : undefined;
-  const whole = copyOf(home.root) ?? otherTop;
-  const root = whole ?? copyOf(home.cwd);
+  const whole = findCopy(home.root) ?? otherTop;
+  const root = whole ?? findCopy(home.cwd);
   if (root === undefined) return home;
   const trees = { home: whole ? home.root : home.cwd, root };
   const cwd = [join(root, relative(trees.home, home.cwd))].find((path) => existsSync(path)) ?? root;

@@ -8,7 +8,7 @@ const SUITE_FILE = /\.(ya?ml|json|[cm]?[jt]s)$/;
 /** The share of lines that two files must have in common to be one file, as for git. */
 const SAME_FILE = 0.5;
 
-function textOf(path: string): string {
+function readSuiteText(path: string): string {
   return statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'utf8').replaceAll('\r\n', '\n') : '';
 }
 
@@ -24,7 +24,7 @@ function likeness(before: string, after: string): number {
   return old && now ? [...old].filter((line) => now.has(line)).length / Math.max(old.size, now.size) : 0;
 }
 
-function kindOf(path: string): string {
+function suiteKind(path: string): string {
   return extname(path).replace('.yml', '.yaml');
 }
 
@@ -48,11 +48,11 @@ export class FormerSuites {
   }
 
   /** Undefined for a file that is new. Git sees no rename before `git add`, so the texts are compared too. */
-  formerPathOf(path: string): string | undefined {
+  findFormerPath(path: string): string | undefined {
     if (existsSync(join(this.#trees.root, path))) return path;
-    const text = textOf(join(this.#trees.home, path));
+    const text = readSuiteText(join(this.#trees.home, path));
     const alike = this.#suites((former) => this.#isGone(former) && !this.#isRenamed(former))
-      .map((former) => ({ former, share: likeness(this.#textOf(former), text) }))
+      .map((former) => ({ former, share: likeness(this.#readSuiteText(former), text) }))
       .filter(({ share }) => share >= SAME_FILE)
       .sort((a, b) => b.share - a.share);
     return this.#renames.get(path) ?? alike[0]?.former;
@@ -63,25 +63,30 @@ export class FormerSuites {
    * is assumed when all of a suite's siblings are given. A new suite may be a deleted one, rewritten past recognition.
    */
   deletedBeside(suite: string, given: readonly string[]): Record<string, string> {
-    const checked = given.map((path) => this.formerPathOf(path));
+    const checked = given.map((path) => this.findFormerPath(path));
     const unchecked = this.#suites((path) => areSiblings(path, suite) && !checked.includes(path));
     const isFirst = given.find((path) => areSiblings(path, suite)) === suite;
     const fromPattern = isFirst && unchecked.every((path) => this.#isGone(path)) ? unchecked : [];
-    const rewritten = this.formerPathOf(suite)
+    const rewritten = this.findFormerPath(suite)
       ? []
       : this.#suites(
           (path) =>
-            kindOf(path) === kindOf(suite) && !checked.includes(path) && this.#isGone(path) && !this.#isRenamed(path),
+            suiteKind(path) === suiteKind(suite) &&
+            !checked.includes(path) &&
+            this.#isGone(path) &&
+            !this.#isRenamed(path),
         );
-    return Object.fromEntries([...fromPattern, ...rewritten].map((path) => [path, fingerprint(this.#textOf(path))]));
+    return Object.fromEntries(
+      [...fromPattern, ...rewritten].map((path) => [path, fingerprint(this.#readSuiteText(path))]),
+    );
   }
 
   #suites(fits: (path: string) => boolean): string[] {
-    return this.#files.filter((path) => fits(path) && looksLikeSuite(this.#textOf(path)));
+    return this.#files.filter((path) => fits(path) && looksLikeSuite(this.#readSuiteText(path)));
   }
 
-  #textOf(path: string): string {
-    return textOf(join(this.#trees.root, path));
+  #readSuiteText(path: string): string {
+    return readSuiteText(join(this.#trees.root, path));
   }
 
   #isGone(path: string): boolean {

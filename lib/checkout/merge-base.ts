@@ -99,10 +99,10 @@ export class MergeBase {
   }
 
   /** The baseline's version of one of our files, under its old name if it was renamed. Undefined for a new one. */
-  counterpartOf(path: string): string | undefined {
+  findCounterpart(path: string): string | undefined {
     const { trees, former } = this.#export;
     const own = resolveLinks(path);
-    const theirs = isInside(trees.home, own) ? former.formerPathOf(pathFrom(trees.home, own)) : undefined;
+    const theirs = isInside(trees.home, own) ? former.findFormerPath(pathFrom(trees.home, own)) : undefined;
     return theirs && join(trees.root, theirs);
   }
 

@@ -31,9 +31,9 @@ export function namedSuites(given: readonly string[], root: string): NamedSuite[
     return statSync(path, { throwIfNoEntry: false })?.isDirectory() ? (defaultIn(path) ?? path) : path;
   });
   const suites = [...new Map(files.map((file) => [pathFrom(root, resolveLinks(file)), file]))];
-  const nameOf = (path: string): string => basename(path, extname(path));
+  const fileStem = (path: string): string => basename(path, extname(path));
   return suites.map(([path, file]) => {
-    const shared = suites.some(([other]) => other !== path && nameOf(other) === nameOf(path));
-    return { name: shared ? path : nameOf(path), path, file };
+    const shared = suites.some(([other]) => other !== path && fileStem(other) === fileStem(path));
+    return { name: shared ? path : fileStem(path), path, file };
   });
 }

@@ -22,7 +22,7 @@ import { refuseStop } from '../run/rounds.ts';
 import { Journal } from '../store/journal.ts';
 import { archiveJournals, JOURNAL_FOLDER } from '../store/journal-files.ts';
 import { OPENINGS, refuseUsersFiles } from '../store/own-files.ts';
-import { dollars, plural, someOf } from '../text/display.ts';
+import { dollars, listSome, plural } from '../text/display.ts';
 import { chooseAspects, markVaried } from '../traffic/backtest/aspects.ts';
 import { conclude } from '../traffic/backtest/conclude.ts';
 import { BacktestMeter, Draws } from '../traffic/backtest/draws.ts';
@@ -88,7 +88,7 @@ function announce(
   caps: Caps,
   judge: string | undefined,
 ): string {
-  const production = someOf([...new Set(requests.map((request) => request.model))]);
+  const production = listSome([...new Set(requests.map((request) => request.model))]);
   const limits = [
     caps.maxCalls !== undefined && plural(caps.maxCalls, 'call'),
     caps.maxCost !== undefined && dollars(caps.maxCost),

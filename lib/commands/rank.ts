@@ -62,11 +62,11 @@ function setUpContest(loaded: Loaded, options: RankOptions): { contest: Contest;
     by,
   };
   if (contest.production.cells.length === 0) throw new InputError(`"${production.name}" runs no case of ${name}.`);
-  const flagsOf = (label: string): string[] => [
+  const entrantFlags = (label: string): string[] => [
     ...(baseline ? ['--baseline', baseline] : []),
     ...[models ? '--model' : '--candidate', label],
   ];
-  return { contest, flags: new Map(others.map((other) => [other.name, flagsOf(other.label)])) };
+  return { contest, flags: new Map(others.map((other) => [other.name, entrantFlags(other.label)])) };
 }
 
 /** Models that nothing checks, or that never answer, would all look as good as production. */

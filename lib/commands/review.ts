@@ -5,7 +5,7 @@ import { resolveLinks } from '../checkout/checkout.ts';
 import { InputError } from '../core/errors.ts';
 import { ownCommand } from '../core/own-command.ts';
 import { writeAtomic } from '../core/write.ts';
-import { csvInPlaceOf } from '../dataset/edit/rewrite.ts';
+import { csvPathFor } from '../dataset/edit/rewrite.ts';
 import { type DatasetCase, loadDataset } from '../dataset/load.ts';
 import { workbookPath } from '../dataset/read/format.ts';
 import { readRubric } from '../judge/rubric.ts';
@@ -44,7 +44,7 @@ async function disagreementsIn({ disagreements, idField }: SourceFlags): Promise
 }
 
 function importLines(file: string, dataset: string, { idField, schema }: DatasetFlags): string[] {
-  const into = workbookPath(dataset) ? csvInPlaceOf(dataset) : dataset;
+  const into = workbookPath(dataset) ? csvPathFor(dataset) : dataset;
   const flags = [...(idField ? ['--id-field', idField] : []), ...(schema ? ['--schema', schema] : [])];
   return [
     `  ${shellWords(ownCommand('review', 'import'))} ${file} ${shellWords(['--into', into, ...flags])}`,

@@ -9,7 +9,7 @@ import { compileSchema } from '../core/user-schema.ts';
 import { problemsUnder, type Validator } from '../core/validate.ts';
 import { plural, printable } from '../text/display.ts';
 import { caseVersion, type DatasetCase, duplicateIds, readCaseId, withClearFormerIds } from './identity.ts';
-import { formatOf, workbookPath } from './read/format.ts';
+import { datasetFormat, workbookPath } from './read/format.ts';
 import type { Doubt } from './read/grid.ts';
 import { shortenedIds } from './read/near-misses.ts';
 import { twoReadings } from './read/numbers.ts';
@@ -96,7 +96,11 @@ export async function inspectDataset(path: string, options: LoadOptions): Promis
   const { idField } = options;
   const itemSchema = await readItemSchema(options.schema);
   const validateItem = compileSchema(itemSchema, options.schema ?? 'The schema', 'dataset');
-  const shape = { itemSchema, cells: formatOf(path) === 'table', ownId: idField !== undefined && idField !== 'id' };
+  const shape = {
+    itemSchema,
+    cells: datasetFormat(path) === 'table',
+    ownId: idField !== undefined && idField !== 'id',
+  };
   const { records, doubts } = await readRecords(path, [...columnsFor(itemSchema), ...(options.columns ?? [])]);
   const [cases, problems, nearMisses]: [DatasetCase[], RowProblem[], Doubt[]] = [[], [], []];
   for (const entry of records) {

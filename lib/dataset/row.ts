@@ -99,11 +99,11 @@ export function awaitsReview(row: Pick<Row, 'human_rating' | 'added_after_incide
 }
 
 /** The row's recorded answer, wherever the row keeps it. */
-export function sampleOf(row: Row): JsonObject | undefined {
+export function recordedSample(row: Row): JsonObject | undefined {
   return row.trace ? { trace: row.trace, ...row.sample } : row.sample;
 }
 
 export function answerOf(row: Row): string | undefined {
-  const written = recordedAnswer(sampleOf(row) ?? {});
+  const written = recordedAnswer(recordedSample(row) ?? {});
   return written && splitThinking(written).answer;
 }

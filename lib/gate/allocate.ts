@@ -24,7 +24,7 @@ export function screenTrials({ side, highRisk, repeat: own }: Cell, { repeat, ba
   return Math.max(side === 'baseline' ? 1 : highRisk ? HIGH_RISK_FACTOR * repeat : repeat, own ?? 0);
 }
 
-function slotOf({ cell, round, purpose, copy }: Trial | Draw): string {
+function slotKey({ cell, round, purpose, copy }: Trial | Draw): string {
   return `${cell} ${round} ${purpose} ${copy}`;
 }
 
@@ -41,7 +41,7 @@ function nextNeeds(trials: SuiteTrials, cells: readonly Cell[], { policy, approv
   const all = [...trials.baseline, ...trials.candidate];
   const errors = Map.groupBy(
     all.filter(({ outcome }) => outcome === 'error'),
-    slotOf,
+    slotKey,
   );
   const givenUp = new Set(
     [...errors.values()].filter((same) => same.length >= MAX_ATTEMPTS).map(([trial]) => trial?.cell),
@@ -80,9 +80,9 @@ function planRound(round: number, trials: SuiteTrials, cells: readonly Cell[], t
 
 /** The planned draws that have no graded trial yet, and are still worth an attempt. */
 export function unfinished(planned: readonly Draw[], trials: readonly Trial[]): Draw[] {
-  const drawn = Map.groupBy(trials, slotOf);
+  const drawn = Map.groupBy(trials, slotKey);
   return planned.flatMap((draw) => {
-    const attempts = drawn.get(slotOf(draw)) ?? [];
+    const attempts = drawn.get(slotKey(draw)) ?? [];
     const settled = attempts.length >= MAX_ATTEMPTS || attempts.some(({ outcome }) => outcome !== 'error');
     return settled ? [] : [{ ...draw, attempt: attempts.length }];
   });

@@ -39,7 +39,7 @@ export function allCopies(cases: readonly CaseResult[]): boolean {
   return cases.length > 0 && cases.every(({ copies }) => copies);
 }
 
-function fallOf(cases: readonly CaseResult[], measure: Measure, claimed: Fall): Fall {
+function fallOverCopies(cases: readonly CaseResult[], measure: Measure, claimed: Fall): Fall {
   const rise = allCopies(cases) ? pairedDifference(cases, measure) : undefined;
   return rise ? { rate: -rise.rate, interval: [-rise.interval[1], -rise.interval[0]], copies: true } : claimed;
 }
@@ -48,12 +48,15 @@ function fallOf(cases: readonly CaseResult[], measure: Measure, claimed: Fall): 
 export function withCopiesOnce(finding: Finding, columns: readonly ColumnPair[]): Finding {
   if ('falls' in finding) {
     const { cases = [], measure, falls } = finding;
-    return { ...finding, falls: falls.map((fall, index) => fallOf(cases.slice(index, index + 1), measure, fall)) };
+    return {
+      ...finding,
+      falls: falls.map((fall, index) => fallOverCopies(cases.slice(index, index + 1), measure, fall)),
+    };
   }
   if (!('fall' in finding)) return finding;
   const { column, kind, slice, measure, fall } = finding;
   const cases = columns.find(({ name }) => name === column)?.cases ?? [];
   const group = kind === 'edited' ? cases.filter(({ change }) => change === 'edited') : comparable(cases);
   const members = group.filter((result) => slice === undefined || caseSlices(result).includes(slice));
-  return { ...finding, fall: fallOf(members, measure, fall) };
+  return { ...finding, fall: fallOverCopies(members, measure, fall) };
 }

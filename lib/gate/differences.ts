@@ -4,7 +4,7 @@ import type { CaseResult } from '../model/comparison.ts';
 import type { Measure } from '../model/finding.ts';
 import { SIDES, type Trial } from '../model/trial.ts';
 import { type Estimate, mean, stratifiedDifference, sum } from '../stats/summary.ts';
-import { measured, scoreOf } from './measures.ts';
+import { checkScore, measured } from './measures.ts';
 
 /** When n trials all agree, up to 3 in n could still differ, 19 times in 20. */
 const RULE_OF_THREE = 3;
@@ -14,7 +14,7 @@ function shownValue(trial: Trial, measure: Measure): number | undefined {
   if (!('metric' in measure)) return measured(trial, measure.kind);
   const checks = trial.checks.filter(({ metric, outcome }: Check) => metric === measure.metric && outcome !== 'error');
   if (checks.length === 0) return undefined;
-  const value = measure.kind === 'score' ? mean(checks.map(scoreOf)) : Number(worstOutcome(checks) === 'pass');
+  const value = measure.kind === 'score' ? mean(checks.map(checkScore)) : Number(worstOutcome(checks) === 'pass');
   return value >= 0 && value <= 1 ? value : undefined;
 }
 

@@ -24,7 +24,7 @@ export function parseMeasure(key: MeasureKey): Measure {
   return { kind: key.startsWith('score:') ? 'score' : 'metric', metric: key.slice(key.indexOf(':') + 1) };
 }
 
-export function scoreOf(check: Check): number {
+export function checkScore(check: Check): number {
   return check.score ?? Number(check.outcome === 'pass');
 }
 
@@ -39,7 +39,7 @@ export function metricValues(checks: readonly Check[]): Map<MeasureKey, number> 
   for (const [metric, same] of Map.groupBy(graded, (check) => check.metric)) {
     const weighted = same.filter((check) => !check.weightless);
     if (weighted.length > 0) values.set(`metric:${metric}`, Number(worstOutcome(weighted) === 'pass'));
-    values.set(`score:${metric}`, mean(same.map(scoreOf)));
+    values.set(`score:${metric}`, mean(same.map(checkScore)));
   }
   worked.set(checks, values);
   return values;

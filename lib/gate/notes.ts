@@ -6,7 +6,7 @@ import { findCrash, SIDES, type Trial } from '../model/trial.ts';
 import type { SuiteTrials } from '../model/verdict.ts';
 import { mean, SLACK, sum } from '../stats/summary.ts';
 import { byText, isUnchecked } from './compare.ts';
-import { openingTrials, scoreOf, unboundedScores } from './measures.ts';
+import { checkScore, openingTrials, unboundedScores } from './measures.ts';
 
 /** Less than a point on a scale of five, on average, is the judge's own wobble. */
 const NOTICEABLE_ADVISORY_FALL = 1 / 6;
@@ -15,7 +15,7 @@ function advisoryFall(metric: string, cases: readonly CaseResult[]): Note[] {
   const scoreOn = (side: CaseSide): number =>
     mean(
       openingTrials(side).flatMap(({ checks }) =>
-        checks.filter((check) => check.metric === metric && check.outcome !== 'error').map(scoreOf),
+        checks.filter((check) => check.metric === metric && check.outcome !== 'error').map(checkScore),
       ),
     );
   const scored = cases

@@ -6,7 +6,7 @@ import { correctedRate } from '../stats/correction.ts';
 import { estimate, mean, passPowerK, quantile, rateOf, SLACK, sum, sumKnown } from '../stats/summary.ts';
 import { byText } from './compare.ts';
 import { caseSlices } from './groups.ts';
-import { scoreOf } from './measures.ts';
+import { checkScore } from './measures.ts';
 
 /** Past pass^10 the figures tell nobody anything more. */
 const MAX_K = 10;
@@ -27,7 +27,7 @@ export function costOfOnePass(
 }
 
 /** The least sure basis that any of the trials has. */
-export function costBasisOf(trials: readonly Trial[]): CostBasis | undefined {
+export function findCostBasis(trials: readonly Trial[]): CostBasis | undefined {
   return (['price_list', 'prices'] as const).find((basis) => trials.some(({ costBasis }) => costBasis === basis));
 }
 
@@ -46,7 +46,7 @@ function metricTotals(sides: readonly CaseSide[]): Record<string, MetricTotal> {
       if (graded.length === 0) continue;
       const total = found.get(metric) ?? { passes: 0, scores: 0, cases: 0, sample: graded[0]?.[0] as Check };
       total.passes += mean(graded.map((checks) => Number(worstOutcome(checks) === 'pass')));
-      total.scores += mean(graded.map((checks) => mean(checks.map(scoreOf))));
+      total.scores += mean(graded.map((checks) => mean(checks.map(checkScore))));
       total.cases++;
       found.set(metric, total);
     }
@@ -107,7 +107,7 @@ export function sumTotals(cases: readonly CaseResult[], name: Side): Totals {
     slices: sliceTotals(checked, name),
     costUsd: costOfOnePass(sides, (trial) => trial.costUsd),
     costToman: costOfOnePass(sides, (trial) => trial.costToman),
-    costBasis: costBasisOf(all),
+    costBasis: findCostBasis(all),
     judged,
     judgeCostUsd: judged ? costOfOnePass(sides, (trial) => trial.judgeUsd ?? 0) : undefined,
     simulatedUser,

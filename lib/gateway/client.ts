@@ -13,7 +13,7 @@ import { type Admit, activeMeter, type Receipt } from './meter.ts';
 import { LONG_WAIT_MS, type Ticket, WINDOW_MS } from './pacer.ts';
 import { parseWait, rateReadings } from './rate-headers.ts';
 import { readReply } from './read-reply.ts';
-import { headersOf, sdkFault } from './sdk.ts';
+import { errorHeaders, sdkFault } from './sdk.ts';
 
 /** With the back-off below, five attempts outlast a rate limit's whole minute. */
 const DEFAULT_ATTEMPTS = 5;
@@ -98,7 +98,7 @@ export class GatewayClient {
     return activeMeter().call([endpoint.path, request], (admit) => this.#retry(call, admit));
   }
 
-  #receiptOf(attempt: Attempt): Receipt {
+  #toReceipt(attempt: Attempt): Receipt {
     if ('fault' in attempt) return { reached: !attempt.fault.unconnected };
     return { reached: true, answer: { usd: readUsage(attempt.served.body, this.#options.prices).usd } };
   }
@@ -124,7 +124,7 @@ export class GatewayClient {
       const ticket = await this.#key.pacer(model).acquire(tokens, waiting).catch(interrupted);
       const attempt = await admit(
         () => this.#attempt(call, { ticket, number: ++attempts, target }),
-        (made) => this.#receiptOf(made),
+        (made) => this.#toReceipt(made),
       );
       const requestId = attempt.headers?.get('avalai-request-id') ?? undefined;
       if ('served' in attempt || !attempt.fault.unconnected) this.#key.reach = 'reached';
@@ -185,7 +185,7 @@ export class GatewayClient {
       const cause = timeout.signal.aborted ? new Error(`timed out after ${timeoutMs} ms (see "timeoutMs")`) : error;
       const fault = sdkFault(cause, this.connection, model);
       const settled = headers !== undefined;
-      headers ??= headersOf(error);
+      headers ??= errorHeaders(error);
       const retryMs = retryDelay(fault, headers, number);
       // Settling the ticket releases the queued calls, so a fault that stops them must be noted first.
       this.#key.noteFault(target, fault);

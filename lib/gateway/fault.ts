@@ -72,7 +72,7 @@ const KIND_OF_STATUS: Partial<Record<number, FaultKind>> = {
 /** The native routes may lose AvalAI's code for this, and it would then look like a rate limit. */
 const NO_CREDIT = /insufficient (credit|balance)|(credit|balance) is (too low|used up|exhausted|insufficient)/i;
 
-function kindOf(status: number | undefined, error: unknown): FaultKind {
+function classifyFault(status: number | undefined, error: unknown): FaultKind {
   const { code, type, param, message } = asObject(error);
   const named = KIND_OF_CODE[String(code)] ?? KIND_OF_CODE[String(type)];
   if (named) return named;
@@ -104,7 +104,7 @@ export function faultFrom(
   { model, keyName, apiKey }: FaultContext,
 ): GatewayFault {
   const error = gatewayError(given);
-  const kind = kindOf(status ?? impliedStatus(given) ?? impliedStatus(error), error);
+  const kind = classifyFault(status ?? impliedStatus(given) ?? impliedStatus(error), error);
   const { code, type, message, solution, param, details } = asObject(error);
   const label =
     redact(

@@ -55,7 +55,7 @@ export function createSdk(connection: Connection, keyHeaders?: Record<string, st
   });
 }
 
-export function headersOf(error: unknown): Headers | undefined {
+export function errorHeaders(error: unknown): Headers | undefined {
   return error instanceof APIError ? error.headers : undefined;
 }
 

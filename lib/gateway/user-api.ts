@@ -7,7 +7,7 @@ import { faultFrom, GatewayFault } from './fault.ts';
 import { announceWait, sharedKeyState } from './key-state.ts';
 import { LONG_WAIT_MS, WINDOW_MS } from './pacer.ts';
 import { parseWait } from './rate-headers.ts';
-import { headersOf, sdkFault } from './sdk.ts';
+import { errorHeaders, sdkFault } from './sdk.ts';
 
 /** AvalAI's documented limits for tiers 0 to 5. */
 const REQUESTS_A_MINUTE_BY_TIER = [3, 15, 50, 150, 350, 750] as const;
@@ -123,11 +123,11 @@ export class UserApi {
       try {
         return await this.#send(path, request);
       } catch (error) {
-        this.#noteSandbox(headersOf(error));
+        this.#noteSandbox(errorHeaders(error));
         const fault = this.#fault(path, error);
         if (attempt === ATTEMPTS || (fault.kind !== 'outage' && fault.kind !== 'rate_limit')) throw fault;
         const step = fault.kind === 'rate_limit' ? RATE_LIMIT_PAUSE_MS : OUTAGE_PAUSE_MS;
-        pause = parseWait(headersOf(error)?.get('retry-after')) ?? step * attempt;
+        pause = parseWait(errorHeaders(error)?.get('retry-after')) ?? step * attempt;
       }
     }
   }

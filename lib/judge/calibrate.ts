@@ -40,7 +40,7 @@ export interface Calibrated {
   disagreements: JsonObject[];
 }
 
-function kindOf(labels: readonly Label[]): Rubric['kind'] {
+function inferKind(labels: readonly Label[]): Rubric['kind'] {
   if (labels[0]?.choices) return 'pairwise';
   return labels.some(({ score, row }) => (score ?? 0) > 1 || Number(row.human_rating) > 1) ? 'scale' : 'pass_fail';
 }
@@ -106,7 +106,7 @@ function conclude(
 }
 
 export function calibrateRecorded(labels: readonly Label[], options: CalibrationOptions): Calibrated {
-  return conclude(labels, kindOf(labels), options.passMark, options);
+  return conclude(labels, inferKind(labels), options.passMark, options);
 }
 
 export async function calibrateLive(

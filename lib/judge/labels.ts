@@ -3,7 +3,7 @@ import { InputError, problemList } from '../core/errors.ts';
 import { canonicalJson } from '../core/hash.ts';
 import { asText, type JsonObject, withoutUndefined } from '../core/json.ts';
 import { type DatasetCase, loadDataset } from '../dataset/load.ts';
-import { answerOf, type Row, sampleOf } from '../dataset/row.ts';
+import { answerOf, type Row, recordedSample } from '../dataset/row.ts';
 import { agreedRating, findDispute, groupBallots, isOfRuns } from '../dataset/votes.ts';
 import { recordedTranscript } from '../model/messages.ts';
 import { plural } from '../text/display.ts';
@@ -37,7 +37,7 @@ export function labelMaterial(label: DatasetCase, rubric: Pick<Rubric, 'input'> 
   return {
     ...judgeContext(row.item, judgeInput(row.item, rubric) ?? '', row.follow_ups),
     answers,
-    transcript: recordedTranscript(sampleOf(row) ?? {}),
+    transcript: recordedTranscript(recordedSample(row) ?? {}),
     criteria: row.rubric,
   };
 }

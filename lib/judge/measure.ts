@@ -42,7 +42,7 @@ export interface Marks {
   judge: number;
 }
 
-function voteOf(label: Label, marks: Marks): Vote {
+function toVote(label: Label, marks: Marks): Vote {
   if (label.choices)
     return {
       label,
@@ -145,10 +145,10 @@ export interface Measurement {
 
 /** How well the judge's verdicts agree with the ratings. An unreadable verdict counts as wrong. */
 export function measure(labels: readonly Label[], marks: Marks, bar: number): Measurement {
-  const votes = labels.map((label) => voteOf(label, marks));
+  const votes = labels.map((label) => toVote(label, marks));
   const pairs = labels[0]?.choices !== undefined;
-  const classOf = (name: string): [string, Tally] => [name, correct(votes.filter(({ human }) => human === name))];
-  const classes = [classOf(pairs ? 'a' : 'pass'), classOf(pairs ? 'b' : 'fail')] as const;
+  const tallyClass = (name: string): [string, Tally] => [name, correct(votes.filter(({ human }) => human === name))];
+  const classes = [tallyClass(pairs ? 'a' : 'pass'), tallyClass(pairs ? 'b' : 'fail')] as const;
   const overall = correct(votes);
   const [sensitivity, specificity] = classes.map(([, { passes, trials }]) =>
     trials > 0 ? estimate(passes, trials) : undefined,

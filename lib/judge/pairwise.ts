@@ -47,7 +47,7 @@ export async function readPairwiseRubric(path: string): Promise<Rubric> {
   throw new InputError(`${path} must have "kind: pairwise", and compares answers without transcripts.`);
 }
 
-function resultOf([original, swapped]: [Choice | null, Choice | null]): Result {
+function combineOrders([original, swapped]: [Choice | null, Choice | null]): Result {
   if (original === null || swapped === null) return 'error';
   return original === swapped ? ({ a: 'loss', b: 'win', tie: 'tie' } as const)[original] : 'flip';
 }
@@ -69,7 +69,7 @@ export async function judgePairs(
   const { judge, bill } = metered(inner);
   const fought = await mapFew(duels, concurrency, async ({ id, column, material }) => {
     const [baseline, candidate = ''] = material.answers;
-    const result = baseline === candidate ? 'tie' : resultOf(await judgeBothOrders(judge, material));
+    const result = baseline === candidate ? 'tie' : combineOrders(await judgeBothOrders(judge, material));
     return { id, column, result, asked: baseline !== candidate, growth: candidate.length - baseline.length };
   });
   const count = (result: Result): number => fought.filter((duel) => duel.result === result).length;

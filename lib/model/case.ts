@@ -35,7 +35,7 @@ export interface Case {
 }
 
 /** The shard, from 1, that a case belongs to. It depends on the id alone, so adding a case moves no other. */
-export function shardOf(caseId: string, shards: number): number {
+export function pickShard(caseId: string, shards: number): number {
   return shards === 1 ? 1 : Math.floor(unitHash(caseId) * shards) + 1;
 }
 

@@ -108,7 +108,7 @@ export function endsInErrors({ visits }: CaseLine): boolean {
   return visits.at(-1)?.trials === 0;
 }
 
-export function resultOf(visit: Visit | undefined): 'pass' | 'fail' | 'mixed' | 'error' | 'absent' {
+export function visitResult(visit: Visit | undefined): 'pass' | 'fail' | 'mixed' | 'error' | 'absent' {
   if (!visit) return 'absent';
   if (visit.trials === 0) return 'error';
   return visit.passes === visit.trials ? 'pass' : visit.passes === 0 ? 'fail' : 'mixed';

@@ -1,6 +1,6 @@
 import type { Checkup, Forecast, ProbeResult, Sample, Section } from '../account/checkup.ts';
 import { sum, sumKnown } from '../stats/summary.ts';
-import { dollars, oneLine, plural, someOf } from '../text/display.ts';
+import { dollars, listSome, oneLine, plural } from '../text/display.ts';
 
 /** Room for a fix, the gateway's own words, and the option at fault. */
 const DETAIL_LENGTH = 800;
@@ -43,7 +43,7 @@ export function checkupLines(checkup: Checkup): string[] {
   const [calls, usd] = [sum(forecasts.map((each) => each.calls)), sumKnown(forecasts.map((each) => each.usd))];
   const closing = [
     ok && forecasts.length > 1 && `Estimate for the whole first pass: ${plural(calls, 'call')}, ${dollars(usd)}`,
-    notProbed.length > 0 && `Not probed: ${someOf(notProbed)}.`,
+    notProbed.length > 0 && `Not probed: ${listSome(notProbed)}.`,
     conclusion(checkup),
     simulated && 'SIMULATED: this probed the sandbox, not AvalAI.',
   ];

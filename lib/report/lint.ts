@@ -1,5 +1,5 @@
 import type { LintReport } from '../dataset/lint/lint.ts';
-import { isolate, oneLine, plural, someOf } from '../text/display.ts';
+import { isolate, listSome, oneLine, plural } from '../text/display.ts';
 
 /** Enough to see a pattern, while every kind still fits on a screen or two. */
 const SHOWN_OF_A_KIND = 20;
@@ -16,11 +16,11 @@ export function lintLines(path: string, { rows, fields, findings, coverage }: Li
   const errors = findings.filter((finding) => finding.severity === 'error').length;
   return [
     ...listed,
-    `Coverage of ${plural(rows, 'row')} (input: ${someOf(fields.input) || 'none'}; label: ${someOf(fields.label) || 'none'})`,
+    `Coverage of ${plural(rows, 'row')} (input: ${listSome(fields.input) || 'none'}; label: ${listSome(fields.label) || 'none'})`,
     ...Object.entries(coverage).map(
       ([name, counts]) =>
         `  ${name.padEnd(9)}${
-          someOf(
+          listSome(
             Object.entries(counts).map(([value, count]) => `${isolate(oneLine(value, 30))} ${count}`),
             14,
           ) || 'none'

@@ -1,6 +1,6 @@
 import type { PairwiseSummary } from '../judge/pairwise.ts';
 import { alignColumns } from '../text/columns.ts';
-import { dollars, percent, someOf } from '../text/display.ts';
+import { dollars, listSome, percent } from '../text/display.ts';
 import { SIMULATED_JUDGE } from './calibration.ts';
 
 const CONCLUSIONS: Record<PairwiseSummary['preference'], string> = {
@@ -13,7 +13,7 @@ const CONCLUSIONS: Record<PairwiseSummary['preference'], string> = {
 
 export function pairwiseLines(summary: PairwiseSummary): string[] {
   const named = (result: string): string =>
-    someOf(summary.cases.filter((duel) => duel.result === result).map((duel) => duel.id));
+    listSome(summary.cases.filter((duel) => duel.result === result).map((duel) => duel.id));
   return [
     ...alignColumns([
       ['candidate wins', `${summary.wins}  ${named('win')}`],

@@ -8,7 +8,7 @@ import type { SuiteTrials } from '../model/verdict.ts';
 import { DEFAULT_LABELS, labelled } from '../store/columns.ts';
 import { readAllSaved, type Saved } from '../store/results.ts';
 import { suitesIn } from '../store/sides.ts';
-import { oneLine, someOf } from '../text/display.ts';
+import { listSome, oneLine } from '../text/display.ts';
 
 /** A plain run as the candidate alone. Undefined when it holds both sides. */
 function oneSided({ path, trials }: Saved, { baseline, candidate }: Pair<string>): SuiteTrials | undefined {
@@ -18,7 +18,7 @@ function oneSided({ path, trials }: Saved, { baseline, candidate }: Pair<string>
     candidate ?? (providers.length === 1 ? providers[0] : providers.find((name) => name === DEFAULT_LABELS.candidate));
   if (label === undefined)
     throw new InputError(
-      `${path} has several columns: ${someOf(providers.map((name) => oneLine(name, 60)))}. Name the one to rate with --candidate, and any to set beside it with --baseline.`,
+      `${path} has several columns: ${listSome(providers.map((name) => oneLine(name, 60)))}. Name the one to rate with --candidate, and any to set beside it with --baseline.`,
     );
   const other = baseline ?? providers.find((name) => name === DEFAULT_LABELS.baseline);
   if (other !== undefined && other !== label) return undefined;

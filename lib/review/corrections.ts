@@ -23,7 +23,7 @@ function agreedText(name: string, votes: readonly Vote[], warn: (message: string
 }
 
 /** The field after the decisions, and after the raters' corrections of what those left. */
-function textsOf(name: string, original: string, row: Row, warn: (message: string) => void): [string, string] {
+function correctionTexts(name: string, original: string, row: Row, warn: (message: string) => void): [string, string] {
   const votes = readVotes(row).filter(({ corrections }) => corrections?.[name] !== undefined);
   const { decisions = [], proposals = [] } = Object.groupBy(votes, ({ round }) =>
     round === undefined ? 'proposals' : 'decisions',
@@ -56,7 +56,9 @@ function textsOf(name: string, original: string, row: Row, warn: (message: strin
 export function correctedItem(row: Row, target: DatasetReading): { item: JsonObject; warnings: string[] } {
   const warnings: string[] = [];
   const original = originalItem(row);
-  const texts = mapValues(original, (value, name) => textsOf(name, asText(value), row, (why) => warnings.push(why)));
+  const texts = mapValues(original, (value, name) =>
+    correctionTexts(name, asText(value), row, (why) => warnings.push(why)),
+  );
   const first = { ...row.item, ...original };
   const [decided = {}, proposed = {}] = ([0, 1] as const).map((stage) =>
     correctedFields(

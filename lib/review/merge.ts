@@ -29,7 +29,7 @@ import { isStamped, readDecision } from './decisions.ts';
 import { withOutcome } from './outcome.ts';
 import { preserved, withEntry } from './preserve.ts';
 import type { Rating } from './said.ts';
-import { askedOf } from './saved-page.ts';
+import { questionFingerprint } from './saved-page.ts';
 import { ratingIn } from './words.ts';
 
 export interface Merged {
@@ -132,7 +132,7 @@ function withRatings(entry: DatasetCase, ratings: readonly Rating[], target: Dat
   const added: Vote[] = [];
   for (const rating of ratings) {
     const { where, id, page } = rating;
-    if (page && page.asked !== askedOf(row, Object.keys(page.expected))) {
+    if (page && page.asked !== questionFingerprint(row, Object.keys(page.expected))) {
       report.warnings.push(
         `${where}: the input of "${id}" was edited after the page was made, so its rating was left out`,
       );

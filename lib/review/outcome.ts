@@ -1,7 +1,7 @@
 // A row's answer, rating and feedback, worked out from its `earlier_reviews` alone.
 import { isDeepStrictEqual } from 'node:util';
 import { asObject, type JsonObject, withoutUndefined } from '../core/json.ts';
-import { type Row, sampleOf } from '../dataset/row.ts';
+import { type Row, recordedSample } from '../dataset/row.ts';
 import {
   agreedRating,
   answerKey,
@@ -43,7 +43,7 @@ export function withRowsOwn(row: Row, entry: JsonObject): Row {
 }
 
 /** The answer that was last put in the row or decided on, and its place in the history. */
-function anchorOf(row: Row): number {
+function findAnchor(row: Row): number {
   const rated = readVotes(row).filter((vote) => vote.round !== undefined && isRated(vote) && !isOfPair(vote));
   const decided = byRank(rated).at(-1) ?? [];
   return (row.earlier_reviews ?? []).findLastIndex((entry) => isRowsOwn(entry) || decided.includes(entry as Vote));
@@ -53,7 +53,7 @@ function anchorOf(row: Row): number {
 export function currentAnswer(row: Row): string {
   if (isOfPair({ sample: ownSample(row) })) return ownKey(row);
   const reviews = row.earlier_reviews ?? [];
-  const at = anchorOf(row);
+  const at = findAnchor(row);
   const anchor = reviews[at] ? answerKey(reviews[at]) : undefined;
   const leftBehind = new Set(
     reviews.flatMap((entry, index) => (index < at && isVote(entry) && !isRowsOwn(entry) ? answerKey(entry) : [])),
@@ -90,7 +90,7 @@ export function reviewOn(row: Row, key: string): Review {
 type Recording = Pick<Row, 'sample' | 'grader_score' | 'grader_reason'>;
 
 /** All that the history holds of an answer, apart from its review. */
-function recordingOf(row: Row, key: string): Recording {
+function findRecording(row: Row, key: string): Recording {
   const own: Recording | undefined = rowsOwnOn(row, key);
   const rated = votesOn(row, key).filter(isRated).sort(byTime);
   const sample = own ? own.sample : (rated.findLast(({ sample }) => sample?.messages) ?? rated.at(-1))?.sample;
@@ -100,20 +100,20 @@ function recordingOf(row: Row, key: string): Recording {
 /** The row with another answer. The old one moves aside, with what its judge said. */
 function withAnswer(row: Row, key: string): Row {
   const { grader_score, grader_reason } = row;
-  const old = { sample: sampleOf(row) ?? ownSample(row), grader_score: grader_score ?? undefined, grader_reason };
-  const isKept = anchorOf(row) >= 0 && isDeepStrictEqual(old, recordingOf(row, ownKey(row)));
+  const old = { sample: recordedSample(row) ?? ownSample(row), grader_score: grader_score ?? undefined, grader_reason };
+  const isKept = findAnchor(row) >= 0 && isDeepStrictEqual(old, findRecording(row, ownKey(row)));
   const own = rowsOwnOn(row, ownKey(row));
   const entry = withoutUndefined({ ...own, ...old });
   const aside = own
     ? { ...row, earlier_reviews: row.earlier_reviews?.map((each) => (each === own ? entry : each)) }
     : withRowsOwn(row, entry);
-  return { ...(isKept ? row : aside), ...recordingOf(row, key) };
+  return { ...(isKept ? row : aside), ...findRecording(row, key) };
 }
 
 /** A rater saw the whole conversation, and a judge of the rating needs it too. */
 function withMessages(row: Row): Row {
   const seen = votesOn(row, ownKey(row)).find((vote) => isRated(vote) && asObject(vote.sample).messages);
-  return seen && !row.sample?.messages && !sampleOf(row)?.trace
+  return seen && !row.sample?.messages && !recordedSample(row)?.trace
     ? { ...row, sample: { ...row.sample, ...seen.sample } }
     : row;
 }

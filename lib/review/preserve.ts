@@ -40,13 +40,13 @@ function preserveItem(row: Row, names: readonly string[], shown: Record<string, 
     (name) => !Object.hasOwn(kept, name),
   );
   // A dataset may hold a correction and not what it replaced. The page still knows.
-  const originalOf = (name: string): unknown => {
+  const findOriginal = (name: string): unknown => {
     const isCorrected = votes.some(({ corrections }) => sameText(corrections?.[name] ?? '', asText(row.item[name])));
     if (!isCorrected || shown[name] === undefined) return row.item[name];
     const earlier = correctedFields(row.item, { [name]: shown[name] }, target.itemSchema);
     return shown[name] === '' ? undefined : (earlier[name] ?? row.item[name]);
   };
-  const original_item = Object.fromEntries(fresh.map((name) => [name, originalOf(name) ?? null]));
+  const original_item = Object.fromEntries(fresh.map((name) => [name, findOriginal(name) ?? null]));
   const whole = fresh.length > 0 ? withEntry(row, { original_item }) : row;
 
   const { item } = correctedItem(whole, target);

@@ -53,7 +53,7 @@ export function chosenCases(
   const compared = resultsById(results);
   const judgeDisputes = new Set(disagreements.map(({ id }) => id));
   const hasBaseline = results.some(({ baseline }) => baseline.case);
-  const whyOf = (entry: DatasetCase): string | undefined => {
+  const reasonToReview = (entry: DatasetCase): string | undefined => {
     const result = compared.get(entry.id);
     if (findDispute(entry.row)) return 'the raters disagree';
     if (entry.row.human_rating === 'needs_review') return entry.row.added_after_incident ? 'mined' : 'needs review';
@@ -63,7 +63,7 @@ export function chosenCases(
       ? 'high risk, not yet rated'
       : undefined;
   };
-  const chosen = cases.map((entry) => ({ entry, why: whyOf(entry) }));
+  const chosen = cases.map((entry) => ({ entry, why: reasonToReview(entry) }));
   const rest = chosen
     .filter(({ why }) => !why)
     .map(({ entry }) => ({ entry, why: 'random sample', order: unitHash([seed, entry.id]) }));

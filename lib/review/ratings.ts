@@ -1,7 +1,7 @@
 import { InputError } from '../core/errors.ts';
 import { announceDoubts } from '../dataset/load.ts';
 import { nameIn } from '../dataset/read/conform.ts';
-import { formatOf, workbookPath } from '../dataset/read/format.ts';
+import { datasetFormat, workbookPath } from '../dataset/read/format.ts';
 import { readRecords } from '../dataset/read/records.ts';
 import { DEFAULT_LABELS } from '../store/columns.ts';
 import { resultsPath, savedEntries } from '../store/results.ts';
@@ -96,5 +96,5 @@ export async function readRatings(given: string, fields: readonly string[]): Pro
     );
   // A messenger may have changed the file's name, so it is known by what it holds.
   if (!workbookPath(path) && (await isSavedPage(path))) return pageRatings(path);
-  return formatOf(path) === 'table' ? queueRatings(path, fields) : thumbRatings(path);
+  return datasetFormat(path) === 'table' ? queueRatings(path, fields) : thumbRatings(path);
 }

@@ -40,7 +40,7 @@ export function isSwapped(page: string, caseId: string): boolean {
 }
 
 /** A fingerprint of what the case asks: all but the fields that a rater may correct. A blank field is as good as none. */
-export function askedOf({ item, follow_ups }: Row, expected: readonly string[]): string {
+export function questionFingerprint({ item, follow_ups }: Row, expected: readonly string[]): string {
   const input = Object.entries(item).filter(([name, value]) => !expected.includes(name) && value !== '');
   return fingerprint([Object.fromEntries(input), follow_ups]);
 }

@@ -12,7 +12,7 @@ import type { Step, Transcript } from '../model/transcript.ts';
 import { isPicture } from '../text/display.ts';
 import { sameText } from '../text/fold.ts';
 import { fieldSchema } from './apply.ts';
-import { askedOf } from './saved-page.ts';
+import { questionFingerprint } from './saved-page.ts';
 
 /** The answers to rate, and the run that led to a single one. */
 export interface Shown {
@@ -48,7 +48,7 @@ function itemWithImages(entry: DatasetCase, dataset: string): JsonObject {
   return (withImages([entry], fields, dataset)[0] as DatasetCase).row.item;
 }
 
-function fieldOf(name: string, entry: DatasetCase, itemSchema: JsonObject): ExpectedField {
+function toExpectedField(name: string, entry: DatasetCase, itemSchema: JsonObject): ExpectedField {
   const schema = fieldSchema(name, entry.row.item, itemSchema);
   return {
     name,
@@ -91,7 +91,7 @@ export function buildScreen(entry: DatasetCase, shown: Shown, context: ScreenCon
   return {
     subject: {
       case_id: id,
-      asked: askedOf(row, expected),
+      asked: questionFingerprint(row, expected),
       answers: shown.answers,
       messages: keepsRun ? toMessages(shown.transcript?.steps ?? []) : undefined,
       expected: Object.fromEntries(expected.map((name) => [name, asText(asObject(row.item)[name])])),
@@ -105,6 +105,6 @@ export function buildScreen(entry: DatasetCase, shown: Shown, context: ScreenCon
     images: [...new Set(leaves(item).filter(isImage))],
     steps,
     criteria: toList(row.rubric ?? (rubric ? undefined : row.expected_behavior)),
-    fields: expected.map((name) => fieldOf(name, entry, itemSchema)),
+    fields: expected.map((name) => toExpectedField(name, entry, itemSchema)),
   };
 }

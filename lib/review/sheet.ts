@@ -7,7 +7,7 @@ import { asObject, asString, asStrings, asText, leaves, toList } from '../core/j
 import { suggest } from '../core/nearest.ts';
 import type { DatasetCase } from '../dataset/identity.ts';
 import { looksLikeLabel } from '../dataset/lint/lint.ts';
-import { answerOf, awaitsReview, sampleOf } from '../dataset/row.ts';
+import { answerOf, awaitsReview, recordedSample } from '../dataset/row.ts';
 import { looksWorse } from '../gate/compare.ts';
 import { examples } from '../gate/examples.ts';
 import type { Rubric } from '../judge/rubric.ts';
@@ -16,7 +16,7 @@ import type { CaseResult, CaseSide } from '../model/comparison.ts';
 import { recordedTranscript } from '../model/messages.ts';
 import type { RatingSheet } from '../model/rating.ts';
 import type { Content } from '../model/trial.ts';
-import { isPicture, plural, someOf } from '../text/display.ts';
+import { isPicture, listSome, plural } from '../text/display.ts';
 import { sameText } from '../text/fold.ts';
 import type { Dataset } from './dataset.ts';
 import { chosenCases, type QueueSources } from './queue.ts';
@@ -51,7 +51,7 @@ function recorded({ row }: DatasetCase, pairwise: boolean): Choice {
   const answer = answerOf(row) ?? asString(output_text);
   return answer === undefined
     ? 'unanswered'
-    : { answers: [answer], transcript: recordedTranscript(sampleOf(row) ?? {}) };
+    : { answers: [answer], transcript: recordedTranscript(recordedSample(row) ?? {}) };
 }
 
 /** A rating of an answer to another question would be a false label. Another suite of the run may use the same id. */
@@ -111,20 +111,20 @@ export function buildSheet(dataset: Dataset, options: SheetOptions): { sheet: Ra
       .map((result) => fromRun(entry, result, pairwise, expected));
     return found.find((choice) => typeof choice === 'object') ?? found[0] ?? 'unanswered';
   };
-  const choiceOf = (entry: DatasetCase): Choice => {
+  const chooseFor = (entry: DatasetCase): Choice => {
     // A mined row is in no run yet, and its own recorded answer is the one to rate.
     const waits = awaitsReview(entry.row) && !pairwise;
     const choice = results && !waits ? answered(entry) : recorded(entry, pairwise);
     if (typeof choice === 'string') return waits ? { answers: [] } : choice;
     return pairwise && sameText(...(choice.answers as [string, string])) ? 'same' : choice;
   };
-  const choices = new Map(cases.map((entry) => [entry, choiceOf(entry)]));
+  const choices = new Map(cases.map((entry) => [entry, chooseFor(entry)]));
   const casesOnly = !results && !rubric && !pairwise && [...choices.values()].every((each) => each === 'unanswered');
   if (casesOnly) for (const entry of cases) choices.set(entry, { answers: [] });
 
   const remarks = Object.entries(LEFT_OUT).flatMap(([why, words]) => {
     const ids = cases.filter((entry) => choices.get(entry) === why).map(({ id }) => id);
-    return ids.length > 0 ? [`Left out ${plural(ids.length, 'row')} ${words}: ${someOf(ids)}.`] : [];
+    return ids.length > 0 ? [`Left out ${plural(ids.length, 'row')} ${words}: ${listSome(ids)}.`] : [];
   });
   if (casesOnly)
     remarks.push(

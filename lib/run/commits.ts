@@ -62,7 +62,7 @@ export function acrossCommits(
     watcher.onStep(`Trying the commit ${commit.slice(0, 10)}`);
     const tree = await (mergeBase as MergeBase).at(commit, terms.policy.setup, watcher.signal);
     await tree.prepare(Promise.resolve(lineup.candidate), watcher);
-    const suite = tree.counterpartOf(lineup.candidate.file);
+    const suite = tree.findCounterpart(lineup.candidate.file);
     return suite ? hosts.load(suite, tree.checkout, { mayFail: true }) : undefined;
   };
   const unusable = (error: unknown): undefined => {

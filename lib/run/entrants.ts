@@ -69,17 +69,17 @@ export function otherColumns({ name, plan }: Suite, production: Contender): Cont
 
 /** The contender's cell beside each of production's. `tests` are places in the plan. */
 export function toEntrant(contender: Contender, production: Contender, plan: Plan, tests: readonly number[]): Entrant {
-  const partnerOf = (column: PlannedColumn): PlannedColumn | undefined => {
+  const findPartner = (column: PlannedColumn): PlannedColumn | undefined => {
     if (production.columns.length === 1) return contender.columns[0];
     const shared = distinct(production.columns, 'provider') === 1 ? 'prompt' : 'provider';
     return contender.columns.find((other) => other[shared] === column[shared]);
   };
-  const cellOf = (test: number, column: PlannedColumn | undefined): string | undefined => {
+  const findCell = (test: number, column: PlannedColumn | undefined): string | undefined => {
     const place = column ? plan.columns.indexOf(column) : -1;
     return plan.tests[test]?.columns.includes(place) ? cellId(0, test, place) : undefined;
   };
   const cells = tests.flatMap((test) =>
-    production.columns.filter((column) => cellOf(test, column)).map((column) => cellOf(test, partnerOf(column))),
+    production.columns.filter((column) => findCell(test, column)).map((column) => findCell(test, findPartner(column))),
   );
   return { name: contender.name, cells };
 }

@@ -69,7 +69,7 @@ async function againstRef(
     );
   const given = namedSuites(options.suites, home.root).map(({ path }) => path);
   const deletedSuites = exported.deletedBeside(suite.path, given);
-  if (!exported.counterpartOf(suite.file)) {
+  if (!exported.findCounterpart(suite.file)) {
     const candidate = await ours;
     const columns = columnsAtCommit(candidate, candidate, { candidate: options.candidate }).candidate;
     const notes: Note[] = [{ kind: 'no_baseline', ref: exported.ref }];
@@ -79,7 +79,7 @@ async function againstRef(
   const base = setup === undefined ? exported : await exported.withSetup(setup, watcher);
   const { notes, untested } = await base.prepare(ours, watcher);
   const name = `${suite.file} as it is on ${base.ref}${setup ? '' : ' (with its committed files only: the policy\'s "setup" can build more)'}`;
-  const theirs = hosts.load(base.counterpartOf(suite.file) as string, base.checkout, { name });
+  const theirs = hosts.load(base.findCounterpart(suite.file) as string, base.checkout, { name });
   theirs.catch(() => {});
   const { candidate, baseline, changedFiles } = await withFilesPaired({
     candidate: await ours,
@@ -87,7 +87,7 @@ async function againstRef(
   });
   chooseBaseline(options, (label) => hasLabel(baseline, label));
   const columns = columnsAtCommit(baseline, candidate, options);
-  const policy = options.policy && (base.counterpartOf(options.policy) ?? options.policy);
+  const policy = options.policy && (base.findCounterpart(options.policy) ?? options.policy);
   return {
     kind: 'ref',
     candidate: { ...candidate, columns: columns.candidate, around: { ...candidate.around, deletedSuites } },

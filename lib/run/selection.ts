@@ -4,7 +4,7 @@ import { InputError } from '../core/errors.ts';
 import { canonicalJson } from '../core/hash.ts';
 import { suggest } from '../core/nearest.ts';
 import { caseKey, isEdited, pairCases } from '../gate/pair.ts';
-import { answersTo, type Case, shardOf } from '../model/case.ts';
+import { answersTo, type Case, pickShard } from '../model/case.ts';
 import type { Sampling } from '../model/draw.ts';
 import { type Pair, SIDES, type Side } from '../model/trial.ts';
 import type { PlannedCell, PlannedColumn } from '../promptfoo/runner/plan.ts';
@@ -21,7 +21,7 @@ export interface Selection {
   part?: Sampling['part'];
 }
 
-function cellsOf(side: Side, { index, plan, columns }: Loaded): PlannedCell[] {
+function listSideCells(side: Side, { index, plan, columns }: Loaded): PlannedCell[] {
   return plan.tests.flatMap((test, place) =>
     test.columns.flatMap((at) => {
       const column = plan.columns[at] as PlannedColumn;
@@ -69,7 +69,7 @@ export function taggedIds(
 }
 
 export function listCells(lineup: Pair<Loaded>): PlannedCell[] {
-  return SIDES.flatMap((side) => (lineup[side] ? cellsOf(side, lineup[side]) : []));
+  return SIDES.flatMap((side) => (lineup[side] ? listSideCells(side, lineup[side]) : []));
 }
 
 export function isCalled(found: Case, name: string): boolean {
@@ -95,7 +95,7 @@ export function select(
     only ? only.some((each) => isCalled(found, each)) : !unchanged?.has(found.id);
   const names = new Set(chosen.filter(isWanted).map(name));
   const of = new Set(chosen.map(name)).size;
-  const inShard = (found: Case): boolean => shardOf(name(found), shards) === shard;
+  const inShard = (found: Case): boolean => pickShard(name(found), shards) === shard;
   const keeps = (found: Case): boolean => inShard(found) && names.has(name(found));
 
   const [before = [], after = []] = SIDES.map((side) => {

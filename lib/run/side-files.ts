@@ -67,9 +67,9 @@ function otherSettings({ baseline, candidate }: Sides): Record<Side, string> | u
   const before = new Map(baseline.plan.tests.map((test) => [canonicalJson(test.case), test.fingerprint]));
   const after = new Map(candidate.plan.tests.map((test) => [canonicalJson(test.case), test.fingerprint]));
   const shared = [...before.keys()].filter((key) => after.has(key));
-  const sumOf = ({ plan }: Loaded, tests: ReadonlyMap<string, string>): string =>
+  const fingerprintSide = ({ plan }: Loaded, tests: ReadonlyMap<string, string>): string =>
     fingerprint([plan.fingerprint, shared.map((key) => tests.get(key))]);
-  const sums = { baseline: sumOf(baseline, before), candidate: sumOf(candidate, after) };
+  const sums = { baseline: fingerprintSide(baseline, before), candidate: fingerprintSide(candidate, after) };
   return sums.baseline === sums.candidate ? undefined : sums;
 }
 

@@ -4,7 +4,7 @@ import { Socket } from 'node:net';
 const LOOPBACK = /^(127(\.\d+){3}|localhost|::1)$/;
 const connect = Socket.prototype.connect as (this: Socket, ...args: unknown[]) => Socket;
 
-function hostOf(args: unknown[]): string {
+function readHost(args: unknown[]): string {
   // net.connect passes its arguments already normalised, in a list.
   const [first, second] = Array.isArray(args[0]) ? args[0] : args;
   const host = typeof first === 'object' && first !== null ? (first.path ? undefined : first.host) : second;
@@ -13,7 +13,7 @@ function hostOf(args: unknown[]): string {
 
 // Every TCP and TLS connection comes through here before its name is looked up.
 Socket.prototype.connect = function (this: Socket, ...args: unknown[]): Socket {
-  const host = hostOf(args);
+  const host = readHost(args);
   if (LOOPBACK.test(host)) return connect.apply(this, args);
   process.nextTick(() =>
     this.destroy(new Error(`Only loopback connections are allowed here, so ${host} was refused.`)),

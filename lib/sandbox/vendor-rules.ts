@@ -13,7 +13,7 @@ type Rule = (asked: Asked) => Refused | false | undefined;
 
 const invalid = (param: string, message: string): Refused => new Refused(400, 'invalid_request', message, param);
 
-function effortOf(request: JsonObject): string | undefined {
+function readEffort(request: JsonObject): string | undefined {
   return asString(request.reasoning_effort ?? asObject(request.reasoning).effort);
 }
 
@@ -21,7 +21,7 @@ const flex: Rule = ({ request, model }) =>
   request.service_tier === 'flex' && !model.flex && invalid('service_tier', 'This model has no flex tier.');
 
 const sampling: Rule = ({ request, model: { gpt, fixedSampling } }) => {
-  const reasons = gpt !== undefined && (effortOf(request) ?? gpt.defaultEffort) !== 'none';
+  const reasons = gpt !== undefined && (readEffort(request) ?? gpt.defaultEffort) !== 'none';
   // While a GPT model reasons, it takes only the default value, which is 1.
   const param = ['temperature', 'top_p'].find(
     (name) => typeof request[name] === 'number' && (fixedSampling || (reasons && request[name] !== 1)),
@@ -31,7 +31,7 @@ const sampling: Rule = ({ request, model: { gpt, fixedSampling } }) => {
 
 const toolsWhileReasoning: Rule = ({ request, model: { gpt }, onChat }) => {
   if (!gpt || !onChat || asObjects(request.tools).length === 0) return false;
-  const effort = effortOf(request) ?? (gpt.toolsNeedEffortNone ? gpt.defaultEffort : 'none');
+  const effort = readEffort(request) ?? (gpt.toolsNeedEffortNone ? gpt.defaultEffort : 'none');
   return (
     effort !== 'none' &&
     invalid(

@@ -3,7 +3,7 @@ import { InputError } from '../core/errors.ts';
 import { suggest } from '../core/nearest.ts';
 import type { Column, Pair, Side } from '../model/trial.ts';
 import type { PlannedColumn } from '../promptfoo/runner/plan.ts';
-import { oneLine, someOf } from '../text/display.ts';
+import { listSome, oneLine } from '../text/display.ts';
 
 export const DEFAULT_LABELS = { baseline: 'production', candidate: 'candidate' } as const;
 
@@ -13,7 +13,7 @@ export interface ColumnSource<T extends Column> {
   columns: readonly T[];
 }
 
-function providersOf({ columns }: ColumnSource<Column>): string[] {
+function listProviders({ columns }: ColumnSource<Column>): string[] {
   return [...new Set(columns.map(({ provider }) => provider))];
 }
 
@@ -31,9 +31,9 @@ export function labelled<T extends Column>(source: ColumnSource<T>, label: strin
   const found = matching(source, label);
   if (found.length > 0) return found;
   const prompts = [...new Set(source.columns.map(({ prompt }) => prompt))];
-  const names = [...providersOf(source), ...(prompts.length > 1 ? prompts : [])].map((name) => oneLine(name, 60));
+  const names = [...listProviders(source), ...(prompts.length > 1 ? prompts : [])].map((name) => oneLine(name, 60));
   throw new InputError(
-    `${source.name} has no column labelled "${label}". It has ${someOf(names)}. ${fix} ${suggest(label, names)}`.trim(),
+    `${source.name} has no column labelled "${label}". It has ${listSome(names)}. ${fix} ${suggest(label, names)}`.trim(),
   );
 }
 
@@ -66,7 +66,7 @@ export function columnsAgainst<A extends Column, B extends Column>(
   ours: ColumnSource<B>,
   candidate: string | undefined,
 ): { baseline: A[]; candidate: B[] } {
-  const [before, after] = [providersOf(theirs), providersOf(ours)];
+  const [before, after] = [listProviders(theirs), listProviders(ours)];
   const alike = before.length === after.length && after.every((name) => before.includes(name));
   const lone = after.length === 1 ? after[0] : after.find((name) => name === DEFAULT_LABELS.candidate);
   const label = candidate ?? (alike ? undefined : lone);
@@ -90,7 +90,7 @@ export function columnsAtCommit(
 ): Record<Side, PlannedColumn[]> {
   const label = labels.candidate ?? shippedIn(ours);
   // A lone provider is what the branch ships, whatever it is called now.
-  const partner = label ?? (providersOf(ours).length === 1 ? shippedIn(theirs) : undefined);
+  const partner = label ?? (listProviders(ours).length === 1 ? shippedIn(theirs) : undefined);
   return {
     baseline: labels.baseline
       ? labelled(theirs, labels.baseline, 'Name one with --baseline.')

@@ -9,7 +9,7 @@ import { historyOver } from '../gate/history/index.ts';
 import { type CaseName, columnRun, type Run, servingsIn } from '../gate/history/run.ts';
 import { caseKey } from '../gate/pair.ts';
 import type { History, HistoryNote } from '../model/history.ts';
-import { someOf } from '../text/display.ts';
+import { listSome } from '../text/display.ts';
 import { FILE_NAME } from './history.ts';
 import { readSource, type SourceColumn, type SourceRun } from './history-sources.ts';
 import { JOURNAL_FOLDER } from './journal-files.ts';
@@ -34,7 +34,7 @@ function filesUnder(folder: string): string[] {
 }
 
 /** A file that was only found in a folder may be anything. One that was named must be a run, unless it is a history's own. */
-function filesOf(given: string): { path: string; required: boolean }[] {
+function listFiles(given: string): { path: string; required: boolean }[] {
   try {
     if (!statSync(given).isDirectory()) return [{ path: given, required: !FILE_NAME.test(basename(given)) }];
     return filesUnder(given).map((path) => ({ path, required: false }));
@@ -53,7 +53,7 @@ function followed(columns: readonly SourceColumn[], label: string | undefined): 
 }
 
 /** `names` holds one object for each case, which all its runs share. */
-function runOf(path: string, source: SourceRun, label: string | undefined, names: Map<string, CaseName>): Run {
+function toRun(path: string, source: SourceRun, label: string | undefined, names: Map<string, CaseName>): Run {
   const shared = (name: CaseName): CaseName => {
     const key = caseKey(name);
     if (!names.has(key)) names.set(key, name);
@@ -80,7 +80,7 @@ function runOf(path: string, source: SourceRun, label: string | undefined, names
 }
 
 /** Equal for a check and its history file, and for copies. Without a date, equal results may well be two runs. */
-function identityOf({ startedAt, columns }: Run, path: string, undated = false): string {
+function runIdentity({ startedAt, columns }: Run, path: string, undated = false): string {
   const cells = columns.flatMap(({ provider, cells: own }) =>
     own.map((cell) => `${provider} ${cell.case.id} ${cell.passes}/${cell.trials}`),
   );
@@ -88,7 +88,7 @@ function identityOf({ startedAt, columns }: Run, path: string, undated = false):
 }
 
 function nothingIn(paths: readonly string[], skipped: readonly string[]): InputError {
-  const message = `There is no run in ${someOf(paths)}. Give a folder that "check --history" fills, folders that "check" wrote, or Promptfoo's results.`;
+  const message = `There is no run in ${listSome(paths)}. Give a folder that "check --history" fills, folders that "check" wrote, or Promptfoo's results.`;
   return skipped.length > 0 ? problemList(`${message} These files were left out:`, skipped) : new InputError(message);
 }
 
@@ -97,7 +97,7 @@ export async function readHistory(paths: readonly string[], label?: string): Pro
   const [runs, names, labels] = [new Map<string, Run>(), new Map<string, CaseName>(), new Set<string>()];
   const skipped: string[] = [];
   const counts = { undated: 0, repeated: 0 };
-  for (const { path, required } of paths.flatMap(filesOf)) {
+  for (const { path, required } of paths.flatMap(listFiles)) {
     const source = await readSource(path).catch((error: unknown) => {
       if (required || !(error instanceof InputError)) throw error;
       skipped.push(error.message.includes(path) ? error.message : `${path}: ${error.message}`);
@@ -105,9 +105,9 @@ export async function readHistory(paths: readonly string[], label?: string): Pro
     if (!source) continue;
     skipped.push(...source.failures);
     for (const { provider } of source.columns) labels.add(provider);
-    const run = runOf(path, source, label, names);
+    const run = toRun(path, source, label, names);
     if (run.columns.length === 0) continue;
-    const identity = identityOf(run, path, source.undated);
+    const identity = runIdentity(run, path, source.undated);
     if (runs.has(identity)) counts.repeated++;
     else {
       counts.undated += Number(source.undated ?? false);

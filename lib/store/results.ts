@@ -5,7 +5,7 @@ import type { Gap } from '../model/finding.ts';
 import type { Trial } from '../model/trial.ts';
 import type { Suite } from '../model/verdict.ts';
 import { decodeResults, type Entry, entriesIn, type ReadOptions, type Results } from '../promptfoo/results/read.ts';
-import { someOf } from '../text/display.ts';
+import { listSome } from '../text/display.ts';
 import { migrateRecord, migrateRow } from './migrate.ts';
 import { type AnyPart, type Part, parseParts } from './record.ts';
 
@@ -73,8 +73,8 @@ export function toSavedSide({ path, trials, parts, partial = false }: Saved, wan
   if (!part)
     throw new InputError(
       wanted
-        ? `${path} has no check of ${wanted.path}. It has ${someOf(suites)}.`
-        : `${path} holds several suites (${someOf(suites)}), and only one can be a side. For one verdict over checks, use "gate --all".`,
+        ? `${path} has no check of ${wanted.path}. It has ${listSome(suites)}.`
+        : `${path} holds several suites (${listSome(suites)}), and only one can be a side. For one verdict over checks, use "gate --all".`,
     );
   if ('error' in part) throw new InputError(`The check in ${path} reached no verdict: ${part.error}`);
   const gaps = own.flatMap((each) => ('gaps' in each ? each.gaps : []));

@@ -73,9 +73,9 @@ export function suitesOfChecks(files: readonly Saved[]): SavedSuite[] {
   const all = inPathOrder(files).flatMap((file) => (file.parts ?? []).map((part) => ({ part, file })));
   const sharded = all.some(({ part }) => 'shard' in part && part.shard !== undefined);
   // Shards of one suite must all agree. Whole checks stand each on its own.
-  const keyOf = ({ part }: Held<AnyPart>): unknown =>
+  const partKey = ({ part }: Held<AnyPart>): unknown =>
     'id' in part && part.shard === undefined ? part.id : sharded ? part.suite.path : part;
-  return [...Map.groupBy(all, keyOf).values()].map((same): SavedSuite => {
+  return [...Map.groupBy(all, partKey).values()].map((same): SavedSuite => {
     const { suite } = (same[0] as Held<AnyPart>).part;
     const failed = same.map(({ part }) => part).find((part): part is FailedPart => 'error' in part);
     if (failed) return failed;
@@ -87,7 +87,7 @@ export function suitesOfChecks(files: readonly Saved[]): SavedSuite[] {
   });
 }
 
-function sourceOf(name: string, trials: readonly Trial[]): ColumnSource<Trial['column']> {
+function toColumnSource(name: string, trials: readonly Trial[]): ColumnSource<Trial['column']> {
   return { name, columns: [...new Set(trials.map(({ column }) => column))] };
 }
 
@@ -97,7 +97,7 @@ function within(trials: readonly Trial[], columns: readonly Trial['column'][]): 
 
 function oneFile(file: Saved, labels: Pair<string>): SavedSuite {
   const { path, trials, setup, notes } = file;
-  const { baseline, candidate } = columnsWithin(sourceOf(path, trials), labels, 'give two files');
+  const { baseline, candidate } = columnsWithin(toColumnSource(path, trials), labels, 'give two files');
   const suite = { name: path };
   const sides = { baseline: within(trials, baseline), candidate: within(trials, candidate) };
   return {
@@ -120,7 +120,7 @@ function twoFiles(first: Saved, second: Saved, labels: Pair<string>): SavedSuite
     const label = labels[name];
     return label === undefined
       ? trials
-      : within(trials, labelled(sourceOf(path, trials), label, `Name one with --${name}.`));
+      : within(trials, labelled(toColumnSource(path, trials), label, `Name one with --${name}.`));
   };
   const notes = [...first.notes, ...second.notes];
   if (first.timestamp && first.timestamp === second.timestamp) notes.push({ kind: 'same_moment' });

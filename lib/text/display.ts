@@ -116,7 +116,7 @@ export function shellWords(words: readonly string[]): string {
   return words.map((word) => (/^[\w./:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
 }
 
-export function someOf(names: readonly string[], most = 8): string {
+export function listSome(names: readonly string[], most = 8): string {
   const shown = names.slice(0, most).join(', ');
   return names.length > most ? `${shown} and ${names.length - most} more` : shown;
 }

@@ -99,7 +99,7 @@ export class SpanTree {
     return this.ancestors(span).some(({ kind }) => kind === 'tool');
   }
 
-  #wrappersOf(call: Span): Span[] {
+  #findWrappers(call: Span): Span[] {
     const above = this.ancestors(call);
     const tool = above.findIndex(({ kind }) => kind === 'tool');
     return above.slice(0, tool < 0 ? undefined : tool).filter(({ kind }) => kind === 'call');
@@ -107,14 +107,14 @@ export class SpanTree {
 
   #innermost(): Span[] {
     const all = this.spans.filter(({ kind }) => kind === 'call');
-    const wrappers = new Set(all.flatMap((call) => this.#wrappersOf(call)));
+    const wrappers = new Set(all.flatMap((call) => this.#findWrappers(call)));
     const calls: Span[] = [];
     for (const call of all.filter((each) => !wrappers.has(each))) {
       const previous = calls.at(-1);
       if (previous && areTwins(previous, call)) borrow(previous, call);
       else calls.push(call);
     }
-    const wrapped = calls.flatMap((call) => this.#wrappersOf(call).map((wrapper) => ({ wrapper, call })));
+    const wrapped = calls.flatMap((call) => this.#findWrappers(call).map((wrapper) => ({ wrapper, call })));
     // A wrapper of several calls holds their total, which belongs to none of them.
     for (const [wrapper, [only, another]] of Map.groupBy(wrapped, (pair) => pair.wrapper))
       if (only && !another) borrow(only.call, wrapper);

@@ -35,7 +35,7 @@ function ranMessage(id: unknown, { tool, error }: Span): JsonObject[] {
 }
 
 /** The results of one call's tools: as a later call was shown them, or else as their own spans have them. */
-function resultsOf(call: Span, later: readonly Span[], runs: Span[]): JsonObject[] {
+function findToolResults(call: Span, later: readonly Span[], runs: Span[]): JsonObject[] {
   const reply = call.reply ?? [];
   const asked = reply
     .flatMap(({ tool_calls }) => asObjects(tool_calls))
@@ -81,7 +81,7 @@ export function readConversation(tree: SpanTree, main: readonly Span[]): LoggedC
     if (goesOn) followUps.push(asked);
     if (goesOn) question = asked;
     const said = speakers.has(call) ? (call.reply ?? []) : toolCallsOnly(call.reply ?? []);
-    const results = resultsOf(call, tree.calls.slice(index + 1), runs);
+    const results = findToolResults(call, tree.calls.slice(index + 1), runs);
     return {
       start: call.start,
       messages: [...(goesOn ? [{ role: 'user', content: asked }] : []), ...said, ...results],

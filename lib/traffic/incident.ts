@@ -74,7 +74,7 @@ export function questionIn({ question, sent }: Incident): string {
 }
 
 /** The tools' answers as a script, so that the run can be played again against a new model. */
-function scriptOf(steps: readonly Step[]): ToolResults | undefined {
+function toToolScript(steps: readonly Step[]): ToolResults | undefined {
   const answered = steps
     .filter((step) => step.type === 'call')
     .filter((call) => call.result !== undefined && !call.invalid);
@@ -100,7 +100,7 @@ export function toDatasetRow(
   const messages = [...sent, ...reply];
   const { item, tool_results, follow_ups, sample, output_feedback, earlier, added_after_incident } = scrub({
     item: incident.item ?? (field ? { [field]: text } : { input: text, messages: prompt }),
-    tool_results: scriptOf(stepsFrom(messages)),
+    tool_results: toToolScript(stepsFrom(messages)),
     sample: withoutUndefined({
       output_text: incident.answered === false && !error ? undefined : output,
       messages: messages.length > 0 ? messages : undefined,

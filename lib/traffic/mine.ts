@@ -4,7 +4,7 @@ import { readChunks, readEncoding } from '../core/files.ts';
 import { asText, type JsonObject, toList } from '../core/json.ts';
 import { withFileLock } from '../core/lock.ts';
 import { writeAtomic } from '../core/write.ts';
-import { formatOf } from '../dataset/read/format.ts';
+import { datasetFormat } from '../dataset/read/format.ts';
 import { readJsonLines } from '../dataset/read/records.ts';
 import { shapeRow } from '../dataset/read/shape.ts';
 import type { Skipped } from '../model/monitoring.ts';
@@ -65,7 +65,7 @@ function readsFeedback({ select, requestId, where }: MineOptions): boolean {
 }
 
 /** Why no case can be made of a request, when none can. */
-function obstacleOf({ item, sent, reply, followUps, continues, place }: Request): Skip | undefined {
+function findObstacle({ item, sent, reply, followUps, continues, place }: Request): Skip | undefined {
   if (item) return undefined;
   if (isRedacted([sent, reply, followUps])) return { reason: 'redacted', place, problem: REDACTED };
   if (asText(sent).includes('\uFFFD')) return { reason: 'damaged', place, problem: NOT_UNICODE };
@@ -102,7 +102,7 @@ async function* appended(path: string, first: string, rest: AsyncIterable<string
 
 /** Streams the logs, and adds each selected request that the dataset does not have yet. */
 export async function mine(logs: readonly string[], options: MineOptions): Promise<Mined> {
-  if (formatOf(options.into) !== 'jsonl')
+  if (datasetFormat(options.into) !== 'jsonl')
     throw new InputError(`${options.into}: mined rows are nested, so --into must be a .jsonl file.`);
   return options.dryRun
     ? addRows(logs, options)
@@ -134,7 +134,7 @@ async function addRows(logs: readonly string[], options: MineOptions, refuseIfEd
       for (const name of request.unreadScores ?? []) unreadScores.add(name);
       for (const id of request.ids) sought.delete(id);
       if (request.ungraded && !wanted) onSkip({ reason: 'ungraded', place: request.place });
-      const obstacle = wanted ? obstacleOf(request) : undefined;
+      const obstacle = wanted ? findObstacle(request) : undefined;
       if (obstacle) onSkip(obstacle);
       if (!obstacle || obstacle.reason === 'redacted') counts.read++;
       if (!wanted || obstacle) continue;

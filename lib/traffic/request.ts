@@ -37,12 +37,12 @@ export interface Request extends Incident {
 }
 
 /** A failed call that reports nothing used nothing. For any other call, nothing reported is unknown. */
-function totalOf(calls: readonly Span[], field: 'inputTokens' | 'outputTokens' | 'costUsd'): number | undefined {
+function sumField(calls: readonly Span[], field: 'inputTokens' | 'outputTokens' | 'costUsd'): number | undefined {
   const counted = calls.filter((call) => call[field] !== undefined || !(call.error || call.unanswered));
   return counted.length > 0 ? sumKnown(counted.map((call) => call[field])) : undefined;
 }
 
-function timesOf(spans: readonly Span[]): Pick<Request, 'time' | 'latencyMs'> {
+function readTimes(spans: readonly Span[]): Pick<Request, 'time' | 'latencyMs'> {
   const time = spans[0]?.start;
   if (time === undefined) return { latencyMs: sumKnown(spans.map(({ latencyMs }) => latencyMs)) };
   const ends = spans.flatMap(({ start, end, latencyMs }) => (end ?? Number(start) + Number(latencyMs)) || []);
@@ -51,7 +51,7 @@ function timesOf(spans: readonly Span[]): Pick<Request, 'time' | 'latencyMs'> {
 }
 
 /** The errors of the model's work and of all that holds it. A side task, such as a metrics upload, does not count. */
-function faultsOf(tree: SpanTree): Span[] {
+function findFaults(tree: SpanTree): Span[] {
   const own = tree.spans.filter(({ kind }) => kind !== 'other');
   const holders = new Set(own.flatMap((span) => tree.ancestors(span)));
   return tree.spans.filter((span) => span.error !== undefined && (span.kind !== 'other' || holders.has(span)));
@@ -63,7 +63,7 @@ function isMadeGood(fault: Span, answer: Span | undefined, tree: SpanTree): bool
 }
 
 /** The words of the outermost chain or agent, when the model was really sent them. */
-function questionOf(outer: readonly Span[], sent: readonly JsonObject[]): string | undefined {
+function findQuestion(outer: readonly Span[], sent: readonly JsonObject[]): string | undefined {
   const texts = hasQuestion(sent) ? [lastQuestion(sent)] : sent.map(({ content }) => contentText(content));
   return outer
     .map((span) => span.question ?? (span.kind === 'call' ? lastQuestion(span.sent) : ''))
@@ -80,7 +80,7 @@ function withQuestion(sent: JsonObject[], question: string | undefined): JsonObj
 export function assembleRequest(spans: readonly Span[], place: string): Request | undefined {
   const tree = new SpanTree(spans);
   const { calls } = tree;
-  const faults = faultsOf(tree);
+  const faults = findFaults(tree);
   // An agent that fails before its first call has still failed its user.
   if (calls.length === 0 && faults.length === 0) return undefined;
   const direct = calls.filter((call) => !tree.isDelegated(call));
@@ -93,7 +93,7 @@ export function assembleRequest(spans: readonly Span[], place: string): Request 
   const answer = speaking.findLast(({ output }) => output && output === returned) ?? speaking.at(-1);
   const main = speaking.slice(0, speaking.indexOf(answer as Span) + 1);
   const { sent, reply, followUps } = readConversation(tree, main);
-  const question = questionOf(outer, sent);
+  const question = findQuestion(outer, sent);
   const failure = faults.findLast((fault) => !isMadeGood(fault, answer, tree));
   const answered = answer?.output !== undefined && !isRedacted(answer.output);
   const output = answered ? asText(answer.output) : '';
@@ -113,7 +113,7 @@ export function assembleRequest(spans: readonly Span[], place: string): Request 
     id,
     ids: [id, trace, conversation, ...calls.map((call) => call.requestId)].filter((each) => each !== undefined),
     place,
-    ...timesOf(tree.spans.filter(({ kind }) => kind !== 'score')),
+    ...readTimes(tree.spans.filter(({ kind }) => kind !== 'score')),
     sent: withQuestion(sent, question),
     question,
     reply: answered ? reply : reply.filter((message) => message.role === 'tool' || !isRedacted(message.content)),
@@ -137,14 +137,14 @@ export function assembleRequest(spans: readonly Span[], place: string): Request 
     spans: calls,
     conversation,
     unreadScores: notes.flatMap(({ unreadScore }) => unreadScore ?? []),
-    inputTokens: totalOf(calls, 'inputTokens'),
-    outputTokens: totalOf(calls, 'outputTokens'),
-    costUsd: totalOf(calls, 'costUsd'),
-    labels: labelsOf(tree, answer),
+    inputTokens: sumField(calls, 'inputTokens'),
+    outputTokens: sumField(calls, 'outputTokens'),
+    costUsd: sumField(calls, 'costUsd'),
+    labels: collectLabels(tree, answer),
   };
 }
 
-function labelsOf({ spans }: SpanTree, answer: Span | undefined): JsonObject {
+function collectLabels({ spans }: SpanTree, answer: Span | undefined): JsonObject {
   const notes = spans.filter(({ kind }) => kind === 'score');
   const found = [...notes, ...(answer ? [answer] : []), ...spans].flatMap(({ labels }) => Object.entries(labels ?? {}));
   const isBlank = ([, value]: [string, unknown]): boolean => value === null || value === '';

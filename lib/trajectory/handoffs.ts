@@ -24,7 +24,7 @@ export function agentName(name: string): string {
     .replace(/[\s-]+/g, '_');
 }
 
-function targetOf({ name, arguments: args }: NumberedCall, listed: boolean): string | undefined {
+function handoffTarget({ name, arguments: args }: NumberedCall, listed: boolean): string | undefined {
   // The "to" of a plain `transfer` is more often an account than an agent.
   const keys = name === 'transfer' && !listed ? TARGET_KEYS : [...TARGET_KEYS, 'to'];
   const readsArgument = TARGET_IN_ARGUMENT.test(name) || (listed && !TARGET_IN_NAME.test(name));
@@ -41,7 +41,7 @@ export function handoffsIn(calls: readonly NumberedCall[], rules: HandoffRules):
   const agents = [required, forbidden, returnsTo].flatMap((names) => asStrings(toList<unknown>(names))).map(agentName);
   return calls.flatMap((call) => {
     const listed = toList(tools).includes(call.name);
-    const written = targetOf(call, listed);
+    const written = handoffTarget(call, listed);
     if (written === undefined) return [];
     const target = agentName(written);
     const guessed = !listed && !agents.includes(target);

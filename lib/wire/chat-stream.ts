@@ -57,7 +57,7 @@ function addContent(parts: JsonObject[], content: unknown): void {
   }
 }
 
-function contentOf(parts: JsonObject[]): unknown {
+function joinContent(parts: JsonObject[]): unknown {
   return parts.every((part) => part.type === 'text') ? (parts[0]?.text ?? null) : parts;
 }
 
@@ -110,7 +110,7 @@ export async function assembleChat({ events, request, onOutput }: Stream): Promi
     for (const call of asObjects(tool_calls)) addCall(calls, call);
     finish = choice.finish_reason || finish;
   }
-  message.content = contentOf(parts);
+  message.content = joinContent(parts);
   if (calls.length > 0) message.tool_calls = calls.map(({ index: _, ...call }) => call);
   return { ...body, choices: finish ? [{ message, finish_reason: finish }] : [] };
 }

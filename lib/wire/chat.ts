@@ -5,7 +5,7 @@ import { readRefusal } from './proxy.ts';
 import { type Conversation, nested, type Reply, type Route, type Settings, toolChoice } from './route.ts';
 import { readStop } from './stop.ts';
 
-function choiceOf(body: JsonObject): JsonObject {
+function firstChoice(body: JsonObject): JsonObject {
   return asObjects(body.choices)[0] ?? {};
 }
 
@@ -62,7 +62,7 @@ function open(prompt: readonly JsonObject[], settings: Settings): Conversation {
       ...settings.passthrough,
     }),
     addReply: (body) => {
-      messages.push(...shown(), sendable(asObject(choiceOf(body).message)));
+      messages.push(...shown(), sendable(asObject(firstChoice(body).message)));
       pictures = [];
     },
     addResult: (call, content, own) => {
@@ -74,7 +74,7 @@ function open(prompt: readonly JsonObject[], settings: Settings): Conversation {
 }
 
 function read(body: JsonObject): Reply {
-  const choice = choiceOf(body);
+  const choice = firstChoice(body);
   const message = asObject(choice.message);
   const refusal = readRefusal(message);
   const calls = asObjects(message.tool_calls).map((call) => {
@@ -93,13 +93,13 @@ export const chatRoute: Route = {
   name: 'chat',
   path: '/chat/completions',
   isWhole: (body) => {
-    const { message, finish_reason } = choiceOf(body);
+    const { message, finish_reason } = firstChoice(body);
     return finish_reason !== 'error' && Boolean(message ?? readStop(String(finish_reason)) !== 'completed');
   },
   assemble: assembleChat,
   open,
   read,
-  isReply: (body) => isObject(choiceOf(body).message) && typeof choiceOf(body).finish_reason === 'string',
+  isReply: (body) => isObject(firstChoice(body).message) && typeof firstChoice(body).finish_reason === 'string',
   requestMessages: ({ messages }) => asObjects(messages),
   replyMessages: ({ choices }) =>
     asObjects(choices).map(({ message }) => ({ role: 'assistant', ...asObject(message) })),

@@ -85,7 +85,7 @@ export function geminiParameters(settings: Settings, afterResult = false): JsonO
   };
 }
 
-function partOf(part: JsonObject): JsonObject {
+function toPart(part: JsonObject): JsonObject {
   if (part.type === 'text') return { text: part.text };
   if (part.type === undefined) return part;
   const found = readAttachment(ROUTE, part);
@@ -98,7 +98,7 @@ function resultPart(id: unknown, name: unknown, result: string): JsonObject {
   return { functionResponse: { id, name, response: { [reportsError(result) ? 'error' : 'output']: result } } };
 }
 
-function turnsOf(prompt: readonly JsonObject[]): Turns {
+function toTurns(prompt: readonly JsonObject[]): Turns {
   const turns = new Turns();
   let unanswered: { id: string; name: unknown }[] = [];
   for (const message of prompt) {
@@ -111,7 +111,7 @@ function turnsOf(prompt: readonly JsonObject[]): Turns {
     const calls = callsIn(ROUTE, message);
     unanswered = [...calls];
     turns.add(message.role === 'assistant' ? 'model' : 'user', [
-      ...readParts(message.content).map(partOf),
+      ...readParts(message.content).map(toPart),
       ...calls.map(({ name, input: args }, index) => ({
         functionCall: { name, args },
         thoughtSignature: index === 0 ? STAND_IN_SIGNATURE : undefined,
@@ -126,7 +126,7 @@ export function open(prompt: readonly JsonObject[], settings: Settings): Convers
     .filter(isInstruction)
     .map(({ content }) => contentText(content))
     .join('\n\n');
-  const turns = turnsOf(prompt.filter((message) => !isInstruction(message)));
+  const turns = toTurns(prompt.filter((message) => !isInstruction(message)));
   return {
     request: () =>
       withPassthrough(
@@ -140,7 +140,7 @@ export function open(prompt: readonly JsonObject[], settings: Settings): Convers
       ),
     addReply: (body) => turns.add('model', partsIn(body)),
     addResult: ({ id, name }, result, pictures) =>
-      turns.add('user', [resultPart(id, name, result), ...pictures.map(partOf)]),
-    addUser: (said) => turns.add('user', readParts(said).map(partOf)),
+      turns.add('user', [resultPart(id, name, result), ...pictures.map(toPart)]),
+    addUser: (said) => turns.add('user', readParts(said).map(toPart)),
   };
 }

@@ -8,17 +8,17 @@ import type { Reply, Route } from './route.ts';
 import { readStop } from './stop.ts';
 import { END_MARK, type Stream } from './stream.ts';
 
-function blockReasonOf(body: JsonObject): unknown {
+function readBlockReason(body: JsonObject): unknown {
   return asObject(body.promptFeedback).blockReason;
 }
 
-function stopOf(body: JsonObject): Stop {
-  if (blockReasonOf(body)) return 'blocked';
+function findStop(body: JsonObject): Stop {
+  if (readBlockReason(body)) return 'blocked';
   const reason = asString(firstCandidate(body).finishReason) ?? (partsIn(body).length > 0 ? 'STOP' : '');
   return readStop(reason, 'broken_off');
 }
 
-function textOf(parts: readonly JsonObject[], thought: boolean): string {
+function joinText(parts: readonly JsonObject[], thought: boolean): string {
   return parts.flatMap((part) => (Boolean(part.thought) === thought && asString(part.text)) || []).join('');
 }
 
@@ -30,7 +30,7 @@ function read(body: JsonObject): Reply {
     .map(({ id, name, args }) => ({ id, name: asString(name) ?? '', arguments: args ?? {} }));
   const others = parts.filter((part) => part.text === undefined && !part.functionCall);
   const asides = others.length > 0 ? [{ role: 'model', parts: others }] : [];
-  return { ...readContent(textOf(parts, false), textOf(parts, true)), calls, asides, stop: stopOf(body) };
+  return { ...readContent(joinText(parts, false), joinText(parts, true)), calls, asides, stop: findStop(body) };
 }
 
 /** A part with a signature must go back just as it came, so it is joined to no other. */
@@ -54,7 +54,7 @@ async function assemble({ events, onOutput }: Stream): Promise<JsonObject> {
       if (!part.thought) onOutput(part.functionCall ? undefined : (asString(part.text) ?? ''));
     }
   }
-  if (!candidate.finishReason) return blockReasonOf(body) ? body : {};
+  if (!candidate.finishReason) return readBlockReason(body) ? body : {};
   return { ...body, candidates: [{ ...candidate, content: { role: 'model', parts } }] };
 }
 
@@ -87,7 +87,7 @@ export const geminiRoute: Route = {
   },
   isWhole: (body) =>
     Boolean(
-      firstCandidate(body).content ?? firstCandidate(body).finishReason ?? blockReasonOf(body) ?? body.usageMetadata,
+      firstCandidate(body).content ?? firstCandidate(body).finishReason ?? readBlockReason(body) ?? body.usageMetadata,
     ),
   assemble,
   sharedFields,
@@ -95,7 +95,7 @@ export const geminiRoute: Route = {
   checkOptions: geminiParameters,
   open,
   read,
-  isReply: (body) => typeof (firstCandidate(body).finishReason ?? blockReasonOf(body)) === 'string',
+  isReply: (body) => typeof (firstCandidate(body).finishReason ?? readBlockReason(body)) === 'string',
   requestMessages: (request) => [
     ...systemMessage(request.systemInstruction ?? request.system_instruction),
     ...asObjects(toList(request.contents)).map((turn) => ({ ...turn, role: turn.role ?? 'user' })),

@@ -22,7 +22,7 @@ const DEFAULT_MAX_TOKENS = 16_000;
 /** Anthropic dates the tools that it defines itself, as in `web_search_20250305`. */
 const VENDOR_TOOL = /_\d{8}$/;
 
-function toolOf(tool: JsonObject): JsonObject {
+function toTool(tool: JsonObject): JsonObject {
   if (VENDOR_TOOL.test(String(tool.type))) return tool;
   const found = readFunction(ROUTE, tool);
   if (!found) throw cannotHonour(ROUTE, `a tool of type "${flattened(tool).type}"`, 'Remove it, or use Responses.');
@@ -59,13 +59,13 @@ export function messagesParameters(settings: Settings, afterResult = false): Jso
       effort,
       format: schema && { type: 'json_schema', schema: enforceable(schema) },
     },
-    tools: settings.tools?.map(toolOf),
+    tools: settings.tools?.map(toTool),
     tool_choice: choiceFor(settings, afterResult),
     stream: settings.stream || undefined,
   };
 }
 
-function blockOf(part: JsonObject): JsonObject {
+function toBlock(part: JsonObject): JsonObject {
   if (part.type === 'text' || part.source) return part;
   const found = part.type === 'input_audio' ? undefined : readAttachment(ROUTE, part);
   if (!found)
@@ -76,7 +76,7 @@ function blockOf(part: JsonObject): JsonObject {
 }
 
 function resultBlock(id: unknown, text: string, pictures: readonly JsonObject[] = []): JsonObject {
-  const content = pictures.length > 0 ? [...readParts(text), ...pictures].map(blockOf) : text;
+  const content = pictures.length > 0 ? [...readParts(text), ...pictures].map(toBlock) : text;
   return { type: 'tool_result', tool_use_id: id, content, is_error: reportsError(text) || undefined };
 }
 
@@ -89,7 +89,7 @@ function addPromptMessage(turns: Turns, message: JsonObject): void {
   const { role, content, tool_call_id, thinking_blocks } = message;
   const calls = callsIn(ROUTE, message).map((call) => ({ type: 'tool_use', ...call, id: sendableId(call.id) }));
   if (role === 'tool') turns.add('user', [resultBlock(sendableId(tool_call_id), contentText(content))]);
-  else turns.add(String(role), [...asObjects(thinking_blocks), ...readParts(content).map(blockOf), ...calls]);
+  else turns.add(String(role), [...asObjects(thinking_blocks), ...readParts(content).map(toBlock), ...calls]);
 }
 
 export function open(prompt: readonly JsonObject[], settings: Settings): Conversation {

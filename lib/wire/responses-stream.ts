@@ -2,7 +2,7 @@ import { asObject, asObjects, asString, type JsonObject } from '../core/json.ts'
 import { END_MARK, type Stream } from './stream.ts';
 
 /** The last event should hold every item, but some gateways send them only on the way, or only as pieces of text. */
-function outputOf(final: JsonObject[], streamed: JsonObject[], text: string): JsonObject[] {
+function assembleOutput(final: JsonObject[], streamed: JsonObject[], text: string): JsonObject[] {
   const items = final.length > 0 ? final : streamed;
   if (!text || items.some((item) => item.type === 'message')) return items;
   return [...items, { type: 'message', role: 'assistant', content: [{ type: 'output_text', text }] }];
@@ -24,7 +24,7 @@ export async function assembleResponse({ events, onOutput }: Stream): Promise<Js
     const status = /^response\.(completed|incomplete|failed)$/.exec(type)?.[1];
     if (status) {
       const body = asObject(event.response);
-      return { status, ...body, output: outputOf(asObjects(body.output), items, text) };
+      return { status, ...body, output: assembleOutput(asObjects(body.output), items, text) };
     }
   }
   return {};

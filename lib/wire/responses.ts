@@ -81,7 +81,7 @@ function open(prompt: readonly JsonObject[], settings: Settings, hasFollowUps = 
   };
 }
 
-function stopOf(body: JsonObject, parts: readonly JsonObject[]): Stop {
+function findStop(body: JsonObject, parts: readonly JsonObject[]): Stop {
   if (body.status === 'incomplete')
     return asObject(body.incomplete_details).reason === 'content_filter' ? 'filtered' : 'truncated';
   return parts.some((part) => part.type === 'refusal') ? 'refusal' : 'completed';
@@ -93,12 +93,12 @@ function corrections({ incomplete_details, usage }: JsonObject, { max_output_tok
   return reachedCap && incomplete_details === undefined ? { status: 'incomplete' } : {};
 }
 
-function partsOf({ content }: JsonObject): JsonObject[] {
+function contentParts({ content }: JsonObject): JsonObject[] {
   return typeof content === 'string' ? [{ type: 'output_text', text: content }] : asObjects(content);
 }
 
 /** A model gives its reasoning in full, or a summary of it, or neither. */
-function reasoningOf(items: readonly JsonObject[]): string {
+function joinReasoning(items: readonly JsonObject[]): string {
   return items
     .filter((item) => item.type === 'reasoning')
     .map((item) => contentText(item.content) || contentText(item.summary))
@@ -110,14 +110,14 @@ function read(body: JsonObject): Reply {
   const messages = items.filter((item) => item.type === 'message');
   // Commentary is the model thinking aloud on its way to the final answer.
   const answers = messages.filter((item) => item.phase !== 'commentary');
-  const parts = (answers.length > 0 ? answers : messages).flatMap(partsOf);
+  const parts = (answers.length > 0 ? answers : messages).flatMap(contentParts);
   const calls = items
     .filter((item) => item.type === 'function_call')
     .map((item) => ({ id: item.call_id, name: asString(item.name) ?? '', arguments: item.arguments }));
   const asides = items.filter((item) =>
     item.type === 'message' ? answers.length > 0 && !answers.includes(item) : item.type !== 'function_call',
   );
-  return { ...readContent(parts, reasoningOf(items)), calls, asides, stop: stopOf(body, parts) };
+  return { ...readContent(parts, joinReasoning(items)), calls, asides, stop: findStop(body, parts) };
 }
 
 export const responsesRoute: Route = {

@@ -37,7 +37,7 @@ export function priced(
 }
 
 /** Gemini and Grok leave their reasoning out of the completion's count, and it is billed as output all the same. */
-function outputOf(tokens: JsonObject, input: number | undefined): Pick<Usage, 'output' | 'reasoning'> {
+function countOutput(tokens: JsonObject, input: number | undefined): Pick<Usage, 'output' | 'reasoning'> {
   const stated = asNumber(tokens.completion_tokens ?? tokens.output_tokens);
   const details = asObject(tokens.completion_tokens_details ?? tokens.output_tokens_details);
   const reasoning = asNumber(details.reasoning_tokens ?? tokens.reasoning_tokens);
@@ -85,7 +85,7 @@ export function readUsage(body: JsonObject, prices: Prices | undefined): Usage {
   const isEmbedding = Array.isArray(body.data);
   const usage: Usage = {
     ...read,
-    ...(isEmbedding ? { output: 0 } : outputOf(tokens, read.input)),
+    ...(isEmbedding ? { output: 0 } : countOutput(tokens, read.input)),
     costSource: 'unknown',
   };
   const estimate = asObject(body.estimated_cost);

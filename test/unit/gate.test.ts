@@ -5,7 +5,7 @@ import { allAt, reference } from '../../bench/scenarios.mjs';
 import { simulateCheck, simulateGate, simulation } from '../../bench/simulation.mjs';
 import { unitHash } from '../../lib/core/hash.ts';
 import { gate } from '../../lib/gate/gate.ts';
-import { shardOf } from '../../lib/model/case.ts';
+import { pickShard } from '../../lib/model/case.ts';
 import { NO_SPEND } from '../../lib/model/spend.ts';
 import { jsonReport } from '../../lib/report/verdict/json.ts';
 import { drawUntil, untilDecided } from '../../lib/run/rounds.ts';
@@ -166,7 +166,7 @@ describe('properties', () => {
         const { cells, sidesOf, terms, trialOf } = simulation(world(), { ...OPTIONS, shard: [1, 2] });
         const shards = [];
         for (const shard of [1, 2]) {
-          const own = cells.filter(({ id }) => shardOf(id.split(' ')[0], 2) === shard);
+          const own = cells.filter(({ id }) => pickShard(id.split(' ')[0], 2) === shard);
           const runner = { draw: async (draws) => ({ trials: draws.map((draw) => ({ ...trialOf(draw), shard })) }) };
           shards.push((await drawUntil(runner, { trials: [], next: untilDecided(own, terms, sidesOf) })).trials);
         }

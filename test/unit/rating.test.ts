@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { readLabels } from '../../lib/judge/labels.ts';
 import { parseRubric } from '../../lib/judge/rubric.ts';
 import { buildQueue } from '../../lib/review/queue.ts';
-import { askedOf } from '../../lib/review/saved-page.ts';
+import { questionFingerprint } from '../../lib/review/saved-page.ts';
 import { ratingIn } from '../../lib/review/words.ts';
 import { answered, desk, SCALE } from '../support/rating.ts';
 
@@ -117,7 +117,7 @@ test('a disputed pair is named, comes into the queue with the order that each co
   const rated = (name, rating) => {
     const entry = {
       case_id: 'a',
-      asked: askedOf(answered('a'), []),
+      asked: questionFingerprint(answered('a'), []),
       answers: ['One', 'Two'],
       expected: {},
       rated_at: '2026',

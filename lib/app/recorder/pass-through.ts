@@ -1,7 +1,7 @@
 // For a program in real use: each call goes out at once, and once, as it would with no recorder.
 import type { Connection } from '../../gateway/connection.ts';
 import { readReply } from '../../gateway/read-reply.ts';
-import { headersOf, sdkFault } from '../../gateway/sdk.ts';
+import { errorHeaders, sdkFault } from '../../gateway/sdk.ts';
 import { gatewayHeaders } from '../../wire/proxy.ts';
 import type { Sender } from './recorder.ts';
 
@@ -21,7 +21,7 @@ export function passThrough(connection: Connection): Sender {
         const [requestId, latencyMs] = [readRequestId(response.headers), Math.round(endedAt - started)];
         return { body, requestId, latencyMs, waitMs: 0, attempts: 1, failedRequestIds: [] };
       } catch (error) {
-        const requestId = readRequestId(headersOf(error));
+        const requestId = readRequestId(errorHeaders(error));
         throw Object.assign(sdkFault(error, connection, model), { requestIds: requestId ? [requestId] : [] });
       }
     },

@@ -4,7 +4,7 @@ import type { Exchange } from '../../gateway/exchange.ts';
 import type { FaultKind, GatewayFault } from '../../gateway/fault.ts';
 import type { Repeat } from '../../gateway/seed.ts';
 import type { Rewrite } from '../../model/rewrite.ts';
-import { readRewrite, repeatOf } from '../../promptfoo/plugin/repeat.ts';
+import { readRepeat, readRewrite } from '../../promptfoo/plugin/repeat.ts';
 import type { ProgramRequest } from './requests.ts';
 
 /** Faults that say nothing about the program. A refused request or a blocked prompt is the program's to handle. */
@@ -33,7 +33,7 @@ export class Tape {
   #readAt = performance.now();
 
   constructor(context?: CallApiContextParams) {
-    this.repeat = repeatOf(context);
+    this.repeat = readRepeat(context);
     this.rewrite = readRewrite(context);
   }
 

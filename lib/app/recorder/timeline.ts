@@ -97,7 +97,7 @@ export class Timeline {
  * How the answer ended. That is how the model's reply in it did: a helper call that was cut off says nothing about
  * an answer that holds none of it.
  */
-export function stopOf(output: string, calls: readonly Call[]): Stop {
+export function readRunStop(output: string, calls: readonly Call[]): Stop {
   const replies = calls.flatMap(({ route, exchange, fault }) => {
     if (fault?.kind === 'blocked') return { text: '', stop: 'blocked' as const };
     return route && exchange ? route.read(exchange.body) : [];

@@ -5,7 +5,7 @@ import { suggest } from '../../core/nearest.ts';
 import { looksLikeLabel } from '../../dataset/lint/lint.ts';
 import type { DatasetCase } from '../../dataset/load.ts';
 import { nameIn } from '../../dataset/read/conform.ts';
-import { someOf } from '../../text/display.ts';
+import { listSome } from '../../text/display.ts';
 import { fold } from '../../text/fold.ts';
 import { foldValues } from '../../text/phrases.ts';
 
@@ -42,7 +42,7 @@ function chooseColumn(
     return name;
   }
   if (given !== undefined) throw new InputError(`The table has no column "${given}". ${suggest(given, names)}`);
-  const choices = someOf(
+  const choices = listSome(
     (found?.length ? found : names).map((each) => `"${each}"`),
     20,
   );

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { globSync, readFileSync } from 'node:fs';
 
-function childrenOf(pid: number): number[] {
+function listChildren(pid: number): number[] {
   try {
     // A slim Linux image may have no pgrep.
     const listed =
@@ -14,8 +14,8 @@ function childrenOf(pid: number): number[] {
   }
 }
 
-function descendantsOf(pid: number): number[] {
-  return childrenOf(pid).flatMap((child) => [child, ...descendantsOf(child)]);
+function listDescendants(pid: number): number[] {
+  return listChildren(pid).flatMap((child) => [child, ...listDescendants(child)]);
 }
 
 function kill(target: number): void {
@@ -34,7 +34,7 @@ export function killGroup(pid: number): void {
 /** Ends a running program and all that it started, also a child that made a process group of its own. */
 export function killTree(pid: number): void {
   if (process.platform === 'win32') return void spawnSync('taskkill', ['/pid', String(pid), '/t', '/f']);
-  for (const member of [pid, ...descendantsOf(pid)]) {
+  for (const member of [pid, ...listDescendants(pid)]) {
     kill(-member);
     kill(member);
   }

@@ -32,7 +32,7 @@ function nodesIn(node: Node): Node[] {
 }
 
 /** A copy that stands by itself, with no anchors or comments of the original. */
-function copyOf(node: Node): Node {
+function copyNode(node: Node): Node {
   const copy = node.clone() as Node;
   for (const inner of nodesIn(copy))
     Object.assign(inner, { anchor: undefined, comment: undefined, commentBefore: undefined });
@@ -45,7 +45,7 @@ function writeOutAliases(document: Document, anchors: readonly string[]): void {
   visit(document, {
     Alias: (_, alias) => {
       const target = anchors.includes(alias.source) ? alias.resolve(document) : undefined;
-      return target && Object.assign(copyOf(target), { comment: alias.comment, commentBefore: alias.commentBefore });
+      return target && Object.assign(copyNode(target), { comment: alias.comment, commentBefore: alias.commentBefore });
     },
   });
 }

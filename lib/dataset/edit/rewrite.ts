@@ -3,7 +3,7 @@ import { InputError } from '../../core/errors.ts';
 import { companionPath, readText } from '../../core/files.ts';
 import { asObject, asText } from '../../core/json.ts';
 import { writeAtomic } from '../../core/write.ts';
-import { formatOf, workbookPath } from '../read/format.ts';
+import { datasetFormat, workbookPath } from '../read/format.ts';
 import { parseList } from '../read/list.ts';
 import { readRecords, tableRecord } from '../read/records.ts';
 import { readTable } from '../read/table.ts';
@@ -18,7 +18,7 @@ interface Source {
 }
 
 /** Where to save a workbook's sheet so that it can be written to. The schema beside it keeps its name. */
-export function csvInPlaceOf(workbook: string): string {
+export function csvPathFor(workbook: string): string {
   return companionPath(workbookPath(workbook)?.file ?? workbook, 'csv');
 }
 
@@ -27,7 +27,7 @@ export function refuseWorkbook(path: string): void {
   if (!workbookPath(path)) return;
   throw new InputError(
     `${path} is a workbook, and writing to it would lose its formats and formulas, so nothing was imported. ` +
-      `Save the sheet as "CSV UTF-8" to ${csvInPlaceOf(path)}, and name that file in --into and in the suite. ` +
+      `Save the sheet as "CSV UTF-8" to ${csvPathFor(path)}, and name that file in --into and in the suite. ` +
       'Or type the ratings into the workbook, in a column named human_rating.',
   );
 }
@@ -81,5 +81,5 @@ export async function rewriteDataset(path: string, edits: readonly Edit[], colum
   const text = await readText(path);
   const newline = text.includes('\r\n') ? '\r\n' : '\n';
   const byIndex = new Map(edits.map((edit) => [edit.index, edit]));
-  await writeAtomic(path, await WRITERS[formatOf(path)]({ path, text, newline, edits: byIndex, columns }));
+  await writeAtomic(path, await WRITERS[datasetFormat(path)]({ path, text, newline, edits: byIndex, columns }));
 }

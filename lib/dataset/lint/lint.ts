@@ -64,7 +64,7 @@ export function looksLikeLabel(field: string): boolean {
   return LABEL_WORDS.test(fold(field));
 }
 
-function rolesOf(cases: readonly DatasetCase[], given: Partial<Roles>): Roles {
+function guessRoles(cases: readonly DatasetCase[], given: Partial<Roles>): Roles {
   const names = [...new Set(cases.flatMap(({ row }) => Object.keys(row.item)))];
   const unknown = [...(given.input ?? []), ...(given.label ?? [])].find((name) => !names.includes(name));
   if (unknown && cases.length > 0)
@@ -78,7 +78,7 @@ function rolesOf(cases: readonly DatasetCase[], given: Partial<Roles>): Roles {
   return { input: given.input ?? (wordy.length > 0 ? wordy : others), label };
 }
 
-function textOf({ row }: DatasetCase, names: readonly string[]): string {
+function joinFields({ row }: DatasetCase, names: readonly string[]): string {
   return names
     .flatMap((name) => leaves(row.item[name]))
     .map(asText)
@@ -115,7 +115,7 @@ function repeats(cases: readonly DatasetCase[], roles: Roles): Found[] {
   const found: Found[] = [];
   for (const entry of cases) {
     const { tool_results, follow_ups, simulated_user, files, sample } = entry.row;
-    const text = textOf(entry, roles.input);
+    const text = joinFields(entry, roles.input);
     const folded = foldValues(text);
     // The same words with other tool results or turns are another case. Inputs that fold to nothing, such as "" and
     // " ", are compared as they are written.
@@ -132,7 +132,7 @@ function repeats(cases: readonly DatasetCase[], roles: Roles): Found[] {
       if (folded && !tool_results && !files && !sample) distinct.push({ entry, folded });
       continue;
     }
-    const [theirs, ours] = [textOf(first, roles.label), textOf(entry, roles.label)];
+    const [theirs, ours] = [joinFields(first, roles.label), joinFields(entry, roles.label)];
     const conflict = theirs !== '' && ours !== '' && !isSameAnswer(theirs, ours);
     // One input with different recorded answers is no duplicate: a label file rates several answers to it.
     if (!conflict && canonicalJson(sample) !== canonicalJson(first.row.sample)) continue;
@@ -207,13 +207,13 @@ function tooClean(cases: readonly DatasetCase[], texts: readonly string[]): Foun
     : [];
 }
 
-function tallyOf(values: readonly string[]): Record<string, number> {
+function countValues(values: readonly string[]): Record<string, number> {
   const counts = [...Map.groupBy(values, (value) => value)].map(([value, same]) => [value, same.length] as const);
   return Object.fromEntries(counts.sort(([, a], [, b]) => b - a));
 }
 
 export function lint({ cases, problems, warnings }: Inspection, given: Partial<Roles>): LintReport {
-  const fields = rolesOf(cases, given);
+  const fields = guessRoles(cases, given);
   const texts = cases.map((entry) => userWords(entry, fields.input));
   const found = [
     ...problems,
@@ -223,11 +223,11 @@ export function lint({ cases, problems, warnings }: Inspection, given: Partial<R
     ...tooClean(cases, texts),
   ];
   const coverage = {
-    language: tallyOf(texts.map((text) => (isMixed(text) ? 'mixed' : detectLanguage(text)))),
-    label: tallyOf(cases.map((entry) => shownLabel(entry, fields.label.slice(0, 1)) || 'none')),
-    risk: tallyOf(cases.map(({ row }) => row.risk_level ?? 'low')),
-    source: tallyOf(cases.map(({ row }) => row.source ?? 'none')),
-    tag: tallyOf(cases.flatMap(({ row }) => row.tags ?? [])),
+    language: countValues(texts.map((text) => (isMixed(text) ? 'mixed' : detectLanguage(text)))),
+    label: countValues(cases.map((entry) => shownLabel(entry, fields.label.slice(0, 1)) || 'none')),
+    risk: countValues(cases.map(({ row }) => row.risk_level ?? 'low')),
+    source: countValues(cases.map(({ row }) => row.source ?? 'none')),
+    tag: countValues(cases.flatMap(({ row }) => row.tags ?? [])),
   };
   return {
     rows: cases.length,

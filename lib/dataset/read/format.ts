@@ -20,7 +20,7 @@ export function workbookPath(path: string): { file: string; sheet?: string } | u
   return file === undefined ? undefined : { file, sheet };
 }
 
-export function formatOf(path: string): Format {
+export function datasetFormat(path: string): Format {
   const format = workbookPath(path) ? 'table' : FORMATS[extname(path).toLowerCase()];
   if (!format)
     throw new InputError(

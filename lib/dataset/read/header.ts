@@ -76,7 +76,7 @@ function hasDate(row: GridRow): boolean {
 }
 
 /** Whether `first` is a title of several cells, and `later` the header. The less `first` fits, the less proof it takes. */
-function isTitleOf(first: Candidate, later: Candidate, adjacent: boolean): boolean {
+function isTitleAbove(first: Candidate, later: Candidate, adjacent: boolean): boolean {
   if (!later.wide || !later.fits || !couldBeNames(later.row)) return false;
   const hasYearOrCaption = first.row.cells.some((cell) => /\b\d{4}\b|:\s*$/.test(asciiDigits(cell)));
   if (!first.fits)
@@ -98,7 +98,7 @@ export function findHeader(all: readonly GridRow[], known: readonly string[]): H
   const later = candidates.slice(candidates.indexOf(first) + 1);
   const certain = later.find(({ named }) => named > 1);
   // The last row has no cases under it, so it is no header.
-  const likely = later.slice(0, -1).find((candidate, at) => isTitleOf(first, candidate, at === 0));
+  const likely = later.slice(0, -1).find((candidate, at) => isTitleAbove(first, candidate, at === 0));
   if (certain || !likely) return certain ?? first;
   return first.fits ? { ...likely, rival: first.row } : likely;
 }

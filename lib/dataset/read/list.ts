@@ -2,7 +2,7 @@ import { constructFromEvents, EVENT_ID, type Event, parseEvents, SCALAR_STYLE, t
 import { bounded, syntaxFault } from '../../core/document.ts';
 import { InputError } from '../../core/errors.ts';
 import { asArray, isObject, MAX_DEPTH, tryJson } from '../../core/json.ts';
-import { formatOf } from './format.ts';
+import { datasetFormat } from './format.ts';
 
 export interface ListEntry {
   line: number;
@@ -66,7 +66,7 @@ export function parseList(path: string, source: string): ListEntry[] {
     const events = parseEvents(source, { maxDepth: MAX_DEPTH + ROW_DEPTH });
     documents = construct(source, events, isCode);
     // Programs write JSON, and to them 1.10 and 1.1 are one number. People write YAML.
-    typed = formatOf(path) === 'yaml' ? asArray(construct(source, events, looksLikeNumber)[0]) : [];
+    typed = datasetFormat(path) === 'yaml' ? asArray(construct(source, events, looksLikeNumber)[0]) : [];
     lines = entryLines(source, events);
   } catch (error) {
     throw syntaxFault(path, error);

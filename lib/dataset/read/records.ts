@@ -1,7 +1,7 @@
 import { InputError, messageOf } from '../../core/errors.ts';
 import { type Line, readLines, readText } from '../../core/files.ts';
 import { isObject, isTooDeep, type JsonObject, MAX_DEPTH, parseExact } from '../../core/json.ts';
-import { formatOf } from './format.ts';
+import { datasetFormat } from './format.ts';
 import type { Doubt, GridRow } from './grid.ts';
 import { parseList } from './list.ts';
 import { readTable } from './table.ts';
@@ -62,7 +62,7 @@ export async function readRecords(
   path: string,
   columns: readonly string[],
 ): Promise<{ records: Located[]; doubts: Doubt[] }> {
-  const format = formatOf(path);
+  const format = datasetFormat(path);
   if (format === 'table') {
     const table = await readTable(path, columns);
     const records = table?.records.map((row) =>

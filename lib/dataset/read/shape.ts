@@ -43,7 +43,7 @@ function misspelt(name: string, nested: boolean): string | undefined {
   });
 }
 
-function fieldsOf(values: JsonObject, typed: unknown): Field[] {
+function listFields(values: JsonObject, typed: unknown): Field[] {
   return Object.entries(values).map(([name, value]) => ({ name, value, typed: asObject(typed)[name] }));
 }
 
@@ -68,7 +68,11 @@ function rowValue({ name, value, typed }: Field): unknown {
     : read;
 }
 
-function itemOf(fields: readonly Field[], names: readonly string[], { itemSchema, cells }: ShapeOptions): JsonObject {
+function buildItem(
+  fields: readonly Field[],
+  names: readonly string[],
+  { itemSchema, cells }: ShapeOptions,
+): JsonObject {
   const entries = fields.flatMap(({ name: written, value, typed }) => {
     const name = nameIn(names, written) ?? written;
     const schema = asObject(asObject(itemSchema.properties)[name]);
@@ -91,7 +95,7 @@ function takeThreshold(field: Field, nested: boolean, { row, warnings }: Shaped)
 export function shapeRow({ record, typed }: FileRecord, options: ShapeOptions): Shaped {
   const { itemSchema, cells, ownId } = options;
   const reserved = ownId ? RESERVED_FIELDS.filter((name) => name !== 'id') : RESERVED_FIELDS;
-  const fields = fieldsOf(record, typed).map((field) => ({
+  const fields = listFields(record, typed).map((field) => ({
     ...field,
     name: nameIn(reserved, field.name) ?? field.name,
   }));
@@ -99,7 +103,7 @@ export function shapeRow({ record, typed }: FileRecord, options: ShapeOptions): 
   const itemNames = [...Object.keys(asObject(itemSchema.properties)), ...asStrings(itemSchema.required)];
   const shaped: Shaped = { row: { item: {} }, faults: [], warnings: [], others: {} };
   const [inner, flat, beside]: [Field[], Field[], Field[]] = [[], [], []];
-  const warnOf = ({ name, value }: Field, insideItem: boolean): void => {
+  const warnAbout = ({ name, value }: Field, insideItem: boolean): void => {
     const warning = nameIn(itemNames, name) ? undefined : nearMiss(name, value, insideItem);
     if (warning) shaped.warnings.push(warning);
   };
@@ -113,7 +117,7 @@ export function shapeRow({ record, typed }: FileRecord, options: ShapeOptions): 
       }
       const read = rowValue(field);
       if (name !== 'item') shaped.row[name] = read;
-      else inner.push(...(isObject(read) ? fieldsOf(read, field.typed) : [{ ...field, value: read }]));
+      else inner.push(...(isObject(read) ? listFields(read, field.typed) : [{ ...field, value: read }]));
       continue;
     }
     const declared = nameIn(itemNames, name) !== undefined;
@@ -131,11 +135,11 @@ export function shapeRow({ record, typed }: FileRecord, options: ShapeOptions): 
       shaped.faults.push('"files" must hold text under each path. Put JSON in quotes');
     const meant = declared ? undefined : misspelt(name, nested);
     if (meant) shaped.faults.push(`"${name}" is unknown. Did you mean "${meant}"?`);
-    else warnOf(field, false);
+    else warnAbout(field, false);
     if (nested) beside.push(field);
     else flat.push({ ...field, name: name.replace(/^item\./i, '') });
   }
-  for (const field of inner) warnOf(field, true);
-  shaped.row.item = itemOf([...inner, ...flat], itemNames, options);
+  for (const field of inner) warnAbout(field, true);
+  shaped.row.item = buildItem([...inner, ...flat], itemNames, options);
   return { ...shaped, others: Object.fromEntries(beside.map(({ name, value }) => [name, value])) };
 }

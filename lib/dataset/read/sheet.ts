@@ -49,14 +49,14 @@ function cellDoubt(address: string, { v: value }: Cell): string | undefined {
   return `cell ${address} holds a number of over ${DIGITS} digits, of which a sheet keeps ${DIGITS}. If it is an id, format its column as text and type it again`;
 }
 
-function placeOf(address: string): { column: string; line: number } {
+function parseAddress(address: string): { column: string; line: number } {
   const [, column = '', line] = /^([A-Z]+)(\d+)/.exec(address) ?? [];
   return { column, line: Number(line) };
 }
 
 /** A cell that is merged over several rows stands in each of them. */
 function fillMerged(rows: ReadonlyMap<number, GridRow>, columns: ReadonlyMap<string, number>, range: string): void {
-  const [top, bottom] = range.split(':').map(placeOf);
+  const [top, bottom] = range.split(':').map(parseAddress);
   const at = top && columns.get(top.column);
   if (!top || !bottom || at === undefined) return;
   const text = rows.get(top.line)?.cells[at] ?? '';
@@ -70,7 +70,7 @@ function fillMerged(rows: ReadonlyMap<number, GridRow>, columns: ReadonlyMap<str
 export function readRows(path: string, workbook: Workbook, sheet: Worksheet): GridRow[] {
   const cells = Object.entries(sheet.cells)
     .map(([address, cell]) => ({
-      ...placeOf(address),
+      ...parseAddress(address),
       text: cellText(cell, workbook).replace(/\r\n?/g, '\n'),
       problem: cellProblem(address, cell, workbook),
       doubt: cellDoubt(address, cell),

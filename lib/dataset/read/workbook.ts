@@ -4,7 +4,7 @@ import { strFromU8, Unzip, UnzipInflate, unzipSync } from 'fflate';
 import { InputError } from '../../core/errors.ts';
 import { unreadable } from '../../core/files.ts';
 import { suggest } from '../../core/nearest.ts';
-import { someOf } from '../../text/display.ts';
+import { listSome } from '../../text/display.ts';
 import { filledCells, type Grid, type GridRow } from './grid.ts';
 import { findHeader } from './header.ts';
 import { readRows, type Workbook } from './sheet.ts';
@@ -69,7 +69,7 @@ function sheetOfCases(path: string, sheets: readonly Sheet[], known: readonly st
   const familiar = tables.filter(({ rows }) => findHeader(rows, known)?.familiar);
   const [chosen, ...others] = [familiar, tables, used].find((some) => some.length > 0) ?? [];
   if (others.length === 0) return chosen;
-  const names = someOf(used.map(({ name }) => `"${name}"`));
+  const names = listSome(used.map(({ name }) => `"${name}"`));
   throw new InputError(`${path} has several sheets: ${names}. Name the one to read, as in "${path}#${chosen?.name}".`);
 }
 

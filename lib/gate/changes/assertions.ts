@@ -56,7 +56,7 @@ function described({ text, decides, outvotable }: DeclaredAssertion): string {
   return outvotable ? `${text}, in a set that may pass without it` : text;
 }
 
-function changeOf(old: DeclaredAssertion, now: DeclaredAssertion | undefined, weighted: boolean): WeighedChange {
+function weighChange(old: DeclaredAssertion, now: DeclaredAssertion | undefined, weighted: boolean): WeighedChange {
   // A set that loses its threshold asks for all its members, and each of those is compared itself.
   const isMissed = !now && asObject(tryJson(old.text)).type !== 'assert-set';
   const asksLess = now && (!now.decides || (now.outvotable && !old.outvotable) || editLoosens(old, now, weighted));
@@ -79,7 +79,7 @@ export function assertionChanges(before: Case, after: Case): WeighedChange[] {
   const gone = before.assertions.filter((old) => !take(spare, (now) => described(now) === described(old)));
   const edits = gone.map((old) => {
     const now = take(spare, ({ text }) => text === old.text) ?? take(spare, ({ name }) => name === old.name);
-    return changeOf(old, now, after.threshold !== undefined);
+    return weighChange(old, now, after.threshold !== undefined);
   });
   return [
     ...edits,

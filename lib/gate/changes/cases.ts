@@ -70,7 +70,7 @@ function optionChanges(before: Case, after: Case): WeighedChange[] {
   }));
 }
 
-function changesOf(result: CaseResult, guardedTags: readonly string[]): WeighedChange[] {
+function findCaseChanges(result: CaseResult, guardedTags: readonly string[]): WeighedChange[] {
   const [before, after] = [result.baseline.case, result.candidate.case];
   const listed = ['added', 'removed', 'edited'].includes(result.change);
   const own: WeighedChange[] = listed
@@ -92,7 +92,7 @@ function changesOf(result: CaseResult, guardedTags: readonly string[]): WeighedC
 
 /** What differs in the cases and their checks. A change that many cases share, such as a suite's own check, is one. */
 export function caseChanges(cases: readonly CaseResult[], guardedTags: readonly string[]): WeighedChange[] {
-  const all = cases.flatMap((result) => changesOf(result, guardedTags).map((weighed) => ({ weighed, result })));
+  const all = cases.flatMap((result) => findCaseChanges(result, guardedTags).map((weighed) => ({ weighed, result })));
   return [...Map.groupBy(all, ({ weighed }) => JSON.stringify(weighed))]
     .sort(byText(([key]) => key))
     .map(([, same]) => ({ ...(same[0]?.weighed as WeighedChange), cases: same.map(({ result }) => result) }));

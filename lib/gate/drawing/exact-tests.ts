@@ -27,11 +27,11 @@ export function looksHealthy({ passes, trials }: Tally): boolean {
 /** A trial counts as a pass when it is above the mean of both sides, so that tests for passes serve scores too. */
 function asTallies({ baseline, candidate }: Series): Paired {
   const middle = mean([...baseline, ...candidate]) + SLACK;
-  const tallyOf = (values: readonly number[]): Tally => ({
+  const countPasses = (values: readonly number[]): Tally => ({
     passes: values.filter((value) => value > middle).length,
     trials: values.length,
   });
-  return { baseline: tallyOf(baseline), candidate: tallyOf(candidate) };
+  return { baseline: countPasses(baseline), candidate: countPasses(candidate) };
 }
 
 function weighSeries(series: Series, threshold: number): Evidence {

@@ -1,5 +1,5 @@
 // Each case that passed less often gets fresh trials, and is looked at after 4, 8, 16 and 30 of them.
-import { shardOf } from '../../model/case.ts';
+import { pickShard } from '../../model/case.ts';
 import type { CaseResult, CaseSide, Evidence } from '../../model/comparison.ts';
 import type { Sampling } from '../../model/draw.ts';
 import type { Remedy } from '../../model/finding.ts';
@@ -52,7 +52,7 @@ function weighSuspect(result: CaseResult, threshold: number, stored: boolean): {
   return { evidence: p < DOUBT || (stored && screen.trials < ENOUGH) ? 'suspect' : 'noise' };
 }
 
-function outcomesOf({ all }: CaseSide): number[] {
+function listOutcomes({ all }: CaseSide): number[] {
   return all.filter(({ outcome }) => outcome !== 'error').map(({ outcome }) => Number(outcome === 'pass'));
 }
 
@@ -64,7 +64,7 @@ function ruleWith(whole: Budget, floor: typeof fixedFloor): DrawingRule {
     const settled: Remedy = stored ? 'drawn_baseline' : 'read_trials';
     const suspects = columns.flatMap(({ cases }) => cases).filter((result) => isGraded(result) && looksWorse(result));
     // A shard cannot see the others' suspects, so each takes an equal part of the budget, alone or merged.
-    const weighed = [...Map.groupBy(suspects, ({ id }) => shardOf(id, shards)).values()].flatMap((rivals) =>
+    const weighed = [...Map.groupBy(suspects, ({ id }) => pickShard(id, shards)).values()].flatMap((rivals) =>
       rivals.map((result) => ({
         result,
         ...weighSuspect(result, (budget.cases * LOOK_SHARE) / (rivals.length * shards), stored),
@@ -76,7 +76,7 @@ function ruleWith(whole: Budget, floor: typeof fixedFloor): DrawingRule {
         measure: 'pass',
         evidence,
         effect: caseEffect(result, evidence),
-        fall: () => differenceOfMeans(outcomesOf(result.baseline), outcomesOf(result.candidate)),
+        fall: () => differenceOfMeans(listOutcomes(result.baseline), listOutcomes(result.candidate)),
         remedy: next ? 'resume' : settled,
       }),
     );

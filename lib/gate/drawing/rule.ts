@@ -39,12 +39,12 @@ export interface Weighing {
 export type DrawingRule = (columns: readonly ColumnPair[], trials: SuiteTrials, policy: Policy) => Weighing;
 
 export function askForTrials(result: CaseResult, side: Side, purpose: Purpose, count: number): Need[] {
-  const cell = cellOf(result[side]);
+  const cell = firstCell(result[side]);
   return cell !== undefined && count > 0 ? [{ cell, side, purpose, count }] : [];
 }
 
 /** A test that the suite holds twice is one case in two cells. Later trials come from the first. */
-function cellOf({ all }: CaseSide): string | undefined {
+function firstCell({ all }: CaseSide): string | undefined {
   let first: string | undefined;
   for (const { cell } of all) if (cell !== undefined && (first === undefined || cell < first)) first = cell;
   return first;
@@ -72,20 +72,20 @@ export function caseMarks(answers: readonly CaseAnswer[]): Marks {
 export function caseFindings(answers: readonly CaseAnswer[]): Finding[] {
   const standing = answers.filter(({ evidence }) => evidence !== 'noise');
   const confirmed = confirmedCases(answers);
-  const kindOf = ({ result, evidence }: CaseAnswer): 'confirmed' | 'unsettled' | 'edited' =>
+  const findingKind = ({ result, evidence }: CaseAnswer): 'confirmed' | 'unsettled' | 'edited' =>
     result.change === 'edited' ? 'edited' : evidence === 'confirmed' ? 'confirmed' : 'unsettled';
   const stated = standing
     .filter(({ result, evidence }) => !result.approval && (evidence === 'confirmed' || !confirmed.has(result)))
     .sort(byText(({ result }) => result.id))
     .sort((a, b) => (a.measure === b.measure ? 0 : byPrecedence(a.measure, b.measure)));
   const alike = Map.groupBy(stated, (answer) =>
-    [answer.result.column, kindOf(answer), answer.effect, answer.remedy, answer.measure].join('\n'),
+    [answer.result.column, findingKind(answer), answer.effect, answer.remedy, answer.measure].join('\n'),
   );
   return [...alike.values()].map((same) => {
     const first = same[0] as CaseAnswer;
     return {
       rule: 'case',
-      kind: kindOf(first),
+      kind: findingKind(first),
       effect: first.effect,
       measure: parseMeasure(first.measure),
       remedy: first.remedy,

@@ -86,7 +86,7 @@ function pairsFor(questions: readonly Question[]): Need[] {
 }
 
 /** From the fresh pairs, because the trials that raised a question overstate its fall. */
-function fallOf({ differences, members, bet }: Question): Estimate {
+function estimateFall({ differences, members, bet }: Question): Estimate {
   if (bet instanceof RatesBet && bet.pairs.length > 0) return rateDifference(bet.pairs);
   return differences.length > 0 ? meanDifference(differences) : fallIn(members);
 }
@@ -95,7 +95,7 @@ function remedyFor({ state }: Question): Remedy {
   return state === 'open' ? 'resume' : 'read_trials';
 }
 
-function answerOf(question: Question): CaseAnswer {
+function toCaseAnswer(question: Question): CaseAnswer {
   const { measure, state } = question;
   const result = questionedCase(question);
   const confirmed = state === 'confirmed';
@@ -104,7 +104,7 @@ function answerOf(question: Question): CaseAnswer {
     measure,
     evidence: confirmed ? 'confirmed' : state === 'closed' ? 'noise' : 'suspect',
     effect: confirmed && (result.change !== 'edited' || result.risk === 'high') ? 'block' : 'inconclusive',
-    fall: () => fallOf(question),
+    fall: () => estimateFall(question),
     remedy: remedyFor(question),
   };
 }
@@ -124,11 +124,16 @@ function findingsOn(questions: readonly Question[], onRates: boolean): Finding[]
   // The cases that a broad fall left open are in its finding, so they need none of their own.
   const ofCases = questions.filter(({ group, state }) => !group && state !== 'ended');
   return [
-    ...caseFindings(ofCases.map(answerOf)),
+    ...caseFindings(ofCases.map(toCaseAnswer)),
     ...questions.flatMap((question) => {
       const { group, state } = question;
       if (!group || state === 'closed' || state === 'ended' || (onRates && isExplained(question, questions))) return [];
-      return groupFinding(group, state === 'confirmed' ? state : 'suspect', fallOf(question), remedyFor(question));
+      return groupFinding(
+        group,
+        state === 'confirmed' ? state : 'suspect',
+        estimateFall(question),
+        remedyFor(question),
+      );
     }),
   ];
 }
@@ -179,7 +184,7 @@ function weighSequentially(onRates: boolean, ...[columns, trials, policy]: Param
   return {
     needs: nextDraws(),
     conclude() {
-      const answers = questions.filter(({ group }) => !group).map(answerOf);
+      const answers = questions.filter(({ group }) => !group).map(toCaseAnswer);
       const findings = [
         ...findingsOn(questions, onRates),
         ...floors.flatMap(({ findings }) => findings),

@@ -48,7 +48,7 @@ function joined(parts: readonly Stretch[]): Stretch {
 }
 
 /** Runs in a row that all pass, or all fail, as one: no change can lie inside them. */
-function blocksOf(visits: readonly Visit[]): Stretch[] {
+function splitIntoStretches(visits: readonly Visit[]): Stretch[] {
   const blocks: Stretch[] = [];
   let previous: Visit | undefined;
   for (const visit of visits.filter(({ trials }) => trials > 0)) {
@@ -100,7 +100,7 @@ function changeBetween(before: Stretch, now: Stretch, latest: Stretch): Diagnosi
 
 /** Undefined when no trial was graded. An error is neither a pass nor a failure. */
 export function diagnose(visits: readonly Visit[]): Diagnosis | undefined {
-  const blocks = blocksOf(visits);
+  const blocks = splitIntoStretches(visits);
   const latest = blocks.at(-1);
   if (!latest) return undefined;
   const stretches = partition(blocks).map(joined);

@@ -37,7 +37,7 @@ function eachValue(
 }
 
 /** How far each run is from the usual results of its own cases. So adding hard cases, or running a few, is no fall. */
-function levelsOf(stages: readonly Stage[], key: MeasureKey, lines: LineOf): { run: number; level: number }[] {
+function measureLevels(stages: readonly Stage[], key: MeasureKey, lines: LineOf): { run: number; level: number }[] {
   const usual = new Map<CaseLine, { total: number; runs: number }>();
   for (const stage of stages)
     eachValue(stage, key, lines, (line, value) => {
@@ -55,7 +55,7 @@ function levelsOf(stages: readonly Stage[], key: MeasureKey, lines: LineOf): { r
 }
 
 function fallIn(stages: readonly Stage[], key: MeasureKey, lines: LineOf): (Decline & { p: number }) | undefined {
-  const runs = levelsOf(stages, key, lines);
+  const runs = measureLevels(stages, key, lines);
   if (runs.length < FEWEST_RUNS) return undefined;
   const levels = runs.map(({ level }) => level);
   const [line, step] = [lineFit(levels), stepFit(levels)];

@@ -24,7 +24,7 @@ function knownValues(parts: readonly ColumnRun[], key: MeasureKey): number[] {
 }
 
 /** The unit is the case, as in a check's totals. */
-function totalOf(parts: readonly ColumnRun[], key: MeasureKey): Estimate | undefined {
+function estimateTotal(parts: readonly ColumnRun[], key: MeasureKey): Estimate | undefined {
   const values = knownValues(parts, key);
   return values.length > 0 ? estimate(Math.round(sum(values) * DIGITS) / DIGITS, values.length) : undefined;
 }
@@ -39,7 +39,7 @@ function repeats(stages: readonly Stage[], key: MeasureKey, other: MeasureKey): 
 }
 
 /** The pass, each metric, and each score that says more than its metric's pass. */
-function measuresOf(stages: readonly Stage[]): MeasureKey[] {
+function listMeasures(stages: readonly Stage[]): MeasureKey[] {
   const keys = new Set(stages.flatMap(({ parts }) => parts.flatMap(({ values }) => [...values.keys()])));
   return [...keys].sort(byPrecedence).filter((key) => {
     const measure = parseMeasure(key);
@@ -50,13 +50,13 @@ function measuresOf(stages: readonly Stage[]): MeasureKey[] {
   });
 }
 
-function pointOf({ run, parts }: Stage, keys: readonly MeasureKey[]): Point {
+function toPoint({ run, parts }: Stage, keys: readonly MeasureKey[]): Point {
   const metrics = new Map<string, MetricPoint>();
   for (const key of keys) {
     const measure = parseMeasure(key);
     if (!('metric' in measure)) continue;
     const { kind, metric } = measure;
-    const total = totalOf(parts, key);
+    const total = estimateTotal(parts, key);
     if (total) metrics.set(metric, { ...metrics.get(metric), [kind === 'score' ? 'score' : 'passRate']: total });
   }
   const all = (field: 'costUsd' | 'costToman' | 'latencies'): number[] => parts.flatMap((part) => [...part[field]]);
@@ -70,7 +70,7 @@ function pointOf({ run, parts }: Stage, keys: readonly MeasureKey[]): Point {
     run,
     cases: cells.length,
     errors: sum(cells.map(({ errors }) => errors)),
-    passRate: totalOf(parts, 'pass'),
+    passRate: estimateTotal(parts, 'pass'),
     metrics,
     costUsd,
     costToman,
@@ -91,21 +91,21 @@ function bySeverity(a: CaseLine, b: CaseLine): number {
   );
 }
 
-function modelsOf(stages: readonly Stage[]): string[] {
+function listModels(stages: readonly Stage[]): string[] {
   return stages.flatMap(({ parts }) => parts.flatMap(({ models }) => models));
 }
 
-function trackOf(stages: Stage[], siblings: readonly Stage[][], runs: readonly Run[]): Omit<Track, 'suite'> {
-  const providerOf = (each: readonly Stage[]): string => each.at(-1)?.parts[0].provider ?? '';
-  const provider = providerOf(stages);
-  const twins = siblings.filter((each) => providerOf(each) === provider);
-  const own = new Set(modelsOf(stages));
-  const [keys, lines] = [measuresOf(stages), caseLines(stages)];
+function buildTrack(stages: Stage[], siblings: readonly Stage[][], runs: readonly Run[]): Omit<Track, 'suite'> {
+  const latestProvider = (each: readonly Stage[]): string => each.at(-1)?.parts[0].provider ?? '';
+  const provider = latestProvider(stages);
+  const twins = siblings.filter((each) => latestProvider(each) === provider);
+  const own = new Set(listModels(stages));
+  const [keys, lines] = [listMeasures(stages), caseLines(stages)];
   const tested = keys.filter((key) => key === 'pass' || !repeats(stages, key, 'pass'));
   return {
     column: twins.length > 1 ? `${provider} / ${twins.indexOf(stages) + 1}` : provider,
-    points: stages.map((stage) => pointOf(stage, keys)),
-    marks: findMarks(stages, runs, new Set(siblings.flatMap(modelsOf).filter((model) => !own.has(model)))),
+    points: stages.map((stage) => toPoint(stage, keys)),
+    marks: findMarks(stages, runs, new Set(siblings.flatMap(listModels).filter((model) => !own.has(model)))),
     falls: fallsIn(stages, tested, lines),
     cases: [...new Set(lines.values())].map((line) => ({ ...line, ...diagnose(line.visits) })).sort(bySeverity),
   };
@@ -121,11 +121,11 @@ export function historyOver(given: readonly Run[], isSame: SameSuite): History {
     runs: runs.map(({ startedAt, commit, sources, columns }) => ({
       startedAt,
       commit,
-      passRate: totalOf(columns, 'pass')?.rate,
+      passRate: estimateTotal(columns, 'pass')?.rate,
       sources,
     })),
     tracks: follow(runs, isSame).flatMap(({ name, columns }) =>
-      columns.map((stages) => ({ suite: name, ...trackOf(stages, columns, runs) })),
+      columns.map((stages) => ({ suite: name, ...buildTrack(stages, columns, runs) })),
     ),
     notes: (['cached', 'simulated'] as const).flatMap((kind) =>
       counts[kind] > 0 ? [{ kind, count: counts[kind] }] : [],

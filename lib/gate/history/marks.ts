@@ -8,7 +8,7 @@ function listed(names: Iterable<string>): string {
 }
 
 /** The runs in which a value differs from the last one that was known. */
-function changesOf(
+function findSetupChanges(
   stages: readonly Stage[],
   valueIn: (stage: Stage) => string | undefined,
 ): { run: number; before: string; after: string }[] {
@@ -55,11 +55,11 @@ export function findMarks(stages: readonly Stage[], runs: readonly Run[], others
   const modelsIn = ({ parts }: Stage): string => listed(parts.flatMap(({ models }) => models));
   // Only the pack's providers record their model. For another, its name is all that is known.
   const models = stages.some(modelsIn)
-    ? changesOf(stages, modelsIn)
-    : changesOf(stages, ({ parts }) => parts[0].provider);
+    ? findSetupChanges(stages, modelsIn)
+    : findSetupChanges(stages, ({ parts }) => parts[0].provider);
   const prompts = [
-    ...changesOf(stages, ({ parts }) => parts[0].prompt),
-    ...changesOf(stages, ({ parts }) => parts[0].template),
+    ...findSetupChanges(stages, ({ parts }) => parts[0].prompt),
+    ...findSetupChanges(stages, ({ parts }) => parts[0].template),
   ];
   const explained = new Set([...models, ...prompts].map(({ run }) => run));
   const marks: Mark[] = [
@@ -67,7 +67,9 @@ export function findMarks(stages: readonly Stage[], runs: readonly Run[], others
     ...servedChanges(stages, runs).filter((mark) => !('model' in mark && others.has(mark.model))),
     ...[...new Set(prompts.map(({ run }) => run))].map((run) => ({ kind: 'prompt', run }) as const),
     ...setupChanges(stages).flatMap((run) => (explained.has(run) ? [] : [{ kind: 'setup', run } as const])),
-    ...changesOf(stages, ({ run }) => runs[run]?.commit).map((change) => ({ kind: 'commit', ...change }) as const),
+    ...findSetupChanges(stages, ({ run }) => runs[run]?.commit).map(
+      (change) => ({ kind: 'commit', ...change }) as const,
+    ),
   ];
   return marks.sort((a, b) => a.run - b.run);
 }

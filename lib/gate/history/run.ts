@@ -64,7 +64,7 @@ function counted(checks: readonly Check[]): readonly Check[] {
   return checks.some(({ advisory }) => advisory) ? checks.map((check) => ({ ...check, advisory: false })) : checks;
 }
 
-function valuesOf(cases: readonly (readonly Measured[])[]): ColumnRun['values'] {
+function summariseMeasures(cases: readonly (readonly Measured[])[]): ColumnRun['values'] {
   const values: ColumnRun['values'] = new Map();
   for (const [index, trials] of cases.entries()) {
     const found = trials.flatMap(({ outcome, checks }): [MeasureKey, number][] => [
@@ -94,7 +94,7 @@ export function columnRun(name: ColumnName, cases: readonly CaseTrials[]): Colum
       const cached = trials.every((trial) => trial.cached);
       return { case: which, key, passes, trials: count, errors: trials.length - count, cached };
     }),
-    values: valuesOf(graded),
+    values: summariseMeasures(graded),
     costUsd: cost('costUsd'),
     costToman: cost('costToman'),
     latencies: Float32Array.from(paid.flat().flatMap(({ latencyMs }) => latencyMs ?? [])),
@@ -112,10 +112,10 @@ export function servingsIn(suite: string | undefined, labels: Iterable<JsonObjec
 /** Oldest first, with the shards of one check as one run: they follow each other, at one commit. */
 export function inOrder(runs: readonly Run[]): Run[] {
   const ordered: Run[] = [];
-  const suitesOf = ({ columns }: Run): string => [...new Set(columns.map(({ suite }) => suite))].sort().join('\n');
+  const suitesKey = ({ columns }: Run): string => [...new Set(columns.map(({ suite }) => suite))].sort().join('\n');
   for (const run of runs.toSorted((a, b) => Date.parse(a.startedAt) - Date.parse(b.startedAt))) {
     const [shard] = run.shards;
-    const open = shard === undefined ? undefined : ordered.findLast((each) => suitesOf(each) === suitesOf(run));
+    const open = shard === undefined ? undefined : ordered.findLast((each) => suitesKey(each) === suitesKey(run));
     if (
       !open ||
       shard === undefined ||

@@ -19,13 +19,13 @@ export function about(cases: readonly CaseResult[], finding: Finding): Finding[]
 
 /** Read from the checks themselves, because a weighted `threshold` can pass a trial in which one of them failed. */
 export function neverFailFindings(cases: readonly CaseResult[], { neverFail }: Policy, partial: boolean): Finding[] {
-  const checksOf = ({ candidate }: CaseResult): Check[] => candidate.all.flatMap((trial) => trial.checks);
+  const candidateChecks = ({ candidate }: CaseResult): Check[] => candidate.all.flatMap((trial) => trial.checks);
   return toList(neverFail).flatMap((metric): Finding[] => {
     const own = (result: CaseResult): Check[] =>
-      checksOf(result).filter((check) => check.metric === metric && !check.advisory);
+      candidateChecks(result).filter((check) => check.metric === metric && !check.advisory);
     const checked = cases.filter((result) => own(result).length > 0);
     if (checked.length === 0) {
-      const known = [...new Set(cases.flatMap(checksOf).map((check) => check.metric))].sort();
+      const known = [...new Set(cases.flatMap(candidateChecks).map((check) => check.metric))].sort();
       const mistaken = !partial || known.some((name) => distance(name, metric) <= TYPO);
       return mistaken ? [{ rule: 'input', kind: 'unknown_metric', effect: 'invalid', metric, known }] : [];
     }

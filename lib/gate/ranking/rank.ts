@@ -66,12 +66,12 @@ function readFigure(sweeps: readonly Sweep[], side: Side, by: Contest['by']): nu
 /** Sorts the entrants and gives each its place. Those whose figure is unknown go last, and have none. */
 function putInOrder(all: Progress[], by: Contest['by']): void {
   const figures = new Map(all.map((progress) => [progress, readFigure(progress.own, 'candidate', by)]));
-  const keyOf = (progress: Progress): number => figures.get(progress) ?? Number.MAX_VALUE;
-  all.sort((a, b) => Number(Boolean(a.unusable)) - Number(Boolean(b.unusable)) || keyOf(a) - keyOf(b));
+  const sortKey = (progress: Progress): number => figures.get(progress) ?? Number.MAX_VALUE;
+  all.sort((a, b) => Number(Boolean(a.unusable)) - Number(Boolean(b.unusable)) || sortKey(a) - sortKey(b));
   let leader: Progress | undefined;
   for (const [index, progress] of all.entries()) {
     if (figures.get(progress) === undefined) break;
-    if (!leader || keyOf(progress) > keyOf(leader) * (1 + TIE[by])) leader = progress;
+    if (!leader || sortKey(progress) > sortKey(leader) * (1 + TIE[by])) leader = progress;
     progress.place = leader.place ?? index + 1;
   }
 }

@@ -4,7 +4,7 @@ import type { Entrant, EntrantFigures } from '../../model/ranking.ts';
 import type { Side, Trial } from '../../model/trial.ts';
 import { mean, quantile, sumKnown } from '../../stats/summary.ts';
 import { unfinished } from '../allocate.ts';
-import { costBasisOf } from '../totals.ts';
+import { findCostBasis } from '../totals.ts';
 
 /** For each case, every attempt at one trial of it. */
 export type Sweep = Trial[][];
@@ -62,7 +62,7 @@ export function measureEntrant(name: string, sweeps: readonly Sweep[], side: Sid
     passRate: mean(sweeps.flat().map((attempts) => Number(passed(attempts, side)))),
     costUsd: sumKnown(graded.map(({ costUsd }) => costUsd)),
     costToman: sumKnown(graded.map(({ costToman }) => costToman)),
-    costBasis: costBasisOf(graded),
+    costBasis: findCostBasis(graded),
     p50LatencyMs: quantile(times, 0.5),
     p95LatencyMs: quantile(times, 0.95),
   };

@@ -84,7 +84,7 @@ export async function runConversation({
   const thoughts: (string | undefined)[] = [];
   const writtenThinking: WrittenThinking[] = [];
   const turns: Turn[] = [];
-  const turnOf = (stop: Stop, text: string): Turn => ({
+  const recordTurn = (stop: Stop, text: string): Turn => ({
     text,
     stop,
     end: steps.length,
@@ -95,7 +95,7 @@ export async function runConversation({
     reasoning: joinThoughts(thoughts),
     writtenThinking,
     transcript: { version: 1, steps, stop },
-    turns: [...turns, turnOf(stop, text)],
+    turns: [...turns, recordTurn(stop, text)],
     isConversation: speak !== undefined,
     exchanges,
     routeCalls,
@@ -156,7 +156,7 @@ export async function runConversation({
 
     const followUp = invitesReply(stop) ? await speak?.(text) : undefined;
     if (followUp === undefined) return finish(stop, text);
-    turns.push(turnOf(stop, text));
+    turns.push(recordTurn(stop, text));
     steps.push(followUp);
     conversation.addUser(followUp.text);
     stepsThisTurn = 0;

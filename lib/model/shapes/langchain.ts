@@ -4,7 +4,7 @@ import { call, result, type Shape } from './shape.ts';
 
 const MESSAGE_TYPE = /^(human|ai|system|tool|function|generic|chat)(message(chunk)?)?$/i;
 
-function messageOf(fields: JsonObject, kind: string): JsonObject {
+function toMessage(fields: JsonObject, kind: string): JsonObject {
   const { type: _type, tool_call_chunks: _chunks, invalid_tool_calls, ...message } = fields;
   const vendor = asObject(fields.additional_kwargs);
   // A call with broken arguments was still an attempt. Old releases keep calls only in the vendor's own form.
@@ -25,7 +25,7 @@ export const langchain: Shape = {
     if (kind === undefined || fields.content === undefined) return undefined;
     // Hosted tools of the Responses API ran before the message was written.
     const hosted = asArray(asObject(fields.additional_kwargs).tool_outputs);
-    return [...(hosted.length > 0 ? [{ role: 'assistant', content: hosted }] : []), messageOf(fields, kind)];
+    return [...(hosted.length > 0 ? [{ role: 'assistant', content: hosted }] : []), toMessage(fields, kind)];
   },
 
   readPart(block, type) {

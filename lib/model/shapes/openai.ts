@@ -19,18 +19,18 @@ const BOOKKEEPING = new Set([
 /** The Agents SDK marks a tool that threw by these words alone. */
 const TOOL_THREW = 'An error occurred while running the tool';
 
-function resultOf(item: JsonObject, id: unknown, name: unknown): Piece {
+function readResult(item: JsonObject, id: unknown, name: unknown): Piece {
   const { output, error } = item;
   const threw = asString(asObject(output).text ?? output)?.startsWith(TOOL_THREW);
   return result(id, name, output ?? { error }, threw || saysFailed(item));
 }
 
-function callOf(item: JsonObject, id: unknown, type: string): Piece[] {
+function readCall(item: JsonObject, id: unknown, type: string): Piece[] {
   const { name = type.replace(/_call$/, ''), input, action, output } = item;
   const args = item.arguments ?? action ?? item.operation ?? (input === undefined ? {} : { input });
   const made = call(id, name, args, { repeats: item.approval_request_id });
   // A hosted tool carries its own result.
-  return (output ?? saysFailed(item)) ? [made, resultOf(item, id, name)] : [made];
+  return (output ?? saysFailed(item)) ? [made, readResult(item, id, name)] : [made];
 }
 
 export const openai: Shape = {
@@ -50,7 +50,7 @@ export const openai: Shape = {
     const hosted = asObject(item.providerData);
     if (type === 'hosted_tool_call' && asString(hosted.type)?.startsWith('mcp_'))
       return openai.readPart({ ...item, ...hosted }, String(hosted.type));
-    if (/_call_(output|result)$/.test(type)) return [resultOf(item, id, item.name)];
-    return type.endsWith('_call') ? callOf(item, id, type) : undefined;
+    if (/_call_(output|result)$/.test(type)) return [readResult(item, id, item.name)];
+    return type.endsWith('_call') ? readCall(item, id, type) : undefined;
   },
 };

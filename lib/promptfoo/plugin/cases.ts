@@ -10,7 +10,7 @@ import { loadDrafts } from '../../dataset/drafts.ts';
 import { formerCaseVersion } from '../../dataset/identity.ts';
 import { withImages } from '../../dataset/images.ts';
 import { type DatasetCase, loadDataset } from '../../dataset/load.ts';
-import { awaitsReview, sampleOf } from '../../dataset/row.ts';
+import { awaitsReview, recordedSample } from '../../dataset/row.ts';
 import { followUpTexts } from '../../dataset/turns.ts';
 import { isolate, oneLine, plural } from '../../text/display.ts';
 import { turnAssertions } from './turn-checks.ts';
@@ -75,7 +75,7 @@ function testCase(entry: DatasetCase, file: string, position: string, shared: ob
       follow_ups: follow_ups && followUpTexts(follow_ups),
       ...identity,
       risk_level,
-      sample: sampleOf(entry.row),
+      sample: recordedSample(entry.row),
       ...shared,
     }),
   };

@@ -59,7 +59,7 @@ function withSimulator(response: ProviderResponse, { model, exchanges, ended, fa
   return { ...errorResponse(told, metadata), cost: response.cost };
 }
 
-function followUpsOf(row: JsonObject): string[] {
+function readFollowUps(row: JsonObject): string[] {
   const entries = parseAs(FollowUpsSchema, row.follow_ups ?? [], 'The test\'s "follow_ups"');
   // Only `casesFrom` can hand a turn's checks to Promptfoo, and it takes them out of this list.
   if (entries.some((entry) => asObject(entry).assert !== undefined))
@@ -77,7 +77,7 @@ export function createUser(
   signal?: AbortSignal,
 ): RowUser {
   const row = asObject(context?.test?.metadata);
-  const followUps = followUpsOf(row);
+  const followUps = readFollowUps(row);
   if (row.simulated_user === undefined)
     return { speak: followUps.length > 0 ? scripted(followUps) : undefined, account: (response) => response };
   const part = parseAs(SimulatedUserSchema, row.simulated_user, 'The test\'s "simulated_user"');

@@ -34,7 +34,7 @@ import {
   runLabels,
 } from './provider-config.ts';
 import { refuseMissingFields } from './references.ts';
-import { readRewrite, repeatOf } from './repeat.ts';
+import { readRepeat, readRewrite } from './repeat.ts';
 import { asGrader, toResponse } from './response.ts';
 import { traceCalls } from './tracing.ts';
 import { type TrialState, TrialStates } from './trial-state.ts';
@@ -208,7 +208,7 @@ export class ModelProvider implements ApiProvider {
       // Promptfoo takes a grader's first JSON object for its verdict, and its thinking may hold a draft.
       settings: asObject(context).isGrading
         ? { ...settings, keepThinking: false }
-        : { ...settings, ...ownSeed(settings, repeatOf(context)) },
+        : { ...settings, ...ownSeed(settings, readRepeat(context)) },
       messages,
       speak: user.speak,
       rewrite,

@@ -25,7 +25,7 @@ function takes(schema: JsonObject, type: 'array' | 'object'): boolean {
   return branches(schema).some((branch) => toList(branch.type).includes(type));
 }
 
-function schemaOf(key: string, parent: JsonObject): JsonObject {
+function findSubschema(key: string, parent: JsonObject): JsonObject {
   const found = branches(parent).map(
     ({ properties, additionalProperties }) => asObject(properties)[key] ?? additionalProperties,
   );
@@ -63,7 +63,8 @@ function fromRow(written: string, schema: JsonObject, vars: JsonObject): unknown
 /** The config with each lookup replaced by the row's value, in the form that the option's schema takes. */
 export function withRowValues(config: unknown, schema: JsonObject, vars: JsonObject): unknown {
   if (typeof config === 'string') return fromRow(config, schema, vars);
-  if (isObject(config)) return mapValues(config, (value, key) => withRowValues(value, schemaOf(key, schema), vars));
+  if (isObject(config))
+    return mapValues(config, (value, key) => withRowValues(value, findSubschema(key, schema), vars));
   if (!Array.isArray(config)) return config;
   const entries = config.map((entry) => withRowValues(entry, schema, vars));
   // A row's list may stand among the suite's own values.

@@ -3,12 +3,12 @@ import { asNumber, asObject, asObjects, asString, isObject, type JsonObject } fr
 import { type Check, type Outcome, UNGRADED } from '../../model/check.ts';
 import { sum } from '../../stats/summary.ts';
 import { metricName } from './identity.ts';
-import { isGuard, turnOf } from './marks.ts';
+import { isGuard, readTurnMark } from './marks.ts';
 
 /** Where Promptfoo gives only a score, this much counts as a pass. */
 const PASSING_SCORE = 0.5;
 
-function assertionOf(component: JsonObject): JsonObject {
+function readAssertion(component: JsonObject): JsonObject {
   return asObject(component.assertion ?? asObject(component.metadata).assertionSet);
 }
 
@@ -30,7 +30,7 @@ function outermost(components: readonly JsonObject[]): JsonObject[] {
 
 /** Promptfoo's own rule: the weighted score meets the threshold, or with none every component passes. */
 function aggregate(components: readonly JsonObject[], threshold: unknown): { pass: boolean; score: number } {
-  const weights = components.map((component) => asNumber(assertionOf(component).weight) ?? 1);
+  const weights = components.map((component) => asNumber(readAssertion(component).weight) ?? 1);
   const score =
     sum(components.map((component, at) => (asNumber(component.score) ?? 0) * (weights[at] ?? 1))) / sum(weights);
   if (Number.isNaN(score)) return { pass: true, score: 1 };
@@ -43,7 +43,7 @@ function withoutAdvice(component: JsonObject): JsonObject {
   if (!members.some(isAdvisory)) return component;
   const deciding = decidingAmong(members);
   if (deciding.length === 0) return { ...component, metadata: { ...asObject(component.metadata), advisory: true } };
-  return { ...component, ...aggregate(deciding, assertionOf(component).threshold), componentResults: deciding };
+  return { ...component, ...aggregate(deciding, readAssertion(component).threshold), componentResults: deciding };
 }
 
 function decidingAmong(components: readonly JsonObject[]): JsonObject[] {
@@ -98,7 +98,7 @@ function readOutcome(component: JsonObject): Outcome {
 
 function checksOfComponent(given: JsonObject): Check[] {
   const component = withoutAdvice(given);
-  const [metadata, assertion] = [asObject(component.metadata), assertionOf(component)];
+  const [metadata, assertion] = [asObject(component.metadata), readAssertion(component)];
   const own: Check = {
     metric: metricName(assertion),
     outcome: readOutcome(component),
@@ -114,7 +114,7 @@ function checksOfComponent(given: JsonObject): Check[] {
   // The boundaries carry the reasons. The assertion's own metric stays so that a policy can name it.
   const checks =
     boundaries.length === 0 ? [own] : assertion.metric ? [...boundaries, { ...own, reason: '' }] : boundaries;
-  const turn = turnOf(assertion);
+  const turn = readTurnMark(assertion);
   const placed = turn
     ? checks.map((check) => ({ ...check, reason: check.reason && `Turn ${turn}: ${check.reason}` }))
     : checks;
@@ -148,7 +148,7 @@ export function readGraders(row: JsonObject): Grader[] {
     const made = asNumber(unnamed ? asObject(component.tokensUsed).numRequests : calls) ?? 0;
     if (unnamed && (made === 0 || component.componentResults)) return [];
     return {
-      assertion: assertionOf(component),
+      assertion: readAssertion(component),
       calls: made,
       usd: asNumber(cost),
       requestIds,

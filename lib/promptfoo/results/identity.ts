@@ -70,7 +70,7 @@ export function readTags(test: JsonObject): string[] {
   return asStrings(toList(asObject(test.metadata).tags)).map((tag) => tag.toLowerCase());
 }
 
-function optionsOf({ options, providerOutput }: JsonObject): Case['options'] {
+function readCaseOptions({ options, providerOutput }: JsonObject): Case['options'] {
   const { prefix, suffix, transformVars, transform, postprocess, rubricPrompt } = asObject(options);
   const all = { prefix, suffix, transformVars, transform: transform ?? postprocess, rubricPrompt, providerOutput };
   const set = Object.entries(all).filter(([, value]) => value !== undefined);
@@ -102,6 +102,6 @@ export function readCase(
     tags: readTags(test),
     assertions,
     threshold: asNumber(test.threshold),
-    options: optionsOf(test),
+    options: readCaseOptions(test),
   };
 }

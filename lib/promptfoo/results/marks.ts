@@ -10,7 +10,7 @@ export const DEFAULT_VARS_MARK = 'avalai_default_vars';
 /** In a response's metadata: its output before any `transform`, kept when the test has one. */
 export const RAW_OUTPUT_MARK = 'avalai_raw_output';
 
-export function turnOf(assertion: unknown): number | undefined {
+export function readTurnMark(assertion: unknown): number | undefined {
   return asNumber(asObject(asObject(assertion).config)[TURN_MARK]);
 }
 

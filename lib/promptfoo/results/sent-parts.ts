@@ -7,13 +7,13 @@ const PARTS = ['instructions', 'tools', 'parameters'];
 /** In characters. Prompts that differ in every trial would otherwise fill the memory of whoever reads the file. */
 const BUDGET = 4_000_000;
 
-function metadataOf(row: JsonObject): JsonObject {
+function responseMetadata(row: JsonObject): JsonObject {
   return asObject(asObject(row.response).metadata);
 }
 
 /** A user's own provider may have a `sent` of another kind. */
 function hasSent(row: JsonObject): boolean {
-  const { first, requests } = asObject(metadataOf(row).sent);
+  const { first, requests } = asObject(responseMetadata(row).sent);
   return typeof first === 'string' && Array.isArray(requests);
 }
 
@@ -21,7 +21,7 @@ function hasSent(row: JsonObject): boolean {
 function withRequests(row: JsonObject, change: (part: unknown) => unknown): JsonObject {
   const { avalai_parts: _parts, ...rest } = row;
   const { sent: _copy, ...metadata } = asObject(row.metadata);
-  const own = metadataOf(row);
+  const own = responseMetadata(row);
   const requests = asObjects(asObject(own.sent).requests).map((request) =>
     mapValues(request, (value, name) => (PARTS.includes(name) ? change(value) : value)),
   );
@@ -62,11 +62,11 @@ export class PartReader {
     if (added.some((number) => number in this.#parts)) this.#known.clear();
     Object.assign(this.#parts, row.avalai_parts);
     if (!hasSent(row)) return undefined;
-    const { first, requests } = metadataOf(row).sent as Sent;
+    const { first, requests } = responseMetadata(row).sent as Sent;
     const key = JSON.stringify(requests);
     if (!this.#known.has(key) && key.length <= this.#room) {
       this.#room -= key.length;
-      this.#known.set(key, asObjects(asObject(metadataOf(this.whole(row)).sent).requests).map(checked));
+      this.#known.set(key, asObjects(asObject(responseMetadata(this.whole(row)).sent).requests).map(checked));
     }
     return { first, requests: this.#known.get(key) ?? [] };
   }

@@ -5,7 +5,7 @@ import { detectLanguage, type TextLanguage } from '../../text/language.ts';
 const CODES: Record<TextLanguage, string> = { persian: 'fa', arabic: 'ar', english: 'en', none: 'none' };
 
 /** Of the variables, only those that reached the prompt: an expected answer may be in another language. */
-function inputOf(vars: JsonObject, prompt: string): string {
+function findInput(vars: JsonObject, prompt: string): string {
   const named = asString(asObject(vars.item).input ?? vars.input);
   if (named !== undefined) return named;
   const texts = leaves(vars).filter((leaf): leaf is string => typeof leaf === 'string' && !leaf.startsWith('data:'));
@@ -24,7 +24,7 @@ export function readSlices(
   return fields.flatMap((field) => {
     const given = places.map((place) => valueAt(place, field)).find((value) => (value ?? '') !== '');
     const value =
-      given ?? (field === 'language' ? CODES[detectLanguage(inputOf(vars, asText(asObject(row.prompt).raw)))] : []);
+      given ?? (field === 'language' ? CODES[detectLanguage(findInput(vars, asText(asObject(row.prompt).raw)))] : []);
     return toList(value).map((each) => `${field}=${asText(each).trim()}`);
   });
 }

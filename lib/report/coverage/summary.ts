@@ -1,6 +1,6 @@
 import { type Coverage, coverageScore } from '../../model/coverage.ts';
 import { alignColumns } from '../../text/columns.ts';
-import { isolate, oneLine, percent, someOf } from '../../text/display.ts';
+import { isolate, listSome, oneLine, percent } from '../../text/display.ts';
 import { loggable } from '../../text/logged.ts';
 import { en } from '../languages/en/index.ts';
 
@@ -46,7 +46,7 @@ export function coverageLines(coverage: Coverage, least = 0): string[] {
   const rows = coverage.rules.map(({ text, status, cases, file, line }) => [
     `  ${status}`,
     file ? `${oneLine(file, 60)}:${line}` : '',
-    isolate(oneLine(text, 90)) + (cases.length > 0 ? `  (${someOf(cases.map((id) => oneLine(id, 40)))})` : ''),
+    isolate(oneLine(text, 90)) + (cases.length > 0 ? `  (${listSome(cases.map((id) => oneLine(id, 40)))})` : ''),
   ]);
   const under = coverageScore(coverage) < least ? [`That is under --min (${percent(least)}).`] : [];
   const notes = coverageNotes(coverage).map((note) => `  - ${note}`);

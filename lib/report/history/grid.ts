@@ -1,5 +1,5 @@
 // The grid of cases by runs. A row is one small picture, since a quarter of a million table cells would freeze a browser.
-import { type CaseLine, type CaseState, type History, resultOf, type Track } from '../../model/history.ts';
+import { type CaseLine, type CaseState, type History, type Track, visitResult } from '../../model/history.ts';
 import { type Html, type HtmlContent, html } from '../html/html.ts';
 import type { Tone } from '../html/page.ts';
 import type { Language } from '../languages/index.ts';
@@ -27,7 +27,7 @@ function strip({ visits }: CaseLine, { points }: Track, label: string): Html {
   const layers = {
     pass: cells.map((visit) => Number(Boolean(visit?.trials))),
     fail: cells.map((visit) => (visit?.trials ? 1 - visit.passes / visit.trials : 0)),
-    error: cells.map((visit) => (resultOf(visit) === 'error' ? 0.25 : 0)),
+    error: cells.map((visit) => (visitResult(visit) === 'error' ? 0.25 : 0)),
   };
   const paths = Object.entries(layers).map(
     ([name, heights]) => heights.some(Boolean) && html`<path class="${name}" d="${bars(heights)}"/>`,

@@ -30,7 +30,7 @@ interface Trend {
   at(point: Point): { rate?: number; interval?: Interval } | undefined;
 }
 
-function trendsOf(track: Track, language: Language): Trend[] {
+function buildTrends(track: Track, language: Language): Trend[] {
   const { format, page: common, history: words } = language;
   const rates = { write: (rate: number) => format.percent(rate).replace(/[.٫][0۰](?!\p{Nd})/u, ''), includes: [1] };
   const scores = { write: (score: number) => format.number(score, 2), includes: [1] };
@@ -66,7 +66,7 @@ function plots(history: History, track: Track, language: Language): HtmlContent 
     labelsAt: labelledPlaces(points.length).map((place) => points[place]?.run ?? 0),
   };
   const names = points.map(({ run }) => runName(history, run, language));
-  return trendsOf(track, language).map(({ title, at, ...y }) => {
+  return buildTrends(track, language).map(({ title, at, ...y }) => {
     const line = points.map((point, place) => {
       const { rate, interval } = at(point) ?? {};
       return { x: point.run, y: rate, interval, title: `${names[place]}: ${y.write(rate ?? 0)}` };
@@ -93,7 +93,7 @@ function trackView(history: History, track: Track, language: Language): HtmlCont
 }
 
 /** Green needs enough trials of every case, and nothing to act on. */
-function toneOf({ tracks }: History, reasons: readonly string[]): Tone {
+function chooseTone({ tracks }: History, reasons: readonly string[]): Tone {
   const cases = tracks.flatMap(currentCases);
   if (cases.some(({ state }) => state === 'broken') || tracks.some(({ falls }) => falls.length > 0)) return 'bad';
   if (reasons.length > 0 || cases.some(({ state }) => state === 'failing' || state === 'flaky')) return 'warn';
@@ -109,7 +109,7 @@ export function historyPage(history: History, language: Language): string {
     language,
     headline: historyHeadline(history, language),
     facts: [...tracks.map((track) => trackName(track, language)), [...new Set(dates)].join(' – ')],
-    tone: toneOf(history, reasons),
+    tone: chooseTone(history, reasons),
     lead: [bullets(reasons), simulated && sentences.splice(0, 1).map(warning)],
     body: [tracks.map((track) => trackView(history, track, language)), notes(sentences, language)],
     style: 'history',

@@ -91,7 +91,7 @@ export function historyHeadline({ runs, tracks }: History, language = en): strin
 export function historyReasons(history: History, language = en): string[] {
   const words = language.history;
   const at = (run: number): string => runName(history, run, language);
-  const reasonsOf = (track: Track): string[] => {
+  const trackReasons = (track: Track): string[] => {
     const cases = currentCases(track);
     const titles = (lines: readonly CaseLine[]): string[] => lines.map(({ title, id }) => title ?? id);
     const changedThere = (run: number): string =>
@@ -114,7 +114,7 @@ export function historyReasons(history: History, language = en): string[] {
     ];
   };
   const reasons = history.tracks.flatMap((track) =>
-    reasonsOf(track).map((text) => (history.tracks.length > 1 ? `[${trackName(track, language)}] ${text}` : text)),
+    trackReasons(track).map((text) => (history.tracks.length > 1 ? `[${trackName(track, language)}] ${text}` : text)),
   );
   return [...reasons, ...toList(flakiestSentence(history, language))];
 }

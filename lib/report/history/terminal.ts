@@ -1,4 +1,4 @@
-import { type CaseLine, type History, resultOf, type Track } from '../../model/history.ts';
+import { type CaseLine, type History, type Track, visitResult } from '../../model/history.ts';
 import { alignColumns } from '../../text/columns.ts';
 import { isolate, plural } from '../../text/display.ts';
 import { en } from '../languages/en/index.ts';
@@ -21,7 +21,7 @@ function caseTable(history: History, track: Track, lines: readonly CaseLine[]): 
   const { columns, legend, tally } = en.history;
   const runs = track.points.slice(-MOST_SIGNS);
   const signs = ({ visits }: CaseLine): string =>
-    runs.map(({ run }) => SIGNS[resultOf(visits.findLast((visit) => visit.run === run))]).join('');
+    runs.map(({ run }) => SIGNS[visitResult(visits.findLast((visit) => visit.run === run))]).join('');
   const rows = lines.map((line) => [
     isolate(en.format.name(line.title ?? line.id)),
     signs(line),

@@ -13,13 +13,13 @@ export class Html {
 /** `false` and `undefined` are nothing, so that a part can be written as `condition && part`. */
 export type HtmlContent = Html | string | number | false | undefined | readonly HtmlContent[];
 
-function markupOf(content: HtmlContent): string {
+function toMarkup(content: HtmlContent): string {
   if (content instanceof Html) return content.markup;
-  if (typeof content === 'object') return content.map(markupOf).join('');
+  if (typeof content === 'object') return content.map(toMarkup).join('');
   return content === false || content === undefined ? '' : escapeUTF8(printable(String(content)));
 }
 
 /** Escapes each value. An attribute's value must stand in quotes. A line break in the template is dropped. */
 export function html(pieces: TemplateStringsArray, ...values: HtmlContent[]): Html {
-  return new Html(pieces.map((piece, index) => piece.replace(/\n\s*/g, '') + markupOf(values[index])).join(''));
+  return new Html(pieces.map((piece, index) => piece.replace(/\n\s*/g, '') + toMarkup(values[index])).join(''));
 }

@@ -46,7 +46,7 @@ interface Scale {
   labels: [at: number, text: string][];
 }
 
-function scaleOf({ write, includes = [], labelsAt }: Axis, values: readonly (number | undefined)[]): Scale {
+function buildScale({ write, includes = [], labelsAt }: Axis, values: readonly (number | undefined)[]): Scale {
   const known = Float64Array.from([...includes, ...values].filter((value) => value !== undefined)).sort();
   const [least = 0, most = 0] = [known[0], known.at(-1)];
   const ends = [least === most && least > 0 ? 0 : least, most === least && most <= 0 ? most + 1 : most] as const;
@@ -57,11 +57,11 @@ function scaleOf({ write, includes = [], labelsAt }: Axis, values: readonly (num
 
 function frame(plot: Plot, draw: (x: Scale, y: Scale) => { shapes: HtmlContent; dots: readonly PlotPoint[] }): Html {
   const { title, points, marks = [], level } = plot;
-  const x = scaleOf(
+  const x = buildScale(
     plot.x,
     [...points, ...marks].map((point) => point.x),
   );
-  const y = scaleOf(plot.y, [level, ...points.flatMap((point) => [point.y, ...(point.interval ?? [])])]);
+  const y = buildScale(plot.y, [level, ...points.flatMap((point) => [point.y, ...(point.interval ?? [])])]);
   const { shapes, dots } = draw(x, y);
   const dot = ({ x: across, y: up = 0, tone, ...point }: PlotPoint): Html =>
     html`<span class="dot ${tone ?? 'accent'} ${x.at(across) > 50 ? 'late' : ''}" style="left:${x.at(across)}%;bottom:${y.at(up)}%" title="${point.title}">

@@ -39,18 +39,18 @@ interface Trend {
   title: string;
   y: Axis;
   level?: number;
-  pointOf(window: Window): Pick<PlotPoint, 'y' | 'interval' | 'tone'>;
+  toPoint(window: Window): Pick<PlotPoint, 'y' | 'interval' | 'tone'>;
 }
 
 function trendPlot(
   { windows }: TrafficSeries,
   windowMs: number,
-  { pointOf, ...trend }: Trend,
+  { toPoint, ...trend }: Trend,
   { monitor: words }: Language,
 ): HtmlContent {
   const points = windows.flatMap((window, index): PlotPoint[] => {
     const { start: x } = window;
-    const point = pointOf(window);
+    const point = toPoint(window);
     // The line must not cross a time in which nothing was seen.
     const gap = (windows[index + 1]?.start ?? x) > x + windowMs ? [{ x: x + windowMs, title: '' }] : [];
     return [{ x, ...point, title: point.y === undefined ? '' : `${words.when(x)}: ${trend.y.write(point.y)}` }, ...gap];
@@ -74,7 +74,7 @@ function measureTrend(
     title: language.monitor.measures[measure],
     y: { write: (value) => measureText(measure, value, language), includes: isCost ? [0] : [] },
     level,
-    pointOf({ start, counted, [measure]: y }) {
+    toPoint({ start, counted, [measure]: y }) {
       const inAlarm = alarms.some(
         (alarm) => alarm.measure === measure && start >= Number(alarm.start) && start <= Number(alarm.end),
       );
@@ -93,14 +93,14 @@ function trends(report: Monitoring, language: Language): HtmlContent {
     {
       title: words.requests,
       y: { write: (value) => format.number(value), includes: [0] },
-      pointOf: ({ requests }) => ({ y: requests }),
+      toPoint: ({ requests }) => ({ y: requests }),
     } satisfies Trend,
     ...shownMeasures(report).map((measure) => measureTrend(measure, reference?.[measure], alarms, language)),
     {
       title: words.latency,
       y: { write: (value) => format.number(value), includes: [0] },
       level: reference?.p95LatencyMs,
-      pointOf: ({ p95LatencyMs }) => ({ y: p95LatencyMs }),
+      toPoint: ({ p95LatencyMs }) => ({ y: p95LatencyMs }),
     } satisfies Trend,
   ].map((trend) => trendPlot(report, windowMs, trend, language));
   return (
@@ -129,7 +129,7 @@ export function monitorPage(report: Monitoring, language: Language): string {
   const { format, monitor: words } = language;
   const { period, totals, status } = report;
   const alarms = problemsIn(report);
-  const tableOf = ([header = [], ...rows]: string[][]): Html => table(header, rows);
+  const toTable = ([header = [], ...rows]: string[][]): Html => table(header, rows);
   const windows = windowRows(report, SHOWN.windows, language);
   const more = alarms.length > SHOWN.alarms ? [words.moreAlarms(alarms.length - SHOWN.alarms)] : [];
   const shown = alarms.slice(0, SHOWN.alarms);
@@ -149,11 +149,11 @@ export function monitorPage(report: Monitoring, language: Language): string {
     ]),
     body: [
       shown.map((alarm) => alarmView(alarm, report, language)),
-      section(words.totals, tableOf(figuresTable(report, '', totalRows(report, language), language))),
+      section(words.totals, toTable(figuresTable(report, '', totalRows(report, language), language))),
       notes(monitorNotes(report, language), language),
       trends(report, language),
       windows.length > 0 &&
-        html`<section><details><summary>${words.latest(windows.length)}</summary>${tableOf(figuresTable(report, words.window, windows, language))}</details></section>`,
+        html`<section><details><summary>${words.latest(windows.length)}</summary>${toTable(figuresTable(report, words.window, windows, language))}</details></section>`,
     ],
   });
 }

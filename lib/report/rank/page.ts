@@ -32,7 +32,7 @@ function qualityPlot(
   const { passRate: rate } = production;
   if (rate === undefined) return false;
   const onScale = (difference: number): number => Math.min(1, Math.max(0, rate + difference));
-  const pointOf = (row: EntrantFigures & Partial<Standing>): PlotPoint[] => {
+  const toPoints = (row: EntrantFigures & Partial<Standing>): PlotPoint[] => {
     const { name, difference, status } = row;
     const x = by === 'cost' ? row.costUsd && (row.costUsd * 1000) / cases : row.p50LatencyMs;
     const title = `${format.name(name)}: ${format.percent(row.passRate)}, ${words.statuses[status ?? 'baseline']}`;
@@ -51,7 +51,7 @@ function qualityPlot(
           },
         ];
   };
-  const points = [production, ...models].flatMap(pointOf);
+  const points = [production, ...models].flatMap(toPoints);
   // The unit is in the heading, so that the labels fit side by side on a phone.
   const x = { write: (value: number) => format.brief(value), includes: [0] };
   const plot = { title: words.plotKey, x, y: { write: format.percent }, points, level: onScale(-within) };

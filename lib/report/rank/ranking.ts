@@ -60,7 +60,7 @@ export function rankTable({ production, models, by }: Ranking, language = en): s
 }
 
 /** What moving to the choice would save for each thousand requests. It is negative when the choice costs more. */
-function savingOf(ranking: Ranking): { usd?: number; toman?: number } {
+function computeSaving(ranking: Ranking): { usd?: number; toman?: number } {
   const saved = (field: 'costUsd' | 'costToman'): number | undefined => {
     const [before, after] = [ranking.production[field], chosenEntrant(ranking)?.[field]];
     return before === undefined || after === undefined ? undefined : ((before - after) * 1000) / ranking.cases;
@@ -69,7 +69,7 @@ function savingOf(ranking: Ranking): { usd?: number; toman?: number } {
 }
 
 function savingSentence(ranking: Ranking, { format, rank: words }: Language): string {
-  const { usd, toman } = savingOf(ranking);
+  const { usd, toman } = computeSaving(ranking);
   return usd === undefined
     ? words.unknownSaving
     : words.saving(format.money(Math.abs(usd), toman && Math.abs(toman)), usd < 0);
@@ -180,7 +180,7 @@ function figuresJson({ costBasis, ...figures }: EntrantFigures): object {
 
 export function rankJson(report: RankReport): object {
   const { suite, startedAt, within, by, cases, spend, simulated } = report;
-  const { usd = null, toman: inToman = null } = savingOf(report);
+  const { usd = null, toman: inToman = null } = computeSaving(report);
   return {
     version: 1,
     choice: chosenEntrant(report)?.name ?? null,

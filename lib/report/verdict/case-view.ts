@@ -32,7 +32,7 @@ export interface CaseSetting {
   pictureNumber(url: string): number | undefined;
 }
 
-function toneOf({ change, effect, evidence }: CaseResult): Tone {
+function chooseTone({ change, effect, evidence }: CaseResult): Tone {
   if (effect) return effect === 'block' ? 'bad' : 'warn';
   if (change === 'better') return evidence === 'confirmed' ? 'good' : 'plain';
   return change === 'same' || change === 'added' ? 'plain' : 'warn';
@@ -172,7 +172,7 @@ export class CaseView {
     const { language, place, approvable } = this.#setting;
     const { description, input = [] } = (this.#shown.candidate ?? this.#shown.baseline)?.detail ?? {};
     const { id, approval } = result;
-    return html`<details class="case ${toneOf(result)}"><summary>
+    return html`<details class="case ${chooseTone(result)}"><summary>
       <strong>${this.#own(caseTitle(result))}</strong> ${place && html`<bdi class="soft">${place}</bdi> `}
       <span class="status">${status(result, language)}</span> <bdi dir="${language.direction}">${language.format.tallies(result)}</bdi> ${description && html`<span class="soft">${this.#own(description)}</span>`}</summary>
       ${approval && html`<p>${words.acceptedBy(approval.by, approval.reason)}</p>`}

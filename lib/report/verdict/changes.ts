@@ -28,17 +28,17 @@ const [MAX_LINES, MAX_LINE] = [40, 400];
 const MAX_EDITS = 500;
 
 /** A prompt is often one long line, so its sentences are compared, and the lines inside a JSON string too. */
-function piecesOf(text: string | undefined): string[] {
+function splitPieces(text: string | undefined): string[] {
   return (text ?? '')
     .split(/\r?\n|(?<=\\n)|(?<=[.!?؟۔])(?<!(?:^|\n) *\d{1,3}\.) (?=\S)|(?<=[}\]"],)(?=["{])/)
     .filter((piece, _, all) => piece !== '' || all.length > 1);
 }
 
-function diffOf(
+function diffChange(
   { before, after }: Pick<Change, 'before' | 'after'>,
   words: Language['verdict']['changes'],
 ): DiffLine[] {
-  const [old, now] = [piecesOf(before), piecesOf(after)];
+  const [old, now] = [splitPieces(before), splitPieces(after)];
   const whole = [
     { removed: true, added: false, value: old },
     { removed: false, added: true, value: now },
@@ -64,14 +64,14 @@ export function showChange(
   const isShort = [before, after].every((text = '') => text.length <= SHORT && !text.includes('\n'));
   if (isShort && kind !== 'prompt' && kind !== 'instruction')
     return { title: `${title}: ${words.move(oneLine(before ?? '', SHORT), oneLine(after ?? '', SHORT))}`, lines: [] };
-  const shift = shiftOf(change);
+  const shift = changeKind(change);
   return {
     title: title + (shift === 'edited' ? '' : ` (${verdict.cases.shifts[shift]})`),
-    lines: diffOf(change, words),
+    lines: diffChange(change, words),
   };
 }
 
-function shiftOf({ before, after }: Pick<Change, 'before' | 'after'>): 'added' | 'removed' | 'edited' {
+function changeKind({ before, after }: Pick<Change, 'before' | 'after'>): 'added' | 'removed' | 'edited' {
   return before === undefined ? 'added' : after === undefined ? 'removed' : 'edited';
 }
 
@@ -92,7 +92,7 @@ function wholeCases(
   { verdict, format }: Language,
 ): ShownChange[] {
   const titles = new Map(columns.flatMap(({ cases }) => cases.map((result) => [result.id, caseTitle(result)])));
-  return [...Map.groupBy(changes, shiftOf)].map(([shift, same]) => ({
+  return [...Map.groupBy(changes, changeKind)].map(([shift, same]) => ({
     title: verdict.changes.wholeCases(
       verdict.cases.shifts[shift],
       format.names(same.map(({ name }) => titles.get(name) ?? name)),

@@ -45,7 +45,7 @@ function counts(tests: readonly Test[]): string {
  * One test a case: a failure when it blocks, an error when it is unsettled. When a suite is held by no case of its
  * own, a test named "verdict" carries that, so that the file is never all green beside a failed gate.
  */
-function testsOf(suite: SuiteVerdict, verdict: Verdict): Test[] {
+function buildTests(suite: SuiteVerdict, verdict: Verdict): Test[] {
   const prefix = verdict.suites.length > 1 ? `${suite.name} / ` : '';
   const tests = suite.columns.flatMap(({ cases }) => cases.map((result, index) => caseTest(result, index, prefix)));
   const kind = suite.verdict === 'block' ? 'failure' : 'error';
@@ -58,7 +58,7 @@ function testsOf(suite: SuiteVerdict, verdict: Verdict): Test[] {
 }
 
 export function* junitReport(verdict: Verdict): Generator<string> {
-  const tests = verdict.suites.flatMap((suite) => testsOf(suite, verdict));
+  const tests = verdict.suites.flatMap((suite) => buildTests(suite, verdict));
   yield `<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="avalai-eval" ${counts(tests)}>\n`;
   const notes = `    <system-out>${xml(stateNotes(verdict).join('\n'))}</system-out>\n`;
   for (const [suite, members] of Map.groupBy(tests, (test) => test.suite)) {

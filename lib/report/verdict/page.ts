@@ -34,11 +34,11 @@ const FILTERS = {
 const FILTER_NAMES = Object.keys(FILTERS) as (keyof typeof FILTERS)[];
 
 /** A case is known by its id, and by its place too when another has the same id. */
-function anchorsOf(verdict: Verdict, cases: readonly CaseResult[]): Map<CaseResult, string> {
+function assignAnchors(verdict: Verdict, cases: readonly CaseResult[]): Map<CaseResult, string> {
   const byId = Map.groupBy(cases, ({ id }) => id);
-  const anchorOf = ({ id, suite, column }: CaseResult): string =>
+  const caseAnchor = ({ id, suite, column }: CaseResult): string =>
     byId.get(id)?.length === 1 ? id : `${placeIn(verdict, suite, column)} / ${id}`;
-  return new Map(cases.map((result) => [result, anchorOf(result).toWellFormed()]));
+  return new Map(cases.map((result) => [result, caseAnchor(result).toWellFormed()]));
 }
 
 function linkedReasons(verdict: Verdict, anchors: ReadonlyMap<CaseResult, string>, language: Language): HtmlContent[] {
@@ -132,7 +132,7 @@ export function reportPage(verdict: Verdict, language: Language): string {
   const { format, verdict: words } = language;
   const all = worstFirst(verdict);
   const cases = all.slice(0, MAX_CASES);
-  const anchors = anchorsOf(verdict, cases);
+  const anchors = assignAnchors(verdict, cases);
   const [sentences, template] = [stateNotes(verdict, language), approvalTemplate(verdict)];
   const [header, ...rows] = suiteTable(verdict, language) ?? [];
   const commit = suites.map(({ commits }) => commits?.candidate).find(Boolean);

@@ -20,7 +20,7 @@ function caseCount({ columns }: SuiteVerdict): number {
 }
 
 /** Among several suites, a sentence starts with the name of its own. */
-function prefixOf({ suites }: Verdict, { name }: SuiteVerdict, { format }: Language): string {
+function suitePrefix({ suites }: Verdict, { name }: SuiteVerdict, { format }: Language): string {
   return suites.length > 1 ? `[${format.name(name)}] ` : '';
 }
 
@@ -33,7 +33,7 @@ export function statedFindings(
   const all = verdict.suites.flatMap((suite) =>
     suite.findings.map((finding) => {
       const place =
-        prefixOf(verdict, suite, language) + (finding.column ? `[${language.format.name(finding.column)}] ` : '');
+        suitePrefix(verdict, suite, language) + (finding.column ? `[${language.format.name(finding.column)}] ` : '');
       return { finding, suite: suite.name, message: place + language.findingSentence(finding, mention) };
     }),
   );
@@ -92,7 +92,7 @@ export function stateReasons(verdict: Verdict, language = en, mention?: Mention)
       .flat()
       .join(' ');
     const failing = addedFailingCount(suite);
-    return prefixOf(verdict, suite, language) + sentence + (failing > 0 ? ` ${addedFailing(failing)}.` : '');
+    return suitePrefix(verdict, suite, language) + sentence + (failing > 0 ? ` ${addedFailing(failing)}.` : '');
   });
 }
 
@@ -111,7 +111,7 @@ export function stateNotes(verdict: Verdict, language = en): string[] {
   const sentences = verdict.suites.flatMap((suite) =>
     suite.notes
       .filter(({ kind }) => kind !== 'simulated')
-      .map((note) => prefixOf(verdict, suite, language) + noteSentence(note, language)),
+      .map((note) => suitePrefix(verdict, suite, language) + noteSentence(note, language)),
   );
   return [
     ...(isSimulated(verdict) ? [noteSentence({ kind: 'simulated' }, language)] : []),

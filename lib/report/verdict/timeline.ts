@@ -10,7 +10,7 @@ const MAX_EDITS = 200;
 /** A call beside the other side's, or all that the two sides said between two calls. */
 export type TimelineRow = { calls: Pair<CallStep> } | { messages: Record<Side, MessageStep[]> };
 
-function requestOf(call: CallStep | undefined): string {
+function describeCall(call: CallStep | undefined): string {
   return call ? canonicalJson([call.name, call.arguments]) : '';
 }
 
@@ -23,7 +23,7 @@ function callsIn(steps: readonly Step[]): CallStep[] {
     if (before?.type === 'call' && before.turn === step.turn) turns.at(-1)?.push(step);
     else turns.push([step]);
   }
-  return turns.flatMap((calls) => calls.sort((a, b) => requestOf(a).localeCompare(requestOf(b))));
+  return turns.flatMap((calls) => calls.sort((a, b) => describeCall(a).localeCompare(describeCall(b))));
 }
 
 /** Pairs equal calls first, then in each gap those to one tool, and then what is left in order. */
@@ -64,7 +64,7 @@ export function buildTimeline(steps: Record<Side, readonly Step[]>): TimelineRow
     });
     if (baseline.length + candidate.length > 0) rows.push({ messages: { baseline, candidate } });
   };
-  const pairs = paired(callsIn(steps.baseline), callsIn(steps.candidate), [requestOf, ({ name }) => name]);
+  const pairs = paired(callsIn(steps.baseline), callsIn(steps.candidate), [describeCall, ({ name }) => name]);
   for (const calls of pairs) {
     addMessages((side) => {
       // Beside a call that it did not make, a side shows what it had been told so far, and keeps its own words back.
@@ -87,5 +87,5 @@ export function firstDifference(rows: readonly TimelineRow[]): TimelineRow | und
     'calls' in row &&
     !(row.calls.baseline ?? row.calls.candidate)?.history &&
     part(row.calls.baseline) !== part(row.calls.candidate);
-  return rows.find(differsIn(requestOf)) ?? rows.find(differsIn((call) => call?.result));
+  return rows.find(differsIn(describeCall)) ?? rows.find(differsIn((call) => call?.result));
 }

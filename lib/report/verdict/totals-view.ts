@@ -15,14 +15,14 @@ interface Row {
   slice?: string;
 }
 
-function rowsOf(column: ColumnResult, language: Language): Row[] {
+function buildRows(column: ColumnResult, language: Language): Row[] {
   const words = language.verdict.totals;
-  const titleOf = (metric: string): string => metricTitle(column, metric, language);
+  const titleFor = (metric: string): string => metricTitle(column, metric, language);
   return [
     { title: words.allChecks, measure: { kind: 'pass' } },
-    ...metricNames(column).map((metric): Row => ({ title: titleOf(metric), measure: { kind: 'metric', metric } })),
+    ...metricNames(column).map((metric): Row => ({ title: titleFor(metric), measure: { kind: 'metric', metric } })),
     ...scoredMetrics(column).map(
-      (metric): Row => ({ title: words.meanScore(titleOf(metric)), measure: { kind: 'score', metric } }),
+      (metric): Row => ({ title: words.meanScore(titleFor(metric)), measure: { kind: 'score', metric } }),
     ),
     ...sliceNames(column).map(
       (slice): Row => ({ title: language.format.name(slice), measure: { kind: 'pass' }, slice }),
@@ -47,8 +47,8 @@ function testedRise(
   return undefined;
 }
 
-function differencesOf(column: ColumnResult, findings: readonly Finding[], language: Language): Difference[] {
-  return rowsOf(column, language).flatMap((row): Difference[] => {
+function listDifferences(column: ColumnResult, findings: readonly Finding[], language: Language): Difference[] {
+  return buildRows(column, language).flatMap((row): Difference[] => {
     const { title, measure, slice } = row;
     const tested = testedRise(row, findings);
     const cases = column.cases.filter((result) => slice === undefined || caseSlices(result).includes(slice));
@@ -86,7 +86,7 @@ function mainFigures({ totals: { baseline, candidate } }: ColumnResult, language
 /** `findings` are those of this column. */
 export function totalsView(column: ColumnResult, findings: readonly Finding[], language: Language): HtmlContent {
   const words = language.verdict.totals;
-  const differences = differencesOf(column, findings, language);
+  const differences = listDifferences(column, findings, language);
   // Turned on its side, a table has three columns, and fits a phone.
   const [header = [], ...rows] = totalTables(column, language).flatMap((each, index) =>
     (each[0] ?? []).map((_, field) => each.map((row) => row[field] ?? '')).slice(index === 0 ? 0 : 1),

@@ -11,18 +11,18 @@ export function metricNames({ totals }: ColumnResult): string[] {
   return [...new Set(SIDES.flatMap((side) => Object.keys(totals[side].metrics)))];
 }
 
-function metricOf(totals: Totals, name: string): MetricTotal | undefined {
+function findMetric(totals: Totals, name: string): MetricTotal | undefined {
   return Object.hasOwn(totals.metrics, name) ? totals.metrics[name] : undefined;
 }
 
 export function metricTitle({ totals }: ColumnResult, name: string, { verdict, format }: Language): string {
-  const isAdvisory = SIDES.some((side) => metricOf(totals[side], name)?.advisory);
+  const isAdvisory = SIDES.some((side) => findMetric(totals[side], name)?.advisory);
   return isAdvisory ? verdict.totals.advisory(format.name(name)) : format.name(name);
 }
 
 export function scoredMetrics(column: ColumnResult): string[] {
   return metricNames(column).filter((name) =>
-    SIDES.some((side) => metricOf(column.totals[side], name)?.score !== undefined),
+    SIDES.some((side) => findMetric(column.totals[side], name)?.score !== undefined),
   );
 }
 
@@ -49,10 +49,10 @@ function rateFields(column: ColumnResult, language: Language): Field[] {
   const k = column.totals.candidate.passK.length;
   const powers = (k <= 4 ? [2, 3, 4] : [2, 4, k]).filter((power) => power <= k);
   const metrics = metricNames(column).flatMap((name): Field[] => {
-    const own: Field = [metricTitle(column, name, language), (totals) => estimate(metricOf(totals, name))];
-    const corrected = SIDES.some((side) => metricOf(column.totals[side], name)?.corrected);
+    const own: Field = [metricTitle(column, name, language), (totals) => estimate(findMetric(totals, name))];
+    const corrected = SIDES.some((side) => findMetric(column.totals[side], name)?.corrected);
     return corrected
-      ? [own, [words.corrected(shown(name)), (totals) => estimate(metricOf(totals, name)?.corrected)]]
+      ? [own, [words.corrected(shown(name)), (totals) => estimate(findMetric(totals, name)?.corrected)]]
       : [own];
   });
   return [
@@ -67,7 +67,7 @@ function scoreFields(column: ColumnResult, language: Language): Field[] {
   return scoredMetrics(column).map((name) => [
     verdict.totals.meanScore(metricTitle(column, name, language)),
     (totals) => {
-      const metric = metricOf(totals, name);
+      const metric = findMetric(totals, name);
       return metric ? format.number(metric.score ?? metric.rate, 2) : format.estimate(undefined);
     },
   ]);

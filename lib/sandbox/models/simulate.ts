@@ -21,11 +21,11 @@ const SKILLS: Skill[] = [
   classifyTicket,
 ];
 
-function exampleOf(schema: unknown): unknown {
+function makeExample(schema: unknown): unknown {
   const { type, properties, enum: choices, minimum } = asObject(schema);
   if (choices) return asArray(choices)[0];
   const examples = {
-    object: mapValues(asObject(properties), exampleOf),
+    object: mapValues(asObject(properties), makeExample),
     array: [],
     boolean: true,
     integer: minimum ?? 1,
@@ -37,8 +37,8 @@ function exampleOf(schema: unknown): unknown {
 /** For a task that it has no skill for, a model calls the first tool once, fills in the schema, or says what it was told to. */
 function anyTask(ask: SimulatedRequest): SimulatedAnswer {
   const [tool] = ask.tools;
-  if (tool && ask.steps.at(-1)?.type !== 'call') return [[String(tool.name), asObject(exampleOf(tool.parameters))]];
-  if (ask.schema) return JSON.stringify(exampleOf(ask.schema));
+  if (tool && ask.steps.at(-1)?.type !== 'call') return [[String(tool.name), asObject(makeExample(tool.parameters))]];
+  if (ask.schema) return JSON.stringify(makeExample(ask.schema));
   const request = lastUser(ask);
   return (
     /^(?:say|repeat|reply with):? (.+)/is.exec(request)?.[1] ??

@@ -23,7 +23,7 @@ function inCamelCase(value: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(value).map(([name, each]) => [camel(name), each]));
 }
 
-function fieldsOf(turn: JsonObject | undefined, field: string): JsonObject[] {
+function readParts(turn: JsonObject | undefined, field: string): JsonObject[] {
   return asObjects(asObjects(turn?.parts).map((part) => part[field]));
 }
 
@@ -42,7 +42,7 @@ function checkTurn(turn: JsonObject, before: JsonObject | undefined): void {
   const parts = asObjects(turn.parts);
   need([undefined, 'user', 'model'].includes(turn.role as string), 'A role must be "user" or "model".');
   need(parts.length > 0, 'A turn must have parts.');
-  need(fieldsOf(turn, 'fileData').length === 0, 'Files must be inline.');
+  need(readParts(turn, 'fileData').length === 0, 'Files must be inline.');
   const first = parts.find((part) => part.functionCall);
   // A client may give a call an id of its own.
   const { name, args } = asObject(first?.functionCall);
@@ -50,17 +50,17 @@ function checkTurn(turn: JsonObject, before: JsonObject | undefined): void {
     !first || [sign({ name, args }), 'skip_thought_signature_validator'].includes(String(first.thoughtSignature)),
     'A function call is missing its thought signature.',
   );
-  const results = fieldsOf(turn, 'functionResponse');
+  const results = readParts(turn, 'functionResponse');
   const names = (entries: JsonObject[]): string => String(entries.map(({ name }) => name));
   need(
-    names(fieldsOf(before, 'functionCall')) === names(results),
+    names(readParts(before, 'functionCall')) === names(results),
     'Each call needs its response, in order, in one turn.',
   );
   for (const { response } of results) need(isObject(response), 'A function response must be an object.');
 }
 
 function chatMessages(turn: JsonObject): JsonObject[] {
-  const results = fieldsOf(turn, 'functionResponse').map(({ name, response }) => {
+  const results = readParts(turn, 'functionResponse').map(({ name, response }) => {
     const { output, error } = asObject(response);
     const text = [output, error].find((value) => typeof value === 'string' && /^[{[]/.test(value));
     return { role: 'tool', name, content: asText(text ?? output ?? response) };
@@ -70,7 +70,7 @@ function chatMessages(turn: JsonObject): JsonObject[] {
     if (inlineData) return [{ type: 'image_url', image_url: { url: `data:${mimeType};base64,${data}` } }];
     return text && !thought ? [{ type: 'text', text }] : [];
   });
-  const calls = fieldsOf(turn, 'functionCall').map(({ name, args }) => ({
+  const calls = readParts(turn, 'functionCall').map(({ name, args }) => ({
     function: { name, arguments: asText(args ?? {}) },
   }));
   const role = turn.role === 'model' ? 'assistant' : (turn.role ?? 'user');

@@ -16,36 +16,36 @@ const ERROR_TYPES: Partial<Record<number, string>> = {
   503: 'overloaded_error',
 };
 
-function blocksOf(turn: JsonObject | undefined, type?: string): JsonObject[] {
+function readBlocks(turn: JsonObject | undefined, type?: string): JsonObject[] {
   const blocks = typeof turn?.content === 'string' ? [{ type: 'text', text: turn.content }] : asObjects(turn?.content);
   return blocks.filter((block) => type === undefined || block.type === type);
 }
 
 function checkTurn(turn: JsonObject, before: JsonObject | undefined): void {
   need(turn.role === 'user' || turn.role === 'assistant', 'A role must be "user" or "assistant".');
-  need(blocksOf(turn).length > 0, 'A message must have content.');
-  for (const { text } of blocksOf(turn, 'text')) need(text, 'A text block must not be empty.');
-  for (const { input } of blocksOf(turn, 'tool_use')) need(isObject(input), 'The input of a call must be an object.');
-  for (const { thinking, signature } of blocksOf(turn, 'thinking'))
+  need(readBlocks(turn).length > 0, 'A message must have content.');
+  for (const { text } of readBlocks(turn, 'text')) need(text, 'A text block must not be empty.');
+  for (const { input } of readBlocks(turn, 'tool_use')) need(isObject(input), 'The input of a call must be an object.');
+  for (const { thinking, signature } of readBlocks(turn, 'thinking'))
     need(signature === sign(thinking), 'A thinking block was altered.');
   const ids = (blocks: JsonObject[], field: string): string => String(blocks.map((block) => block[field]).sort());
   need(
-    ids(blocksOf(before, 'tool_use'), 'id') === ids(blocksOf(turn, 'tool_result'), 'tool_use_id'),
+    ids(readBlocks(before, 'tool_use'), 'id') === ids(readBlocks(turn, 'tool_result'), 'tool_use_id'),
     'Each tool_use needs its tool_result in the very next message.',
   );
 }
 
 function chatMessages(turn: JsonObject): JsonObject[] {
-  const results = blocksOf(turn, 'tool_result').map(({ tool_use_id, content }) => ({
+  const results = readBlocks(turn, 'tool_result').map(({ tool_use_id, content }) => ({
     role: 'tool',
     tool_call_id: tool_use_id,
     content: contentText(content),
   }));
-  const content = blocksOf(turn).flatMap(({ type, text, source }): JsonObject[] => {
+  const content = readBlocks(turn).flatMap(({ type, text, source }): JsonObject[] => {
     const { media_type, data, url = `data:${media_type};base64,${data}` } = asObject(source);
     return type === 'text' ? [{ type, text }] : type === 'image' ? [{ type: 'image_url', image_url: { url } }] : [];
   });
-  const calls = blocksOf(turn, 'tool_use').map(({ id, name, input }) => ({
+  const calls = readBlocks(turn, 'tool_use').map(({ id, name, input }) => ({
     id,
     function: { name, arguments: asText(input) },
   }));

@@ -30,7 +30,7 @@ export function replaced<Match extends TextRange>(
 const blank = ({ length }: { length: number }): string => '\0'.repeat(length);
 const blankSpan = ({ start, end }: TextRange): string => blank({ length: end - start });
 
-function* matchesOf({ pattern, read, byChance }: Rule, text: string): Generator<Candidate> {
+function* findMatches({ pattern, read, byChance }: Rule, text: string): Generator<Candidate> {
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
     let written = match.groups?.value ?? match[0];
     const start = match.index + match[0].length - written.length;
@@ -53,7 +53,7 @@ export function findCandidates(text: string): Candidate[] {
   const matches: Candidate[] = [];
   const apply = (rules: readonly Rule[]): void => {
     for (const rule of rules) {
-      const found = [...matchesOf(rule, rest)];
+      const found = [...findMatches(rule, rest)];
       rest = replaced(rest, found, blankSpan);
       for (const match of found) matches.push({ ...match, ...locate(match) });
     }

@@ -19,7 +19,7 @@ export interface Convention {
 const WHOLE =
   /^(gen_ai\.(input|output)\.messages|gen_ai\.(system_instructions|tool\.definitions)|(input|output)\.value|metadata|content|message|tool_calls)$|\.(arguments|result|invocation_parameters)$/;
 
-function pairsOf(list: unknown): JsonObject {
+function readPairs(list: unknown): JsonObject {
   return Object.fromEntries(asObjects(list).map(({ key, value }) => [key, plainValue(value)]));
 }
 
@@ -30,7 +30,7 @@ export function plainValue(value: unknown): unknown {
   if (!/^(string|int|double|bool|bytes|array|kvlist)(Value|_value)$/.test(type)) return type ? value : undefined;
   const inner = value[type];
   if (type.startsWith('array')) return asObjects(asObject(inner).values).map(plainValue);
-  return type.startsWith('kvlist') ? pairsOf(asObject(inner).values) : inner;
+  return type.startsWith('kvlist') ? readPairs(asObject(inner).values) : inner;
 }
 
 function flatten(key: string, value: unknown, into: Attributes): void {
@@ -43,7 +43,7 @@ function flatten(key: string, value: unknown, into: Attributes): void {
 /** From OTLP's list of pairs, or from an object whose keys are dotted, nested or both. */
 export function readAttributes(given: unknown): Attributes {
   const attributes: Attributes = {};
-  for (const [key, value] of Object.entries(Array.isArray(given) ? pairsOf(given) : asObject(given)))
+  for (const [key, value] of Object.entries(Array.isArray(given) ? readPairs(given) : asObject(given)))
     flatten(key, value, attributes);
   return attributes;
 }

@@ -54,7 +54,7 @@ export function toolMessage(id: unknown, name: unknown, output: unknown, failed:
   return { role: 'tool', tool_call_id: id, name, content: resultText(output), is_error: failed || undefined };
 }
 
-function messagesOf({ role, pieces }: MessageItem): JsonObject[] {
+function toMessages({ role, pieces }: MessageItem): JsonObject[] {
   const texts = pieces.flatMap((piece) => (piece.kind === 'text' ? piece.text : []));
   const unread = pieces.flatMap((piece) => (piece.kind === 'unread' ? { type: 'unread', was: piece.what } : []));
   const calls = pieces.flatMap((piece) =>
@@ -81,7 +81,7 @@ export function chatMessages(items: readonly unknown[]): JsonObject[] {
   return asObjects(items).flatMap((item) => {
     // Langfuse's LangChain handler lists the tools' definitions as messages.
     if (item.role === 'tool' && asObject(item.content).type === 'function') return [];
-    return hasAttachment(item) ? toChatMessages([item]) : readItem(item).flatMap(messagesOf);
+    return hasAttachment(item) ? toChatMessages([item]) : readItem(item).flatMap(toMessages);
   });
 }
 

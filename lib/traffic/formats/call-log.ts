@@ -82,7 +82,7 @@ function parsed(value: unknown): JsonObject {
 }
 
 /** A body that was logged as an object or as its JSON text, alone or as the `body` of an HTTP message. */
-function bodyOf(value: unknown): JsonObject {
+function readBody(value: unknown): JsonObject {
   const message = parsed(value);
   return message.body === undefined ? message : parsed(message.body);
 }
@@ -123,7 +123,7 @@ function isComplaint(feedback: unknown): boolean {
   return BAD_FEEDBACK.test(asText(verdict).trim());
 }
 
-function replyOf(response: JsonObject, output: unknown, finish: unknown): LoggedAnswer {
+function readLoggedReply(response: JsonObject, output: unknown, finish: unknown): LoggedAnswer {
   if (Array.isArray(response.output)) return answerBy(ROUTES.responses, response);
   const choices =
     response.choices ?? (output === undefined ? [] : [{ message: { content: asText(output) }, finish_reason: finish }]);
@@ -134,10 +134,10 @@ function replyOf(response: JsonObject, output: unknown, finish: unknown): Logged
 export function loggedSpan(record: JsonObject, reading: LogSetting, mapping: Mapping = {}): Span | undefined {
   const fields = fieldsIn(record, mapping);
   const field = (name: LogField): unknown => fields(name)[0];
-  const [request, response] = [bodyOf(field('request')), bodyOf(field('response'))];
+  const [request, response] = [readBody(field('request')), readBody(field('response'))];
   const sent = sentMessages(request, field('input'));
   if (sent.length === 0 && request.model === undefined) return undefined;
-  const answer = replyOf(response, field('output'), field('finish_reason'));
+  const answer = readLoggedReply(response, field('output'), field('finish_reason'));
   const wrapper = parsed(field('response'));
   const statuses = [...fields('status'), wrapper.status_code, wrapper.statusCode, wrapper.status, response.status];
   const error = fields('error').find(Boolean) || response.error || statuses.map(statusFault).find(Boolean);

@@ -20,7 +20,7 @@ const CALLS = /^(chat|text_completion|completion|generate_content|responses?)$/;
 const PART_KEYS = ['type', 'text', 'toolUse', 'toolResult', 'reasoningContent', 'image', 'document'];
 
 /** Content is text, or a list of parts in JSON text. Any other JSON is what somebody wrote. */
-function contentOf(given: unknown): unknown {
+function readContent(given: unknown): unknown {
   const parts = asArray(decoded(given));
   const isPart = (part: unknown): boolean => PART_KEYS.some((key) => key in asObject(part));
   return parts.length > 0 && parts.every(isPart) ? parts : given;
@@ -29,7 +29,7 @@ function contentOf(given: unknown): unknown {
 function indexedMessages(attributes: Attributes, prefix: string, role: string): JsonObject[] {
   return indexed(attributes, prefix).map((message) => ({
     role: message.role ?? role,
-    content: message.role === 'tool' ? message.content : contentOf(message.content),
+    content: message.role === 'tool' ? message.content : readContent(message.content),
     tool_call_id: message.tool_call_id,
     tool_calls: indexed(message, 'tool_calls').map((call) =>
       toolCall(call.id, asText(call.name ?? call['function.name']), call.arguments ?? call['function.arguments']),
@@ -38,10 +38,10 @@ function indexedMessages(attributes: Attributes, prefix: string, role: string): 
 }
 
 function eventMessage(role: string, { content, tool_calls, id }: JsonObject): JsonObject {
-  return { role, content: contentOf(content), tool_calls: asObjects(decoded(tool_calls)), tool_call_id: id };
+  return { role, content: readContent(content), tool_calls: asObjects(decoded(tool_calls)), tool_call_id: id };
 }
 
-function choiceOf({ message, finish_reason, ...rest }: Attributes): LoggedAnswer {
+function readChoice({ message, finish_reason, ...rest }: Attributes): LoggedAnswer {
   const inner = decoded(message);
   const isMessage = isObject(inner) && ['role', 'content', 'tool_calls'].some((key) => key in inner);
   const fields = isMessage ? inner : { ...rest, content: isObject(message) ? undefined : message };
@@ -86,12 +86,12 @@ function figuresIn(attributes: Attributes): Partial<Span> {
 export function genAiEvent({ name, attributes }: Event): Partial<Span> | undefined {
   const role = MESSAGE_EVENT.exec(name)?.[1];
   if (role) return { sent: chatMessages([eventMessage(role, attributes)]) };
-  if (name === 'gen_ai.choice') return Number(attributes.index ?? 0) === 0 ? choiceOf(attributes) : undefined;
+  if (name === 'gen_ai.choice') return Number(attributes.index ?? 0) === 0 ? readChoice(attributes) : undefined;
   const holdsMessages = /^gen_ai\.(client\.inference\.operation\.details|content\.)/.test(name);
   return holdsMessages ? { ...figuresIn(attributes), ...exchangeIn(attributes) } : undefined;
 }
 
-function toolOf(attributes: Attributes, events: readonly Event[], spanName = ''): Span['tool'] {
+function readTool(attributes: Attributes, events: readonly Event[], spanName = ''): Span['tool'] {
   const event = (name: string): Attributes => events.find((each) => each.name === name)?.attributes ?? {};
   const field = (...names: string[]): unknown =>
     names.map((name) => attributes[name]).find((value) => value !== undefined);
@@ -99,7 +99,7 @@ function toolOf(attributes: Attributes, events: readonly Event[], spanName = '')
     id: readName(field('gen_ai.tool.call.id', 'ai.toolCall.id')),
     name: readName(field('gen_ai.tool.name', 'ai.toolCall.name')) ?? toolNameIn(spanName),
     arguments: field('gen_ai.tool.call.arguments', 'ai.toolCall.args') ?? event('gen_ai.tool.message').content,
-    result: field('gen_ai.tool.call.result', 'ai.toolCall.result') ?? contentOf(event('gen_ai.choice').message),
+    result: field('gen_ai.tool.call.result', 'ai.toolCall.result') ?? readContent(event('gen_ai.choice').message),
   };
 }
 
@@ -113,7 +113,7 @@ export const genAi: Convention = {
     const operation = asText(attributes['gen_ai.operation.name'] ?? attributes['llm.request.type']);
     const namesTool = (attributes['gen_ai.tool.name'] ?? attributes['ai.toolCall.name']) !== undefined;
     if (operation === 'execute_tool' || (namesTool && !operation))
-      return { kind: 'tool', tool: toolOf(attributes, events, name) };
+      return { kind: 'tool', tool: readTool(attributes, events, name) };
     const added = events.flatMap((event) => genAiEvent(event) ?? []);
     const own = exchangeIn(attributes);
     const sent = own.sent ?? added.flatMap((each) => each.sent ?? []);

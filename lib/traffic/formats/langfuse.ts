@@ -28,7 +28,7 @@ function camelCased(row: JsonObject): JsonObject {
 }
 
 /** `input` can leave out cached tokens, and `output` reasoning. They are then in keys such as `input_cached_tokens`. */
-function tokensOf(row: JsonObject): Pick<Span, 'inputTokens' | 'outputTokens'> {
+function readTokens(row: JsonObject): Pick<Span, 'inputTokens' | 'outputTokens'> {
   const given = [row.usageDetails, row.usage].map((each) => asObject(decoded(each)));
   const usage = given.find((each) => Object.keys(each).length > 0) ?? {};
   const count = (keys: RegExp): number | undefined => {
@@ -53,7 +53,7 @@ function tokensOf(row: JsonObject): Pick<Span, 'inputTokens' | 'outputTokens'> {
 }
 
 /** A cost of 0 is what Langfuse writes for a model whose price it does not know. */
-function costOf(row: JsonObject): number | undefined {
+function readCost(row: JsonObject): number | undefined {
   const detailed = readAmount(asObject(decoded(row.costDetails)).total);
   return readAmount(row.totalCost) || readAmount(row.calculatedTotalCost) || detailed;
 }
@@ -77,7 +77,7 @@ export function listedTools(input: unknown): { tools: unknown[] } {
   };
 }
 
-function contentOf(row: JsonObject): Partial<Span> {
+function readContent(row: JsonObject): Partial<Span> {
   const type = asText(row.type).toUpperCase();
   const attributes = attributesIn(row);
   // Langfuse keeps the attributes that it was sent, and has not always understood them.
@@ -103,13 +103,13 @@ function contentOf(row: JsonObject): Partial<Span> {
       answer.stop ?? stopFrom(attributes['gen_ai.response.finish_reasons'] ?? attributes['ai.response.finishReason']),
     model: readName(row.model) ?? readName(row.providedModelName),
     askedModel: readName(attributes['gen_ai.request.model'] ?? asObject(decoded(row.modelParameters)).model),
-    ...tokensOf(row),
-    costUsd: costOf(row),
+    ...readTokens(row),
+    costUsd: readCost(row),
   };
 }
 
 function observationSpan(row: JsonObject, trace: unknown, reading: LogSetting): Span {
-  const content = contentOf(row);
+  const content = readContent(row);
   const places = [
     row.input,
     listedTools(row.input),
@@ -133,7 +133,7 @@ function observationSpan(row: JsonObject, trace: unknown, reading: LogSetting): 
   };
 }
 
-function scoreOf(row: JsonObject, trace: unknown, reading: LogSetting): Span {
+function readScore(row: JsonObject, trace: unknown, reading: LogSetting): Span {
   const { name, value, stringValue, comment, source } = row;
   // Version 3 of the API has a category in `value`, and the trace in `subject`.
   const label = stringValue || (row.dataType === 'CATEGORICAL' ? value : undefined);
@@ -154,7 +154,7 @@ function traceSpans(trace: JsonObject, observations: unknown, reading: LogSettin
   return [
     own,
     ...asObjects(observations).map((row) => observationSpan(camelCased(row), trace.id, reading)),
-    ...asObjects(trace.scores).map((row) => scoreOf(camelCased(row), trace.id, reading)),
+    ...asObjects(trace.scores).map((row) => readScore(camelCased(row), trace.id, reading)),
   ];
 }
 
@@ -170,7 +170,7 @@ export const langfuse: LogFormat = (record, reading) => {
   const row = camelCased(record);
   if (TYPES.test(asText(row.type)) && row.startTime) return [observationSpan(row, undefined, reading)];
   return /^(EVAL|ANNOTATION|API)$/.test(asText(row.source)) && 'value' in row
-    ? [scoreOf(row, undefined, reading)]
+    ? [readScore(row, undefined, reading)]
     : undefined;
 };
 
@@ -190,7 +190,7 @@ export const langfuseAttributes: Convention = {
     ].map((key) => attributes[`langfuse.observation.${key}`]);
     const modelParameters = attributes['langfuse.observation.model.parameters'];
     return {
-      ...contentOf({ name, type, input, output, model, modelParameters, usageDetails, costDetails }),
+      ...readContent({ name, type, input, output, model, modelParameters, usageDetails, costDetails }),
       ...(level === 'ERROR' && { error: asText(message || 'error') }),
     };
   },

@@ -18,7 +18,7 @@ function findTrace(conversation: string | undefined, sent: readonly JsonObject[]
     : undefined;
 }
 
-function errorOf(record: JsonObject, metadata: JsonObject): string | undefined {
+function readError(record: JsonObject, metadata: JsonObject): string | undefined {
   const { error_message, error_class } = asObject(record.error_information ?? metadata.error_information);
   const said = record.error_str || error_message || error_class;
   const status = record.status || metadata.status;
@@ -33,7 +33,7 @@ export const litellm: LogFormat = (record, reading) => {
   const response = decoded(record.response);
   const id = readName(record.id ?? record.request_id);
   const start = readTime(record.startTime);
-  const error = errorOf(record, metadata);
+  const error = readError(record, metadata);
   const cost = readAmount(record.response_cost ?? record.spend);
   const isFree = error !== undefined || /^true$/i.test(asText(record.cache_hit));
   const text = asObject(response).text ?? response;

@@ -15,7 +15,7 @@ import {
   toolNameIn,
 } from './bodies.ts';
 
-function partOf(part: Attributes): JsonObject {
+function readPart(part: Attributes): JsonObject {
   const url = part['message_content.image.image.url'];
   if (url !== undefined) return { type: 'image_url', image_url: { url } };
   return {
@@ -26,7 +26,7 @@ function partOf(part: Attributes): JsonObject {
 
 function messagesIn(attributes: Attributes, prefix: string, role: string): JsonObject[] | undefined {
   const messages = indexed(attributes, prefix).map((message) => {
-    const parts = indexed(message, 'message.contents').map(partOf);
+    const parts = indexed(message, 'message.contents').map(readPart);
     return {
       role: message['message.role'] ?? role,
       content: message['message.content'] ?? (parts.length > 0 ? parts : undefined),
@@ -40,7 +40,7 @@ function messagesIn(attributes: Attributes, prefix: string, role: string): JsonO
   return messages.length > 0 ? chatMessages(messages) : undefined;
 }
 
-function callOf(attributes: Attributes): Partial<Span> {
+function readCall(attributes: Attributes): Partial<Span> {
   // The messages do not say why the reply ended, and the vendor's own response does.
   const response = decoded(attributes['output.value']);
   const { output: items, choices = asObject(response).candidates } = asObject(response);
@@ -64,18 +64,19 @@ function callOf(attributes: Attributes): Partial<Span> {
   };
 }
 
-function kindOf(attributes: Attributes): string {
+function readSpanKind(attributes: Attributes): string {
   return asText(attributes['openinference.span.kind']).toUpperCase();
 }
 
 export const openInference: Convention = {
   knows: (attributes) =>
-    /^(LLM|TOOL|CHAIN|AGENT|RETRIEVER|RERANKER|EMBEDDING|GUARDRAIL|EVALUATOR)$/.test(kindOf(attributes)),
+    /^(LLM|TOOL|CHAIN|AGENT|RETRIEVER|RERANKER|EMBEDDING|GUARDRAIL|EVALUATOR)$/.test(readSpanKind(attributes)),
 
   read(attributes, _events, name = '') {
     const [input, output] = [attributes['input.value'], attributes['output.value']];
-    if (kindOf(attributes) === 'LLM') return callOf(attributes);
-    if (kindOf(attributes) !== 'TOOL') return { kind: 'step', question: questionFrom(input), output: asString(output) };
+    if (readSpanKind(attributes) === 'LLM') return readCall(attributes);
+    if (readSpanKind(attributes) !== 'TOOL')
+      return { kind: 'step', question: questionFrom(input), output: asString(output) };
     const id = readName(attributes['tool.id'] ?? attributes['tool_call.id']);
     return {
       kind: 'tool',

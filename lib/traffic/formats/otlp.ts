@@ -21,24 +21,24 @@ const SETUP_ATTRIBUTES = [
 ];
 
 /** Hex, `0x` hex or base64, as hex. An id of zeros means none. */
-function idOf(value: unknown): string | undefined {
+function readId(value: unknown): string | undefined {
   const id = readName(value)?.replace(/^0x/, '');
   if (id === undefined || /^0{16,}$/.test(id)) return undefined;
   if (/^([\w+/]{11}=|[\w+/]{22}==)$/.test(id)) return Buffer.from(id, 'base64').toString('hex');
   return /^[\dA-F]{16,}$/i.test(id) ? id.toLowerCase() : id;
 }
 
-function idsOf(row: JsonObject): Pick<Span, 'trace' | 'id' | 'parent'> {
+function readIds(row: JsonObject): Pick<Span, 'trace' | 'id' | 'parent'> {
   const context = asObject(row.context ?? row.spanContext);
   const parent = row.parentSpanId ?? row.parent_span_id ?? row.parent_id ?? row.parentId;
   return {
-    trace: idOf(row.traceId ?? row.trace_id ?? context.trace_id ?? context.traceId ?? row['context.trace_id']),
-    id: idOf(row.spanId ?? row.span_id ?? context.span_id ?? context.spanId ?? row['context.span_id'] ?? row.id),
-    parent: idOf(parent ?? asObject(row.parentSpanContext).spanId),
+    trace: readId(row.traceId ?? row.trace_id ?? context.trace_id ?? context.traceId ?? row['context.trace_id']),
+    id: readId(row.spanId ?? row.span_id ?? context.span_id ?? context.spanId ?? row['context.span_id'] ?? row.id),
+    parent: readId(parent ?? asObject(row.parentSpanContext).spanId),
   };
 }
 
-function errorOf(row: JsonObject, attributes: Attributes, events: readonly Event[]): string | undefined {
+function readError(row: JsonObject, attributes: Attributes, events: readonly Event[]): string | undefined {
   const status = asObject(row.status);
   const code = asText(status.code ?? status.status_code ?? row.status_code ?? row.status);
   const thrown = events.find(({ name }) => name === 'exception')?.attributes;
@@ -50,23 +50,23 @@ function errorOf(row: JsonObject, attributes: Attributes, events: readonly Event
   return asText(status.message || status.description || row.status_message || named || 'error');
 }
 
-function evaluationOf({ attributes }: Event): Score {
+function readEvaluation({ attributes }: Event): Score {
   const [name, value, label, comment] = ['name', 'score.value', 'score.label', 'explanation'].map(
     (key) => attributes[`gen_ai.evaluation.${key}`],
   );
   return { name, value, label, comment, byModel: false };
 }
 
-function scoresOf(row: JsonObject, events: readonly Event[]): Score[] {
+function readScores(row: JsonObject, events: readonly Event[]): Score[] {
   const annotations = asObjects(row.annotations).map(({ name, result, annotator_kind }) => {
     const { score: value, label, explanation: comment } = asObject(result);
     return { name, value, label, comment, byModel: annotator_kind === 'LLM' };
   });
-  return [...annotations, ...events.filter(({ name }) => name === 'gen_ai.evaluation.result').map(evaluationOf)];
+  return [...annotations, ...events.filter(({ name }) => name === 'gen_ai.evaluation.result').map(readEvaluation)];
 }
 
 /** Phoenix's data frames have a column for each attribute. */
-function attributesOf(row: JsonObject): Attributes {
+function readSpanAttributes(row: JsonObject): Attributes {
   const columns = Object.entries(row).filter(([key]) => key.startsWith('attributes.'));
   const attributes = readAttributes(
     columns.length > 0
@@ -77,8 +77,8 @@ function attributesOf(row: JsonObject): Attributes {
   return attributes;
 }
 
-function spansOf(row: JsonObject, resource: unknown, reading: LogSetting): Span[] {
-  const attributes = attributesOf(row);
+function readSpans(row: JsonObject, resource: unknown, reading: LogSetting): Span[] {
+  const attributes = readSpanAttributes(row);
   const events = asObjects(row.events ?? row.span_events).map((event) => ({
     name: asText(event.name ?? event.event_name),
     attributes: readAttributes(event.attributes),
@@ -89,7 +89,7 @@ function spansOf(row: JsonObject, resource: unknown, reading: LogSetting): Span[
   );
   // The JavaScript SDK's console gives a duration in microseconds in place of an end.
   const printedEnd = start && row.timestamp ? start + (asNumber(row.duration) ?? Number.NaN) / 1e3 : undefined;
-  const ids = idsOf(row);
+  const ids = readIds(row);
   const span: Span = {
     kind: 'other',
     ...ids,
@@ -97,7 +97,7 @@ function spansOf(row: JsonObject, resource: unknown, reading: LogSetting): Span[
     name,
     start,
     end: readTime(row.endTimeUnixNano ?? row.end_time_unix_nano ?? row.end_time ?? row.endTime ?? printedEnd),
-    error: errorOf(row, attributes, events),
+    error: readError(row, attributes, events),
     labels: labelsIn([attributes, resource], reading),
   };
   const convention = CONVENTIONS.find(({ knows }) => knows(attributes));
@@ -108,15 +108,15 @@ function spansOf(row: JsonObject, resource: unknown, reading: LogSetting): Span[
       listedTools(attributes['langfuse.observation.input']),
       ...SETUP_ATTRIBUTES.map((key) => attributes[key]),
     ]);
-  return [span, ...scoresOf(row, events).map((score) => scoreSpan(ids.trace, score, reading))];
+  return [span, ...readScores(row, events).map((score) => scoreSpan(ids.trace, score, reading))];
 }
 
 function logSpans(row: JsonObject, reading: LogSetting): Span[] {
   const own = readAttributes(row.attributes);
   const name = asText(row.eventName ?? row.event_name ?? own['event.name']);
   const event = { name, attributes: { ...own, ...asObject(decoded(plainValue(row.body))) } };
-  const { trace, id } = idsOf(row);
-  if (name === 'gen_ai.evaluation.result') return [scoreSpan(trace, evaluationOf(event), reading)];
+  const { trace, id } = readIds(row);
+  if (name === 'gen_ai.evaluation.result') return [scoreSpan(trace, readEvaluation(event), reading)];
   const said = genAiEvent(event);
   return said ? [{ ...said, kind: 'event', trace, id, start: readTime(row.timeUnixNano ?? row.timestamp) }] : [];
 }
@@ -138,11 +138,11 @@ export const otlp: LogFormat = (record, reading) => {
   const scopes = record.scopeSpans ?? record.scope_spans ?? record.instrumentationLibrarySpans ?? record.scopeLogs;
   if (Array.isArray(scopes))
     return asObjects(scopes).flatMap(({ spans, logRecords }) => [
-      ...asObjects(spans).flatMap((row) => spansOf(row, resource, reading)),
+      ...asObjects(spans).flatMap((row) => readSpans(row, resource, reading)),
       ...asObjects(logRecords).flatMap((row) => logSpans(row, reading)),
     ]);
-  if (isSpan(record)) return spansOf(record, resource, reading);
+  if (isSpan(record)) return readSpans(record, resource, reading);
   const isLog =
-    'body' in record && idsOf(record).trace && (isObject(record.attributes) || Array.isArray(record.attributes));
+    'body' in record && readIds(record).trace && (isObject(record.attributes) || Array.isArray(record.attributes));
   return isLog ? logSpans(record, reading) : undefined;
 };

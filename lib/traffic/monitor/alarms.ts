@@ -53,13 +53,13 @@ function pooled(windows: readonly Window[], rate: Rate): Tally {
 }
 
 /** A small reference may have been lucky, so the level is never above the low end of its interval. */
-function levelOf({ passes, trials }: Tally, alpha: number): number {
+function referenceLevel({ passes, trials }: Tally, alpha: number): number {
   // Among many slices one is likely to have been lucky, so their intervals are wider.
   const low = passes > 0 ? betaQuantile(LUCK * Math.min(1, (2 * alpha) / ALPHA), passes, trials - passes + 1) : 0;
   return Math.max(0, Math.min(passes / trials - TOLERANCE, low));
 }
 
-function thresholdOf({ alpha, rates }: Watch): number {
+function alarmThreshold({ alpha, rates }: Watch): number {
   return (HORIZON * rates.length) / (alpha * (1 - OUTAGE_SHARE));
 }
 
@@ -98,7 +98,7 @@ function rateFigures(
 }
 
 function outages({ usual, alpha }: Watch, windows: readonly Window[]): (Alarm & { run: Window[] })[] {
-  const level = usual ? levelOf(usual.tallies.successRate, alpha) : 0;
+  const level = usual ? referenceLevel(usual.tallies.successRate, alpha) : 0;
   // A reference that was down itself is no excuse.
   const working = level > OUTAGE_RATE ? Math.min(level, WORKING_RATE) : WORKING_RATE;
   const isCertain = (run: readonly Window[]): boolean => {
@@ -119,12 +119,12 @@ function outages({ usual, alpha }: Watch, windows: readonly Window[]): (Alarm & 
 
 function drifts(watch: Watch, rate: Rate, given: readonly Window[]): Alarm[] {
   const usual = (watch.usual as RequestTally).tallies[rate];
-  const level = levelOf(usual, watch.alpha);
+  const level = referenceLevel(usual, watch.alpha);
   const windows = given.filter(({ cell }) => cell.tallies[rate].trials > 0);
   const tallies = windows.map(({ cell }) => cell.tallies[rate]);
   const alarms: Alarm[] = [];
   for (let from = 0; ; ) {
-    const found = driftAt(tallies.slice(from), level, thresholdOf(watch));
+    const found = driftAt(tallies.slice(from), level, alarmThreshold(watch));
     if (found === undefined) return alarms;
     const raised = from + found;
     const runBefore = (fallen: number): number =>
@@ -146,7 +146,7 @@ function drifts(watch: Watch, rate: Rate, given: readonly Window[]): Alarm[] {
   }
 }
 
-function costOf(cells: readonly RequestTally[]): { count: number; mean: number; noise: number } {
+function summariseCost(cells: readonly RequestTally[]): { count: number; mean: number; noise: number } {
   const [count = 0, total = 0, squares = 0] = (['count', 'sum', 'squares'] as const).map((part) =>
     sum(cells.map(({ cost }) => cost[part])),
   );
@@ -156,9 +156,9 @@ function costOf(cells: readonly RequestTally[]): { count: number; mean: number; 
 
 function costJumps({ usual }: Watch, given: readonly Window[]): Alarm[] {
   if (!usual || usual.cost.count < LEAST_REQUESTS) return [];
-  const before = costOf([usual]);
+  const before = summariseCost([usual]);
   const windows = given.filter(({ cell }) => cell.cost.count > 0);
-  const costIn = (run: readonly Window[]) => costOf(run.map(({ cell }) => cell));
+  const costIn = (run: readonly Window[]) => summariseCost(run.map(({ cell }) => cell));
   const isCertain = (run: readonly Window[]): boolean => {
     const { count, mean, noise } = costIn(run);
     const times = mean > COST_JUMP * before.mean * (1 - SLACK) ? 1 : COST_RISE;
@@ -239,14 +239,14 @@ export function raiseAlarms(watch: Watch): Alarm[] {
 export function detectableFall(watch: Watch, rate: Rate): number | undefined {
   if (!watch.usual || !watch.rates.includes(rate)) return undefined;
   const usual = watch.usual.tallies[rate];
-  const level = levelOf(usual, watch.alpha);
+  const level = referenceLevel(usual, watch.alpha);
   const sizes = watch.track
     .timeline()
     .map(({ cell }) => cell.tallies[rate].trials)
     .filter(Boolean);
   for (let points = 1; points <= 50 * rateOf(usual); points++) {
     const fallen = sizes.map((trials) => ({ passes: trials * (rateOf(usual) - points / 100), trials }));
-    if (driftAt(fallen, level, thresholdOf(watch)) !== undefined) return points / 100;
+    if (driftAt(fallen, level, alarmThreshold(watch)) !== undefined) return points / 100;
   }
   return undefined;
 }

@@ -43,7 +43,7 @@ function shown(text: string): string {
   return clean.length > EXCERPT.shown ? `${clean.slice(0, EXCERPT.shown).toWellFormed()}…` : clean;
 }
 
-function slicesOf(request: Request, fields: readonly string[], names: Map<string, string>): string[] {
+function requestSlices(request: Request, fields: readonly string[], names: Map<string, string>): string[] {
   const slices = fields.flatMap((field) => {
     const values = toList(readLabel(request, field) ?? [])
       .map(asText)
@@ -60,13 +60,13 @@ function slicesOf(request: Request, fields: readonly string[], names: Map<string
 }
 
 function overlaps({ logs, against = [] }: MonitorOptions): boolean {
-  const filesOf = (paths: string[]): string[] => logFiles(paths).files.map((file) => resolve(file));
-  const current = new Set(filesOf(logs));
-  return filesOf(against).some((file) => current.has(file));
+  const resolveFiles = (paths: string[]): string[] => logFiles(paths).files.map((file) => resolve(file));
+  const current = new Set(resolveFiles(logs));
+  return resolveFiles(against).some((file) => current.has(file));
 }
 
 /** When one log holds both periods, the reference is what came before `--since`. */
-function extentOf(period: Period, options: MonitorOptions): { paths: string[]; from: number; before: number } {
+function periodExtent(period: Period, options: MonitorOptions): { paths: string[]; from: number; before: number } {
   const { logs, against = [], since } = options;
   if (period === 'current') return { paths: logs, from: since?.from ?? -Infinity, before: Infinity };
   return { paths: against, from: -Infinity, before: since && overlaps(options) ? since.from : Infinity };
@@ -74,7 +74,7 @@ function extentOf(period: Period, options: MonitorOptions): { paths: string[]; f
 
 async function observe(period: Period, options: MonitorOptions, validity: Validity | undefined): Promise<Observed> {
   const { by: fields = [], map } = options;
-  const { paths, from, before } = extentOf(period, options);
+  const { paths, from, before } = periodExtent(period, options);
   const observed: Observed = { traffic: new Traffic(options.window, options.zoneMs), skipped: {}, textless: 0 };
   const names = new Map<string, string>();
   for await (const request of requestsIn(paths, { fields, map, onSkip: (skip) => countSkip(observed.skipped, skip) })) {
@@ -92,7 +92,7 @@ async function observe(period: Period, options: MonitorOptions, validity: Validi
         costUsd,
         latencyMs: request.latencyMs,
       });
-    const cells = observed.traffic.cellsFor(time, slicesOf(request, fields, names));
+    const cells = observed.traffic.cellsFor(time, requestSlices(request, fields, names));
     for (const cell of cells) {
       cell.add(request, example);
       const refused = signals.includes('refusals');

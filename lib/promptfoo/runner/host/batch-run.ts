@@ -3,7 +3,7 @@ import { asObject } from '../../../core/json.ts';
 import { ownSeed } from '../../../gateway/seed.ts';
 import { APP_FAULT } from '../../../model/call-record.ts';
 import type { DraftCase } from '../../../model/draw.ts';
-import { type RepeatContext, repeatOf } from '../../plugin/repeat.ts';
+import { type RepeatContext, readRepeat } from '../../plugin/repeat.ts';
 import { readGraders } from '../../results/checks.ts';
 import { Decoder } from '../../results/decode.ts';
 import { RAW_OUTPUT_MARK } from '../../results/marks.ts';
@@ -44,7 +44,7 @@ function asOrdinaryError(response: ProviderResponse): ProviderResponse {
 function inRepeat(context: RepeatContext, avalaiRepeat: string | undefined, provider: ApiProvider): RepeatContext {
   const named = { ...context, avalaiRepeat };
   const { config } = context.prompt;
-  const seed = !isOwnProvider(provider) && ownSeed({ ...provider.config, ...config }, repeatOf(named));
+  const seed = !isOwnProvider(provider) && ownSeed({ ...provider.config, ...config }, readRepeat(named));
   return seed ? { ...named, prompt: { ...context.prompt, config: { ...config, ...seed } } } : named;
 }
 

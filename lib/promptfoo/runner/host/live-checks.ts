@@ -49,7 +49,7 @@ function dotted(path: string): string {
     .join('.');
 }
 
-function textsOf(value: unknown, suite: LoadedSuite): string[] {
+function collectTexts(value: unknown, suite: LoadedSuite): string[] {
   return leaves(value).map((leaf) => {
     const text = String(leaf);
     if (!text.startsWith('file://')) return text;
@@ -64,19 +64,19 @@ function inTemplates(texts: readonly string[]): string[] {
 }
 
 /** The variables that an assertion reads, in its templates and in its code. */
-function variablesOf(assertion: JsonObject, suite: LoadedSuite): string[] {
+function listVariables(assertion: JsonObject, suite: LoadedSuite): string[] {
   return withMembers(assertion).flatMap(({ type, value, config, transform, rubricPrompt }) => {
     const isCode = CODE.test(String(type).replace(/^not-/, ''));
-    const code = textsOf([isCode ? value : '', transform], suite);
+    const code = collectTexts([isCode ? value : '', transform], suite);
     const inCode = code.flatMap((text) =>
       [...text.matchAll(IN_CODE)].map(([whole, path = '']) => dotted(path) || dotted(whole)),
     );
     const inline = leaves([value, config]).map(String);
-    return [...inCode, ...inTemplates([...inline, ...textsOf([isCode ? '' : value, rubricPrompt], suite)])];
+    return [...inCode, ...inTemplates([...inline, ...collectTexts([isCode ? '' : value, rubricPrompt], suite)])];
   });
 }
 
-function testsOf(suite: LoadedSuite): JsonObject[] {
+function listTests(suite: LoadedSuite): JsonObject[] {
   return [
     ...asObjects(suite.tests),
     ...asObjects(suite.scenarios).flatMap(({ config, tests }) => [...asObjects(config), ...asObjects(tests)]),
@@ -92,7 +92,7 @@ function flattened(assertions: unknown): JsonObject[] {
 
 /** The suite's defaults, and what every one of its cases asks for. */
 function sharedAssertions(suite: LoadedSuite): { shared: JsonObject[]; single: JsonObject[] } {
-  const lists = testsOf(suite).map(
+  const lists = listTests(suite).map(
     ({ assert }) => new Map(flattened(assert).map((each) => [canonicalJson(each), each])),
   );
   const distinct = new Map(lists.flatMap((list) => [...list]));
@@ -107,7 +107,7 @@ function sharedAssertions(suite: LoadedSuite): { shared: JsonObject[]; single: J
 }
 
 /** A grader that is not the pack's own makes calls that no cap can hold. */
-function kindOf(assertion: JsonObject, suite: LoadedSuite): 'free' | 'judges' | 'other_grader' | 'not_recorded' {
+function classifyCheck(assertion: JsonObject, suite: LoadedSuite): 'free' | 'judges' | 'other_grader' | 'not_recorded' {
   const members = withMembers(assertion);
   const types = members.map(({ type }) => String(type).replace(/^not-/, ''));
   if (
@@ -122,7 +122,7 @@ function kindOf(assertion: JsonObject, suite: LoadedSuite): 'free' | 'judges' | 
 }
 
 export function selectChecks(suite: LoadedSuite): UsableChecks {
-  const own = new Set(testsOf(suite).flatMap(({ vars }) => Object.keys(asObject(vars))));
+  const own = new Set(listTests(suite).flatMap(({ vars }) => Object.keys(asObject(vars))));
   const constants = Object.fromEntries(
     Object.entries(asObject(asObject(suite.defaultTest).vars)).filter(([name]) => !own.has(name)),
   );
@@ -135,7 +135,7 @@ export function selectChecks(suite: LoadedSuite): UsableChecks {
     ...(prompted.length === 1 ? prompted.filter((path) => /^(item\.)?(?!item$)\w+$/.test(path)) : []),
   ];
   const lacking = (assertion: JsonObject): string | undefined =>
-    variablesOf(assertion, suite).find(
+    listVariables(assertion, suite).find(
       (path) => !isGiven(path) && !inputs.some((input) => `${path}.`.startsWith(`${input}.`)),
     );
 
@@ -156,7 +156,7 @@ export function selectChecks(suite: LoadedSuite): UsableChecks {
     const dropped = Object.keys(config).filter((key) => !(key in part.config));
     if (needs !== undefined)
       selection.leftOut.push({ name: usable ? `${name} (${dropped.join(', ')})` : name, reason: 'expected', needs });
-    const kind = usable && kindOf(usable, suite);
+    const kind = usable && classifyCheck(usable, suite);
     if (usable && (kind === 'free' || kind === 'judges')) selection[kind].push(usable);
     else if (kind === 'other_grader' || kind === 'not_recorded') selection.leftOut.push({ name, reason: kind });
   }

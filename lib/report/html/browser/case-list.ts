@@ -26,7 +26,7 @@ function stateOfAddress(): State {
   };
 }
 
-function addressOf({ anchor, ...rest }: State): string {
+function toAddress({ anchor, ...rest }: State): string {
   const query = String(new URLSearchParams(Object.entries(rest).filter(([, value]) => value)));
   return `#${encodeURIComponent(anchor)}${query || !anchor ? `?${query}` : ''}`;
 }
@@ -80,7 +80,7 @@ export function showCases({ cases, pictures }: ReportData): void {
   }
 
   function narrow(isNewStep: boolean): void {
-    const address = addressOf({ anchor: '', filter: filter.value, search: search.value });
+    const address = toAddress({ anchor: '', filter: filter.value, search: search.value });
     history[isNewStep ? 'pushState' : 'replaceState'](null, '', address);
     render();
   }
@@ -103,7 +103,7 @@ export function showCases({ cases, pictures }: ReportData): void {
   list.addEventListener('click', ({ target }) => {
     const element = (target as Element).closest('summary')?.parentElement as HTMLDetailsElement | undefined;
     const anchor = element?.open ? '' : element && shown.get(element)?.anchor;
-    if (anchor !== undefined) history.replaceState(null, '', addressOf({ ...stateOfAddress(), anchor }));
+    if (anchor !== undefined) history.replaceState(null, '', toAddress({ ...stateOfAddress(), anchor }));
   });
   // A link to the case that the address already names changes no address, and must still lead there.
   document.querySelector('header')?.addEventListener('click', ({ target }) => {

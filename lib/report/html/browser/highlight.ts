@@ -8,14 +8,14 @@ function rangesIn(element: Element, pattern: RegExp): Range[] {
     nodes.push({ node, start: text.length });
     text += node.data;
   }
-  const placeOf = (offset: number): [Node, number] => {
+  const locateOffset = (offset: number): [Node, number] => {
     const { node, start } = nodes.findLast((each) => each.start <= offset) as (typeof nodes)[number];
     return [node, offset - start];
   };
   return [...text.matchAll(pattern)].map((match) => {
     const range = new Range();
-    range.setStart(...placeOf(match.index));
-    range.setEnd(...placeOf(match.index + match[0].length));
+    range.setStart(...locateOffset(match.index));
+    range.setEnd(...locateOffset(match.index + match[0].length));
     return range;
   });
 }

@@ -16,7 +16,7 @@ function isJson(text: string): boolean {
   }
 }
 
-function gradeOf(button: HTMLElement): RaterGrade {
+function readGrade(button: HTMLElement): RaterGrade {
   return JSON.parse(button.dataset.grade ?? '');
 }
 
@@ -53,7 +53,7 @@ export class RatingDesk {
     const { words, subjects } = this.#data;
     const { marks, unsaved } = this.#work.kept;
     const [rated, all] = [Object.values(marks).filter(({ rating }) => rating).length, subjects.length];
-    for (const button of this.#buttons) button.ariaPressed = String(gradeOf(button) === marks[this.#place]?.rating);
+    for (const button of this.#buttons) button.ariaPressed = String(readGrade(button) === marks[this.#place]?.rating);
     for (const field of this.#fields()) field.parentElement?.nextElementSibling?.replaceChildren(this.#problem(field));
     Object.assign(byId('bar'), { max: all, value: rated });
     byId('progress').textContent = filledIn(words.progress, { rated, all });
@@ -160,7 +160,7 @@ export class RatingDesk {
     const forward = document.dir === 'rtl' ? -1 : 1;
     // With Num Lock off, the number pad's keys are arrows.
     const button = event.key.length === 1 && this.#buttons[Number(/^(?:Digit|Numpad)(\d)$/.exec(code)?.[1]) - 1];
-    if (button) this.#rate(gradeOf(button));
+    if (button) this.#rate(readGrade(button));
     else if (code === 'KeyZ') this.#undo();
     else if (code === 'ArrowRight') this.#show(this.#place + forward);
     else if (code === 'ArrowLeft') this.#show(this.#place - forward);
@@ -179,7 +179,7 @@ export class RatingDesk {
     for (const [id, act] of Object.entries(clicks)) byId(id).addEventListener('click', act);
     // The second click of a double click would rate the next answer unseen.
     for (const button of this.#buttons)
-      button.addEventListener('click', ({ detail }) => detail < 2 && this.#rate(gradeOf(button)));
+      button.addEventListener('click', ({ detail }) => detail < 2 && this.#rate(readGrade(button)));
     byId('screen').addEventListener('input', ({ target }) => this.#type(target as Field));
     addEventListener('keydown', (event) => this.#press(event));
     addEventListener('storage', () => {

@@ -56,12 +56,12 @@ export class Work {
     return this.#read(RATERS) ?? [];
   }
 
-  #keyOf(rater: Rater | undefined): string {
+  #storageKey(rater: Rater | undefined): string {
     return `avalai-ratings ${this.#data.page} ${rater?.id}`;
   }
 
   #keptBy(rater: Rater | undefined): Kept {
-    return this.#read(this.#keyOf(rater)) ?? { marks: {}, place: 0, unsaved: false };
+    return this.#read(this.#storageKey(rater)) ?? { marks: {}, place: 0, unsaved: false };
   }
 
   /** Those who have used this browser, and work on this page that has no name. `rated` counts their ratings here. */
@@ -102,7 +102,7 @@ export class Work {
   }
 
   keep(change: Partial<Kept>): void {
-    this.#write(this.#keyOf(this.rater), { ...this.kept, ...change });
+    this.#write(this.#storageKey(this.rater), { ...this.kept, ...change });
   }
 
   /** The import takes a rater's latest word, so each is dated after the one before, whatever the clock says. */

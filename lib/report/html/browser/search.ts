@@ -4,7 +4,7 @@ const DIGIT_ZEROS = [0x30, 0x660, 0x6f0];
 /** Vowel marks, tatweel, the half space and other marks that have no width. */
 const UNSEEN = '\\p{Mn}\\p{Cf}\\u0640';
 
-function patternOf(char: string): string {
+function charPattern(char: string): string {
   const code = char.codePointAt(0) ?? 0;
   const zero = DIGIT_ZEROS.find((first) => code >= first && code <= first + 9);
   if (zero) return `[${String.fromCodePoint(...DIGIT_ZEROS.map((first) => first + code - zero))}]`;
@@ -20,7 +20,7 @@ export function searchPattern(query: string): RegExp | undefined {
   const words = query
     .normalize('NFKC')
     .split(/[\s\u200C]+/)
-    .map((word) => [...word.replace(new RegExp(`[${UNSEEN}]`, 'gu'), '')].map(patternOf).join(`[${UNSEEN}]*`))
+    .map((word) => [...word.replace(new RegExp(`[${UNSEEN}]`, 'gu'), '')].map(charPattern).join(`[${UNSEEN}]*`))
     .filter(Boolean);
   return words.length > 0 ? new RegExp(words.join(`[\\s${UNSEEN}]*`), 'giu') : undefined;
 }

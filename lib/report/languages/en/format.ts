@@ -2,7 +2,7 @@
 import type { CaseResult } from '../../../model/comparison.ts';
 import type { Spend } from '../../../model/spend.ts';
 import type { Estimate } from '../../../stats/summary.ts';
-import { dollars, isolate, milliseconds, oneLine, percent, plural, someOf, toman } from '../../../text/display.ts';
+import { dollars, isolate, listSome, milliseconds, oneLine, percent, plural, toman } from '../../../text/display.ts';
 
 /** A sentence that names more cases than this is no longer read. The list of cases and the JSON have them all. */
 export const MOST_NAMED = 20;
@@ -18,7 +18,7 @@ export function name(text: string): string {
 
 /** Of pieces that are ready to show. */
 export function list(pieces: readonly string[]): string {
-  return someOf([...new Set(pieces)], MOST_NAMED);
+  return listSome([...new Set(pieces)], MOST_NAMED);
 }
 
 export function names(texts: readonly string[]): string {
