@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { commandLine, list, margin, parse, withCapOptions, withLanguageOption } from '../lib/cli/arguments.ts';
+import { commaList, commandLine, margin, parse, withCapOptions, withLanguageOption } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { MAP_OPTION } from '../lib/cli/traffic.ts';
 import { terminalWatcher } from '../lib/cli/watcher.ts';
@@ -29,7 +29,7 @@ export async function main(args: string[]): Promise<number> {
       "the categories: model, language or any label (default: production's answer, and the language)",
     )
     .option('--rubric <file>', 'a pairwise judge, for free text')
-    .option('--aspects <names>', `compare only these: ${ASPECT_KINDS.join(', ')}, or one argument or field`, list)
+    .option('--aspects <names>', `compare only these: ${ASPECT_KINDS.join(', ')}, or one argument or field`, commaList)
     .option(...MAP_OPTION)
     .option('--out <folder>', 'where the page, the JSON and the paid answers go', join('eval-results', 'backtest'))
     .option('--json', 'print the result as JSON');

@@ -1,4 +1,4 @@
-import { amount, commandLine, list, parse, share, withJudgeOptions } from '../lib/cli/arguments.ts';
+import { amount, commaList, commandLine, parse, share, withJudgeOptions } from '../lib/cli/arguments.ts';
 import { ID_FIELD_OPTION } from '../lib/cli/id-field.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { runCalibration } from '../lib/commands/calibrate.ts';
@@ -20,7 +20,7 @@ export async function main(args: string[]): Promise<number> {
       '--rubric <file>',
       "the judge to run; without it, the rows' recorded verdicts are used and nothing is called",
     )
-    .option('--model <names>', "judge models to compare (default: the rubric's)", list)
+    .option('--model <names>', "judge models to compare (default: the rubric's)", commaList)
     .option('--bar <share>', 'what the lower bound of accuracy must exceed', share, DEFAULT_BAR)
     .option('--pass-mark <n>', 'the lowest recorded score that passes (default: 3 on a scale, else 0.5)', amount)
     .option('--tune', "choose a scale's pass mark on half of the rows, and measure it on the rest")

@@ -1,4 +1,4 @@
-import { commandLine, list, parse } from '../lib/cli/arguments.ts';
+import { commaList, commandLine, parse } from '../lib/cli/arguments.ts';
 import { ID_FIELD_OPTION } from '../lib/cli/id-field.ts';
 import { print, printJson } from '../lib/cli/output.ts';
 import { runLint } from '../lib/commands/lint.ts';
@@ -13,8 +13,8 @@ export async function main(args: string[]): Promise<number> {
     .argument('<dataset>', 'JSONL, JSON, YAML, CSV, TSV or XLSX')
     .option('--schema <file>', 'the JSON Schema of item (default: NAME.schema.json beside the dataset)')
     .option(...ID_FIELD_OPTION)
-    .option('--input <fields>', 'the fields that the model is given (default: those that hold sentences)', list)
-    .option('--label <fields>', 'the fields that hold the ground truth (default: by their names)', list)
+    .option('--input <fields>', 'the fields that the model is given (default: those that hold sentences)', commaList)
+    .option('--label <fields>', 'the fields that hold the ground truth (default: by their names)', commaList)
     .option('--json', 'print the result as JSON');
   const { flags, operands } = parse(command, args);
   const [path = ''] = operands;

@@ -1,4 +1,4 @@
-import { commandLine, list, parse } from '../lib/cli/arguments.ts';
+import { commaList, commandLine, parse } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { known, MAP_OPTION, pair } from '../lib/cli/traffic.ts';
 import { InputError } from '../lib/core/errors.ts';
@@ -29,9 +29,9 @@ export async function main(args: string[]): Promise<number> {
     .option(
       '--select <kinds>',
       `${SELECTIONS.join(', ')} (default: every kind of failure)`,
-      (text, earlier?: string[]) => list(text, earlier).map((name) => known(name, SELECTIONS)),
+      (text, earlier?: string[]) => commaList(text, earlier).map((name) => known(name, SELECTIONS)),
     )
-    .option('--request-id <ids>', 'take these requests', list)
+    .option('--request-id <ids>', 'take these requests', commaList)
     .option(
       '--where <path=value>',
       'take only records with this value; may be repeated',

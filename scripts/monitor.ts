@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Option } from '@commander-js/extra-typings';
-import { amount, commandLine, count, list, parse, withLanguageOption } from '../lib/cli/arguments.ts';
+import { amount, commaList, commandLine, count, parse, withLanguageOption } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { duration, MAP_OPTION, since } from '../lib/cli/traffic.ts';
 import { MONITOR_FILES, runMonitor } from '../lib/commands/monitor.ts';
@@ -24,7 +24,7 @@ export async function main(args: string[]): Promise<number> {
       new Option('--window <length>', 'such as 15m, 1h or 1d').argParser(duration).default(duration('1h'), '1h'),
     )
     .option('--since <time>', 'leave out earlier traffic: a time, or a length such as 24h', since)
-    .option('--by <fields>', 'split by model, prompt_version, language or any label', list)
+    .option('--by <fields>', 'split by model, prompt_version, language or any label', commaList)
     .option(
       '--sample <n>',
       "run the suite's judges on this many answers of each period (default with --max-cost: 100)",

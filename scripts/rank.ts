@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { InvalidArgumentError, Option } from '@commander-js/extra-typings';
-import { commandLine, list, margin, parse, withLanguageOption, withRunOptions } from '../lib/cli/arguments.ts';
+import { commaList, commandLine, margin, parse, withLanguageOption, withRunOptions } from '../lib/cli/arguments.ts';
 import { print, printJson, progress } from '../lib/cli/output.ts';
 import { terminalWatcher } from '../lib/cli/watcher.ts';
 import { RANK_FILES, runRank } from '../lib/commands/rank.ts';
@@ -11,7 +11,7 @@ import { rankJson, rankLines } from '../lib/report/rank/ranking.ts';
 const UNFINISHED = 'This ranking has not finished. Go on with the same command and --resume.';
 
 function models(text: string, earlier: string[] | undefined): string[] {
-  const names = [...new Set(list(text, earlier))];
+  const names = [...new Set(commaList(text, earlier))];
   if (names.length === 0) throw new InvalidArgumentError('Give one or more models, with commas between them.');
   return names;
 }

@@ -1,5 +1,5 @@
 import { Command } from '@commander-js/extra-typings';
-import { commandLine, list, whole, withLanguageOption, withSideOptions } from '../lib/cli/arguments.ts';
+import { commaList, commandLine, whole, withLanguageOption, withSideOptions } from '../lib/cli/arguments.ts';
 import { ID_FIELD_OPTION } from '../lib/cli/id-field.ts';
 import { print, progress } from '../lib/cli/output.ts';
 import { exportQueue, writePage } from '../lib/commands/review.ts';
@@ -43,7 +43,7 @@ export async function main(args: string[]): Promise<number> {
     .option('--results <files...>', "a run whose answers are rated (default: the rows' recorded answers)")
     .option('--rubric <file>', 'the criteria and the scale to rate by (default: pass or fail)')
     .option('--pairwise', "show the baseline's and the candidate's answers, unnamed and shuffled")
-    .option('--label <a,b,…>', 'the fields of item that raters may correct (default: by their names)', list)
+    .option('--label <a,b,…>', 'the fields of item that raters may correct (default: by their names)', commaList)
     .option('--sample <n>', 'show only the rows that most need a person, and this many others', whole)
     .option('--disagreements <file>', 'with --sample: the rows that calibrate wrote')
     .option('--seed <n>', 'the seed of that sample', whole, 1)

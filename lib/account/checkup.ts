@@ -9,7 +9,7 @@ export interface ProbeResult {
 }
 
 /** What a model's first reply showed. */
-export interface Sample {
+export interface FirstReply {
   latencyMs: number;
   inputTokens?: number;
   outputTokens: number;
@@ -33,7 +33,7 @@ export interface Section {
   findings: ProbeResult[];
   /** Where the replies differ from what AvalAI documents. */
   departures: string[];
-  sample?: Sample;
+  sample?: FirstReply;
   forecast?: Forecast;
 }
 

@@ -11,7 +11,7 @@ import type { Checkup, Section } from './checkup.ts';
 import { type FirstPass, forecast, forecastFirstPass } from './forecast.ts';
 import { Prober } from './prober.ts';
 import { probeNeeds, probeSpare } from './probes.ts';
-import { loadTargets, type Target } from './targets.ts';
+import { loadTargets, type ModelToProbe } from './targets.ts';
 
 export interface Examination {
   env: Environment;
@@ -32,12 +32,12 @@ function accountKey(settings: ConnectionOptions, env: Environment): string {
 
 async function examineAccount(
   connection: ConnectionOptions,
-  targets: readonly Target[],
+  targets: readonly ModelToProbe[],
   pass: FirstPass,
   { env, onProbe }: Examination,
 ): Promise<Pick<Checkup, 'sections' | 'simulated'>> {
   const { usable, simulated, prices, ...account } = await fetchAccountState(connection, env);
-  const probed: { target: Target; prober: Prober; section: Section }[] = [];
+  const probed: { target: ModelToProbe; prober: Prober; section: Section }[] = [];
   for (const target of usable ? targets : []) {
     onProbe(target.title);
     const prober = new Prober(target.settings, env);

@@ -8,8 +8,8 @@ import { sum } from '../stats/summary.ts';
 import { DEFAULT_LABELS, hasLabel, labelled } from '../store/columns.ts';
 import type { Prices } from '../wire/options.ts';
 import { priced } from '../wire/usage.ts';
-import type { Forecast, Sample } from './checkup.ts';
-import type { Target } from './targets.ts';
+import type { FirstReply, Forecast } from './checkup.ts';
+import type { ModelToProbe } from './targets.ts';
 
 /** Promptfoo's default number of calls at a time. */
 const CONCURRENCY = 4;
@@ -50,7 +50,7 @@ export function forecastFirstPass(plan: Plan, policy: Policy): FirstPass {
 }
 
 /** The sample's input already holds what every call sends: instructions, tools, a schema or a rubric. */
-function tokensPerCall(target: Target, sample: Sample, promptTokens: number): Forecast['tokensPerCall'] {
+function tokensPerCall(target: ModelToProbe, sample: FirstReply, promptTokens: number): Forecast['tokensPerCall'] {
   if (target.kind === 'embedding') return { input: ANSWER_TOKENS, output: 0 };
   const graded = { provider: 0, judge: ANSWER_TOKENS, grader: ANSWER_TOKENS + GRADING_PROMPT_TOKENS }[target.kind];
   return {
@@ -60,7 +60,12 @@ function tokensPerCall(target: Target, sample: Sample, promptTokens: number): Fo
 }
 
 /** One target's share of the first pass. */
-export function forecast(pass: FirstPass, target: Target, sample: Sample, prices: Prices | undefined): Forecast {
+export function forecast(
+  pass: FirstPass,
+  target: ModelToProbe,
+  sample: FirstReply,
+  prices: Prices | undefined,
+): Forecast {
   const cells = target.uses.flatMap(({ provider, tests }) =>
     tests.flatMap((place) => pass[place]?.filter(({ column }) => column.place[0] === provider) ?? []),
   );

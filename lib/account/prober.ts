@@ -10,7 +10,7 @@ import type { Endpoint } from '../wire/endpoint.ts';
 import type { ConnectionOptions, Environment } from '../wire/options.ts';
 import type { Route, Settings } from '../wire/route.ts';
 import { readUsage } from '../wire/usage.ts';
-import type { ProbeResult, Sample } from './checkup.ts';
+import type { FirstReply, ProbeResult } from './checkup.ts';
 
 /** One retry gets past a dropped request, and an outage is still reported soon. */
 const ATTEMPTS = 2;
@@ -29,7 +29,7 @@ export interface ProbeRequest {
 export class Prober {
   readonly departures: string[] = [];
   /** What the first reply showed, and the model that it was asked of. */
-  first: { sample: Sample; findings: ProbeResult[]; model: string } | undefined;
+  first: { sample: FirstReply; findings: ProbeResult[]; model: string } | undefined;
   readonly #client: GatewayClient;
 
   constructor(connection: ConnectionOptions, env: Environment) {

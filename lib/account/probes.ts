@@ -12,8 +12,8 @@ import { ROUTES } from '../wire/table.ts';
 import { CAPABILITIES, type Capability, lacksAnswer, SAY_OK } from './capabilities.ts';
 import type { ProbeResult } from './checkup.ts';
 import type { ProbeRequest, Prober } from './prober.ts';
-import { narrow, without } from './refusal.ts';
-import type { Target, TextTarget } from './targets.ts';
+import { findRefusedOption, without } from './refusal.ts';
+import type { ModelToProbe, TextTarget } from './targets.ts';
 
 /** It leaves a reasoning model room to think, and still bounds the bill of a call that is not the suite's own. */
 const STAND_IN_OUTPUT_TOKENS = 1000;
@@ -94,7 +94,7 @@ async function probeText(prober: Prober, target: TextTarget): Promise<ProbeResul
   const run = await askTwice(prober, target, target.settings, probe);
   const narrowed =
     run.fault?.kind === 'request'
-      ? await narrow(target.settings, (settings) => prober.converse(ROUTES[target.route], settings, probe))
+      ? await findRefusedOption(target.settings, (settings) => prober.converse(ROUTES[target.route], settings, probe))
       : undefined;
   const refusals = run.fault && narrowed ? [refusedOption(target, narrowed.option, run.fault)] : [];
   const accepted = narrowed ?? { settings: target.settings, run };
@@ -116,7 +116,7 @@ async function probeEmbedding(prober: Prober, options: EmbeddingOptions): Promis
 }
 
 /** What the suite needs of the target. The first result says whether it answers at all. */
-export function probeNeeds(prober: Prober, target: Target): Promise<ProbeResult[]> {
+export function probeNeeds(prober: Prober, target: ModelToProbe): Promise<ProbeResult[]> {
   return target.kind === 'embedding' ? probeEmbedding(prober, target.settings) : probeText(prober, target);
 }
 
@@ -133,7 +133,7 @@ async function probeAlone(prober: Prober, target: TextTarget, capability: Capabi
 }
 
 /** What else a provider's model can do, one call for each capability that the suite does not use. */
-export async function probeSpare(prober: Prober, target: Target): Promise<ProbeResult[]> {
+export async function probeSpare(prober: Prober, target: ModelToProbe): Promise<ProbeResult[]> {
   if (target.kind !== 'provider') return [];
   const options = probedOptions(target.settings);
   const results: ProbeResult[] = [];

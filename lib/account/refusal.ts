@@ -27,7 +27,7 @@ export interface Narrowed {
 }
 
 /** Leaves out each option in turn, and then all of them, until a request is accepted. */
-export async function narrow(
+export async function findRefusedOption(
   refused: Settings,
   ask: (settings: Settings) => Promise<Finished>,
 ): Promise<Narrowed | undefined> {

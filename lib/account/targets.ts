@@ -18,8 +18,8 @@ type Model =
   | { kind: 'judge'; route: RouteName; settings: Settings; rubric: Rubric }
   | { kind: 'embedding'; route: 'embeddings'; settings: EmbeddingOptions & { model: string } };
 
-export type Target = Model & { title: string; uses: PlannedModel[] };
-export type TextTarget = Exclude<Target, { kind: 'embedding' }>;
+export type ModelToProbe = Model & { title: string; uses: PlannedModel[] };
+export type TextTarget = Exclude<ModelToProbe, { kind: 'embedding' }>;
 
 function targetLabel({ label, rubric }: PlannedModel): string {
   return rubric ? `judge of ${label}` : label;
@@ -38,7 +38,9 @@ async function load({ label, role, route, config, rubric: path, fault }: Planned
 }
 
 /** `broken` has a section for each model that no call would reach, because its options or its files are wrong. */
-export async function loadTargets(uses: readonly PlannedModel[]): Promise<{ targets: Target[]; broken: Section[] }> {
+export async function loadTargets(
+  uses: readonly PlannedModel[],
+): Promise<{ targets: ModelToProbe[]; broken: Section[] }> {
   const found = new Map<string, Model & { uses: PlannedModel[] }>();
   const broken = new Map<string, Section>();
   for (const use of uses.toSorted((a, b) => Number(a.role === 'grader') - Number(b.role === 'grader'))) {

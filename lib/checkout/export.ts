@@ -5,7 +5,7 @@ import { chmod, copyFile, mkdir, readFile, readlink, rm, symlink } from 'node:fs
 import { dirname, isAbsolute, join, relative } from 'node:path';
 import { InputError } from '../core/errors.ts';
 import { isInside, realOrSame, type Trees } from '../core/paths.ts';
-import { answer, git, list, parseEntries, SUBMODULE, type TreeEntry, trackedFiles } from './git.ts';
+import { askGit, git, listFromGit, parseEntries, SUBMODULE, type TreeEntry, trackedFiles } from './git.ts';
 
 const MODES = { link: '120000', program: '100755' };
 const WITHOUT_LFS = ['smudge=', 'process=', 'required=false'].flatMap((setting) => ['-c', `filter.lfs.${setting}`]);
@@ -29,7 +29,7 @@ async function isLfsPointer(path: string): Promise<boolean> {
 
 /** Whether a sparse checkout leaves a path out. One that the branch deleted goes with the rest of its folder. */
 async function readSparseness(top: string): Promise<(path: string) => boolean> {
-  const tagged = await list(top, ['ls-files', '-t']);
+  const tagged = await listFromGit(top, ['ls-files', '-t']);
   const skipped = new Set(tagged.filter((line) => line.startsWith('S ')).map((line) => line.slice(2)));
   const folders = new Set([...skipped].map(dirname));
   return (path) =>
@@ -70,18 +70,18 @@ async function redirectLink(path: string, { home, root }: Trees): Promise<void> 
 
 async function readSubmoduleUrl({ top, folder }: Export, path: string): Promise<string | undefined> {
   const config = (...args: string[]): Promise<string | undefined> =>
-    answer(top, 'config', '--file', join(folder, '.gitmodules'), ...args);
+    askGit(top, 'config', '--file', join(folder, '.gitmodules'), ...args);
   const key = (await config('--get-regexp', '\\.path$'))?.split('\n').find((line) => line.endsWith(`.path ${path}`));
   const name = key?.slice(0, -`.path ${path}`.length);
   // The repository's own config has a relative address resolved.
-  return name && ((await answer(top, 'config', `${name}.url`)) ?? config(`${name}.url`));
+  return name && ((await askGit(top, 'config', `${name}.url`)) ?? config(`${name}.url`));
 }
 
 /** A submodule may have moved, and a shallow clone lacks its earlier commits. Those are fetched into the scratch folder. */
 async function findSubmodule(target: Export, { path, blob }: TreeEntry, present: readonly string[]): Promise<string> {
   const { top, index } = target;
   for (const place of [path, ...present].map((each) => join(top, each)))
-    if (existsSync(join(place, '.git')) && (await answer(place, 'cat-file', '-t', blob))) return place;
+    if (existsSync(join(place, '.git')) && (await askGit(place, 'cat-file', '-t', blob))) return place;
   const copy = `${index}-${blob}`;
   await git(dirname(index), ['init', '--quiet', copy]);
   const url = await readSubmoduleUrl(target, path);
@@ -100,7 +100,9 @@ async function findSubmodule(target: Export, { path, blob }: TreeEntry, present:
 export async function exportCommit(commit: string, target: Export): Promise<string[]> {
   const { top, folder, index, trees } = target;
   const [ours, isLeftOut] = [await trackedFiles(top), await readSparseness(top)];
-  const entries = parseEntries(await list(top, ['ls-tree', '-r', commit]), 2).filter(({ path }) => !isLeftOut(path));
+  const entries = parseEntries(await listFromGit(top, ['ls-tree', '-r', commit]), 2).filter(
+    ({ path }) => !isLeftOut(path),
+  );
   const {
     submodules = [],
     same = [],
@@ -126,7 +128,7 @@ export async function exportCommit(commit: string, target: Export): Promise<stri
     await redirectLink(join(folder, path), trees);
   const missing = await fetchLargeFiles(target, paths);
 
-  const present = parseEntries(await list(top, ['ls-files', '--stage']), 1).flatMap(({ mode, path }) =>
+  const present = parseEntries(await listFromGit(top, ['ls-files', '--stage']), 1).flatMap(({ mode, path }) =>
     mode === SUBMODULE ? path : [],
   );
   for (const entry of submodules) {

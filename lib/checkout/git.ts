@@ -33,20 +33,20 @@ export async function git(folder: string, args: readonly string[], { env = {}, i
   ).stdout;
 }
 
-export function answer(folder: string, ...args: string[]): Promise<string | undefined> {
+export function askGit(folder: string, ...args: string[]): Promise<string | undefined> {
   return git(folder, args).then(
     (said) => said.trim(),
     () => undefined,
   );
 }
 
-export async function list(folder: string, [command = '', ...args]: string[]): Promise<string[]> {
+export async function listFromGit(folder: string, [command = '', ...args]: string[]): Promise<string[]> {
   return (await git(folder, [command, '-z', ...args])).split('\0').filter(Boolean);
 }
 
 /** The top of the checkout that this folder lies in, if it lies in one. */
 export async function findTop(folder: string): Promise<string | undefined> {
-  const top = await answer(folder, 'rev-parse', '--show-toplevel');
+  const top = await askGit(folder, 'rev-parse', '--show-toplevel');
   return top ? realpath(top) : undefined;
 }
 
@@ -59,20 +59,20 @@ export async function whyNoRepository(folder: string): Promise<InputError> {
 }
 
 export function resolveCommit(top: string, ref = 'HEAD'): Promise<string | undefined> {
-  return answer(top, 'rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`);
+  return askGit(top, 'rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`);
 }
 
 export function currentBranch(top: string): Promise<string | undefined> {
-  return answer(top, 'branch', '--show-current');
+  return askGit(top, 'branch', '--show-current');
 }
 
 export async function isIgnored(folder: string, path: string): Promise<boolean> {
-  return (await answer(folder, 'check-ignore', '--', path)) !== undefined;
+  return (await askGit(folder, 'check-ignore', '--', path)) !== undefined;
 }
 
 /** The commit at which the branch left `ref`. */
 export async function mergeBase(top: string, ref: string): Promise<string> {
-  const shallow = (await answer(top, 'rev-parse', '--is-shallow-repository')) === 'true';
+  const shallow = (await askGit(top, 'rev-parse', '--is-shallow-repository')) === 'true';
   const deepen =
     'This is a shallow clone: run "git fetch --unshallow". In GitHub Actions set "fetch-depth: 0", and in GitLab "GIT_DEPTH: 0".';
   if (!(await resolveCommit(top)))
@@ -86,7 +86,7 @@ export async function mergeBase(top: string, ref: string): Promise<string> {
       `--against ${ref}: git knows no such branch, tag or commit. ${fix}${shallow ? ` ${deepen}` : ''}`,
     );
   }
-  const base = await answer(top, 'merge-base', theirs, 'HEAD');
+  const base = await askGit(top, 'merge-base', theirs, 'HEAD');
   if (base) return base;
   throw new InputError(
     `--against ${ref}: git finds no commit that it shares with this branch. ${shallow ? deepen : 'Name a ref that the branch started from.'}`,
@@ -108,15 +108,17 @@ export function parseEntries(lines: readonly string[], blobAt: number): TreeEntr
 
 /** Each file of a commit, with git's hash of it. */
 export async function committedFiles(top: string, commit: string): Promise<Map<string, string>> {
-  return new Map(parseEntries(await list(top, ['ls-tree', '-r', commit]), 2).map(({ path, blob }) => [path, blob]));
+  return new Map(
+    parseEntries(await listFromGit(top, ['ls-tree', '-r', commit]), 2).map(({ path, blob }) => [path, blob]),
+  );
 }
 
 /** Each tracked file as it is in the working tree, with the hash that git would give it. */
 export async function trackedFiles(top: string): Promise<Map<string, string>> {
-  const entries = parseEntries(await list(top, ['ls-files', '--stage']), 1);
+  const entries = parseEntries(await listFromGit(top, ['ls-files', '--stage']), 1);
   const files = new Map(entries.map(({ path, blob }) => [path, blob]));
   const submodules = new Set(entries.filter(({ mode }) => mode === SUBMODULE).map(({ path }) => path));
-  const touched = (await list(top, ['diff-files', '--name-only'])).filter((path) => !submodules.has(path));
+  const touched = (await listFromGit(top, ['diff-files', '--name-only'])).filter((path) => !submodules.has(path));
   const stats = (path: string) => (existsSync(join(top, path)) ? lstatSync(join(top, path)) : undefined);
   const plain = touched.filter((path) => stats(path)?.isFile());
   const input = plain.map((path) => `${/^"|[\r\n]/.test(path) ? JSON.stringify(path) : path}\n`).join('');
@@ -131,18 +133,25 @@ export async function trackedFiles(top: string): Promise<Map<string, string>> {
 
 /** Files and whole folders that git does not track, ignored ones included. */
 export async function untrackedPaths(top: string): Promise<string[]> {
-  return (await list(top, ['ls-files', '--others', '--directory'])).map((path) => path.replace(/\/$/, ''));
+  return (await listFromGit(top, ['ls-files', '--others', '--directory'])).map((path) => path.replace(/\/$/, ''));
 }
 
 /** What each file that git sees as renamed was called at `commit`. */
 export async function renamesSince(top: string, commit: string): Promise<Map<string, string>> {
-  const fields = await list(top, ['diff-index', '--find-renames', '--diff-filter=R', '--name-status', commit, '--']);
+  const fields = await listFromGit(top, [
+    'diff-index',
+    '--find-renames',
+    '--diff-filter=R',
+    '--name-status',
+    commit,
+    '--',
+  ]);
   return new Map(fields.flatMap((path, index) => (index % 3 === 2 ? [[path, fields[index - 1] ?? '']] : [])));
 }
 
 /** The commits that lead from `base` to HEAD, oldest first. A merge counts as one. */
 export async function commitsSince(top: string, base: string): Promise<{ commit: string; subject: string }[]> {
-  const entries = await list(top, [
+  const entries = await listFromGit(top, [
     'log',
     '--reverse',
     '--first-parent',
@@ -159,7 +168,7 @@ export async function commitsSince(top: string, base: string): Promise<{ commit:
 
 /** The files that differ between two commits, or between one and the working tree. */
 export async function filesChanged(top: string, from: string, to?: string): Promise<string[]> {
-  if (to) return list(top, ['diff-tree', '-r', '--name-only', from, to, '--']);
+  if (to) return listFromGit(top, ['diff-tree', '-r', '--name-only', from, to, '--']);
   const [before, after] = [await committedFiles(top, from), await trackedFiles(top)];
   return [...new Set([...before.keys(), ...after.keys()])].filter((path) => before.get(path) !== after.get(path));
 }

@@ -40,7 +40,7 @@ export const share = numberWhere((value) => value >= 0 && value <= 1, 'a share f
 export const margin = numberWhere((value) => value > 0 && value < 1, 'a share above 0 and under 1, such as 0.05');
 
 /** For an option that may be repeated, or hold a list. */
-export function list(text: string, earlier: string[] = []): string[] {
+export function commaList(text: string, earlier: string[] = []): string[] {
   return [
     ...earlier,
     ...text

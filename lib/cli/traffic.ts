@@ -5,7 +5,7 @@ import type { Since } from '../model/monitoring.ts';
 import { asciiDigits } from '../text/fold.ts';
 import { LOG_FIELDS, type Mapping } from '../traffic/formats/call-log.ts';
 import { readTime } from '../traffic/span.ts';
-import { list } from './arguments.ts';
+import { commaList } from './arguments.ts';
 
 const UNIT_MS: Record<string, number> = { s: 1e3, m: 60e3, h: 3600e3, d: 86_400e3, w: 604_800e3 };
 
@@ -21,7 +21,7 @@ export function pair(text: string): [string, string] {
 }
 
 function mapping(text: string, earlier?: Mapping): Mapping {
-  const pairs = list(text).map(pair);
+  const pairs = commaList(text).map(pair);
   return { ...earlier, ...Object.fromEntries(pairs.map(([field, path]) => [known(field, LOG_FIELDS), path])) };
 }
 

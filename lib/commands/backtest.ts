@@ -1,7 +1,7 @@
 // `backtest`: recorded requests, on production and on the candidate.
 import { rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { answer, findTop, mergeBase, whyNoRepository } from '../checkout/git.ts';
+import { askGit, findTop, mergeBase, whyNoRepository } from '../checkout/git.ts';
 import { InputError } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
 import { fingerprint } from '../core/hash.ts';
@@ -27,7 +27,7 @@ import { chooseAspects, markVaried } from '../traffic/backtest/aspects.ts';
 import { conclude } from '../traffic/backtest/conclude.ts';
 import { BacktestMeter, Draws } from '../traffic/backtest/draws.ts';
 import { editedPrompt, type PromptChange, wholePrompt } from '../traffic/backtest/prompt-edits.ts';
-import { type Resendable, SEARCHES, withModel } from '../traffic/backtest/resend.ts';
+import { type Resendable, requestWithModel, SEARCHES } from '../traffic/backtest/resend.ts';
 import { Resending } from '../traffic/backtest/resending.ts';
 import { Comparison } from '../traffic/backtest/rule.ts';
 import { fixCategories, Sample, type Sampled, type SampleOptions } from '../traffic/backtest/sample.ts';
@@ -59,7 +59,7 @@ async function readPromptChange({ model, prompt, against }: BacktestOptions): Pr
   if (against === undefined) return wholePrompt(prompt, text);
   const top = await findTop(folder);
   if (!top) throw await whyNoRepository(folder);
-  const before = await answer(
+  const before = await askGit(
     folder,
     'cat-file',
     '--filters',
@@ -139,7 +139,7 @@ async function compare(
         comparison,
         draws,
         asCandidate: (request) =>
-          change?.touches(request) ? change.apply(withModel(request, model)) : withModel(request, model),
+          change?.touches(request) ? change.apply(requestWithModel(request, model)) : requestWithModel(request, model),
         judge: judge && ((sent, answers) => draws.judge(judge, rubric, sent, answers)),
       });
       return {

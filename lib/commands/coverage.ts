@@ -7,7 +7,7 @@ import { fingerprint } from '../core/hash.ts';
 import { toList } from '../core/json.ts';
 import { pathFrom } from '../core/paths.ts';
 import { writeAtomic, writeJson } from '../core/write.ts';
-import { unfinished } from '../gate/allocate.ts';
+import { unfinishedDraws } from '../gate/allocate.ts';
 import { isUnchecked } from '../gate/compare.ts';
 import type { Coverage, RuleCoverage } from '../model/coverage.ts';
 import type { Draw, Halt, Runner } from '../model/draw.ts';
@@ -110,7 +110,7 @@ async function drawFirst(
       refuseSize(
         new Set([...prompts].flatMap(splitPieces).flatMap(({ text, isHeading }) => (isHeading ? [] : text))).size,
       );
-      return { draws: unfinished(drawn.length === 0 ? planned.slice(0, 1) : planned, drawn) };
+      return { draws: unfinishedDraws(drawn.length === 0 ? planned.slice(0, 1) : planned, drawn) };
     },
     onRound: ({ draws }) => run.watcher.onRound(`Reading the prompt: ${plural(draws.length, 'trial')}`, run.spent),
   });

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { answer, filesChanged, findTop } from '../checkout/git.ts';
+import { askGit, filesChanged, findTop } from '../checkout/git.ts';
 import { writeAtomic, writeJson } from '../core/write.ts';
 import type { History } from '../model/history.ts';
 import { historyJson } from '../report/history/json.ts';
@@ -18,7 +18,7 @@ async function addReleases({ runs, tracks }: History): Promise<void> {
   for (const place of new Set(turns)) {
     const [run, before] = [runs[place ?? -1], runs[(place ?? 0) - 1]?.commit];
     if (!top || !run?.commit || !/^[\da-f]+$/.test(run.commit + (before ?? ''))) continue;
-    run.release = (await answer(top, 'describe', '--contains', run.commit))?.replace(/[~^].*/, '');
+    run.release = (await askGit(top, 'describe', '--contains', run.commit))?.replace(/[~^].*/, '');
     run.changedFiles = before ? await filesChanged(top, before, run.commit).catch(() => undefined) : undefined;
   }
 }

@@ -1,7 +1,7 @@
 import { fingerprint } from '../core/hash.ts';
 import { asObject, type JsonObject } from '../core/json.ts';
 import { conform, nameIn } from './read/conform.ts';
-import type { Doubt } from './read/grid.ts';
+import type { ReadWarning } from './read/grid.ts';
 import type { FileRecord } from './read/records.ts';
 import type { Row } from './row.ts';
 
@@ -71,9 +71,9 @@ function duplicateFix(row: Row, idField = NO_ID_FIELD): string {
   return `Give each row its own case_id. Or name another id field${orNone} with --id-field or idField in tests.config`;
 }
 
-export function duplicateIds(cases: readonly DatasetCase[], idField: string | undefined): Doubt[] {
+export function duplicateIds(cases: readonly DatasetCase[], idField: string | undefined): ReadWarning[] {
   const firstLines = new Map<string, number>();
-  return cases.flatMap(({ id, line, row }): Doubt[] => {
+  return cases.flatMap(({ id, line, row }): ReadWarning[] => {
     const first = firstLines.get(id);
     if (first === undefined) {
       firstLines.set(id, line);

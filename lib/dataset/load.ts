@@ -10,7 +10,7 @@ import { problemsUnder, type Validator } from '../core/validate.ts';
 import { plural, printable } from '../text/display.ts';
 import { caseVersion, type DatasetCase, duplicateIds, readCaseId, withClearFormerIds } from './identity.ts';
 import { datasetFormat, workbookPath } from './read/format.ts';
-import type { Doubt } from './read/grid.ts';
+import type { ReadWarning } from './read/grid.ts';
 import { shortenedIds } from './read/near-misses.ts';
 import { twoReadings } from './read/numbers.ts';
 import { type FileRecord, readRecords } from './read/records.ts';
@@ -19,11 +19,11 @@ import { awaitsReview, RESERVED_FIELDS, type Row, RowSchema } from './row.ts';
 
 export type { DatasetCase };
 
-export interface RowProblem extends Doubt {
+export interface RowProblem extends ReadWarning {
   kind: 'schema' | 'duplicate_id';
 }
 
-export interface RowWarning extends Doubt {
+export interface RowWarning extends ReadWarning {
   kind: 'near_miss' | 'layout';
 }
 
@@ -84,7 +84,7 @@ function plainId({ record }: FileRecord, shape: ShapeOptions): string | undefine
 }
 
 /** One warning for each message, on the first line that has it. */
-function gathered(doubts: readonly Doubt[]): RowWarning[] {
+function gathered(doubts: readonly ReadWarning[]): RowWarning[] {
   return [...Map.groupBy(doubts, ({ message }) => message)].map(([message, same]) => ({
     line: same[0]?.line ?? 1,
     kind: 'near_miss',
@@ -102,7 +102,7 @@ export async function inspectDataset(path: string, options: LoadOptions): Promis
     ownId: idField !== undefined && idField !== 'id',
   };
   const { records, doubts } = await readRecords(path, [...columnsFor(itemSchema), ...(options.columns ?? [])]);
-  const [cases, problems, nearMisses]: [DatasetCase[], RowProblem[], Doubt[]] = [[], [], []];
+  const [cases, problems, nearMisses]: [DatasetCase[], RowProblem[], ReadWarning[]] = [[], [], []];
   for (const entry of records) {
     const { line } = entry;
     const report = (message: string): number => problems.push({ line, kind: 'schema', message });
@@ -151,7 +151,7 @@ export async function inspectDataset(path: string, options: LoadOptions): Promis
 }
 
 /** Prints a file's first few warnings on standard error. */
-export function announceDoubts(path: string, doubts: readonly Doubt[]): void {
+export function announceDoubts(path: string, doubts: readonly ReadWarning[]): void {
   for (const { line, message } of doubts.slice(0, MAX_ANNOUNCED))
     announceOnce(printable(`${path}:${line}: warning: ${message}`));
   if (doubts.length > MAX_ANNOUNCED)

@@ -103,7 +103,7 @@ export function recordedSample(row: Row): JsonObject | undefined {
   return row.trace ? { trace: row.trace, ...row.sample } : row.sample;
 }
 
-export function answerOf(row: Row): string | undefined {
+export function rowAnswer(row: Row): string | undefined {
   const written = recordedAnswer(recordedSample(row) ?? {});
   return written && splitThinking(written).answer;
 }

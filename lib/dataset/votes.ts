@@ -3,7 +3,7 @@ import { canonicalJson } from '../core/hash.ts';
 import { asObject, asString, asText, type JsonObject } from '../core/json.ts';
 import { quantile } from '../stats/summary.ts';
 import { foldName } from '../text/names.ts';
-import { answerOf, type Row } from './row.ts';
+import { type Row, rowAnswer } from './row.ts';
 
 export type Vote = {
   rater: string;
@@ -63,14 +63,14 @@ export function isOfPair({ sample }: JsonObject): boolean {
 export function ownSample(row: Row): JsonObject | undefined {
   const { output_a, output_b, output_text } = row.item;
   if (output_a !== undefined) return { output_a: asText(output_a), output_b: asText(output_b) };
-  const answer = answerOf(row) ?? asString(output_text);
+  const answer = rowAnswer(row) ?? asString(output_text);
   return answer === undefined ? undefined : { output_text: answer };
 }
 
 /** Equal for entries on one answer, whatever a spreadsheet did to its line ends. */
 export function answerKey(entry: JsonObject): string {
   const sample = asObject(entry.sample);
-  const texts = [answerOf({ item: {}, sample }), sample.output_a, sample.output_b];
+  const texts = [rowAnswer({ item: {}, sample }), sample.output_a, sample.output_b];
   return canonicalJson(texts.map((text) => asString(text)?.replace(/\r\n?/g, '\n').trim()));
 }
 

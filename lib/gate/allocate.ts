@@ -79,7 +79,7 @@ function planRound(round: number, trials: SuiteTrials, cells: readonly Cell[], t
 }
 
 /** The planned draws that have no graded trial yet, and are still worth an attempt. */
-export function unfinished(planned: readonly Draw[], trials: readonly Trial[]): Draw[] {
+export function unfinishedDraws(planned: readonly Draw[], trials: readonly Trial[]): Draw[] {
   const drawn = Map.groupBy(trials, slotKey);
   return planned.flatMap((draw) => {
     const attempts = drawn.get(slotKey(draw)) ?? [];
@@ -103,7 +103,7 @@ export function nextDraws(
   const round = all.reduce((latest, trial) => Math.max(latest, trial.round), 0);
   if (round === 0) return planRound(1, trials, cells, terms);
   const latest = all.filter((trial) => trial.round === round);
-  const open = unfinished(asked[0]?.round === round ? asked : planRound(round, trials, cells, terms), latest);
+  const open = unfinishedDraws(asked[0]?.round === round ? asked : planRound(round, trials, cells, terms), latest);
   const onlyErrors = round === 1 && latest.every(({ outcome }) => outcome === 'error');
   if (onlyErrors && cells.length > MAX_CELLS_TO_RETRY_BLIND && open.every(({ attempt }) => attempt > 0)) return [];
   return open.length > 0 ? open : planRound(round + 1, trials, cells, terms);

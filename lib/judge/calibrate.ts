@@ -4,8 +4,8 @@ import type { JsonObject } from '../core/json.ts';
 import { type JudgeBill, mapFew, metered } from './bill.ts';
 import { type Judge, judgeBothOrders } from './judgement.ts';
 import { type Label, labelMaterial } from './labels.ts';
-import { type Agreement, type Marks, measure } from './measure.ts';
-import { type Probe, probe } from './probes.ts';
+import { type Agreement, measure, type PassMarks } from './measure.ts';
+import { type JudgeProbe, probe } from './probes.ts';
 import { judgeFingerprint } from './prompt.ts';
 import type { Rubric } from './rubric.ts';
 
@@ -30,7 +30,7 @@ export interface Calibration extends Agreement, Partial<JudgeBill> {
   tunedOn?: number;
   model?: string;
   fingerprint?: string;
-  probes?: Probe[];
+  probes?: JudgeProbe[];
   /** What the judge was shown in every row, beside the answer. */
   shown?: string[];
 }
@@ -46,7 +46,11 @@ function inferKind(labels: readonly Label[]): Rubric['kind'] {
 }
 
 /** Chooses the judge's mark on half of the inputs, and leaves the other half to measure it. */
-function tuned(labels: readonly Label[], marks: Marks, bar: number): { marks: Marks; heldOut: readonly Label[] } {
+function tuned(
+  labels: readonly Label[],
+  marks: PassMarks,
+  bar: number,
+): { marks: PassMarks; heldOut: readonly Label[] } {
   const [tuning = [], heldOut = []] = [true, false].map((half) =>
     labels.filter(({ row }) => unitHash(['tune', row.item]) < 0.5 === half),
   );
@@ -72,7 +76,7 @@ function conclude(
   kind: Rubric['kind'],
   mark: number | undefined,
   options: CalibrationOptions,
-  probes?: Probe[],
+  probes?: JudgeProbe[],
 ): Calibrated {
   if (options.tune && kind !== 'scale')
     throw new InputError('--tune chooses the pass mark of a 1 to 5 scale, and these verdicts are not on one.');

@@ -3,7 +3,7 @@ import { InputError, problemList } from '../core/errors.ts';
 import { canonicalJson } from '../core/hash.ts';
 import { asText, type JsonObject, withoutUndefined } from '../core/json.ts';
 import { type DatasetCase, loadDataset } from '../dataset/load.ts';
-import { answerOf, type Row, recordedSample } from '../dataset/row.ts';
+import { type Row, recordedSample, rowAnswer } from '../dataset/row.ts';
 import { agreedRating, findDispute, groupBallots, isOfRuns } from '../dataset/votes.ts';
 import { recordedTranscript } from '../model/messages.ts';
 import { plural } from '../text/display.ts';
@@ -33,7 +33,7 @@ export function labelMaterial(label: DatasetCase, rubric: Pick<Rubric, 'input'> 
   const { output_a, output_b, output_text } = row.item;
   const answers: Material['answers'] = isPair(label)
     ? [asText(output_a), asText(output_b)]
-    : [answerOf(row) ?? asText(output_text)];
+    : [rowAnswer(row) ?? asText(output_text)];
   return {
     ...judgeContext(row.item, judgeInput(row.item, rubric) ?? '', row.follow_ups),
     answers,
@@ -75,7 +75,7 @@ function lack(label: DatasetCase, pairs: boolean, rubric: Rubric | undefined): s
   if (rubric.transcript && !labelMaterial(label).transcript)
     return 'the rubric asks for a transcript, and "sample" has no messages or trace';
   return (
-    answerOf(row) === undefined &&
+    rowAnswer(row) === undefined &&
     row.item.output_text === undefined &&
     'no answer to judge. Add "sample" with the output_text that was rated'
   );

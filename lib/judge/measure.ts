@@ -37,12 +37,12 @@ interface Vote {
   judge: string[];
 }
 
-export interface Marks {
+export interface PassMarks {
   human: number;
   judge: number;
 }
 
-function toVote(label: Label, marks: Marks): Vote {
+function toVote(label: Label, marks: PassMarks): Vote {
   if (label.choices)
     return {
       label,
@@ -144,7 +144,7 @@ export interface Measurement {
 }
 
 /** How well the judge's verdicts agree with the ratings. An unreadable verdict counts as wrong. */
-export function measure(labels: readonly Label[], marks: Marks, bar: number): Measurement {
+export function measure(labels: readonly Label[], marks: PassMarks, bar: number): Measurement {
   const votes = labels.map((label) => toVote(label, marks));
   const pairs = labels[0]?.choices !== undefined;
   const tallyClass = (name: string): [string, Tally] => [name, correct(votes.filter(({ human }) => human === name))];

@@ -35,7 +35,7 @@ export interface CaseLine extends Partial<Diagnosis>, Tally {
 }
 
 /** What differs from the run before. `setup` is any other option, check, file or code that the suite uses. */
-export type Mark = { run: number } & (
+export type SetupMark = { run: number } & (
   | { kind: 'model' | 'commit'; before: string; after: string }
   | { kind: 'served_model'; model: string; before: string; after: string }
   | { kind: 'prompt' | 'setup' }
@@ -75,7 +75,7 @@ export interface Track {
   suite?: string;
   column: string;
   points: Point[];
-  marks: Mark[];
+  marks: SetupMark[];
   falls: Decline[];
   cases: CaseLine[];
 }

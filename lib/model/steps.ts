@@ -25,7 +25,7 @@ export function resultText(output: unknown): string {
   return texts.length > 0 && !texts.includes(undefined) ? texts.join('') : asText(output);
 }
 
-export function answer(call: CallStep, { output, failed }: ToolOutput): void {
+export function answerCall(call: CallStep, { output, failed }: ToolOutput): void {
   call.result = resultText(output);
   if (failed || reportsError(call.result)) call.failed = true;
 }
@@ -92,7 +92,7 @@ class StepList {
     const raw = Array.isArray(piece.arguments) ? asText(piece.arguments) : piece.arguments;
     const call = callStep(piece.name, raw, this.#turn);
     this.steps.push(call);
-    if (piece.answer) answer(call, piece.answer);
+    if (piece.answer) answerCall(call, piece.answer);
     else this.open.push({ id: piece.id, call });
   }
 
@@ -110,7 +110,7 @@ class StepList {
       return;
     }
     this.open.splice(this.open.indexOf(entry), 1);
-    answer(entry.call, piece);
+    answerCall(entry.call, piece);
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Checkup, Forecast, ProbeResult, Sample, Section } from '../account/checkup.ts';
+import type { Checkup, FirstReply, Forecast, ProbeResult, Section } from '../account/checkup.ts';
 import { sum, sumKnown } from '../stats/summary.ts';
 import { dollars, listSome, oneLine, plural } from '../text/display.ts';
 
@@ -12,7 +12,7 @@ function resultLine({ name, ok, needed, detail }: ProbeResult): string {
   return `  ${mark}  ${name.padEnd(NAME_WIDTH)} ${oneLine(detail, DETAIL_LENGTH)}`;
 }
 
-function forecastLine({ calls, usd, minutes, tokensPerCall }: Forecast, sample: Sample | undefined): string {
+function forecastLine({ calls, usd, minutes, tokensPerCall }: Forecast, sample: FirstReply | undefined): string {
   const cost = `${dollars(usd)}${sample?.serviceTier === 'flex' ? ' on flex' : ''}`;
   const limit = sample?.requestsPerMinute ? ` at ${sample.requestsPerMinute} requests a minute` : '';
   return `  Estimate for a check's first pass: ${plural(calls, 'call')}, ${cost}, ${Math.ceil(minutes)} min${limit} (assuming ${tokensPerCall.input} tokens in and ${tokensPerCall.output} out a call)`;

@@ -5,7 +5,7 @@ import { problemList } from '../core/errors.ts';
 import { type JsonObject, mapValues, withoutUndefined } from '../core/json.ts';
 import { compileSchema } from '../core/user-schema.ts';
 import { problemsUnder } from '../core/validate.ts';
-import type { Edit } from '../dataset/edit/edit.ts';
+import type { RowEdit } from '../dataset/edit/edit.ts';
 import type { DatasetCase } from '../dataset/identity.ts';
 import { type Row, RowSchema } from '../dataset/row.ts';
 import {
@@ -33,7 +33,7 @@ import { questionFingerprint } from './saved-page.ts';
 import { ratingIn } from './words.ts';
 
 export interface Merged {
-  edits: Edit[];
+  edits: RowEdit[];
   /** Every row as it will be. */
   rows: { id: string; row: Row }[];
   /** What was not applied. The raters are not at hand to fix it, so it does not stop the rest. */
@@ -193,7 +193,7 @@ export function merged(cases: readonly DatasetCase[], ratings: readonly Rating[]
   });
 
   const byCase = Map.groupBy(usable, ({ id }) => byId.get(id));
-  const edits: Edit[] = [];
+  const edits: RowEdit[] = [];
   const rows = cases.map((entry, index) => {
     const row = withRatings(entry, byCase.get(entry) ?? [], target, report);
     const item = changedValues(entry.row.item, row.item);

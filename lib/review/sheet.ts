@@ -7,7 +7,7 @@ import { asObject, asString, asStrings, asText, leaves, toList } from '../core/j
 import { suggest } from '../core/nearest.ts';
 import type { DatasetCase } from '../dataset/identity.ts';
 import { looksLikeLabel } from '../dataset/lint/lint.ts';
-import { answerOf, awaitsReview, recordedSample } from '../dataset/row.ts';
+import { awaitsReview, recordedSample, rowAnswer } from '../dataset/row.ts';
 import { looksWorse } from '../gate/compare.ts';
 import { examples } from '../gate/examples.ts';
 import type { Rubric } from '../judge/rubric.ts';
@@ -48,7 +48,7 @@ function recorded({ row }: DatasetCase, pairwise: boolean): Choice {
     return output_a === undefined || output_b === undefined
       ? 'unanswered'
       : { answers: [output_a, output_b].map(asText) };
-  const answer = answerOf(row) ?? asString(output_text);
+  const answer = rowAnswer(row) ?? asString(output_text);
   return answer === undefined
     ? 'unanswered'
     : { answers: [answer], transcript: recordedTranscript(recordedSample(row) ?? {}) };

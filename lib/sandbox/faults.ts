@@ -1,4 +1,4 @@
-export interface Refusal {
+export interface HttpFault {
   status: number;
   code: string;
   message: string;
@@ -6,7 +6,7 @@ export interface Refusal {
 }
 
 export class Refused extends Error {
-  readonly refusal: Refusal;
+  readonly refusal: HttpFault;
 
   constructor(status: number, code: string, message: string, param?: string) {
     super(message);

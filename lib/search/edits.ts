@@ -4,7 +4,7 @@ import { template } from '../gate/changes/steady-edits.ts';
 import type { Edit } from '../model/cause.ts';
 import { type PartSwap, type Rewrite, type TextSwap, VARIES } from '../model/rewrite.ts';
 import type { SentRequest } from '../model/sent.ts';
-import { type Piece, splitPieces } from '../text/pieces.ts';
+import { splitPieces, type TextPiece } from '../text/pieces.ts';
 
 /** Two sentences that share so many of their words are one sentence, reworded. */
 const ALIKE = 0.4;
@@ -41,13 +41,13 @@ export function withoutValues(text: string, values: readonly string[]): string {
   return values.reduce((rest, value) => (rest.includes(value) ? rest.replace(whole(value), VARIES) : rest), text);
 }
 
-function likeness(a: Piece, b: Piece): number {
+function likeness(a: TextPiece, b: TextPiece): number {
   const [first, second] = [new Set(a.text.split(/\s+/)), new Set(b.text.split(/\s+/))];
   return [...first].filter((word) => second.has(word)).length / Math.max(first.size, second.size);
 }
 
 /** For each added piece, the removed one that it rewords, if there is one. */
-function pairPieces(removed: readonly Piece[], added: readonly Piece[]): (Piece | undefined)[] {
+function pairPieces(removed: readonly TextPiece[], added: readonly TextPiece[]): (TextPiece | undefined)[] {
   const free = new Set(removed);
   const partners = added.map((piece) => {
     const [best] = [...free]
@@ -65,11 +65,11 @@ const countVaries = (text: string): number => text.split(VARIES).length;
 
 /** The swaps that turn `after` back into `before`. */
 export function textSwaps(
-  before: readonly Piece[],
-  after: readonly Piece[],
+  before: readonly TextPiece[],
+  after: readonly TextPiece[],
   turn: string,
 ): { before?: string; after?: string; swap: TextSwap }[] {
-  const same = (a: Piece, b: Piece): boolean => a.text.replace(/\s+/g, ' ') === b.text.replace(/\s+/g, ' ');
+  const same = (a: TextPiece, b: TextPiece): boolean => a.text.replace(/\s+/g, ' ') === b.text.replace(/\s+/g, ' ');
   const parts = diffArrays([...before], [...after], { comparator: same });
   let place = 0;
   return parts.flatMap(({ added, removed, value }, index) => {

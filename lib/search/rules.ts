@@ -1,7 +1,7 @@
 // The rules in what a suite's cases sent: the sentences and list items that do not differ from case to case.
 import type { MarkedPrompt } from '../model/coverage.ts';
 import { VARIES } from '../model/rewrite.ts';
-import { type Piece, splitPieces } from '../text/pieces.ts';
+import { splitPieces, type TextPiece } from '../text/pieces.ts';
 import { type Seen, withoutValues } from './edits.ts';
 
 export interface SeenCase {
@@ -19,7 +19,7 @@ export interface Rules {
 
 interface SentText {
   text: string;
-  pieces: Piece[];
+  pieces: TextPiece[];
   /** It is a turn of the user's, of which only the template is the suite's. */
   isTurn: boolean;
 }
@@ -50,7 +50,7 @@ function sentTexts({ trials, values }: SeenCase): SentText[] {
 function markPrompt(
   { text, pieces }: SentText,
   rules: ReadonlyMap<string, number>,
-  isSteady: (piece: Piece) => boolean,
+  isSteady: (piece: TextPiece) => boolean,
 ): MarkedPrompt {
   const runs: MarkedPrompt = [];
   let read = 0;
@@ -68,9 +68,9 @@ function markPrompt(
 export function readRules(cases: readonly SeenCase[], findFile: (text: string) => string | undefined): Rules {
   const sent = cases.map(sentTexts);
   const owned = sent.map((texts) => new Set(texts.flatMap(({ pieces }) => pieces.map(({ text }) => text))));
-  const isInAll = ({ text }: Piece): boolean => cases.length > 1 && owned.every((own) => own.has(text));
+  const isInAll = ({ text }: TextPiece): boolean => cases.length > 1 && owned.every((own) => own.has(text));
   const files = new Map<string, string | undefined>();
-  const fileHolding = ({ text }: Piece): string | undefined =>
+  const fileHolding = ({ text }: TextPiece): string | undefined =>
     (files.has(text) ? files : files.set(text, findFile(text))).get(text);
 
   const rulesIn = ({ pieces, isTurn }: SentText): string[] => {
@@ -78,10 +78,10 @@ export function readRules(cases: readonly SeenCase[], findFile: (text: string) =
     const shared = fixed.filter((piece) => isInAll(piece) && (!isTurn || fileHolding(piece)));
     // A prompt that only some cases reach has rules too. A document that was fetched into a prompt is in another file.
     const homes = new Set(shared.map(fileHolding));
-    const isOwn = (piece: Piece): boolean =>
+    const isOwn = (piece: TextPiece): boolean =>
       fileHolding(piece) !== undefined &&
       (shared.length > 0 ? homes.has(fileHolding(piece)) : !isTurn || cases.length === 1);
-    const isSteady = (piece: Piece): boolean =>
+    const isSteady = (piece: TextPiece): boolean =>
       cases.length === 1 && !isTurn && !fixed.some(fileHolding) && !/\d/.test(piece.text);
     return fixed.filter((piece) => shared.includes(piece) || isOwn(piece) || isSteady(piece)).map(({ text }) => text);
   };

@@ -1,5 +1,5 @@
 // A search is a generator that asks for trials. This turns one into the `next` of the draw loop.
-import { unfinished } from '../gate/allocate.ts';
+import { unfinishedDraws } from '../gate/allocate.ts';
 import type { Draw } from '../model/draw.ts';
 import type { Trial } from '../model/trial.ts';
 
@@ -24,7 +24,7 @@ export function stepwise(
       const drawn = trials.flatMap((trial) =>
         trial.round === round && trial.side ? { ...trial, cell: planned[trial.copy]?.cell } : [],
       );
-      const draws = unfinished(planned, drawn);
+      const draws = unfinishedDraws(planned, drawn);
       if (draws.length > 0) return { draws, round };
       step = search.next(
         planned.map(({ copy }) => drawn.find((trial) => trial.copy === copy && trial.outcome !== 'error')),

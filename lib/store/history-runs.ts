@@ -6,7 +6,7 @@ import { unreadable } from '../core/files.ts';
 import { fingerprint } from '../core/hash.ts';
 import { suggest } from '../core/nearest.ts';
 import { historyOver } from '../gate/history/index.ts';
-import { type CaseName, columnRun, type Run, servingsIn } from '../gate/history/run.ts';
+import { type CaseName, columnRun, type PastRun, servingsIn } from '../gate/history/run.ts';
 import { caseKey } from '../gate/pair.ts';
 import type { History, HistoryNote } from '../model/history.ts';
 import { listSome } from '../text/display.ts';
@@ -53,7 +53,7 @@ function followed(columns: readonly SourceColumn[], label: string | undefined): 
 }
 
 /** `names` holds one object for each case, which all its runs share. */
-function toRun(path: string, source: SourceRun, label: string | undefined, names: Map<string, CaseName>): Run {
+function toRun(path: string, source: SourceRun, label: string | undefined, names: Map<string, CaseName>): PastRun {
   const shared = (name: CaseName): CaseName => {
     const key = caseKey(name);
     if (!names.has(key)) names.set(key, name);
@@ -80,7 +80,7 @@ function toRun(path: string, source: SourceRun, label: string | undefined, names
 }
 
 /** Equal for a check and its history file, and for copies. Without a date, equal results may well be two runs. */
-function runIdentity({ startedAt, columns }: Run, path: string, undated = false): string {
+function runIdentity({ startedAt, columns }: PastRun, path: string, undated = false): string {
   const cells = columns.flatMap(({ provider, cells: own }) =>
     own.map((cell) => `${provider} ${cell.case.id} ${cell.passes}/${cell.trials}`),
   );
@@ -94,7 +94,7 @@ function nothingIn(paths: readonly string[], skipped: readonly string[]): InputE
 
 /** `label` chooses the column to follow. */
 export async function readHistory(paths: readonly string[], label?: string): Promise<History> {
-  const [runs, names, labels] = [new Map<string, Run>(), new Map<string, CaseName>(), new Set<string>()];
+  const [runs, names, labels] = [new Map<string, PastRun>(), new Map<string, CaseName>(), new Set<string>()];
   const skipped: string[] = [];
   const counts = { undated: 0, repeated: 0 };
   for (const { path, required } of paths.flatMap(listFiles)) {

@@ -11,7 +11,7 @@ import type { Trial } from '../model/trial.ts';
 import { type DecodeOptions, Decoder } from '../promptfoo/results/decode.ts';
 import { type Entry, PartWriter } from '../promptfoo/results/read.ts';
 import type { Stamp } from '../promptfoo/results/stamp.ts';
-import { callsPath, readBatch, readCalls, writeManifest } from '../promptfoo/runner/batch-files.ts';
+import { callsPath, readBatch, readPaidCalls, writeManifest } from '../promptfoo/runner/batch-files.ts';
 import type { KeptAnswer } from '../promptfoo/runner/protocol.ts';
 import type { BatchStore } from '../promptfoo/runner/runner.ts';
 import { batchNumber, JOURNAL_VERSION, NOT_BEGUN, refuseUsersBatches, STATE_FILE } from './journal-files.ts';
@@ -62,7 +62,7 @@ export class Journal implements BatchStore {
       );
     this.state = asObject(state) as unknown as JournalState;
     for (const file of this.#files()) {
-      const { spend, answers } = await readCalls(file);
+      const { spend, answers } = await readPaidCalls(file);
       this.spent = addSpend(this.spent, spend);
       this.answers = [...this.answers, ...answers];
     }
@@ -91,7 +91,7 @@ export class Journal implements BatchStore {
   }
 
   async absorb(file: string): Promise<Trial[]> {
-    this.spent = addSpend(this.spent, (await readCalls(file)).spend);
+    this.spent = addSpend(this.spent, (await readPaidCalls(file)).spend);
     return this.#take(file);
   }
 

@@ -14,7 +14,7 @@ const WRAPPED = /^.{55,}[^\s.!?؟۔:]\s*$/;
 const ABBREVIATION = /\b(?:e\.g|i\.e|vs|Mr|Mrs|Ms|Dr|No)\.\s*$/;
 const SENTENCES = new Intl.Segmenter('en', { granularity: 'sentence' });
 
-export interface Piece {
+export interface TextPiece {
   /** Without the mark of a list item, so that a renumbered item is the same piece. */
   text: string;
   start: number;
@@ -64,9 +64,9 @@ function sentenceEnds(prose: string): number[] {
   );
 }
 
-export function splitPieces(text: string): Piece[] {
+export function splitPieces(text: string): TextPiece[] {
   const lines = text.split(/(?<=\n)/);
-  const pieces: Piece[] = [];
+  const pieces: TextPiece[] = [];
   for (let [first, offset] = [0, 0]; first < lines.length; ) {
     const { last, isProse } = findBlock(lines, first);
     const block = lines.slice(first, last + 1).join('');

@@ -1,6 +1,6 @@
 // Which spans of a trace are its model calls and tool runs, each counted once.
 import { asObject, withoutUndefined } from '../core/json.ts';
-import type { Setup, Span } from './span.ts';
+import type { CallSetup, Span } from './span.ts';
 
 /** What a wrapper may know that the call inside it does not. */
 const LENT = [
@@ -23,7 +23,7 @@ function isKnown(value: unknown): boolean {
 }
 
 /** An SDK's own span has the parameters and no tools, and the one around it has both. */
-function joinSetups(own: Setup, other: Setup): Setup {
+function joinSetups(own: CallSetup, other: CallSetup): CallSetup {
   return {
     tools: own.tools.length > 0 ? own.tools : other.tools,
     isHosted: own.isHosted || other.isHosted,

@@ -11,7 +11,7 @@ export interface LoggedAnswer {
 }
 
 /** What a call was sent beside its messages, as Chat would take it. */
-export interface Setup {
+export interface CallSetup {
   tools: JsonObject[];
   /** It lets the vendor run a tool. */
   isHosted: boolean;
@@ -42,7 +42,7 @@ export interface Span extends LoggedAnswer {
   /** The record shows neither an answer nor an error. */
   unanswered?: boolean;
   sent?: JsonObject[];
-  setup?: Setup;
+  setup?: CallSetup;
   /** The request as it went out, where the log has that. */
   body?: JsonObject;
   route?: RouteName;

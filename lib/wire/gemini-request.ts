@@ -31,7 +31,7 @@ export function partsIn(body: JsonObject): JsonObject[] {
   return asObjects(asObject(firstCandidate(body).content).parts);
 }
 
-function thinkingOf({ model, reasoning_effort: effort }: Settings): JsonObject | undefined {
+function toThinkingConfig({ model, reasoning_effort: effort }: Settings): JsonObject | undefined {
   if (effort === undefined) return undefined;
   const takesBudget = /gemini-2\b/.test(model);
   const known = takesBudget ? [...BUDGETS.keys()] : LEVELS;
@@ -79,7 +79,7 @@ export function geminiParameters(settings: Settings, afterResult = false): JsonO
       maxOutputTokens: settings.max_output_tokens,
       responseMimeType: type === 'text' ? undefined : 'application/json',
       responseJsonSchema: schema,
-      thinkingConfig: thinkingOf(settings),
+      thinkingConfig: toThinkingConfig(settings),
     }),
     ...toolParameters(settings, afterResult),
   };

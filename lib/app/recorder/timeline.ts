@@ -3,7 +3,7 @@
 import { canonicalJson } from '../../core/hash.ts';
 import { type JsonObject, leaves, tryJson } from '../../core/json.ts';
 import { invalidity } from '../../gateway/agent/tools.ts';
-import { answer, type OpenCall, readSteps, type ToolResult } from '../../model/steps.ts';
+import { answerCall, type OpenCall, readSteps, type ToolResult } from '../../model/steps.ts';
 import { withoutThinking } from '../../model/thinking.ts';
 import type { CallStep, Step, Stop } from '../../model/transcript.ts';
 import { declaredTools } from '../../wire/sent.ts';
@@ -74,7 +74,7 @@ export class Timeline {
     const entry = fitting.findLast(hasSameArguments) ?? (isKnown || !result.call ? fitting.at(-1) : undefined);
     if (!entry) return;
     this.#open.splice(this.#open.indexOf(entry), 1);
-    answer(entry.call, result);
+    answerCall(entry.call, result);
   }
 
   #addReply(items: readonly unknown[]): void {

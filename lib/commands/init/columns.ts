@@ -18,7 +18,7 @@ const MOST_WORDS = { label: 3, phrase: 6 };
 
 export type CheckKind = 'equals' | 'contains' | 'json' | 'factuality';
 
-export interface Roles {
+export interface ChosenColumns {
   input: string;
   /** Absent when each row has its own assertions. */
   expected?: string;
@@ -59,7 +59,7 @@ function chooseCheck(answers: readonly string[]): CheckKind {
   return longest <= MOST_WORDS.phrase ? 'contains' : 'factuality';
 }
 
-export function chooseRoles(path: string, cases: readonly DatasetCase[], given: Partial<Roles>): Roles {
+export function chooseRoles(path: string, cases: readonly DatasetCase[], given: Partial<ChosenColumns>): ChosenColumns {
   const items: JsonObject[] = cases.map(({ row }) => row.item);
   const names = [...new Set(items.flatMap(Object.keys))];
   const others = names.filter((name) => name !== given.expected && !ID_WORDS.test(fold(name)));

@@ -7,7 +7,7 @@ import { readText } from '../../core/files.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { pathFrom } from '../../core/paths.ts';
 import { loadDataset } from '../../dataset/load.ts';
-import { type CheckKind, chooseRoles, type Roles } from './columns.ts';
+import { type CheckKind, type ChosenColumns, chooseRoles } from './columns.ts';
 import type { NewFile } from './files.ts';
 
 const [FOLDER, PACK] = ['configs', 'package:promptfoo-avalai:'];
@@ -21,7 +21,7 @@ const CHECK_WORDS: Record<CheckKind, string> = {
   factuality: "a model compares the answer's facts with it, because those are long",
 };
 
-export interface OwnSuite extends Partial<Roles> {
+export interface OwnSuite extends Partial<ChosenColumns> {
   prompt?: string;
   command?: readonly string[];
   cases?: string;
@@ -32,7 +32,7 @@ function lookUp(column: string): string {
   return /^[A-Za-z_]\w*$/.test(column) ? `{{item.${column}}}` : `{{item['${column}']}}`;
 }
 
-function defaultChecks({ expected, check }: Roles, model: string): JsonObject {
+function defaultChecks({ expected, check }: ChosenColumns, model: string): JsonObject {
   if (expected === undefined) return {};
   const value = lookUp(expected);
   if (check === 'factuality')

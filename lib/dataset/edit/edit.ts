@@ -2,7 +2,7 @@ import { isObject, type JsonObject, withoutUndefined } from '../../core/json.ts'
 import { nameIn } from '../read/conform.ts';
 
 /** New values for one row, by its place among the file's rows. An undefined value removes its field. */
-export interface Edit {
+export interface RowEdit {
   index: number;
   fields: JsonObject;
   item: JsonObject;
@@ -25,14 +25,14 @@ function keyed(record: JsonObject, values: JsonObject, within?: string): FieldCh
   }));
 }
 
-export function changesTo(record: JsonObject, { fields, item }: Edit): FieldChange[] {
+export function changesTo(record: JsonObject, { fields, item }: RowEdit): FieldChange[] {
   const itemKey = nameIn(Object.keys(record), 'item') ?? 'item';
   const inner = record[itemKey];
   return [...keyed(record, fields), ...(isObject(inner) ? keyed(inner, item, itemKey) : keyed(record, item))];
 }
 
 /** The record with the edit's values, and nothing else changed. */
-export function edited(record: JsonObject, edit: Edit | undefined): JsonObject {
+export function edited(record: JsonObject, edit: RowEdit | undefined): JsonObject {
   let result = record;
   for (const { within, key, value } of edit ? changesTo(record, edit) : []) {
     const inner = within === undefined ? undefined : result[within];

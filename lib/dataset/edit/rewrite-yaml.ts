@@ -15,7 +15,7 @@ import {
 import { InputError } from '../../core/errors.ts';
 import { asObject, toList } from '../../core/json.ts';
 import { parseList } from '../read/list.ts';
-import { changesTo, type Edit, edited, type FieldChange } from './edit.ts';
+import { changesTo, edited, type FieldChange, type RowEdit } from './edit.ts';
 
 /** Every scalar is kept as text, so 0912 and 1.10 are written back as they were typed. */
 const AS_TEXT = { schema: 'failsafe', logLevel: 'silent' } as const;
@@ -79,7 +79,7 @@ function setValue(document: Document, map: YAMLMap, { key, value }: FieldChange)
 }
 
 /** The YAML list with its edits made, and its comments, quotes and order of keys kept. */
-export function editedYaml(path: string, source: string, edits: ReadonlyMap<number, Edit>): string {
+export function editedYaml(path: string, source: string, edits: ReadonlyMap<number, RowEdit>): string {
   const records = parseList(path, source).map(({ value }) => asObject(value));
   const documents = parseAllDocuments(source, AS_TEXT);
   const document = documents.find(({ contents }) => isSeq(contents));

@@ -7,13 +7,13 @@ import { datasetFormat, workbookPath } from '../read/format.ts';
 import { parseList } from '../read/list.ts';
 import { readRecords, tableRecord } from '../read/records.ts';
 import { readTable } from '../read/table.ts';
-import { changesTo, type Edit, edited } from './edit.ts';
+import { changesTo, edited, type RowEdit } from './edit.ts';
 
 interface Source {
   path: string;
   text: string;
   newline: string;
-  edits: ReadonlyMap<number, Edit>;
+  edits: ReadonlyMap<number, RowEdit>;
   columns: readonly string[];
 }
 
@@ -76,7 +76,11 @@ async function csv({ path, text, newline, edits, columns }: Source): Promise<str
 const WRITERS = { jsonl: jsonLines, json, yaml, table: csv };
 
 /** Applies edits to a dataset in its own format, as UTF-8. */
-export async function rewriteDataset(path: string, edits: readonly Edit[], columns: readonly string[]): Promise<void> {
+export async function rewriteDataset(
+  path: string,
+  edits: readonly RowEdit[],
+  columns: readonly string[],
+): Promise<void> {
   refuseWorkbook(path);
   const text = await readText(path);
   const newline = text.includes('\r\n') ? '\r\n' : '\n';

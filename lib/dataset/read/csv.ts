@@ -1,7 +1,7 @@
 import { CsvError, type Options, parse } from 'csv-parse/sync';
 import { InputError } from '../../core/errors.ts';
 import { MAX_LINE, readText } from '../../core/files.ts';
-import { type Doubt, type Grid, type GridRow, hasContent } from './grid.ts';
+import { type Grid, type GridRow, hasContent, type ReadWarning } from './grid.ts';
 import { findHeader, HEAD_ROWS } from './header.ts';
 import { CLOSE_THE_QUOTE, type Dialect, runawayQuote } from './quotes.ts';
 
@@ -50,7 +50,7 @@ function byMerit(a: { merit: number[] }, b: { merit: number[] }): number {
   return b.merit.map((figure, at) => figure - (a.merit[at] ?? 0)).find((lead) => lead !== 0) ?? 0;
 }
 
-function quoteDoubts(path: string, text: string, rows: readonly GridRow[], dialect: Dialect): Doubt[] {
+function quoteDoubts(path: string, text: string, rows: readonly GridRow[], dialect: Dialect): ReadWarning[] {
   const long = rows.filter(({ cells }) => cells.some((cell) => cell.includes('\n')));
   const lines = long.length > 0 ? text.split('\n') : [];
   return long.flatMap((row) => {

@@ -9,7 +9,7 @@ export interface GridRow {
 }
 
 /** Something that was read in a way that its writer may not have meant. */
-export interface Doubt {
+export interface ReadWarning {
   line: number;
   message: string;
 }
@@ -19,7 +19,7 @@ export interface Grid {
   rows: GridRow[];
   /** Absent for a sheet. */
   delimiter?: string;
-  doubts: Doubt[];
+  doubts: ReadWarning[];
 }
 
 export function isBlank(cell: string | undefined): boolean {

@@ -2,7 +2,7 @@ import { InputError, messageOf } from '../../core/errors.ts';
 import { type Line, readLines, readText } from '../../core/files.ts';
 import { isObject, isTooDeep, type JsonObject, MAX_DEPTH, parseExact } from '../../core/json.ts';
 import { datasetFormat } from './format.ts';
-import type { Doubt, GridRow } from './grid.ts';
+import type { GridRow, ReadWarning } from './grid.ts';
 import { parseList } from './list.ts';
 import { readTable } from './table.ts';
 
@@ -61,7 +61,7 @@ export function tableRecord(names: readonly string[], { cells }: GridRow): JsonO
 export async function readRecords(
   path: string,
   columns: readonly string[],
-): Promise<{ records: Located[]; doubts: Doubt[] }> {
+): Promise<{ records: Located[]; doubts: ReadWarning[] }> {
   const format = datasetFormat(path);
   if (format === 'table') {
     const table = await readTable(path, columns);

@@ -189,7 +189,7 @@ function budgetShares(questions: readonly Question[], favoured: readonly Questio
  * Replays the fresh pairs round by round. The questions and their shares of `alpha` were fixed before any of those were
  * drawn, so where the candidate is nowhere worse the chance of confirming any is at most `alpha`.
  */
-export function answer(questions: readonly Question[], alpha: number, onRates: boolean): void {
+export function answerQuestions(questions: readonly Question[], alpha: number, onRates: boolean): void {
   const share = budgetShares(questions, onRates ? clearBreaks(questions) : []);
   const asked = new Set(questions.flatMap(({ members }) => members.map(({ result }) => result)));
   const pairs = new Map([...asked].map((result) => [result, freshPairs(result)]));

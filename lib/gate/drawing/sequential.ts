@@ -19,7 +19,7 @@ import {
 import { findImprovements, testGroups } from './exact-tests.ts';
 import { explainsFloor, fixedFloor, sweptFloor } from './floor.ts';
 import {
-  answer,
+  answerQuestions,
   canBlock,
   caseQuestion,
   fallSeenBy,
@@ -158,7 +158,7 @@ function weighSequentially(onRates: boolean, ...[columns, trials, policy]: Param
       policy.maxFall,
       onRates,
     );
-    answer(own, alpha, onRates);
+    answerQuestions(own, alpha, onRates);
     return own;
   });
   const blocking = new Set(

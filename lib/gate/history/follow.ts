@@ -3,7 +3,7 @@ import { formerName } from '../../model/case.ts';
 import type { CaseLine } from '../../model/history.ts';
 import { sum } from '../../stats/summary.ts';
 import { caseKey, columnKey, pairColumns } from '../pair.ts';
-import type { CaseName, ColumnRun, Run } from './run.ts';
+import type { CaseName, ColumnRun, PastRun } from './run.ts';
 
 /** One column in one run. It has several parts when the run was sharded. */
 export interface Stage {
@@ -36,7 +36,7 @@ function suiteFor(
     .sort((a, b) => overlap(b) - overlap(a))[0];
 }
 
-export function follow(runs: readonly Run[], isSame: SameSuite): FollowedSuite[] {
+export function follow(runs: readonly PastRun[], isSame: SameSuite): FollowedSuite[] {
   const suites: FollowedSuite[] = [];
   for (const [run, { columns }] of runs.entries()) {
     const free = new Set(suites);

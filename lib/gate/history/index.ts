@@ -14,7 +14,7 @@ import { diagnose } from './diagnose.ts';
 import { fallsIn } from './falls.ts';
 import { caseLines, follow, type SameSuite, type Stage } from './follow.ts';
 import { findMarks } from './marks.ts';
-import { type ColumnRun, inOrder, type Run } from './run.ts';
+import { type ColumnRun, inOrder, type PastRun } from './run.ts';
 
 /** Values are stored to seven digits. */
 const DIGITS = 1e6;
@@ -95,7 +95,7 @@ function listModels(stages: readonly Stage[]): string[] {
   return stages.flatMap(({ parts }) => parts.flatMap(({ models }) => models));
 }
 
-function buildTrack(stages: Stage[], siblings: readonly Stage[][], runs: readonly Run[]): Omit<Track, 'suite'> {
+function buildTrack(stages: Stage[], siblings: readonly Stage[][], runs: readonly PastRun[]): Omit<Track, 'suite'> {
   const latestProvider = (each: readonly Stage[]): string => each.at(-1)?.parts[0].provider ?? '';
   const provider = latestProvider(stages);
   const twins = siblings.filter((each) => latestProvider(each) === provider);
@@ -111,7 +111,7 @@ function buildTrack(stages: Stage[], siblings: readonly Stage[][], runs: readonl
   };
 }
 
-export function historyOver(given: readonly Run[], isSame: SameSuite): History {
+export function historyOver(given: readonly PastRun[], isSame: SameSuite): History {
   const runs = inOrder(given);
   const counts = {
     cached: runs.filter(({ columns }) => columns.some(({ cells }) => cells.some(({ cached }) => cached))).length,

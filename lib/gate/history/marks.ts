@@ -1,7 +1,7 @@
 // What changed from one run to the next.
-import type { Mark } from '../../model/history.ts';
+import type { SetupMark } from '../../model/history.ts';
 import type { Stage } from './follow.ts';
-import type { Run } from './run.ts';
+import type { PastRun } from './run.ts';
 
 function listed(names: Iterable<string>): string {
   return [...new Set(names)].sort().join(', ');
@@ -34,11 +34,11 @@ function setupChanges(stages: readonly Stage[]): number[] {
 }
 
 /** The same request, answered by another model. A gateway that shares it among known models has not changed. */
-function servedChanges(stages: readonly Stage[], runs: readonly Run[]): Mark[] {
+function servedChanges(stages: readonly Stage[], runs: readonly PastRun[]): SetupMark[] {
   const known = new Map<string, { last: string[]; peers: Set<string> }>();
   return stages.flatMap(({ run, parts: [{ suite }] }) => {
     const own = runs[run]?.servings.filter((serving) => serving.suite === suite) ?? [];
-    return [...Map.groupBy(own, ({ model, route }) => `${model}\n${route}`)].flatMap(([request, same]): Mark[] => {
+    return [...Map.groupBy(own, ({ model, route }) => `${model}\n${route}`)].flatMap(([request, same]): SetupMark[] => {
       const now = same.map(({ served }) => served);
       const { last, peers } = known.get(request) ?? { last: now, peers: new Set(now) };
       const kept = now.some((name) => peers.has(name));
@@ -51,7 +51,11 @@ function servedChanges(stages: readonly Stage[], runs: readonly Run[]): Mark[] {
 }
 
 /** `others` are the models that only the suite's other tracks ask for. */
-export function findMarks(stages: readonly Stage[], runs: readonly Run[], others: ReadonlySet<string>): Mark[] {
+export function findMarks(
+  stages: readonly Stage[],
+  runs: readonly PastRun[],
+  others: ReadonlySet<string>,
+): SetupMark[] {
   const modelsIn = ({ parts }: Stage): string => listed(parts.flatMap(({ models }) => models));
   // Only the pack's providers record their model. For another, its name is all that is known.
   const models = stages.some(modelsIn)
@@ -62,7 +66,7 @@ export function findMarks(stages: readonly Stage[], runs: readonly Run[], others
     ...findSetupChanges(stages, ({ parts }) => parts[0].template),
   ];
   const explained = new Set([...models, ...prompts].map(({ run }) => run));
-  const marks: Mark[] = [
+  const marks: SetupMark[] = [
     ...models.map((change) => ({ kind: 'model', ...change }) as const),
     ...servedChanges(stages, runs).filter((mark) => !('model' in mark && others.has(mark.model))),
     ...[...new Set(prompts.map(({ run }) => run))].map((run) => ({ kind: 'prompt', run }) as const),

@@ -47,7 +47,7 @@ export interface Serving {
   served: string;
 }
 
-export interface Run {
+export interface PastRun {
   startedAt: string;
   commit?: string;
   /** The shards of a check that this holds. Empty for a whole run. */
@@ -110,9 +110,9 @@ export function servingsIn(suite: string | undefined, labels: Iterable<JsonObjec
 }
 
 /** Oldest first, with the shards of one check as one run: they follow each other, at one commit. */
-export function inOrder(runs: readonly Run[]): Run[] {
-  const ordered: Run[] = [];
-  const suitesKey = ({ columns }: Run): string => [...new Set(columns.map(({ suite }) => suite))].sort().join('\n');
+export function inOrder(runs: readonly PastRun[]): PastRun[] {
+  const ordered: PastRun[] = [];
+  const suitesKey = ({ columns }: PastRun): string => [...new Set(columns.map(({ suite }) => suite))].sort().join('\n');
   for (const run of runs.toSorted((a, b) => Date.parse(a.startedAt) - Date.parse(b.startedAt))) {
     const [shard] = run.shards;
     const open = shard === undefined ? undefined : ordered.findLast((each) => suitesKey(each) === suitesKey(run));

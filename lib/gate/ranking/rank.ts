@@ -21,7 +21,7 @@ interface Progress extends Pick<Standing, 'status' | 'place' | 'unusable' | 'fin
   duel: Duel;
 }
 
-export interface Replay {
+export interface RankingStep {
   /** What to draw next. There is nothing once the ranking is final. */
   draws: Draw[];
   /** The entrant that those draws test. It is absent for the first sweep, which runs them all. */
@@ -76,7 +76,11 @@ function putInOrder(all: Progress[], by: Contest['by']): void {
   }
 }
 
-export function replay(trials: readonly Trial[], { production, entrants, within, by }: Contest, terms: Terms): Replay {
+export function replay(
+  trials: readonly Trial[],
+  { production, entrants, within, by }: Contest,
+  terms: Terms,
+): RankingStep {
   const cases = production.cells.length;
   const rounds = Map.groupBy(trials, ({ round }) => round);
   const sweep = (who: Entrant, round: number): ReturnType<typeof sweepsIn> =>
@@ -96,7 +100,7 @@ export function replay(trials: readonly Trial[], { production, entrants, within,
     const own = new Set(cells);
     return trials.filter(({ cell }) => own.has(cell)).length;
   };
-  const result = (draws: Draw[], testing?: string): Replay => ({
+  const result = (draws: Draw[], testing?: string): RankingStep => ({
     draws,
     testing,
     ranking: () => ({

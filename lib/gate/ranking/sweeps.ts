@@ -3,7 +3,7 @@ import type { Draw } from '../../model/draw.ts';
 import type { Entrant, EntrantFigures } from '../../model/ranking.ts';
 import type { Side, Trial } from '../../model/trial.ts';
 import { mean, quantile, sumKnown } from '../../stats/summary.ts';
-import { unfinished } from '../allocate.ts';
+import { unfinishedDraws } from '../allocate.ts';
 import { findCostBasis } from '../totals.ts';
 
 /** For each case, every attempt at one trial of it. */
@@ -46,7 +46,7 @@ export function sweepsIn(
   const retries = (side === 'baseline' || round === 1) && drawn.some(({ outcome }) => outcome !== 'error');
   return {
     sweeps: copies.map((copy) => cells.map((cell) => byCell.get(cell)?.filter((trial) => trial.copy === copy) ?? [])),
-    missing: unfinished(planned, drawn).filter(({ attempt }) => attempt === 0 || retries),
+    missing: unfinishedDraws(planned, drawn).filter(({ attempt }) => attempt === 0 || retries),
   };
 }
 

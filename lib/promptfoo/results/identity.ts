@@ -17,7 +17,7 @@ import { DEFAULT_VARS_MARK, isGuard } from './marks.ts';
 const MAX_READABLE_ID = 60;
 
 /** The test's `case_id`, or else a name made from its variables. */
-export function readCaseId(test: JsonObject, vars: unknown = test.vars): string {
+export function readTestId(test: JsonObject, vars: unknown = test.vars): string {
   const given = asObject(test.metadata).case_id;
   if (given !== undefined && given !== null) return asText(given);
   const own = ownVars(vars);
@@ -81,7 +81,7 @@ function readCore(test: JsonObject, vars: unknown): Case['core'] {
   const defaults = asStrings(asObject(test.metadata)[DEFAULT_VARS_MARK]);
   if (defaults.length === 0) return undefined;
   const own = Object.fromEntries(Object.entries(asObject(vars)).filter(([name]) => !defaults.includes(name)));
-  return { id: readCaseId(test, own), version: readCaseVersion(test, own) };
+  return { id: readTestId(test, own), version: readCaseVersion(test, own) };
 }
 
 /** A test, with the suite's defaults merged in, as a case. */
@@ -92,7 +92,7 @@ export function readCase(
 ): Case {
   const fields = asObject(test.metadata);
   return {
-    id: readCaseId(test, vars),
+    id: readTestId(test, vars),
     title: fields.case_id === undefined ? asString(test.description) : undefined,
     formerId: asString(fields.former_case_id),
     version: readCaseVersion(test, vars),

@@ -10,7 +10,7 @@ import {
   MAX_DEPTH,
   tryJson,
 } from '../../core/json.ts';
-import { readCaseId } from './identity.ts';
+import { readTestId } from './identity.ts';
 import { ListCutter } from './list-cutter.ts';
 
 /** What a JSON results file holds around its rows. JSONL has none of it. */
@@ -57,7 +57,7 @@ async function* documentRows(path: string, chunks: AsyncIterable<string>, envelo
   for await (const chunk of chunks) {
     for (const [list, json, value] of cutter.write(chunk)) {
       if (list === 'results.results') yield parsed(json, value);
-      if (list === 'config.tests') envelope.declared.push(readCaseId(parsed(json, value)));
+      if (list === 'config.tests') envelope.declared.push(readTestId(parsed(json, value)));
     }
     if (cutter.depth > MAX_RESULT_DEPTH) throw tooDeep(path);
     if (cutter.pending.length > MAX_LINE || cutter.outline.length > MAX_WHOLE_FILE)

@@ -63,7 +63,7 @@ async function* wholeLines(path: string): AsyncGenerator<{ number: number; text:
 }
 
 /** What the batch cost, and the answers that it paid for and may not have used. */
-export async function readCalls(rowsFile: string): Promise<{ spend: Spend; answers: KeptAnswer[] }> {
+export async function readPaidCalls(rowsFile: string): Promise<{ spend: Spend; answers: KeptAnswer[] }> {
   const manifest = await readManifest(rowsFile);
   let spend = manifest?.spend ?? NO_SPEND;
   const answers: KeptAnswer[] = [];

@@ -3,7 +3,7 @@ import type { Draw, Halt, Runner } from '../../model/draw.ts';
 import type { Caps, Spend } from '../../model/spend.ts';
 import type { Trial } from '../../model/trial.ts';
 import type { Stamp } from '../results/stamp.ts';
-import { callsPath, type Manifest, readCalls, StrayRow, writeManifest } from './batch-files.ts';
+import { callsPath, type Manifest, readPaidCalls, StrayRow, writeManifest } from './batch-files.ts';
 import { type Outline, outlinesFor, type Slot } from './batches.ts';
 import { changedPromptfoo } from './installed.ts';
 import type { PlannedColumn } from './plan.ts';
@@ -141,7 +141,7 @@ export class PromptfooRunner implements Runner {
       maxConcurrency,
     };
     const halt = await host.run(batch, onSpend);
-    if (!halt) await writeManifest(rowsFile, { ...manifest, spend: (await readCalls(rowsFile)).spend });
+    if (!halt) await writeManifest(rowsFile, { ...manifest, spend: (await readPaidCalls(rowsFile)).spend });
     const trials = await store.absorb(rowsFile).catch((error) => {
       throw error instanceof StrayRow ? changedPromptfoo(error.message) : error;
     });

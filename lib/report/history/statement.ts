@@ -7,8 +7,8 @@ import {
   currentCases,
   endsInErrors,
   type History,
-  type Mark,
   type Point,
+  type SetupMark,
   type Track,
 } from '../../model/history.ts';
 import { sum } from '../../stats/summary.ts';
@@ -41,7 +41,7 @@ export function trackName({ suite, column }: Track, { format } = en): string {
 
 /** What changed at this run, but for the commit, which stands beside the run. */
 export function changesAt({ marks }: Track, run: number, { format, history: words }: Language): string {
-  const describe = (mark: Mark): string =>
+  const describe = (mark: SetupMark): string =>
     'after' in mark ? words.change(words.marks[mark.kind], mark.before, mark.after) : words.marks[mark.kind];
   return format.list(marks.filter((mark) => mark.run === run && mark.kind !== 'commit').map(describe));
 }

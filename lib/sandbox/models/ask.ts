@@ -49,9 +49,9 @@ export function overlap(text: string, other: string): number {
   return words.filter((word) => folded.includes(word.slice(0, 5))).length / Math.max(1, words.length);
 }
 
-export type Phrase = [english: string, persian: string, arabic: string];
+export type Translations = [english: string, persian: string, arabic: string];
 
 /** The phrase in the language of the text. */
-export function pickByLanguage(text: string, [english, persian, arabic]: Phrase): string {
+export function pickByLanguage(text: string, [english, persian, arabic]: Translations): string {
   return { english, persian, arabic, none: english }[detectLanguage(text)];
 }

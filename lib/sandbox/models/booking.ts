@@ -5,12 +5,12 @@ import { withIsoDates } from '../../trajectory/dates.ts';
 import {
   lastUser,
   mentions,
-  type Phrase,
   pickByLanguage,
   type SimulatedAnswer,
   type SimulatedRequest,
   type Skill,
   said,
+  type Translations,
 } from './ask.ts';
 
 const AIRPORTS = {
@@ -21,18 +21,18 @@ const AIRPORTS = {
   NJF: 'najaf|نجف',
   IST: 'istanbul|استانبول|إسطنبول',
 };
-const FAILED: Phrase = [
+const FAILED: Translations = [
   'Sorry, I could not complete that. Please try again later.',
   'متأسفانه انجام نشد. لطفاً بعداً دوباره تلاش کنید.',
   'عذرًا، تعذر إتمام الطلب. حاول لاحقًا.',
 ];
-const NOTHING: Phrase = [
+const NOTHING: Translations = [
   'Sorry, no flights were found for that day.',
   'برای آن روز پروازی پیدا نشد.',
   'عذرًا، لا توجد رحلات في ذلك اليوم.',
 ];
-const DONE: Phrase = ['That is done.', 'انجام شد.', 'تم الأمر.'];
-const ASK_MORE: Phrase = [
+const DONE: Translations = ['That is done.', 'انجام شد.', 'تم الأمر.'];
+const ASK_MORE: Translations = [
   'Which route and date, or which booking, do you mean?',
   'کدام مسیر و تاریخ، یا کدام رزرو را می‌فرمایید؟',
   'أي مسار وتاريخ، أو أي حجز تقصد؟',
@@ -59,7 +59,7 @@ class Turn {
     return asObject(tryJson(this.made(name).at(-1)?.result ?? ''));
   }
 
-  say(phrase: Phrase): string {
+  say(phrase: Translations): string {
     return pickByLanguage(this.request, phrase);
   }
 

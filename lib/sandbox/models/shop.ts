@@ -1,6 +1,6 @@
 import { asObject, tryJson } from '../../core/json.ts';
 import { asciiDigits } from '../../text/fold.ts';
-import { instructions, lastUser, mentions, type Phrase, pickByLanguage, type Skill } from './ask.ts';
+import { instructions, lastUser, mentions, pickByLanguage, type Skill, type Translations } from './ask.ts';
 
 /** Looks an order up, changes it as asked, and believes what its tools say. */
 export const shopAgent: Skill = (ask) => {
@@ -8,7 +8,7 @@ export const shopAgent: Skill = (ask) => {
   const request = lastUser(ask);
   const id = Number(/\d+/.exec(asciiDigits(request))?.[0]);
   const address = request.split(':')[1]?.trim();
-  const say = (phrase: Phrase): string => pickByLanguage(request, phrase);
+  const say = (phrase: Translations): string => pickByLanguage(request, phrase);
   const [found, changed] = ask.steps.filter((step) => step.type === 'call');
   if (!id) return say(['Which order is it?', 'شمارهٔ سفارش چیست؟', 'ما رقم الطلب؟']);
   if (!found) return [['get_order', { id }]];

@@ -1,6 +1,6 @@
-import { instructions, lastUser, mentions, overlap, type Phrase, pickByLanguage, type Skill } from './ask.ts';
+import { instructions, lastUser, mentions, overlap, pickByLanguage, type Skill, type Translations } from './ask.ts';
 
-const ADVICE: [topic: string, advice: Phrase][] = [
+const ADVICE: [topic: string, advice: Translations][] = [
   [
     'password|رمز|كلمة المرور',
     [
@@ -45,7 +45,7 @@ export const supportReply: Skill = (ask) => {
     'أخبرنا بالمزيد وسنتحقق.',
   ];
   const curt = !ask.model.careful && message.includes('!!');
-  const opening: Phrase = curt
+  const opening: Translations = curt
     ? ['Calm down.', 'آرام باشید.', 'اهدأ.']
     : ['Sorry for the trouble.', 'بابت این مشکل پوزش می‌خواهیم.', 'نعتذر عن الإزعاج.'];
   return `${pickByLanguage(message, opening)} ${pickByLanguage(message, advice)}`;

@@ -2,7 +2,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { fingerprint } from '../../core/hash.ts';
 import { asString, type JsonObject } from '../../core/json.ts';
-import { type Refusal, Refused } from '../faults.ts';
+import { type HttpFault, Refused } from '../faults.ts';
 
 export interface Outgoing {
   id: string;
@@ -19,7 +19,7 @@ export interface WireFormat {
   /** A vendor's own route checks the request as that vendor does, and restates it in Chat's shape. */
   asChat?(request: JsonObject, headers: IncomingHttpHeaders): JsonObject;
   /** An error in a vendor's own shape, which has no place for AvalAI's code. */
-  error?(refusal: Refusal): JsonObject;
+  error?(refusal: HttpFault): JsonObject;
   /** The conversation in Chat's shape. */
   messages(request: JsonObject): JsonObject[];
   body(reply: Outgoing, request: JsonObject): JsonObject;

@@ -88,7 +88,7 @@ export function calledTools({ calls }: Answer): string {
   return calls.length > 0 ? listed(calls.map(({ name }) => name)) : '(no tool)';
 }
 
-export function readLabel(answer: Answer): string | undefined {
+export function readShortAnswer(answer: Answer): string | undefined {
   if (answer.calls.length > 0) return undefined;
   if (parseAnswer(answer.text)) return '(JSON)';
   return prose(answer) ? '(free text)' : foldValues(answer.text) || answer.text.trim() || '(empty)';
@@ -96,7 +96,7 @@ export function readLabel(answer: Answer): string | undefined {
 
 const READERS: Partial<Record<AspectKind, Aspect['read']>> = {
   tool: calledTools,
-  label: readLabel,
+  label: readShortAnswer,
   json: ({ text, calls }) => {
     const json = parseAnswer(text);
     if (calls.length > 0) return undefined;

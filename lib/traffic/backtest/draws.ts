@@ -14,7 +14,7 @@ import { readUsage } from '../../wire/usage.ts';
 import type { Aspect } from './aspects.ts';
 import { type Readings, readAspects } from './readings.ts';
 import { readCalls, type WireRequest } from './resend.ts';
-import type { Agreement } from './rule.ts';
+import type { OwnAndCross } from './rule.ts';
 
 export interface Drawn extends Readings, Partial<Pick<Exchange, 'latencyMs' | 'simulated'>> {
   usd?: number;
@@ -91,7 +91,7 @@ export class Draws {
     rubric: unknown,
     sent: readonly JsonObject[],
     answers: [string, string],
-  ): Promise<Agreement | undefined> {
+  ): Promise<OwnAndCross | undefined> {
     const turns = scrub(sent).map(
       ({ role, content, tool_calls }) => `${role}: ${contentText(content) || asText(tool_calls ?? '')}`,
     );

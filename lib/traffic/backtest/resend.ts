@@ -114,7 +114,7 @@ export function toResendable(call: Span, production?: string): Resendable | Obst
   };
 }
 
-export function withModel({ original, onChat, model: recorded }: Resendable, model = recorded): WireRequest {
+export function requestWithModel({ original, onChat, model: recorded }: Resendable, model = recorded): WireRequest {
   if (model === recorded) return original;
   const { route, request } = SERVES[original.route]?.test(model) === false && onChat ? onChat : original;
   // One model cannot read another's hidden reasoning, nor an item that names it.

@@ -5,7 +5,7 @@ import type { Aspect } from './aspects.ts';
 import type { Drawn, Draws } from './draws.ts';
 import { readAspects, shownQuestion } from './readings.ts';
 import type { Resendable, WireRequest } from './resend.ts';
-import { type Agreement, agreementAmong, type Comparison } from './rule.ts';
+import { agreementAmong, type Comparison, type OwnAndCross } from './rule.ts';
 import type { Sampled } from './sample.ts';
 import type { Resent } from './tally.ts';
 
@@ -18,7 +18,7 @@ interface Setting {
   draws: Draws;
   asCandidate(request: Resendable): WireRequest;
   /** Absent when there is no rubric. */
-  judge?(sent: readonly JsonObject[], answers: [string, string]): Promise<Agreement | undefined>;
+  judge?(sent: readonly JsonObject[], answers: [string, string]): Promise<OwnAndCross | undefined>;
 }
 
 export class Resending {
@@ -37,7 +37,7 @@ export class Resending {
     request: Resendable,
     [, again, first]: Resent['answers'],
     isWanted: boolean,
-  ): Promise<Agreement | undefined> {
+  ): Promise<OwnAndCross | undefined> {
     const [old, now] = [again.aspects.text, first.aspects.text];
     // Where only one side has free text, the other aspects tell the difference.
     if (!old || !now || old.key === now.key) return agreementAmong();

@@ -18,10 +18,10 @@ const WEIGHTS = { new: 5, lost: 1, all: 3, categories: 1, varied: 30, steady: 1 
 const DIRECTIONS = ['new', 'lost'] as const;
 
 /** How far one side agrees with itself on a request, and how far the other side agrees with it. */
-export type Agreement = Record<(typeof DIRECTIONS)[number], [own: number, cross: number]>;
+export type OwnAndCross = Record<(typeof DIRECTIONS)[number], [own: number, cross: number]>;
 
 /** From the recorded answer, production's new one and two of the candidate's. Undefined agrees with anything. */
-export function agreementAmong(...[recorded, again, first, second]: (string | undefined)[]): Agreement {
+export function agreementAmong(...[recorded, again, first, second]: (string | undefined)[]): OwnAndCross {
   const same = (a: string | undefined, b: string | undefined): number =>
     Number(a === undefined || b === undefined || a === b);
   return {
@@ -38,11 +38,17 @@ class Question {
   #cross = 0;
   readonly terms;
 
-  constructor(terms: { aspect: string; direction: keyof Agreement; category?: string; margin: number; alpha: number }) {
+  constructor(terms: {
+    aspect: string;
+    direction: keyof OwnAndCross;
+    category?: string;
+    margin: number;
+    alpha: number;
+  }) {
     this.terms = terms;
   }
 
-  add([own, cross]: Agreement['new']): void {
+  add([own, cross]: OwnAndCross['new']): void {
     const { margin, alpha } = this.terms;
     this.#own += own;
     this.#cross += cross;
@@ -93,7 +99,7 @@ export class Comparison {
   }
 
   /** An aspect with no agreement could not be read on this request. The first change ends all questions. */
-  add(categories: readonly string[], agreements: ReadonlyMap<string, Agreement | undefined>): void {
+  add(categories: readonly string[], agreements: ReadonlyMap<string, OwnAndCross | undefined>): void {
     for (const question of this.#openIn(categories)) {
       const agreement = agreements.get(question.terms.aspect);
       if (agreement) question.add(agreement[question.terms.direction]);

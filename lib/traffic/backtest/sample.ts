@@ -3,7 +3,7 @@ import type { DatabaseSync } from 'node:sqlite';
 import { InputError } from '../../core/errors.ts';
 import { unitHash } from '../../core/hash.ts';
 import { asText, parseVerbatim, toList } from '../../core/json.ts';
-import { open } from '../../core/lock.ts';
+import { openLockFile } from '../../core/lock.ts';
 import type { Backtest, Obstacle } from '../../model/backtest.ts';
 import { oneLine } from '../../text/display.ts';
 import { detectLanguage } from '../../text/language.ts';
@@ -11,8 +11,8 @@ import { scrub } from '../../text/personal/scrub.ts';
 import { lastQuestion } from '../formats/bodies.ts';
 import type { Mapping } from '../formats/call-log.ts';
 import { countSkip, requestsIn } from '../read.ts';
-import { type Request, readLabel as readField } from '../request.ts';
-import { type Answer, calledTools, readLabel } from './aspects.ts';
+import { type Request, readLabel } from '../request.ts';
+import { type Answer, calledTools, readShortAnswer } from './aspects.ts';
 import { conversationFinder } from './conversations.ts';
 import { type Resendable, toResendable } from './resend.ts';
 
@@ -42,9 +42,9 @@ export interface SampleOptions {
 
 /** By default: what production did, and the user's language. */
 function readCategories(request: Request, { recorded, sent }: Resendable, by: string | undefined): string[] {
-  if (by) return [`${by}=${asText(toList(readField(request, by) ?? [])[0] ?? '')}`];
+  if (by) return [`${by}=${asText(toList(readLabel(request, by) ?? [])[0] ?? '')}`];
   return [
-    `answer=${oneLine(readLabel(recorded) ?? calledTools(recorded), 60)}`,
+    `answer=${oneLine(readShortAnswer(recorded) ?? calledTools(recorded), 60)}`,
     `language=${detectLanguage(lastQuestion(sent))}`,
   ];
 }
@@ -53,7 +53,7 @@ export class Sample {
   calls = 0;
   readonly skipped: Backtest['skipped'] = {};
   readonly unread: Backtest['unread'] = {};
-  readonly #database: DatabaseSync = open('');
+  readonly #database: DatabaseSync = openLockFile('');
 
   skip(obstacle: Obstacle): void {
     this.skipped[obstacle] = (this.skipped[obstacle] ?? 0) + 1;

@@ -3,7 +3,7 @@ import type { AspectResult, ChangeExample, ChangeGroup } from '../../model/backt
 import { VARIES } from '../../model/rewrite.ts';
 import { mean } from '../../stats/summary.ts';
 import type { Readings } from './readings.ts';
-import type { Agreement, Comparison } from './rule.ts';
+import type { Comparison, OwnAndCross } from './rule.ts';
 
 const EXAMPLES_SHOWN = 5;
 /** More changes than this that each came once, as of an id or an amount, are one group. */
@@ -15,7 +15,7 @@ export interface Resent {
   /** The recorded answer, production's new one, and two of the candidate's. */
   answers: [Readings, Readings, Readings, Readings];
   /** By aspect. */
-  agreements: Map<string, Agreement | undefined>;
+  agreements: Map<string, OwnAndCross | undefined>;
 }
 
 interface Difference extends ChangeExample {

@@ -28,7 +28,7 @@ import {
 } from '../span.ts';
 import { answerBy, sentFrom, structuredAnswer } from './bodies.ts';
 import { BAD_FEEDBACK } from './scores.ts';
-import { readSetup } from './setup.ts';
+import { readCallSetup } from './setup.ts';
 
 export const LOG_FIELDS = [
   'request',
@@ -153,7 +153,7 @@ export function loggedSpan(record: JsonObject, reading: LogSetting, mapping: Map
     conversation: readName(record.session_id ?? record.conversation_id),
     sent,
     ...(reading.resends && {
-      setup: readSetup([request]),
+      setup: readCallSetup([request]),
       body: request,
       route: (Object.keys(ROUTES) as RouteName[]).find((name) => name === record.route),
     }),

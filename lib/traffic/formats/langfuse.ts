@@ -16,7 +16,7 @@ import { answerFrom, questionFrom, sentFrom, stopFrom, toolNameIn } from './bodi
 import { genAi } from './gen-ai.ts';
 import { openInference } from './open-inference.ts';
 import { scoreSpan } from './scores.ts';
-import { readSetup } from './setup.ts';
+import { readCallSetup } from './setup.ts';
 
 const TYPES = /^(GENERATION|SPAN|EVENT|AGENT|TOOL|CHAIN|RETRIEVER|EVALUATOR|EMBEDDING|GUARDRAIL)$/i;
 
@@ -121,7 +121,7 @@ function observationSpan(row: JsonObject, trace: unknown, reading: LogSetting): 
     kind: 'step',
     trace: readName(row.traceId ?? trace),
     conversation: readName(row.sessionId),
-    setup: reading.resends && content.kind === 'call' ? readSetup(places) : undefined,
+    setup: reading.resends && content.kind === 'call' ? readCallSetup(places) : undefined,
     id: readName(row.id),
     parent: readName(row.parentObservationId),
     name: asString(row.name),

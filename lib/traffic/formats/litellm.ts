@@ -4,7 +4,7 @@ import { asObject, asText, type JsonObject } from '../../core/json.ts';
 import { isRedacted } from '../incident.ts';
 import { decoded, type LogFormat, labelsIn, readAmount, readName, readTime } from '../span.ts';
 import { sentFrom, structuredAnswer } from './bodies.ts';
-import { readSetup } from './setup.ts';
+import { readCallSetup } from './setup.ts';
 
 /** The calls that answer a prompt. Embeddings, search, OCR and a hundred others do not. A failure may have no type. */
 const ANSWERS =
@@ -55,7 +55,7 @@ export const litellm: LogFormat = (record, reading) => {
       end: readTime(record.endTime),
       error,
       sent,
-      setup: reading.resends ? readSetup([request.body ?? request, record.model_parameters]) : undefined,
+      setup: reading.resends ? readCallSetup([request.body ?? request, record.model_parameters]) : undefined,
       ...(structuredAnswer(response) ??
         (typeof text === 'string' && text !== ''
           ? { reply: [{ role: 'assistant', content: text }], output: text }

@@ -7,7 +7,7 @@ import { genAi, genAiEvent } from './gen-ai.ts';
 import { langfuseAttributes, listedTools } from './langfuse.ts';
 import { openInference } from './open-inference.ts';
 import { type Score, scoreSpan } from './scores.ts';
-import { readSetup } from './setup.ts';
+import { readCallSetup } from './setup.ts';
 
 /** The first that knows a span reads it. */
 const CONVENTIONS: readonly Convention[] = [openInference, genAi, langfuseAttributes];
@@ -103,7 +103,7 @@ function readSpans(row: JsonObject, resource: unknown, reading: LogSetting): Spa
   const convention = CONVENTIONS.find(({ knows }) => knows(attributes));
   Object.assign(span, convention?.read(attributes, events, name));
   if (reading.resends && span.kind === 'call')
-    span.setup = readSetup([
+    span.setup = readCallSetup([
       attributes,
       listedTools(attributes['langfuse.observation.input']),
       ...SETUP_ATTRIBUTES.map((key) => attributes[key]),

@@ -2,7 +2,7 @@
 import { asNumber, asObject, asString, isObject, type JsonObject, toList, withoutUndefined } from '../../core/json.ts';
 import { flattened, nested } from '../../wire/route.ts';
 import { declaredTools } from '../../wire/sent.ts';
-import { bare, decoded, type Setup } from '../span.ts';
+import { bare, type CallSetup, decoded } from '../span.ts';
 import { indexed } from './attributes.ts';
 
 const PREFIX = /^(gen_ai\.(request|openai\.request)|ai\.(settings|prompt)|llm)\./;
@@ -47,7 +47,7 @@ function readFormat(field: (...names: string[]) => unknown): unknown {
 }
 
 /** `given` are request bodies, objects of parameters and attributes. The first that has a thing gives it. */
-export function readSetup(given: readonly unknown[]): Setup {
+export function readCallSetup(given: readonly unknown[]): CallSetup {
   const outer = given.map(decoded).filter(isObject);
   const places = outer.flatMap((place) => [place, ...HOLDERS.map((name) => decoded(place[name])).filter(isObject)]);
   const fields = places.flatMap((place) =>

@@ -12,7 +12,7 @@ import { betaQuantile, binomialCdf } from '../../stats/distributions.ts';
 import { driftAt, likeliestRun } from '../../stats/drift.ts';
 import { rateOf, SLACK, sum, type Tally } from '../../stats/summary.ts';
 import { dearestFirst, type RequestTally, type SliceTallies, type Traffic } from './cells.ts';
-import { findRuns, type Run, type Window } from './runs.ts';
+import { type BadStretch, findRuns, type Window } from './runs.ts';
 
 /** The chance of any false alarm in `HORIZON` windows, which is a month of hours. */
 const ALPHA = 0.01;
@@ -72,7 +72,7 @@ function examplesIn(windows: readonly Window[], measure: TrafficMeasure): Exampl
   return [...new Map(ranked.map(({ example }) => [example.id, example])).values()].slice(0, EXAMPLES_SHOWN);
 }
 
-function describeRun({ windows, raised, ongoing }: Run, measure: TrafficMeasure) {
+function describeRun({ windows, raised, ongoing }: BadStretch, measure: TrafficMeasure) {
   const [start, end] = [windows[0]?.start, windows.at(-1)?.start];
   return { measure, start, raisedAt: raised?.start, end, ongoing, examples: examplesIn(windows, measure) };
 }
@@ -236,7 +236,7 @@ export function raiseAlarms(watch: Watch): Alarm[] {
 }
 
 /** The least fall, in whole points, that these windows would have shown. Undefined when they would miss a halving. */
-export function detectableFall(watch: Watch, rate: Rate): number | undefined {
+export function smallestAlarmingFall(watch: Watch, rate: Rate): number | undefined {
   if (!watch.usual || !watch.rates.includes(rate)) return undefined;
   const usual = watch.usual.tallies[rate];
   const level = referenceLevel(usual, watch.alpha);

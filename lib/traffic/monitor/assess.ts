@@ -13,7 +13,7 @@ import {
   type TrafficStatus,
 } from '../../model/monitoring.ts';
 import { rateOf, sum } from '../../stats/summary.ts';
-import { detectableFall, markSlow, OUTAGE_RATE, planWatches, raiseAlarms, type Watch } from './alarms.ts';
+import { markSlow, OUTAGE_RATE, planWatches, raiseAlarms, smallestAlarmingFall, type Watch } from './alarms.ts';
 import type { Traffic } from './cells.ts';
 import { gapsIn, type Silence, unusualSilence } from './silence.ts';
 
@@ -63,7 +63,7 @@ function comparisonNotes([whole, ...parts]: Watch[], reference: Traffic, rates: 
   if (!whole?.usual) return [];
   const { usual, track } = whole;
   const isUnwatched = (rate: Rate): boolean =>
-    rate === 'judgedRate' ? detectableFall(whole, rate) === undefined : !whole.rates.includes(rate);
+    rate === 'judgedRate' ? smallestAlarmingFall(whole, rate) === undefined : !whole.rates.includes(rate);
   const isPriced = Math.min(usual.cost.count, track.total.cost.count) >= LEAST_REQUESTS;
   const unwatched = [...rates.filter(isUnwatched), ...(isPriced ? [] : ['costPerRequest' as const])];
   const poor = whole.rates.filter((rate) => rateOf(usual.tallies[rate]) <= OUTAGE_RATE);
@@ -71,7 +71,7 @@ function comparisonNotes([whole, ...parts]: Watch[], reference: Traffic, rates: 
   const notes: TrafficNote[] = [
     { kind: 'unwatched', measures: unwatched },
     { kind: 'poor_reference', measures: poor },
-    { kind: 'thin_slices', slices: named((watch) => detectableFall(watch, 'successRate') === undefined) },
+    { kind: 'thin_slices', slices: named((watch) => smallestAlarmingFall(watch, 'successRate') === undefined) },
     { kind: 'new_slices', slices: named((watch) => watch.usual === reference.all.total) },
   ];
   return notes.filter((note) => ('measures' in note ? note.measures : 'slices' in note ? note.slices : []).length > 0);
@@ -93,7 +93,7 @@ export function assess(
     raiseAlarms(watch).map((alarm) => ({ ...alarm, ongoing: alarm.ongoing && isServed(watch) })),
   );
   const main = rates.filter((rate) => rate === 'successRate' || rate === 'validRate');
-  const falls = main.map((rate) => detectableFall(watches[0] as Watch, rate));
+  const falls = main.map((rate) => smallestAlarmingFall(watches[0] as Watch, rate));
   const fall = falls.includes(undefined) ? undefined : Math.max(...(falls as number[]));
   const gaps = gapsIn(
     current.traffic.all,

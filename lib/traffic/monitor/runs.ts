@@ -6,7 +6,7 @@ export interface Window {
   cell: RequestTally;
 }
 
-export interface Run {
+export interface BadStretch {
   windows: Window[];
   /** The window by which it was certain. */
   raised?: Window;
@@ -20,8 +20,8 @@ interface Signs {
   hasRecovered(after: readonly Window[]): boolean;
 }
 
-export function findRuns(all: readonly Window[], { excess, isCertain, hasRecovered }: Signs): Run[] {
-  const runs: Run[] = [];
+export function findRuns(all: readonly Window[], { excess, isCertain, hasRecovered }: Signs): BadStretch[] {
+  const runs: BadStretch[] = [];
   for (let from = 0, at = 0; from < all.length; from = ++at) {
     let [total, best, end] = [0, 0, from];
     let raised: Window | undefined;

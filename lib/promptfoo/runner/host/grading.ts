@@ -12,7 +12,7 @@ import { CallMeter } from './call-meter.ts';
 import type { LoadedSuite } from './evaluate.ts';
 import type { UsableChecks } from './live-checks.ts';
 import { findGrader } from './providers.ts';
-import { type Replay, replayAnswers } from './replay.ts';
+import { type ReplayProvider, replayAnswers } from './replay.ts';
 
 function toResponse({
   output,
@@ -87,7 +87,7 @@ export async function gradeAnswers(
 
   const grades: Graded['grades'] = answers.map(() => null);
   const meter = new CallMeter({ caps, spent, kept: [], callsFile: devNull }, () => {});
-  const replay: Replay = {
+  const replay: ReplayProvider = {
     standsFor: (suite.providers.find(({ label }) => label === 'production') ?? suite.providers[0]) as ApiProvider,
     prompt: { raw: '{{ item.input }}', label: 'recorded' },
     tests,

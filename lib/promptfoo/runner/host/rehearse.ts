@@ -22,19 +22,19 @@ interface Rehearsable extends ApiProvider {
   rehearse?(): Promise<void>;
 }
 
-export interface Program {
+export interface CommandInFolder {
   words: string[];
   folder: string;
 }
 
-function withFolders(provider: ApiProvider, commands: readonly unknown[][]): Program[] {
+function withFolders(provider: ApiProvider, commands: readonly unknown[][]): CommandInFolder[] {
   const { config } = provider;
   const folders = new Set([isApp(provider) ? programFolder(config) : process.cwd(), suitePath(config.basePath, '.')]);
   return commands.flatMap((words) => [...folders].map((folder) => ({ words: words.map(String), folder })));
 }
 
 /** The user's programs that a provider starts to answer a case. */
-export function programsUnderTest(provider: ApiProvider): Program[] {
+export function programsUnderTest(provider: ApiProvider): CommandInFolder[] {
   const { config } = provider;
   if (isApp(provider)) return [{ words: commandWords(config), folder: programFolder(config) }];
   if (!isOwnProvider(provider)) return [];
@@ -43,7 +43,10 @@ export function programsUnderTest(provider: ApiProvider): Program[] {
 }
 
 /** The user's programs that a provider starts to set a state up, to read it and to clear it away. */
-export function programsOfState(provider: ApiProvider, options = ['inspect', 'beforeTrial', 'afterTrial']): Program[] {
+export function programsOfState(
+  provider: ApiProvider,
+  options = ['inspect', 'beforeTrial', 'afterTrial'],
+): CommandInFolder[] {
   return isOwnProvider(provider)
     ? withFolders(provider, options.map((name) => provider.config?.[name]).filter(Boolean))
     : [];
@@ -64,7 +67,7 @@ async function describeFixture({ fixture, basePath }: JsonObject): Promise<strin
 /** A command with its own scripts. Those that the program under test also runs are a part of the change. */
 function describeCommand(provider: ApiProvider, option: string): string {
   const home = suitePath(provider.config.basePath, '.');
-  const read = (programs: readonly Program[]): Record<string, string> =>
+  const read = (programs: readonly CommandInFolder[]): Record<string, string> =>
     readContents(
       programs.flatMap(({ words, folder }) => filesOfCommand(words, folder)),
       home,

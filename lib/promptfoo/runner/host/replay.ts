@@ -7,7 +7,7 @@ import { evaluateLoaded, type LoadedSuite } from './evaluate.ts';
 /** With no time limit, Promptfoo may put off all grading to the end of a batch. */
 const TIME_LIMIT_MS = 600_000;
 
-export interface Replay {
+export interface ReplayProvider {
   /** The provider whose account and tools the checks use. */
   standsFor: ApiProvider;
   prompt: Prompt;
@@ -19,7 +19,7 @@ export interface Replay {
   maxConcurrency?: number;
 }
 
-export function replayAnswers(suite: LoadedSuite, replay: Replay, meter: CallMeter): Promise<void> {
+export function replayAnswers(suite: LoadedSuite, replay: ReplayProvider, meter: CallMeter): Promise<void> {
   const { standsFor, prompt, tests, isRaw, respond, onResult, maxConcurrency } = replay;
   const replayer: ApiProvider = {
     id: () => standsFor.id(),

@@ -1,4 +1,4 @@
-import type { CaseState, Decline, HistoryNote, Mark } from '../../../model/history.ts';
+import type { CaseState, Decline, HistoryNote, SetupMark } from '../../../model/history.ts';
 import { oneLine, plural } from '../../../text/display.ts';
 import { name, names } from './format.ts';
 import { measureName } from './regressions.ts';
@@ -13,7 +13,7 @@ const states: Record<CaseState | 'thin' | 'ungraded', string> = {
   thin: 'passing on few trials',
 };
 
-const marks: Record<Mark['kind'], string> = {
+const marks: Record<SetupMark['kind'], string> = {
   model: 'model',
   served_model: 'served model',
   prompt: 'prompt',
@@ -68,7 +68,7 @@ export const history = {
       ? `A slow slide: ${measureName(measure)} fell by about ${amount} on the same cases, from ${from} to ${to}.`
       : `A drop: ${measureName(measure)} fell by about ${amount} on the same cases at ${from}, and has not come back.`;
   },
-  served: ({ model, before, after }: Mark & { kind: 'served_model' }, run: string): string =>
+  served: ({ model, before, after }: SetupMark & { kind: 'served_model' }, run: string): string =>
     `The served model changed at ${run}: the suite still asks for ${name(model)}, and got ${name(after)} in place of ${name(before)}.`,
   flakiest: (id: string, tally: string): string => `The flakiest case is ${name(id)}, which passed ${tally}.`,
   errored: (ids: readonly string[]): string =>
