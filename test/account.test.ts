@@ -112,7 +112,7 @@ test("cost keeps the User API's own words when it is refused", async () => {
   const server = await gateway(() => ({ status: 403, body: { error: 'forbidden', message: 'Suspended since May.' } }));
   const results = run({ a: ['p', { response: { metadata: { request_ids: ['r1'] } } }] });
   const { code, stderr } = await project({ 'run.json': results }, server).cli(['cost', 'run.json']);
-  expect([code, stderr]).toEqual([2, expect.stringMatching(/^AvalAI refused .*Suspended since May\.\)\n$/)]);
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/^The server refused .*Suspended since May\.\)\n$/)]);
 });
 
 test('the User API is tried again after a hang and after a flat error', async () => {

@@ -220,3 +220,13 @@ describe('cases that fail every time, and take the rate under the floor,', () =>
     expect(findingsOf(await check())).toEqual(['block case a b c d e', 'block floor']);
   });
 });
+
+test('a row with no id is called by its text, without its personal data, and can be chosen by that', async () => {
+  const rows = jsonl([{ n: '7', q: 'Call 09120000000 now' }, { q: 'fine' }]);
+  const answer = (request) => (isCandidate(request) && request.prompt.includes('Call') ? 'no' : 'yes');
+  const { check } = await checked(answer, { 'rows.jsonl': rows });
+  const verdict = await check();
+  expect(verdict.cases[0]).toMatchObject({ id: expect.stringMatching(/^\w{16}$/), title: 'Call <PHONE_1> now' });
+  expect(verdict.why).toContain('Call <PHONE_1> now');
+  expect((await check('--case', 'fine')).partial).toEqual({ cases: 1, of: 2 });
+});

@@ -218,3 +218,11 @@ test('a counter of mistakes may fall where the case got better, and elsewhere it
     why: expect.stringContaining('"ignoreScores"'),
   });
 });
+
+test.each([true, 'length'])('a score that the policy ignores (%s) is no check', async (ignoreScores) => {
+  const defaultTest = { assert: [{ type: 'javascript', value: '1 / output.length', metric: 'length', weight: 0 }] };
+  const { check } = await checked(() => 'yes', {
+    'suite.yaml': suite({ defaultTest, metadata: { gate: { ignoreScores } } }),
+  });
+  expect(await check()).toMatchObject({ verdict: 'inconclusive', findings: [{ rule: 'unchecked' }] });
+});

@@ -157,7 +157,7 @@ async function coverSuite(run: Run, hosts: Hosts, options: CoverageOptions): Pro
   if (!halt && rules.texts.length === 0)
     throw new InputError(`The cases of ${suite.file} share no sentence of instructions, so there is no rule to cover.`);
   const cases = first.map((trial, index) => ({ first: trial, rules: rules.byCase[index] ?? [] }));
-  const checked = cases.filter((each) => !isUnchecked(each.first));
+  const checked = cases.filter((each) => !isUnchecked(each.first, policy));
   const cover = new Cover(checked, policy);
 
   const runner = await run.startSearch(suite, hosts, { stamp, slices }, [
@@ -203,6 +203,7 @@ async function coverSuite(run: Run, hosts: Hosts, options: CoverageOptions): Pro
     ...scrub({ prompts: rules.prompts }),
     rules: covered.map((rule) => ({ ...rule, text: scrub(rule.text) })),
     cases: checked.length,
+    titles: new Map(first.map(({ case: { id, title } }) => [id, title ?? id])),
     failing: checked.filter((each) => each.first.outcome === 'fail').length,
     spend: run.spent,
     halted: halt?.reason,

@@ -12,6 +12,7 @@ import { writeAtomic, writeJson } from '../core/write.ts';
 import { isUnchecked } from '../gate/compare.ts';
 import { ranOnModel } from '../gate/proof/sent.ts';
 import { replay } from '../gate/ranking/rank.ts';
+import type { Policy } from '../model/policy.ts';
 import type { Contest } from '../model/ranking.ts';
 import type { Trial } from '../model/trial.ts';
 import type { Watcher } from '../model/watcher.ts';
@@ -70,9 +71,14 @@ function setUpContest(loaded: Loaded, options: RankOptions): { contest: Contest;
 }
 
 /** Models that nothing checks, or that never answer, would all look as good as production. */
-function refuseUntested(trials: readonly Trial[], { production, entrants }: Contest, areModels: boolean): void {
+function refuseUntested(
+  trials: readonly Trial[],
+  { production, entrants }: Contest,
+  policy: Policy,
+  areModels: boolean,
+): void {
   const graded = trials.filter(({ outcome }) => outcome !== 'error');
-  if (graded.length >= production.cells.length && graded.every(isUnchecked))
+  if (graded.length >= production.cells.length && graded.every((trial) => isUnchecked(trial, policy)))
     throw new InputError(DOUBTS.nothing_blocks([], ''));
   for (const { name, cells } of areModels ? entrants : []) {
     const own = new Set(cells);
@@ -114,7 +120,7 @@ async function rankSuite(run: Run, hosts: Hosts, options: RankOptions): Promise<
   const { ranking, halt, draws } = await drawUntil(runner, {
     trials: [...journal.trials],
     next(trials) {
-      refuseUntested(trials, contest, models !== undefined);
+      refuseUntested(trials, contest, terms.policy, models !== undefined);
       return replay(trials, contest, terms);
     },
     onRound: (step) => watcher.onRound(describeRankRound(step.draws, step.testing), journal.spent),

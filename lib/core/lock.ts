@@ -13,7 +13,7 @@ const POLL_MS = 50;
 /** A database that is garbage-collected closes, and would drop its lock. */
 const held = new Set<DatabaseSync>();
 
-export function openLockFile(path: string): DatabaseSync {
+export function openDatabase(path: string): DatabaseSync {
   // Node 22 warns that this module is experimental, which would only puzzle the user.
   const { emitWarning } = process;
   process.emitWarning = () => {};
@@ -30,7 +30,7 @@ export function openLockFile(path: string): DatabaseSync {
 export function takeLock(path: string, { shared = false, waitMs = 0 } = {}): (() => void) | undefined {
   let database: DatabaseSync | undefined;
   try {
-    database = openLockFile(path);
+    database = openDatabase(path);
     database.exec(`PRAGMA busy_timeout = ${waitMs}; PRAGMA journal_mode = MEMORY`);
     database.exec(shared ? 'BEGIN; SELECT * FROM sqlite_master' : 'BEGIN EXCLUSIVE');
   } catch (error) {

@@ -58,7 +58,7 @@ function nextNeeds(trials: SuiteTrials, cells: readonly Cell[], { policy, approv
   });
   if (screen.some(worthDrawing)) return screen.filter(worthDrawing);
 
-  const columns = compare(trials, approvals);
+  const columns = compare(trials, { policy, approvals });
   if (errors.size > 0 && columns.some((column) => errorFindings(column, policy).length > 0)) return [];
   const weighing = weigh(columns, trials, policy);
   const ofVerdict = weighing.needs.length > 0 ? weighing.needs : rechecks(columns, weighing, trials, policy);

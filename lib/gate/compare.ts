@@ -1,6 +1,8 @@
+import { toList } from '../core/json.ts';
 import { answersTo, type Case } from '../model/case.ts';
+import type { Check } from '../model/check.ts';
 import type { CaseResult, CaseSide, ColumnPair, Shift } from '../model/comparison.ts';
-import type { Approval } from '../model/policy.ts';
+import type { Approval, Policy, Terms } from '../model/policy.ts';
 import type { Column, Pair, Trial } from '../model/trial.ts';
 import type { SuiteTrials } from '../model/verdict.ts';
 import type { Paired } from '../stats/significance.ts';
@@ -73,11 +75,11 @@ export function comparable(cases: readonly CaseResult[]): CaseResult[] {
 }
 
 /** Nothing that can block has looked at this trial's answer. */
-export function isUnchecked({ outcome, checks, review }: Trial): boolean {
+export function isUnchecked({ outcome, checks, review }: Trial, { ignoreScores }: Policy): boolean {
+  const isUntested = ({ metric, score = 0 }: Check): boolean =>
+    score < 0 || score > 1 || ignoreScores === true || toList(ignoreScores).includes(metric);
   return (
-    outcome !== 'fail' &&
-    !review &&
-    checks.every(({ advisory, weightless, score = 0 }) => advisory || (weightless && (score < 0 || score > 1)))
+    outcome !== 'fail' && !review && checks.every((check) => check.advisory || (check.weightless && isUntested(check)))
   );
 }
 
@@ -152,11 +154,16 @@ function byColumn(trials: readonly Trial[]): Map<Column, Trial[][]> {
 }
 
 /** Pairs the two sides by column and case. It weighs nothing: that is for the drawing rule. */
-export function compare(trials: SuiteTrials, approvals: readonly Approval[] = []): ColumnPair[] {
+export function compare(
+  trials: SuiteTrials,
+  { policy, approvals }: Terms = { policy: {}, approvals: [] },
+): ColumnPair[] {
   const [before, after] = [byColumn(trials.baseline), byColumn(trials.candidate)];
   const pairs = pairColumns([...before.keys()], [...after.keys()]);
   const lacksCheck = ({ candidate }: CaseResult): boolean =>
-    candidate.trials > 0 && candidate.all.every(isUnchecked) && !trials.waived?.includes('proof');
+    candidate.trials > 0 &&
+    candidate.all.every((trial) => isUnchecked(trial, policy)) &&
+    !trials.waived?.includes('proof');
   const cutShort = trials.sampling !== undefined && (trials.gaps ?? []).length > 0;
   // In a check that was cut short, one side may only not have had its turn.
   const lacksTurn = ({ change }: CaseResult): boolean =>

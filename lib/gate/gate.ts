@@ -117,7 +117,7 @@ function blindSpotNotes(columns: readonly ColumnPair[], weighing: Weighing): Not
 /** One suite's verdict. Pure: the same trials and terms give the same answer, in whatever order they come. */
 export function gate(trials: SuiteTrials, terms: Terms): SuiteVerdict {
   const { policy, approvals } = terms;
-  const pairs = compare(trials, approvals);
+  const pairs = compare(trials, terms);
   const weighing = weigh(pairs, trials, policy);
   const conclusion = weighing.conclude();
   const { gain, marks: gained } = weighGain(pairs, trials);
@@ -167,7 +167,7 @@ export function gate(trials: SuiteTrials, terms: Terms): SuiteVerdict {
     acrossCheckouts: trials.acrossCheckouts,
     findings: columns.length > 1 ? findings : findings.map((finding) => ({ ...finding, column: undefined })),
     notes: [
-      ...notesOn(columns, cases, trials, approvals),
+      ...notesOn(columns, cases, trials, terms),
       ...changes.notes,
       ...proof.accepted.filter(({ change }) => change).map((approval): Note => ({ kind: 'accepted', approval })),
       ...(trials.oneShard ? [] : blindSpotNotes(columns, weighing)),

@@ -1,7 +1,7 @@
 import type { Check } from '../model/check.ts';
 import { type CaseResult, type CaseSide, type ColumnResult, caseTitle } from '../model/comparison.ts';
 import type { Note } from '../model/note.ts';
-import type { Approval } from '../model/policy.ts';
+import type { Approval, Policy, Terms } from '../model/policy.ts';
 import { findCrash, SIDES, type Trial } from '../model/trial.ts';
 import type { SuiteTrials } from '../model/verdict.ts';
 import { mean, SLACK, sum } from '../stats/summary.ts';
@@ -57,14 +57,14 @@ function approvalNotes(cases: readonly CaseResult[], approvals: readonly Approva
   });
 }
 
-function caseNotes(cases: readonly CaseResult[], { sampling }: SuiteTrials): Note[] {
+function caseNotes(cases: readonly CaseResult[], { sampling }: SuiteTrials, policy: Policy): Note[] {
   const graded = cases.filter(({ candidate }) => candidate.trials > 0);
   const added = sampling?.baseline === 'none' ? [] : graded.filter(({ change }) => change === 'added');
   const lists = [
     ['added_passing', added.filter(({ candidate }) => candidate.passes === candidate.trials)],
     ['added_failing', added.filter(({ candidate }) => candidate.passes < candidate.trials)],
     ['never_passed', graded.filter(({ candidate, change }) => candidate.passes === 0 && change !== 'worse')],
-    ['unchecked', graded.filter(({ candidate }) => candidate.all.every(isUnchecked))],
+    ['unchecked', graded.filter(({ candidate }) => candidate.all.every((trial) => isUnchecked(trial, policy)))],
   ] as const;
   return lists.flatMap(([kind, some]) => (some.length > 0 ? [{ kind, names: [...new Set(some.map(caseTitle))] }] : []));
 }
@@ -101,7 +101,7 @@ export function notesOn(
   columns: readonly ColumnResult[],
   cases: readonly CaseResult[],
   trials: SuiteTrials,
-  approvals: readonly Approval[],
+  { policy, approvals }: Terms,
 ): Note[] {
   const { sampling, oneShard, notes = [] } = trials;
   const when = (holds: unknown, note: Note): Note[] => (holds ? [note] : []);
@@ -118,7 +118,7 @@ export function notesOn(
     ...when(sampling?.baseline === 'stored', { kind: 'stored_baseline' }),
     ...when(oneShard, { kind: 'one_shard' }),
     ...when(unpaired.length > 0, { kind: 'unpaired_columns', names: unpaired }),
-    ...caseNotes(cases, trials),
+    ...caseNotes(cases, trials, policy),
     ...trialNotes(trials),
   ];
 }

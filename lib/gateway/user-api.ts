@@ -109,7 +109,7 @@ export class UserApi {
     if (kind === 'model')
       return new GatewayFault(
         'request',
-        `AvalAI refused ${path}. The account may be suspended, or the base URL wrong. ${said}`,
+        `The server refused ${path}. The account may be suspended, or this address may not be AvalAI's. ${said}`,
       );
     return message.includes(said) ? fault : new GatewayFault(kind, `${message} ${said}`);
   }

@@ -27,6 +27,8 @@ export interface Coverage {
   /** How many cases were used, and how many of them failed their first trial with the whole prompt. */
   cases: number;
   failing: number;
+  /** What to call each case, by its id. */
+  titles: ReadonlyMap<string, string>;
   spend: Spend;
   halted?: EarlyStop['reason'];
   simulated: boolean;

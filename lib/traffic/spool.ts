@@ -1,6 +1,6 @@
 import type { DatabaseSync, StatementSync } from 'node:sqlite';
 import { InputError, messageOf } from '../core/errors.ts';
-import { openLockFile } from '../core/lock.ts';
+import { openDatabase } from '../core/lock.ts';
 import type { Span } from './span.ts';
 
 /** In characters. Far more than an agent's longest run, and little enough to hold in memory. */
@@ -11,7 +11,7 @@ const MAX_TRACE = 64 * 2 ** 20;
  * in a temporary file that has no name, so memory stays small and nothing is left behind.
  */
 export class Spool {
-  readonly #database: DatabaseSync = openLockFile('');
+  readonly #database: DatabaseSync = openDatabase('');
   readonly #insert: StatementSync;
 
   constructor() {

@@ -7,9 +7,12 @@ import {
   asStrings,
   asText,
   type JsonObject,
+  leaves,
   toList,
 } from '../../core/json.ts';
 import type { Case, DeclaredAssertion } from '../../model/case.ts';
+import { oneLine } from '../../text/display.ts';
+import { scrub } from '../../text/personal/scrub.ts';
 import { ownVars } from '../vars.ts';
 import { DEFAULT_VARS_MARK, isGuard } from './marks.ts';
 
@@ -84,6 +87,16 @@ function readCore(test: JsonObject, vars: unknown): Case['core'] {
   return { id: readTestId(test, own), version: readCaseVersion(test, own) };
 }
 
+/** A row with no id of its own has a hash, which tells a person nothing. It is called by its first text. */
+function titleFromItem(id: unknown, vars: unknown): string | undefined {
+  const { item } = asObject(vars);
+  if (!/^[\da-f]{16}$/.test(asText(id)) || id !== fingerprint(item ?? null)) return undefined;
+  const texts = asStrings(leaves(item));
+  const text = texts.find((each) => each.includes(' ')) ?? texts[0];
+  // Titles go where answers do not, such as into the history.
+  return text ? oneLine(scrub(text.slice(0, 10 * MAX_READABLE_ID)), MAX_READABLE_ID) : undefined;
+}
+
 /** A test, with the suite's defaults merged in, as a case. */
 export function readCase(
   test: JsonObject,
@@ -93,7 +106,7 @@ export function readCase(
   const fields = asObject(test.metadata);
   return {
     id: readTestId(test, vars),
-    title: fields.case_id === undefined ? asString(test.description) : undefined,
+    title: fields.case_id === undefined ? asString(test.description) : titleFromItem(fields.case_id, vars),
     formerId: asString(fields.former_case_id),
     version: readCaseVersion(test, vars),
     formerVersion: asString(fields.former_case_version),

@@ -14,12 +14,14 @@ const MARKS: Record<RuleStatus, [sign: string, tone: Tone]> = {
   undecided: ['?', 'warn'],
 };
 
-function promptView(prompt: MarkedPrompt, { rules }: Coverage, { coverage: words, format }: Language): Html {
+function promptView(prompt: MarkedPrompt, { rules, titles }: Coverage, { coverage: words, format }: Language): Html {
   const runs = prompt.map(({ text, rule: place }): HtmlContent => {
     const rule = rules[place ?? -1];
     if (!rule) return html`<span class="soft">${text}</span>`;
     const [sign, tone] = MARKS[rule.status];
-    const label = [`${sign} ${words.statuses[rule.status]}`, format.names(rule.cases)].filter(Boolean).join(': ');
+    const label = [`${sign} ${words.statuses[rule.status]}`, format.names(rule.cases.map((id) => titles.get(id) ?? id))]
+      .filter(Boolean)
+      .join(': ');
     const where = rule.file && `${rule.file}:${rule.line}`;
     return html`<span class="rule ${rule.status} ${tone}" title="${where}">${text}</span><bdi class="label ${tone}">${label}</bdi>`;
   });

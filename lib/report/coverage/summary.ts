@@ -46,7 +46,10 @@ export function coverageLines(coverage: Coverage, least = 0): string[] {
   const rows = coverage.rules.map(({ text, status, cases, file, line }) => [
     `  ${status}`,
     file ? `${oneLine(file, 60)}:${line}` : '',
-    isolate(oneLine(text, 90)) + (cases.length > 0 ? `  (${listSome(cases.map((id) => oneLine(id, 40)))})` : ''),
+    isolate(oneLine(text, 90)) +
+      (cases.length > 0
+        ? `  (${listSome(cases.map((id) => isolate(oneLine(coverage.titles.get(id) ?? id, 40))))})`
+        : ''),
   ]);
   const under = coverageScore(coverage) < least ? [`That is under --min (${percent(least)}).`] : [];
   const notes = coverageNotes(coverage).map((note) => `  - ${note}`);

@@ -3,7 +3,7 @@ import type { DatabaseSync } from 'node:sqlite';
 import { InputError } from '../../core/errors.ts';
 import { unitHash } from '../../core/hash.ts';
 import { asText, parseVerbatim, toList } from '../../core/json.ts';
-import { openLockFile } from '../../core/lock.ts';
+import { openDatabase } from '../../core/lock.ts';
 import type { Backtest, Obstacle } from '../../model/backtest.ts';
 import { oneLine } from '../../text/display.ts';
 import { detectLanguage } from '../../text/language.ts';
@@ -53,7 +53,7 @@ export class Sample {
   calls = 0;
   readonly skipped: Backtest['skipped'] = {};
   readonly unread: Backtest['unread'] = {};
-  readonly #database: DatabaseSync = openLockFile('');
+  readonly #database: DatabaseSync = openDatabase('');
 
   skip(obstacle: Obstacle): void {
     this.skipped[obstacle] = (this.skipped[obstacle] ?? 0) + 1;
