@@ -74,7 +74,9 @@ export function project(files = {}, { url = 'http://127.0.0.1:9/v1', linked = tr
     const inherited = Object.fromEntries(
       Object.entries(process.env).filter(([name]) => !/^(AVALAI|OPENAI|VITEST|NODE_ENV|npm_lifecycle)/.test(name)),
     );
-    return { cwd, env: { ...inherited, ...sandboxEnvironment(url), PROMPTFOO_CONFIG_DIR: path('.promptfoo'), ...env } };
+    const guarded = sandboxEnvironment(url);
+    guarded.NODE_OPTIONS += ` --import=${new URL('short-lived.mjs', import.meta.url)}`;
+    return { cwd, env: { ...inherited, ...guarded, PROMPTFOO_CONFIG_DIR: path('.promptfoo'), ...env } };
   };
   const start = (program, args, options?) => {
     const child = spawn(program, args, placeFor(options));

@@ -40,6 +40,10 @@ registerHooks({
     // As in lib/promptfoo/runner/preload.ts.
     if (specifier === 'source-map-support')
       return { url: 'data:text/javascript,export function install() {}', shortCircuit: true };
+    if (specifier === 'node:child_process' && context.parentURL?.startsWith(`${DIST}lib/checkout/git.js?`))
+      return { url: here('fake-child-process.mjs'), shortCircuit: true };
+    if (specifier === 'promptfoo' && context.parentURL?.startsWith(`${DIST}lib/promptfoo/runner/host/evaluate.js?`))
+      return { url: here('fake-library.mjs'), shortCircuit: true };
     const resolved = resolveOnce(specifier, context, nextResolve);
     const { url } = resolved;
     const copy = /[?&]copy=(\d+)/.exec(context.parentURL ?? '')?.[1] ?? current.copy;
