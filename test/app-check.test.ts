@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { PRELUDE } from './support/app.ts';
 import { checked, findingsOf, rowsOf } from './support/check.ts';
 import { chatBody, sandbox } from './support/gateway.ts';
-import { jsonl, project, provider, suite, useRealProcesses } from './support/project.ts';
+import { jsonl, project, provider, suite, useRealProcesses, useThisProcess } from './support/project.ts';
 import { repository } from './support/repository.ts';
 
 const SOURCE = `${PRELUDE}await ask('Route ' + input);\nconsole.log((await ask('Be kind. ' + input)).content);\n`;
@@ -83,6 +83,7 @@ test('Ctrl-C in the middle of a trial is no crash, and the resumed check passes'
   );
   const stopped = user.cli(['check', '-c', 'suite.yaml', '--repeat', '1', '-j', '1']);
   expect((await stopped).code).not.toBe(0);
+  useThisProcess();
   user.write('go', '');
   expect(await check('--resume', '--repeat', '1')).toMatchObject({ verdict: 'pass', findings: [] });
   expect(user.read('eval-results/results.json')).not.toMatch(/SIGKILL|was stopped/);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { gateway } from './support/gateway.ts';
-import { assertion, jsonl, project, provider, suite, useRealProcesses } from './support/project.ts';
+import { assertion, jsonl, project, provider, suite, useRealProcesses, useThisProcess } from './support/project.ts';
 
 const ROWS = ['a', 'b', 'dead', 'flaky'].map((q) => ({ case_id: q, q, tags: q === 'a' ? ['smoke'] : [] }));
 const asked = (requests, q, model) =>
@@ -40,6 +40,7 @@ test('what looks worse is re-run on both sides, and gate agrees from the saved r
   expect((await user.cli(['gate', 'eval-results', '--json'])).stdout).toBe(result.stdout);
   expect((await user.promptfoo(['list', 'evals', '--ids-only'])).stdout.match(/eval-/g)).toHaveLength(4);
 
+  useThisProcess();
   const approvals = [
     { case_id: 'dead', case_version: result.json().cases[0].caseVersion, by: 'the release owner', reason: 'cheaper' },
   ];
@@ -92,6 +93,7 @@ test.each(['SIGINT', 'SIGKILL'])('%s leaves no verdict standing, and loses no pa
     20_000,
   );
   expect(requests.length).toBeLessThan(16);
+  useThisProcess();
   user.write('eval-results/rounds/0001.jsonl', `${user.read('eval-results/rounds/0001.jsonl')}{"cut":"ه`);
   expect([outline((await check(user, '--resume')).json()), requests.length]).toEqual([SETTLED, 38]);
 });

@@ -40,6 +40,10 @@ export function useRealProcesses() {
     launches = false;
   });
 }
+/** For the steps of a test that only vary a path which it, or another test, has taken for real. */
+export function useThisProcess() {
+  launches = false;
+}
 export const isLaunched = () => launches || isBusy() || process.env.AVALAI_EVAL_TEST_LAUNCH_ALL === '1';
 
 const finished = ({ code, stdout, stderr }) => ({

@@ -6,8 +6,6 @@ import { join } from 'node:path';
 export default function setup() {
   const folder = mkdtempSync(join(tmpdir(), 'avalai-eval-tests-'));
   process.env.AVALAI_EVAL_TEST_SCRATCH = folder;
-  // Each process that a test starts then finds its modules compiled.
-  process.env.NODE_COMPILE_CACHE = join(folder, 'compiled');
   // On Linux a worker copies its page tables each time that it starts a program, and large pages make those few.
   process.env.GLIBC_TUNABLES = 'glibc.malloc.hugetlb=1';
   return () => rmSync(folder, { recursive: true, force: true });

@@ -1,12 +1,14 @@
+import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { afterAll } from 'vitest';
 import '../../lib/sandbox/loopback-only.ts';
 import { afterFile } from './after-file.ts';
 
+// Each process that a test starts then finds its modules compiled. The worker must not: it would store every copy of the pack.
+process.env.NODE_COMPILE_CACHE = join(process.env.AVALAI_EVAL_TEST_SCRATCH, 'compiled');
+
 fc.configureGlobal({ seed: 20_261_225, numRuns: 200 });
 
 afterAll(async () => {
   for (const undo of afterFile.splice(0)) await undo();
-  // Promptfoo's library listens for this signal, and Vitest would then wait ten seconds for the worker to end.
-  process.removeAllListeners('SIGTERM');
 });
