@@ -21,8 +21,8 @@ export default {
     server: { deps: { external: [/test\/support\/in-process\//] } },
     testTimeout: 240_000,
     hookTimeout: 240_000,
-    // Many tests wait for a timer or a process, so two cores keep four workers busy.
-    maxWorkers: 4,
+    // Many tests wait for a timer or a process, so two cores keep three workers busy.
+    maxWorkers: 3,
     sequence: { sequencer: SlowFirst },
     reporters: ['dot'],
     silent: 'passed-only',

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { checked, rowsOf } from './support/check.ts';
 import { chatBody } from './support/gateway.ts';
-import { assertion, provider, suite, useRealProcesses, useThisProcess } from './support/project.ts';
+import { assertion, provider, suite, useRealProcesses } from './support/project.ts';
 
 const GRADED = '{"pass":true,"score":1,"reason":"ok"}';
 const TEN = rowsOf(...'abcdefghij');
@@ -40,7 +40,6 @@ test('Ctrl-C between an answer and its grading loses neither', async () => {
   );
   running = user.cli(['check', 'suite.yaml', '-j', '1']);
   expect([(await running).code, requests.length]).toEqual([2, 21]);
-  useThisProcess();
   expect([(await check('--resume')).spend.calls, requests.length]).toEqual([80, 80]);
 });
 

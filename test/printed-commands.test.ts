@@ -40,6 +40,11 @@ test('a command that follows one in the sandbox stays there, and runs in a shell
   expect(readJsonl(home.path(DATASET))).toMatchObject([{ human_rating: 'fail' }]);
 });
 
+test('the steps that init prints for real models leave the sandbox', async () => {
+  const { stdout } = await project().cli(['init'], { env: { AVALAI_EVAL_SANDBOX: '["sandbox"]' } });
+  expect(commandsIn(stdout).map((command) => command.split(' ')[3])).toEqual(['sandbox', 'check']);
+});
+
 test('in a clone, a printed command goes through the script that finds a new enough Node', () => {
   vi.stubEnv('npm_package_name', 'promptfoo-avalai');
   vi.stubEnv('npm_lifecycle_event', 'demo');

@@ -3,12 +3,12 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { currentBranch, findTop, isIgnored, resolveCommit } from '../../checkout/git.ts';
-import { ownCommand } from '../../core/own-command.ts';
+import { startWords } from '../../core/own-command.ts';
 import { pathFrom } from '../../core/paths.ts';
 import { shellWords } from '../../text/display.ts';
 import { findPromptPath, GITLAB_FILE, IGNORED, type InitChoice } from './files.ts';
 
-const shown = (...args: string[]): string => shellWords(ownCommand(...args));
+const shown = (...args: string[]): string => shellWords([...startWords(), ...args]);
 
 /** Outside a repository git cannot be asked, so the file is searched. */
 async function unignored(top: string | undefined): Promise<string[]> {
