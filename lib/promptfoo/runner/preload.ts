@@ -15,10 +15,10 @@ process.on('uncaughtException', (error) => {
 // A command that was killed no longer reads, and the calls that are paid for must still reach the journal.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
-// A host needs Promptfoo's library too, which loads in half the time before the command line adds its TypeScript loader.
+// A host needs Promptfoo's library too, which loads faster before the command line adds its TypeScript loader.
 if (process.send) await import('promptfoo');
 
-// Promptfoo looks again for this optional package at each line of its log, which is a fifth of the work of a trial.
+// Promptfoo looks again for this optional package at each line of its log, which slows every trial.
 registerHooks({
   resolve: (name, context, next) =>
     name === 'source-map-support' && context.parentURL?.includes('/promptfoo/dist/')
