@@ -27,6 +27,31 @@ test("one call at a time with Promptfoo's own grader stops at either cap, and go
   ]);
 });
 
+test('a cap on cost remembers a dear call from before --resume', async () => {
+  const priced = (_, index) => ({ body: chatBody('yes', { estimated_cost: { unit: index % 10 ? '0.001' : '0.1' } }) });
+  const { check, requests } = await checked(priced, { 'rows.jsonl': TEN });
+  await check('--max-calls', '10');
+  const { spend } = await check('--resume', '--max-cost', '0.2');
+  expect([spend.usd, requests.length]).toEqual([0.109, 10]);
+});
+
+test('the time that a trial waits under the cap is not its latency', async () => {
+  // The first call goes alone and is slow, and the clock of the three that wait for it must not run.
+  const slowOnce = `let calls = 0;
+export default class {
+  id = () => 'own';
+  async callApi() {
+    if (calls++ === 0) await new Promise((done) => setTimeout(done, 1500));
+    return { output: 'yes', cost: 0.001 };
+  }
+}`;
+  const providers = ['production', 'candidate'].map((label) => ({ id: 'file://own.mjs', label }));
+  const { check, user } = await checked(() => 'yes', { 'suite.yaml': suite({ providers }), 'own.mjs': slowOnce });
+  await check('--max-cost', '1');
+  const rows = JSON.parse(user.read('eval-results/results.json')).results.results;
+  expect(rows.filter(({ latencyMs }) => latencyMs > 1400)).toHaveLength(1);
+});
+
 test('Ctrl-C between an answer and its grading loses neither', async () => {
   useRealProcesses();
   let running = { child: undefined };

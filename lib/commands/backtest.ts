@@ -132,7 +132,10 @@ async function compare(
   watcher.onStep(announce(requests, options, caps, rubric?.model));
   const { resending, halt } = await journal.logCalls(
     async (callsFile): Promise<{ resending: Resending; halt?: Halt }> => {
-      const meter = new BacktestMeter({ caps, callsFile, kept: [], spent: journal.spent }, watcher.onSpend);
+      const meter = new BacktestMeter(
+        { caps, callsFile, kept: [], spent: journal.spent, dearest: journal.dearest },
+        watcher.onSpend,
+      );
       const draws = new Draws({ client, meter, aspects }, journal.answers);
       const run = new Resending({
         aspects,

@@ -134,11 +134,8 @@ async function checkSuite(
   watcher.signal.throwIfAborted();
 
   const evidence = await gatherEvidence(prepared, journal, splitSides(prepared, journal, drawn.trials), startedAt);
-  const { maxCalls, maxCost } = options;
   const regraded: Awaited<ReturnType<typeof regrade>> =
-    drawn.halt && drawn.draws.length > 0
-      ? { doubts: [] }
-      : await regrade(prepared, journal, hosts, { caps: { maxCalls, maxCost }, spent: run.spent });
+    drawn.halt && drawn.draws.length > 0 ? { doubts: [] } : await regrade(prepared, journal, hosts, run.budget);
   watcher.signal.throwIfAborted();
   const proof = { ...evidence, ...regraded, doubts: [...(evidence.doubts ?? []), ...regraded.doubts] };
   const checked = toCheckedSuite(prepared, suite, drawn, proof, options);

@@ -12,7 +12,7 @@ import { DRAFT_SOURCE } from '../dataset/row.ts';
 import { callerFor } from '../gateway/ask.ts';
 import type { Coverage } from '../model/coverage.ts';
 import type { DraftCase, Halt } from '../model/draw.ts';
-import type { Caps } from '../model/spend.ts';
+import { findCap } from '../model/spend.ts';
 import type { Plan, PlannedCell } from '../promptfoo/runner/plan.ts';
 import type { CoveredCase } from '../search/cover.ts';
 import { draftRequest, proveDraft, readDrafts } from '../search/drafts.ts';
@@ -25,7 +25,7 @@ export interface Drafting {
   plan: Plan;
   cells: ReadonlyMap<string, PlannedCell>;
   cases: readonly CoveredCase[];
-  options: Caps & { draftModel?: string };
+  options: { draftModel?: string };
   /** Runs a search to its end, or to a halt. */
   draw(search: Search<void>): Promise<Halt | undefined>;
 }
@@ -35,16 +35,6 @@ export function refuseNoDataset({ datasets, tests }: Plan): void {
     throw new InputError(
       '--draft writes rows beside a dataset, and this suite has none. Give it "tests" from cases.ts, as "init" does.',
     );
-}
-
-function findCap({ calls, usd, unpriced }: Run['spent'], { maxCalls = Infinity, maxCost }: Caps): Halt | undefined {
-  if (calls >= maxCalls) return { reason: 'calls' };
-  if (maxCost === undefined) return undefined;
-  return unpriced > 0
-    ? { reason: 'unpriced' }
-    : usd + usd / Math.max(1, calls) >= maxCost
-      ? { reason: 'cost' }
-      : undefined;
 }
 
 function toRow(rule: string, { item, assert }: DraftCase): JsonObject {
@@ -78,7 +68,8 @@ export async function draftCases(
     if (status !== 'unguarded' || !like?.cell || !isWanted(rule)) continue;
     const example = scrub(cells.get(like.cell)?.test.item ?? {});
     if (journal.state?.drafts?.[rule] === undefined) {
-      halt = findCap(run.spent, options);
+      const cap = findCap(run.budget);
+      halt = cap && { reason: cap };
       if (halt) break;
       run.watcher.signal.throwIfAborted();
       run.watcher.onRound(`Drafting a case for rule ${place + 1}`, run.spent);

@@ -2,6 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { max } from 'd3-array';
 import { type Checkout, workingCheckout } from '../checkout/checkout.ts';
 import type { TreeFile } from '../checkout/loose-files.ts';
 import { type NamedSuite, namedSuites } from '../checkout/suites.ts';
@@ -9,7 +10,7 @@ import { InputError } from '../core/errors.ts';
 import { fingerprint } from '../core/hash.ts';
 import { type Scratch, withScratch } from '../core/scratch.ts';
 import type { Runner, Sampling } from '../model/draw.ts';
-import { addSpend, NO_SPEND, type Spend } from '../model/spend.ts';
+import { addSpend, type Budget, NO_SPEND, type Spend } from '../model/spend.ts';
 import type { Trial } from '../model/trial.ts';
 import type { Watcher } from '../model/watcher.ts';
 import { isCode } from '../promptfoo/runner/host/named-files.ts';
@@ -90,6 +91,12 @@ export class Run {
     return this.suites.reduce((total, suite) => addSpend(total, spentOn(suite)), NO_SPEND);
   }
 
+  get budget(): Budget {
+    const { maxCalls, maxCost } = this.#setting.options;
+    const journals = this.suites.flatMap(({ journal, searchJournal }) => [journal, searchJournal]);
+    return { caps: { maxCalls, maxCost }, spent: this.spent, dearest: max(journals, ({ dearest }) => dearest) };
+  }
+
   withHosts<T>(work: (hosts: Hosts) => Promise<T>): Promise<T> {
     const { home, scratch, watcher } = this;
     const hosts = new Hosts({ home, scratch, watcher, lock: hostLockPath(this.#setting.options.out) });
@@ -148,15 +155,13 @@ export class Run {
   }
 
   #runnerInto(journal: Journal, hosts: Hosts, runner: Pick<Drawing, 'stamp' | 'toleratesUnusableCandidates'>): Runner {
-    const { maxCalls, maxCost, maxConcurrency } = this.#setting.options;
     return new PromptfooRunner({
       ...runner,
       hosts: hosts.all,
       store: journal,
-      caps: { maxCalls, maxCost },
-      spent: () => this.spent,
+      budget: () => this.budget,
       onSpend: this.watcher.onSpend,
-      maxConcurrency,
+      maxConcurrency: this.#setting.options.maxConcurrency,
     });
   }
 }

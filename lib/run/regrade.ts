@@ -5,7 +5,7 @@ import { asObject } from '../core/json.ts';
 import { caseKey, pairCases } from '../gate/pair.ts';
 import type { Doubt } from '../model/doubt.ts';
 import type { Halt } from '../model/draw.ts';
-import type { Caps, Spend } from '../model/spend.ts';
+import type { Budget } from '../model/spend.ts';
 import { findCrash, type Trial } from '../model/trial.ts';
 import type { Plan, PlannedCell, PlannedChecks } from '../promptfoo/runner/plan.ts';
 import type { HostProcess } from '../promptfoo/runner/process.ts';
@@ -107,7 +107,7 @@ export async function regrade(
   prepared: PreparedSuite,
   journal: Journal,
   hosts: Hosts,
-  { caps, spent }: { caps: Caps; spent: Spend },
+  budget: Budget,
 ): Promise<{ doubts: Doubt[]; halt?: Halt; ungradedCases?: number }> {
   const differences = findDifferences(prepared);
   const distinct = new Map<string, { trial: Trial; difference: Difference; answer: ForeignAnswer }>();
@@ -123,7 +123,7 @@ export async function regrade(
   const asked = [...distinct.values()];
   const host = hosts.all[prepared.lineup.baseline?.index ?? 0] as HostProcess;
   const { grades, halt } = await journal.logCalls((callsFile) =>
-    host.regrade({ answers: asked.map(({ answer }) => answer), caps, spent, callsFile, kept: journal.answers }),
+    host.regrade({ answers: asked.map(({ answer }) => answer), ...budget, callsFile, kept: journal.answers }),
   );
   const doubts = asked.flatMap(({ trial, difference: { before, after } }, index) => {
     const old = grades[index];

@@ -6,7 +6,7 @@ import { InputError } from '../core/errors.ts';
 import { asObject, type JsonObject } from '../core/json.ts';
 import { writeAtomic, writeJson } from '../core/write.ts';
 import type { Sampling } from '../model/draw.ts';
-import { addSpend, NO_SPEND } from '../model/spend.ts';
+import { addSpend, dearestWith, NO_SPEND } from '../model/spend.ts';
 import type { Trial } from '../model/trial.ts';
 import { type DecodeOptions, Decoder } from '../promptfoo/results/decode.ts';
 import { type Entry, PartWriter } from '../promptfoo/results/read.ts';
@@ -39,6 +39,8 @@ export class Journal implements BatchStore {
   readonly folder: string;
   readonly trials: Trial[] = [];
   spent = NO_SPEND;
+  /** The most that one of its calls has cost. */
+  dearest: number | undefined;
   answers: KeptAnswer[] = [];
   /** Set when there is something to go on from. */
   state: JournalState | undefined;
@@ -61,11 +63,7 @@ export class Journal implements BatchStore {
         `The run in ${this.folder} is from an earlier release, and cannot be resumed. "gate" still reads its results. Run without --resume.`,
       );
     this.state = asObject(state) as unknown as JournalState;
-    for (const file of this.#files()) {
-      const { spend, answers } = await readPaidCalls(file);
-      this.spent = addSpend(this.spent, spend);
-      this.answers = [...this.answers, ...answers];
-    }
+    for (const file of this.#files()) this.answers = [...this.answers, ...(await this.#count(file))];
   }
 
   async begin(state: Omit<JournalState, 'version'>, storedBaseline?: AsyncIterable<string>): Promise<void> {
@@ -91,7 +89,7 @@ export class Journal implements BatchStore {
   }
 
   async absorb(file: string): Promise<Trial[]> {
-    this.spent = addSpend(this.spent, (await readPaidCalls(file)).spend);
+    await this.#count(file);
     return this.#take(file);
   }
 
@@ -129,6 +127,14 @@ export class Journal implements BatchStore {
   lastWrittenAt(): number {
     const names = readdirSync(this.folder).filter((name) => batchNumber(name) || name === STATE_FILE);
     return Math.max(...names.map((name) => statSync(join(this.folder, name)).mtimeMs));
+  }
+
+  /** Adds a batch's calls to what is spent, and returns the answers that it kept. */
+  async #count(file: string): Promise<KeptAnswer[]> {
+    const { spend, dearest, answers } = await readPaidCalls(file);
+    this.spent = addSpend(this.spent, spend);
+    this.dearest = dearestWith(this.dearest, { usd: dearest });
+    return answers;
   }
 
   async #take(file: string): Promise<Trial[]> {

@@ -22,7 +22,12 @@ async function drawTwo(indexes) {
     plan: async () => PLAN,
     run: async ({ rowsFile }) => writeFileSync(rowsFile, rows),
   };
-  const runner = new PromptfooRunner({ hosts: [host], store, stamp: {}, caps: {}, spent: () => NO_SPEND });
+  const runner = new PromptfooRunner({
+    hosts: [host],
+    store,
+    stamp: {},
+    budget: () => ({ caps: {}, spent: NO_SPEND }),
+  });
   return runner.draw(
     [0, 1].map((copy) => ({ cell: '0:0:0', side: 'candidate', round: 1, purpose: 'screen', copy, attempt: 0 })),
   );

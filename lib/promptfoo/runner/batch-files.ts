@@ -5,7 +5,7 @@ import { InputError } from '../../core/errors.ts';
 import { readLines, readText } from '../../core/files.ts';
 import { asNumber, asObject, type JsonObject, tryJson } from '../../core/json.ts';
 import { writeAtomic } from '../../core/write.ts';
-import { addSpend, NO_SPEND, type Spend } from '../../model/spend.ts';
+import { addSpend, dearestWith, NO_SPEND, type Spend } from '../../model/spend.ts';
 import type { Decoder } from '../results/decode.ts';
 import { decodeEntry, type Entry } from '../results/read.ts';
 import { withRating } from '../results/review.ts';
@@ -22,6 +22,8 @@ export interface Manifest {
   move?: [from: string, to: string];
   /** Set once every row is there. It takes the place of the log of calls. */
   spend?: Spend;
+  /** The most that one of those calls cost. */
+  dearest?: number;
 }
 
 /** The row is not one that was asked for. */
@@ -63,17 +65,19 @@ async function* wholeLines(path: string): AsyncGenerator<{ number: number; text:
 }
 
 /** What the batch cost, and the answers that it paid for and may not have used. */
-export async function readPaidCalls(rowsFile: string): Promise<{ spend: Spend; answers: KeptAnswer[] }> {
+export async function readPaidCalls(
+  rowsFile: string,
+): Promise<{ spend: Spend; dearest?: number; answers: KeptAnswer[] }> {
   const manifest = await readManifest(rowsFile);
-  let spend = manifest?.spend ?? NO_SPEND;
-  const answers: KeptAnswer[] = [];
-  if (manifest?.spend) return { spend, answers };
+  const paid = { spend: manifest?.spend ?? NO_SPEND, dearest: manifest?.dearest, answers: [] as KeptAnswer[] };
+  if (manifest?.spend) return paid;
   for await (const { text } of wholeLines(callsPath(rowsFile))) {
     const entry: CallEntry = asObject(tryJson(text));
-    spend = addSpend(spend, entry);
-    if (entry.answer) answers.push(entry.answer);
+    paid.spend = addSpend(paid.spend, entry);
+    paid.dearest = dearestWith(paid.dearest, entry);
+    if (entry.answer) paid.answers.push(entry.answer);
   }
-  return { spend, answers };
+  return paid;
 }
 
 function claim(row: JsonObject, { stamps, columns }: Manifest, claimed: Set<string>): Stamp | undefined {

@@ -5,7 +5,7 @@ import type { Exchange } from '../../gateway/exchange.ts';
 import type { DraftCase, Halt } from '../../model/draw.ts';
 import type { AnswerGrade, LiveChecks, RecordedAnswer } from '../../model/monitoring.ts';
 import type { ModelRewrite, Rewrite } from '../../model/rewrite.ts';
-import type { Caps, Spend } from '../../model/spend.ts';
+import type { Budget, Spend } from '../../model/spend.ts';
 import type { Trial } from '../../model/trial.ts';
 import type { Plan } from './plan.ts';
 
@@ -54,7 +54,7 @@ export interface KeptAnswer {
 export type CallEntry = Partial<Spend> & { answer?: KeptAnswer };
 
 /** One Promptfoo run. */
-export interface Batch {
+export interface Batch extends Budget {
   description: string;
   jobs: Job[];
   /** Each row that it must give, by `rowKey`, with the name under which its answers are kept. */
@@ -68,8 +68,6 @@ export interface Batch {
   rowsFile: string;
   callsFile: string;
   kept: KeptAnswer[];
-  spent: Spend;
-  caps: Caps;
   /** No trial of this suite has been graded yet. */
   opening: boolean;
   /** Columns whose model may turn out to be of no use, which must not stop the others. */
@@ -77,18 +75,16 @@ export interface Batch {
   maxConcurrency?: number;
 }
 
-export interface GradingOrder {
+export interface GradingOrder extends Budget {
   kind: 'free' | 'judges';
   answers: RecordedAnswer[];
-  caps: Caps;
-  spent: Spend;
   maxConcurrency: number;
 }
 
 export interface Graded {
   /** Null for an answer that a halt left without its grade. */
   grades: (AnswerGrade | null)[];
-  spent: Spend;
+  budget: Budget;
   halt?: Halt;
 }
 
@@ -104,7 +100,7 @@ export interface ForeignAnswer {
 
 export type Regrade = Pick<Trial, 'outcome' | 'checks' | 'error'>;
 
-export interface RegradeOrder extends Pick<Batch, 'caps' | 'callsFile' | 'kept' | 'spent'> {
+export interface RegradeOrder extends Budget, Pick<Batch, 'callsFile' | 'kept'> {
   answers: ForeignAnswer[];
 }
 

@@ -1,6 +1,6 @@
 import { basename, resolve } from 'node:path';
 import type { Draw, Halt, Runner } from '../../model/draw.ts';
-import type { Caps, Spend } from '../../model/spend.ts';
+import type { Budget, Spend } from '../../model/spend.ts';
 import type { Trial } from '../../model/trial.ts';
 import type { Stamp } from '../results/stamp.ts';
 import { callsPath, type Manifest, readPaidCalls, StrayRow, writeManifest } from './batch-files.ts';
@@ -25,9 +25,7 @@ export interface RunnerOptions {
   store: BatchStore;
   /** What every trial of this runner is stamped with. */
   stamp: Pick<Stamp, 'suite' | 'shard'>;
-  caps: Caps;
-  /** All that counts against the caps so far. */
-  spent(): Spend;
+  budget(): Budget;
   onSpend(spent: Spend): void;
   maxConcurrency?: number;
   /** A candidate whose model cannot be used gets errored trials, and the run goes on. */
@@ -108,7 +106,7 @@ export class PromptfooRunner implements Runner {
   }
 
   async #run(host: HostProcess, index: number, outline: Outline): Promise<{ trials: Trial[]; halt?: Halt }> {
-    const { store, caps, spent, onSpend, maxConcurrency, toleratesUnusableCandidates } = this.#options;
+    const { store, budget, onSpend, maxConcurrency, toleratesUnusableCandidates } = this.#options;
     const { jobs, slots, inOrder } = outline;
     const rowsFile = store.nextFile();
     const manifest = await this.#manifest(host, outline);
@@ -134,14 +132,16 @@ export class PromptfooRunner implements Runner {
       rowsFile: resolve(rowsFile),
       callsFile: resolve(callsPath(rowsFile)),
       kept: store.answers.filter((answer) => answer.trials.some((name) => wanted.has(name))),
-      spent: spent(),
-      caps,
+      ...budget(),
       opening: store.trials.every((trial) => trial.round === 0 || trial.outcome === 'error'),
       spared: [...new Set(spared.map(({ column }) => column))],
       maxConcurrency,
     };
     const halt = await host.run(batch, onSpend);
-    if (!halt) await writeManifest(rowsFile, { ...manifest, spend: (await readPaidCalls(rowsFile)).spend });
+    if (!halt) {
+      const { spend, dearest } = await readPaidCalls(rowsFile);
+      await writeManifest(rowsFile, { ...manifest, spend, dearest });
+    }
     const trials = await store.absorb(rowsFile).catch((error) => {
       throw error instanceof StrayRow ? changedPromptfoo(error.message) : error;
     });

@@ -11,7 +11,7 @@ import type {
   RecordedAnswer,
   TrafficNote,
 } from '../../model/monitoring.ts';
-import { NO_SPEND } from '../../model/spend.ts';
+import { type Budget, NO_SPEND } from '../../model/spend.ts';
 import { stepsFrom } from '../../model/steps.ts';
 import { thinkingIn, withoutThinking } from '../../model/thinking.ts';
 import type { AnswerGrader } from '../../promptfoo/runner/load.ts';
@@ -174,28 +174,25 @@ export class Validity {
     const sample = (['current', 'reference'] as const)
       .flatMap((period) => this.#drawn(period).map((pending, turn) => ({ ...pending, turn })))
       .sort((a, b) => a.turn - b.turn);
-    const caps = { maxCost: this.#judging.maxCost };
+    let budget: Budget = { caps: { maxCost: this.#judging.maxCost }, spent: NO_SPEND };
     let [done, failed, advisory] = [0, 0, false];
     while (done < sample.length) {
-      // The cap can foresee the cost of calls that are out only once one has been priced.
+      // One at a time until the judge has answered, so that a judge which is down is not asked for a whole batch.
       const batch = sample.slice(done, done + (this.checks.spend.usd > 0 ? BATCH.answers : 1));
       // A judge is another vendor's model, so it gets no personal data or key from production.
       const answers = batch.map(({ answer }) => scrubbed(answer));
-      const { grades, spent, halt } = await this.#grader.grade({
-        kind: 'judges',
-        answers,
-        caps,
-        spent: this.checks.spend,
-        maxConcurrency: CONCURRENCY,
-      });
-      this.checks.spend = spent;
+      const graded = await this.#grader.grade({ kind: 'judges', answers, ...budget, maxConcurrency: CONCURRENCY });
+      const { grades, halt } = graded;
+      budget = graded.budget;
+      this.checks.spend = budget.spent;
       for (const [index, grade] of grades.entries())
         if (grade) this.#take(batch[index] as Pending, grade, this.judgedRate);
       advisory ||= grades.some((grade) => grade?.advisory);
       done += grades.filter(Boolean).length;
       failed += grades.filter((grade) => grade?.outcome === 'error').length;
       this.unjudged = failed / Math.max(1, done);
-      const isHopeless = done >= CONCURRENCY && spent.usd === 0 && grades.every((grade) => grade?.outcome === 'error');
+      const isHopeless =
+        done >= CONCURRENCY && budget.spent.usd === 0 && grades.every((grade) => grade?.outcome === 'error');
       if (!halt && !isHopeless && !grades.includes(null)) continue;
       const reason = halt?.reason === 'cost' || halt?.reason === 'unpriced' ? halt.reason : 'errors';
       this.notes.push({ kind: 'judge_stopped', reason, count: sample.length - done });

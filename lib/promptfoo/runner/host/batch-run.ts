@@ -66,6 +66,15 @@ function toDraftTest(
   };
 }
 
+/** Promptfoo's own clock would count the time that the trial waited under a cap. */
+async function timed(answer: () => Promise<ProviderResponse>): Promise<ProviderResponse> {
+  const started = performance.now();
+  const response = await answer();
+  return response.cached
+    ? response
+    : { ...response, latencyMs: response.latencyMs ?? Math.round(performance.now() - started) };
+}
+
 /** One batch, inside Promptfoo. */
 export class BatchRun {
   /** Promptfoo's rows, kept only for the suite's own hooks. */
@@ -176,7 +185,11 @@ export class BatchRun {
 
   #count(provider: ApiProvider, trial: string, answer: () => Promise<ProviderResponse>): Promise<ProviderResponse> {
     if (!isOwnProvider(provider) || !asObject(provider).metered)
-      return this.#meter.unmetered(trial, answer, (given) => spendOfResponse(asObject(given)));
+      return this.#meter.unmetered(
+        trial,
+        () => timed(answer),
+        (given) => spendOfResponse(asObject(given)),
+      );
     if (!isApp(provider)) return this.#meter.metered(trial, answer);
     const neverRan = ({ error, metadata }: ProviderResponse): boolean =>
       Boolean(error) && metadata?.fault !== APP_FAULT;

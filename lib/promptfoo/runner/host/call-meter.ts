@@ -5,7 +5,7 @@ import { unwritable } from '../../../core/write.ts';
 import type { Exchange } from '../../../gateway/exchange.ts';
 import { type Admit, installMeter, type Meter } from '../../../gateway/meter.ts';
 import type { Halt } from '../../../model/draw.ts';
-import { addSpend, type Spend } from '../../../model/spend.ts';
+import { addSpend, type Budget, canAfford, dearestWith, findCap, type Spend } from '../../../model/spend.ts';
 import type { Batch, CallEntry, KeptAnswer } from '../protocol.ts';
 
 /** How long calls that are already out may take to come back. Someone who pressed Ctrl-C is waiting. */
@@ -27,25 +27,31 @@ export function never(): Promise<never> {
  */
 export class CallMeter implements Meter {
   halt: Halt | undefined;
-  spent: Spend;
+  readonly budget: Budget;
   /** The run has ended, or has been left waiting. */
   isOver = false;
   /** The trials whose provider has been called, and whose row is not yet written. */
   readonly #running = new Set<string>();
-  /** Calls that are out, and calls that are refused or are waiting for the pacer or for a retry. */
-  #inFlight = 0;
+  /** The calls that are out. Another provider's trial stands here by its caller, until it waits for one of ours. */
+  readonly #out = new Set<object>();
+  /** Settles when one of them comes back. */
+  #returned = Promise.withResolvers<void>();
+  /** Calls that have not returned: they are out, refused, or waiting for the cap, the pacer or a retry. */
   #waiting = 0;
   readonly #drained = Promise.withResolvers<void>();
-  readonly #batch: Pick<Batch, 'caps' | 'callsFile'>;
+  readonly #callsFile: string;
   readonly #kept: Map<string, KeptAnswer[]>;
   readonly #callers = new AsyncLocalStorage<Caller>();
   readonly #onSpend: (spent: Spend) => void;
   #isLogCut = false;
 
-  constructor(batch: Pick<Batch, 'caps' | 'callsFile' | 'kept' | 'spent'>, onSpend: (spent: Spend) => void) {
-    this.#batch = batch;
-    this.#kept = Map.groupBy(batch.kept, ({ request }) => request);
-    this.spent = batch.spent;
+  constructor(
+    { caps, spent, dearest, callsFile, kept }: Budget & Pick<Batch, 'callsFile' | 'kept'>,
+    onSpend: (spent: Spend) => void,
+  ) {
+    this.budget = { caps, spent, dearest };
+    this.#callsFile = callsFile;
+    this.#kept = Map.groupBy(kept, ({ request }) => request);
     this.#onSpend = onSpend;
   }
 
@@ -88,7 +94,7 @@ export class CallMeter implements Meter {
     if (!this.halt) return;
     // A call that has just come back counts as waiting until its promises have run.
     setImmediate(() => {
-      if (this.#inFlight === 0 && this.#waiting >= this.#running.size) this.#drained.resolve();
+      if (this.#out.size === 0 && this.#waiting >= this.#running.size) this.#drained.resolve();
     });
   }
 
@@ -103,15 +109,21 @@ export class CallMeter implements Meter {
     if (index >= 0 && caller?.prepaid) this.#refund(caller);
     if (index >= 0) return (kept.splice(index, 1)[0] as KeptAnswer).exchange;
     const exchange = await this.waitFor(() =>
-      send(async (attempt, receiptOf) => {
-        const result = await this.#attempt(attempt, caller);
-        const { reached, answer } = receiptOf(result);
-        this.record({
-          calls: reached ? 0 : -1,
-          usd: answer?.usd,
-          unpriced: Number(answer !== undefined && answer.usd === undefined),
-        });
-        return result;
+      send(async (attempt, readReceipt) => {
+        const call = {};
+        await this.#admit(call, caller);
+        try {
+          const result = await attempt();
+          const { reached, answer } = readReceipt(result);
+          this.record({
+            calls: reached ? 0 : -1,
+            usd: answer?.usd,
+            unpriced: Number(answer !== undefined && answer.usd === undefined),
+          });
+          return result;
+        } finally {
+          this.#release(call);
+        }
       }),
     );
     this.record({ answer: { request, trials, byGrader: !caller, exchange } });
@@ -125,8 +137,10 @@ export class CallMeter implements Meter {
 
   /** Runs a program, whose calls may pass the recorder by. Unless `isIdle` says otherwise, it counts as a call at least. */
   async program<T>(trial: string, answer: () => Promise<T>, isIdle: (response: T) => boolean): Promise<T> {
-    await this.waitFor(() => this.#attempt(async () => {}));
     const caller = { trial, prepaid: true };
+    await this.waitFor(() => this.#admit(caller));
+    // It may be slow to start, and the cap on cost is asked again at its first call.
+    this.#release(caller);
     const response = await this.#callers.run(caller, answer);
     if (caller.prepaid && isIdle(response)) this.#refund(caller);
     return response;
@@ -138,38 +152,36 @@ export class CallMeter implements Meter {
   }
 
   /** Runs any other provider. It counts as one call, and then as whatever its response says. */
-  async unmetered<T>(trial: string, answer: () => Promise<T>, spendOf: (response: T) => Spend): Promise<T> {
+  async unmetered<T>(trial: string, answer: () => Promise<T>, readSpend: (response: T) => Spend): Promise<T> {
     const caller = { trial, prepaid: true };
-    const response = await this.waitFor(() => this.#attempt(() => this.#callers.run(caller, answer)));
-    // It may have been built on one of our providers, whose calls are counted already.
-    if (caller.prepaid) this.record(addSpend(spendOf(response), { calls: -1 }));
-    return response;
+    await this.waitFor(() => this.#admit(caller));
+    try {
+      const response = await this.#callers.run(caller, answer);
+      // It may have been built on one of our providers, whose calls are counted already.
+      if (caller.prepaid) this.record(addSpend(readSpend(response), { calls: -1 }));
+      return response;
+    } finally {
+      this.#release(caller);
+    }
   }
 
   record(entry: CallEntry): void {
     try {
       // Nothing may follow half a line, which can be dropped only from the end of the log.
-      if (!this.#isLogCut) appendFileSync(this.#batch.callsFile, `${JSON.stringify(entry)}\n`);
+      if (!this.#isLogCut) appendFileSync(this.#callsFile, `${JSON.stringify(entry)}\n`);
     } catch (error) {
       this.#isLogCut = true;
-      this.stop({ reason: 'fatal', message: unwritable(this.#batch.callsFile, error).message });
+      this.stop({ reason: 'fatal', message: unwritable(this.#callsFile, error).message });
     }
-    this.spent = addSpend(this.spent, entry);
-    if (entry.usd) this.#onSpend(this.spent);
-  }
-
-  /** The cap that one more call would break. Each call that is out is taken to cost what the earlier ones did. */
-  #capReached(): Halt | undefined {
-    const { maxCalls, maxCost, allowsUnpriced } = this.#batch.caps;
-    const { calls, usd, unpriced } = this.spent;
-    if (maxCalls !== undefined && calls >= maxCalls) return { reason: 'calls' };
-    if (maxCost === undefined) return undefined;
-    if (unpriced > 0 && !allowsUnpriced) return { reason: 'unpriced' };
-    const perCall = usd / Math.max(1, calls - this.#inFlight);
-    return usd + (this.#inFlight + 1) * perCall >= maxCost ? { reason: 'cost' } : undefined;
+    this.budget.spent = addSpend(this.budget.spent, entry);
+    this.budget.dearest = dearestWith(this.budget.dearest, entry);
+    if (entry.usd) this.#onSpend(this.budget.spent);
   }
 
   async waitFor<T>(work: () => Promise<T>): Promise<T> {
+    const caller = this.#callers.getStore();
+    // A trial that waits must hold no room under the cap, or another could wait for it in turn.
+    if (caller) this.#release(caller);
     this.#waiting++;
     this.#checkDrained();
     try {
@@ -179,22 +191,28 @@ export class CallMeter implements Meter {
     }
   }
 
-  async #attempt<T>(attempt: () => Promise<T>, caller?: Caller): Promise<T> {
-    if (caller?.prepaid) caller.prepaid = false;
-    else {
-      const cap = this.halt ? undefined : this.#capReached();
-      if (cap) this.stop(cap);
-      if (this.halt) await never();
-      // Before it is sent, so that not even a kill can hide a call.
-      this.record({ calls: 1 });
-      if (this.#isLogCut) await never();
+  /** Counts a call as out, once the caps allow it. Release it after its cost is recorded. */
+  async #admit(call: object, caller?: Caller): Promise<void> {
+    const isPrepaid = caller?.prepaid === true;
+    if (caller) caller.prepaid = false;
+    // The calls that are out may cost less than is feared, so the cap is only decided on when they are back.
+    while (this.#out.size > 0 && !canAfford(this.budget, this.#out.size + 1)) await this.#returned.promise;
+    const cap = findCap({ ...this.budget, spent: addSpend(this.budget.spent, { calls: -Number(isPrepaid) }) });
+    if (cap && !this.halt) this.stop({ reason: cap });
+    if (cap || (this.halt && !(isPrepaid && this.halt.reason === 'calls'))) {
+      if (isPrepaid) this.record({ calls: -1 });
+      await never();
     }
-    this.#inFlight++;
-    try {
-      return await attempt();
-    } finally {
-      this.#inFlight--;
-      this.#checkDrained();
-    }
+    // Before it is sent, so that not even a kill can hide a call.
+    if (!isPrepaid) this.record({ calls: 1 });
+    if (this.#isLogCut) await never();
+    this.#out.add(call);
+  }
+
+  #release(call: object): void {
+    if (!this.#out.delete(call)) return;
+    this.#returned.resolve();
+    this.#returned = Promise.withResolvers();
+    this.#checkDrained();
   }
 }

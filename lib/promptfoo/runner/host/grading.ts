@@ -67,7 +67,7 @@ export async function gradeAnswers(
   order: GradingOrder,
   interrupted: AbortSignal,
 ): Promise<Graded> {
-  const { answers, kind, caps, spent, maxConcurrency } = order;
+  const { answers, kind, maxConcurrency } = order;
   const defaults = asObject(suite.defaultTest) as TestCase;
   const { provider, transform, rubricPrompt } = defaults.options ?? {};
   const assertions = selection[kind].map((assertion) =>
@@ -86,7 +86,7 @@ export async function gradeAnswers(
   );
 
   const grades: Graded['grades'] = answers.map(() => null);
-  const meter = new CallMeter({ caps, spent, kept: [], callsFile: devNull }, () => {});
+  const meter = new CallMeter({ ...order, kept: [], callsFile: devNull }, () => {});
   const replay: ReplayProvider = {
     standsFor: (suite.providers.find(({ label }) => label === 'production') ?? suite.providers[0]) as ApiProvider,
     prompt: { raw: '{{ item.input }}', label: 'recorded' },
@@ -108,5 +108,5 @@ export async function gradeAnswers(
     maxConcurrency,
   };
   const halt = await meter.watch(() => replayAnswers(suite, replay, meter), interrupted);
-  return { grades, spent: meter.spent, halt };
+  return { grades, budget: meter.budget, halt };
 }
