@@ -1,4 +1,3 @@
-import { toList } from '../core/json.ts';
 import { answersTo, type Case } from '../model/case.ts';
 import type { Check } from '../model/check.ts';
 import type { CaseResult, CaseSide, ColumnPair, Shift } from '../model/comparison.ts';
@@ -8,6 +7,7 @@ import type { SuiteTrials } from '../model/verdict.ts';
 import type { Paired } from '../stats/significance.ts';
 import { rateOf, type Tally } from '../stats/summary.ts';
 import { oneLine } from '../text/display.ts';
+import { ignoresScore } from './measures.ts';
 import { caseKey, columnKey, isEdited, pairCases, pairColumns } from './pair.ts';
 
 const RISKS = ['low', 'medium', 'high'];
@@ -75,9 +75,8 @@ export function comparable(cases: readonly CaseResult[]): CaseResult[] {
 }
 
 /** Nothing that can block has looked at this trial's answer. */
-export function isUnchecked({ outcome, checks, review }: Trial, { ignoreScores }: Policy): boolean {
-  const isUntested = ({ metric, score = 0 }: Check): boolean =>
-    score < 0 || score > 1 || ignoreScores === true || toList(ignoreScores).includes(metric);
+export function isUnchecked({ outcome, checks, review }: Trial, policy: Policy): boolean {
+  const isUntested = ({ metric, score = 0 }: Check): boolean => score < 0 || score > 1 || ignoresScore(policy, metric);
   return (
     outcome !== 'fail' && !review && checks.every((check) => check.advisory || (check.weightless && isUntested(check)))
   );

@@ -54,6 +54,11 @@ export function measured(trial: Trial, measure: MeasureKey): number | undefined 
   return value !== undefined && value >= 0 && value <= 1 ? value : undefined;
 }
 
+/** Whether the policy keeps this metric's score from being tested. */
+export function ignoresScore({ ignoreScores }: Policy, metric: string): boolean {
+  return ignoreScores === true || toList(ignoreScores).includes(metric);
+}
+
 /** The metrics whose score is somewhere outside 0 to 1. Such a score may be a count or a distance, where less is better. */
 export function unboundedScores(trials: Iterable<Trial>): Set<string> {
   const metrics = new Set<string>();
@@ -63,7 +68,7 @@ export function unboundedScores(trials: Iterable<Trial>): Set<string> {
 }
 
 /** The measures worth testing: the pass, and each other one that does not just repeat it on every trial. */
-export function measuresIn(trials: readonly Trial[], { ignoreScores }: Policy): Set<MeasureKey> {
+export function measuresIn(trials: readonly Trial[], policy: Policy): Set<MeasureKey> {
   const graded = trials.filter((trial) => trial.outcome !== 'error');
   const kept = new Set<MeasureKey>(['pass']);
   const repeats = new Map<MeasureKey, number>();
@@ -79,9 +84,12 @@ export function measuresIn(trials: readonly Trial[], { ignoreScores }: Policy): 
   }
   // A metric that only some cases have can fall behind the total, even where it is their only check.
   for (const [key, count] of repeats) if (count < graded.length) kept.add(key);
-  const untested = [...unboundedScores(graded), ...(typeof ignoreScores === 'boolean' ? [] : toList(ignoreScores))];
-  for (const metric of untested) kept.delete(`score:${metric}`);
-  if (ignoreScores === true) for (const key of kept) if (key.startsWith('score:')) kept.delete(key);
+  const unbounded = unboundedScores(graded);
+  for (const key of kept) {
+    const measure = parseMeasure(key);
+    if (measure.kind === 'score' && (unbounded.has(measure.metric) || ignoresScore(policy, measure.metric)))
+      kept.delete(key);
+  }
   return kept;
 }
 

@@ -110,9 +110,8 @@ function toCaseAnswer(question: Question): CaseAnswer {
 }
 
 /** Whether the cases that are confirmed one by one account for a group's whole fall. */
-function isExplained({ group, members }: Question, questions: readonly Question[]): boolean {
-  const named = new Set(questions.filter((each) => !each.group && each.state === 'confirmed').map(questionedCase));
-  const rest = members.filter(({ result }) => !named.has(result));
+function isExplained({ group, members }: Question, blocking: ReadonlySet<CaseResult>): boolean {
+  const rest = members.filter(({ result }) => !blocking.has(result));
   return (
     !group?.edited &&
     rest.length < members.length &&
@@ -120,14 +119,14 @@ function isExplained({ group, members }: Question, questions: readonly Question[
   );
 }
 
-function findingsOn(questions: readonly Question[], onRates: boolean): Finding[] {
+function findingsOn(questions: readonly Question[], blocking: ReadonlySet<CaseResult>): Finding[] {
   // The cases that a broad fall left open are in its finding, so they need none of their own.
   const ofCases = questions.filter(({ group, state }) => !group && state !== 'ended');
   return [
     ...caseFindings(ofCases.map(toCaseAnswer)),
     ...questions.flatMap((question) => {
       const { group, state } = question;
-      if (!group || state === 'closed' || state === 'ended' || (onRates && isExplained(question, questions))) return [];
+      if (!group || state === 'closed' || state === 'ended' || isExplained(question, blocking)) return [];
       return groupFinding(
         group,
         state === 'confirmed' ? state : 'suspect',
@@ -186,7 +185,7 @@ function weighSequentially(onRates: boolean, ...[columns, trials, policy]: Param
     conclude() {
       const answers = questions.filter(({ group }) => !group).map(toCaseAnswer);
       const findings = [
-        ...findingsOn(questions, onRates),
+        ...findingsOn(questions, blocking),
         ...floors.flatMap(({ findings }) => findings),
         ...(shards > 1 && !trials.oneShard ? columns.flatMap(acrossShards) : []),
       ];
