@@ -191,6 +191,13 @@ test('a killed check leaves nothing behind and no pass, and --resume goes on fro
   const { found, spend } = await repo.against('--resume');
   expect(found).toEqual(BROKEN);
   expect(spend.calls).toBe(repo.requests.length);
+});
+
+test('--resume is refused after an edit of the prompt, and only then', async () => {
+  const repo = await repository();
+  repo.user.write('prompt.txt', RUDE);
+  await repo.against('--max-calls', '5');
+  expect((await repo.against('--resume')).found).toEqual(BROKEN);
   repo.user.write('prompt.txt', KIND);
   expect((await repo.against('--resume')).found).toEqual([expect.stringContaining('stale')]);
 });

@@ -109,7 +109,6 @@ test("an agent's turns count one by one, and those of an unfinished run are not 
 });
 
 test('a stock provider is held to the caps too, and its key is stored nowhere', async () => {
-  useRealProcesses();
   const key = 'sk-stock-0123456789abcdef';
   const { verdictOf, user, url, requests } = await checked(() => 'yes', { 'rows.jsonl': TEN });
   const providers = ['production', 'candidate'].map((label) => ({
@@ -126,6 +125,9 @@ test('a stock provider is held to the caps too, and its key is stored nowhere', 
     40,
     `Bearer ${key}`,
   ]);
+  // Only a real launch writes Promptfoo's own database.
+  useRealProcesses();
+  await check('--repeat', '1');
   expect(user.filesHolding(key)).toEqual([]);
 });
 

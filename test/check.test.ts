@@ -147,8 +147,8 @@ test('a stored baseline is not re-run, and the verdict says what that costs', as
 });
 
 test('a stored baseline of one trial a case buys no trials that could confirm nothing', async () => {
-  const { user, requests } = await regressed();
-  await user.evaluate('suite.yaml', ['--no-cache', '--filter-providers', 'production']);
+  const { user, requests } = await regressed({ 'old.yaml': suite({ providers: suite().providers.slice(0, 1) }) });
+  await user.evaluate('old.yaml');
   expect([(await check(user, '--baseline', 'run.json')).code, asked(requests, 'dead', 'new')]).toEqual([3, 7]);
 });
 

@@ -3,7 +3,11 @@ import { promisify } from 'node:util';
 import { expect } from 'vitest';
 
 export const SUITE = 'configs/support-tickets.yaml';
-export const npm = async (cwd, ...args) => (await promisify(execFile)('npm', args, { cwd, maxBuffer: 2 ** 26 })).stdout;
+
+export async function npm(cwd, ...args) {
+  const env = { ...process.env, NODE_EXTRA_CA_CERTS: process.env.AVALAI_EVAL_TEST_CERTIFICATES };
+  return (await promisify(execFile)('npm', args, { cwd, env, maxBuffer: 2 ** 26 })).stdout;
+}
 
 /** A new user's first steps, in a project whose folder `app` has the pack installed. */
 export async function expectInstalled(home) {

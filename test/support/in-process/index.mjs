@@ -1,6 +1,6 @@
 // Runs `avalai-eval` and `promptfoo eval` in the test's own process, at a fraction of the cost of a launch.
 import { evalSuite } from './library.mjs';
-import { DIST, newCopy } from './modules.mjs';
+import { atCommandEnd, DIST, newCopy } from './modules.mjs';
 import { inPlace } from './place.mjs';
 
 const EVENTS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGXFSZ', 'exit'];
@@ -26,6 +26,7 @@ async function asProcess({ cwd, env }, work) {
         // This is how the pack ends the programs of a halted run.
         if (event === 'exit' && String(listener).includes('killTree')) listener();
       }
+    for (const forget of atCommandEnd) forget();
   }
 }
 

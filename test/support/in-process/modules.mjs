@@ -1,5 +1,5 @@
-// Gives each command and each host its own copy of the pack and of the user's code, as a new process would have.
-// Only node_modules is shared, and loading that is nearly all of a launch.
+// Makes this process as good as a new one for each command and each host. The user's code and the host are loaded
+// afresh. The rest of the pack and node_modules are loaded once, since loading them is nearly all of a launch.
 import { createRequire, registerHooks } from 'node:module';
 
 const here = (name) => new URL(name, import.meta.url).href;
@@ -19,11 +19,22 @@ export function newCopy() {
   return ++copies;
 }
 
-/** These modules of the pack keep nothing from one run that could show in the next. */
-const STATELESS =
-  /\/dist\/lib\/(text|stats|model|wire|trajectory|gate|report|core(?!\/(announce|document|dotenv|lock)))\//;
+/** What the shared modules remember for as long as a process lives, and the code that makes each forget it. */
+const FORGETTING = {
+  'core/announce': 'said.clear()',
+  'core/document': 'loaded.clear()',
+  'core/dotenv': 'added = []',
+  'core/process/leftovers': 'watchdog?.end(); watchdog = undefined; left.clear()',
+  'core/scratch': 'swept = undefined',
+  'gateway/key-state': 'states.clear()',
+};
+export const atCommandEnd = [];
+
 const isShared = (url) =>
-  !url.startsWith('file:') || url.includes('/node_modules/') || url.startsWith(here('./')) || STATELESS.test(url);
+  !url.startsWith('file:') ||
+  url.includes('/node_modules/') ||
+  url.startsWith(here('./')) ||
+  (url.startsWith(DIST) && !url.startsWith(`${DIST}lib/promptfoo/runner/host/`));
 const resolvedInPack = new Map();
 
 function resolveOnce(specifier, context, nextResolve) {
@@ -40,14 +51,22 @@ registerHooks({
     // As in lib/promptfoo/runner/preload.ts.
     if (specifier === 'source-map-support')
       return { url: 'data:text/javascript,export function install() {}', shortCircuit: true };
-    if (specifier === 'node:child_process' && context.parentURL?.startsWith(`${DIST}lib/checkout/git.js?`))
+    if (specifier === 'node:child_process' && context.parentURL?.startsWith(`${DIST}lib/checkout/git.js`))
       return { url: here('fake-child-process.mjs'), shortCircuit: true };
     if (specifier === 'promptfoo' && context.parentURL?.startsWith(`${DIST}lib/promptfoo/runner/host/evaluate.js?`))
       return { url: here('fake-library.mjs'), shortCircuit: true };
     const resolved = resolveOnce(specifier, context, nextResolve);
     const { url } = resolved;
     const copy = /[?&]copy=(\d+)/.exec(context.parentURL ?? '')?.[1] ?? current.copy;
-    if (copy === undefined || isShared(url) || url.includes('copy=')) return resolved;
+    if (copy === undefined || url.includes('copy=')) return resolved;
+    if (isShared(url)) return { ...resolved, url: FAKES[url] ?? url };
     return { ...resolved, url: `${FAKES[url] ?? url}${url.includes('?') ? '&' : '?'}copy=${copy}` };
+  },
+  load(url, context, nextLoad) {
+    const loaded = nextLoad(url, context);
+    const forget = url.startsWith(DIST) && FORGETTING[url.slice(`${DIST}lib/`.length, -'.js'.length)];
+    if (!forget) return loaded;
+    const added = `import { atCommandEnd } from '${import.meta.url}'; atCommandEnd.push(() => { ${forget} });`;
+    return { ...loaded, source: `${loaded.source}\n${added}` };
   },
 });
