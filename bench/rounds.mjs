@@ -5,14 +5,21 @@ import { measure, PROMPTFOO, table } from './tools.mjs';
 
 const TURNS = 5;
 const middle = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
-const oneBroken = (side, index) => (side === 'candidate' && index === 0 ? 'fail' : 'pass');
+/** The broken case passes this one trial, which takes its check from four rounds to five. */
+const LUCKY_TRIAL = 4;
+let trials = 0;
+const oneBroken = (side, index) => (side === 'candidate' && index === 0 && ++trials !== LUCKY_TRIAL ? 'fail' : 'pass');
 
 async function runTurn(url) {
   const checks = [];
-  for (const build of BUILDS) checks.push(await realCheck(writeSuite('rounds.json', 50, build.cwd), url, [], build));
-  const suite = writeSuite('plain.json', checks.at(-1).spend.calls / 2);
-  const args = [PROMPTFOO, 'eval', '-c', suite, '--no-cache', '--no-table', '-o', 'plain.out.json'];
-  return { checks, plain: await measure(args, { url, codes: [100] }) };
+  for (const build of BUILDS) {
+    trials = 0;
+    const check = await realCheck(writeSuite('rounds.json', 50, build.cwd), url, [], build);
+    const suite = writeSuite('plain.json', check.spend.calls / 2);
+    const args = [PROMPTFOO, 'eval', '-c', suite, '--no-cache', '--no-table', '-o', 'plain.out.json'];
+    checks.push({ check, plain: await measure(args, { url, codes: [100] }) });
+  }
+  return checks;
 }
 
 const rows = [];
@@ -21,11 +28,10 @@ for (const latencyMs of [0, 200]) {
   // In turns, so that a busy minute on the machine slows all alike.
   while (turns.length < TURNS) turns.push(await withGateway(oneBroken, latencyMs, runTurn));
   for (const [index, { name }] of BUILDS.entries()) {
-    const { rounds, spend, bytes } = turns[0].checks[index];
-    const seconds = [({ checks }) => checks[index], ({ plain }) => plain].map(
-      (pick) => `${middle(turns.map((turn) => pick(turn).seconds)).toFixed(1)} s`,
-    );
-    const ratio = middle(turns.map(({ checks, plain }) => checks[index].seconds / plain.seconds)).toFixed(2);
+    const own = turns.map((turn) => turn[index]);
+    const { rounds, spend, bytes } = own[0].check;
+    const seconds = ['check', 'plain'].map((kind) => `${middle(own.map((turn) => turn[kind].seconds)).toFixed(1)} s`);
+    const ratio = middle(own.map(({ check, plain }) => check.seconds / plain.seconds)).toFixed(2);
     rows.push([`${latencyMs} ms a call`, name, rounds, spend.calls, ...seconds, ratio, bytes]);
   }
 }

@@ -1,7 +1,7 @@
 // A suite around the user's own prompt or program, and their own table of cases.
 import { existsSync } from 'node:fs';
 import { join, parse } from 'node:path';
-import { stringify } from 'yaml';
+import { dump } from 'js-yaml';
 import { InputError } from '../../core/errors.ts';
 import { readText } from '../../core/files.ts';
 import type { JsonObject } from '../../core/json.ts';
@@ -110,9 +110,8 @@ export async function makeOwnSuite(name: string, own: OwnSuite): Promise<{ files
         ]
       : []),
   ];
-  // YAML 1.1 reads words such as "no" and "on" as switches, so it quotes more than 1.2 does.
   const files = [
-    { path, content: stringify(suite, { version: '1.1', lineWidth: 0 }) },
+    { path, content: dump(suite, { lineWidth: -1, noRefs: true }) },
     ...(rows ? [] : [{ path: dataset, content: `${JSON.stringify(first)}\n` }]),
   ];
   return { files, said };

@@ -1,3 +1,4 @@
+// The one use of a second YAML library. js-yaml, which Promptfoo reads with and is far faster, cannot keep comments.
 import { isDeepStrictEqual } from 'node:util';
 import { dump } from 'js-yaml';
 import {
