@@ -255,3 +255,11 @@ test('run from a git hook, it leaves the index that the hook was given alone', a
   expect((await repo.verdictOf(['suite.yaml', '--against', 'HEAD'], { env })).found).toEqual(BROKEN);
   expect(snapshot(repo)).toEqual(before);
 });
+
+test('a cap that leaves the baseline without its turn is the one reason, and no error is claimed', async () => {
+  const { user, against } = await repository();
+  user.write('prompt.txt', RUDE);
+  const { verdict, findings, why, said } = await against('--max-calls', '2');
+  expect([verdict, findings.map(({ rule }) => rule)]).toEqual(['inconclusive', ['incomplete']]);
+  expect(why + said).not.toMatch(/error|No baseline column/);
+});

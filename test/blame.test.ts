@@ -194,3 +194,13 @@ test('a fall of a score is searched on that score', async () => {
   repo.commit({ 'rules.md': listed(['Shout.', ...reworded(RULES)]) });
   expect(namedIn(await repo.against('--blame'))).toEqual([['confirmed', 'refund', 'instruction: undefined → Shout.']]);
 });
+
+test('an edit of the instructions shows once, and --blame is offered only when a case fell', async () => {
+  const suite = { ...withRules(), metadata: { gate: { minPassRate: 0.9 } } };
+  const repo = await repository({ 'suite.yaml': suite, 'rules.md': listed(RULES) }, () => 'no');
+  repo.commit({ 'rules.md': listed([...RULES, 'Shout.']) });
+  const { code, stdout } = await repo.start(['check', 'suite.yaml', '--against', 'main']);
+  expect([code, stdout.match(/Shout/g).length]).toEqual([1, 1]);
+  expect(stdout).toContain('instruction rules.md');
+  expect(stdout).toMatch(/Next\n[^\n]*\n[^\n]*--failed\n$/);
+});

@@ -68,6 +68,20 @@ test('real checks read the same from their folders and from their history', asyn
   expect(statesOf(production.json())).toEqual({ a: 'steady', b: 'steady' });
 });
 
+test("personal data in a test's variables stays out of the history, and its case keeps one line", async () => {
+  const tests = ['a', 'call 09123456780', 'call 09123456781'].map((q) => ({ vars: { q } }));
+  const { user, check, requests } = await checked(() => 'yes', { 'suite.yaml': suite({ prompts: ['{{q}}'], tests }) });
+  await check('--history', 'history', '--out', 'first');
+  const { verdict, cases } = await check('--history', 'history');
+  expect([verdict, cases.map(({ change }) => change), requests.length]).toEqual(['pass', Array(3).fill('same'), 22]);
+  const files = readdirSync(user.path('history')).map((name) => `history/${name}`);
+  expect(files.map(user.read).join()).not.toContain('0912');
+  // Results have the whole id, as the history files of earlier releases do.
+  const json = (await user.cli(['history', 'first', files[1], '--json'])).json();
+  const hidden = expect.stringMatching(/^q=call <PHONE> #\w{8}$/);
+  expect([json.runs.length, json.cases.map(({ id }) => id).sort()]).toEqual([2, ['q=a', hidden, hidden]]);
+});
+
 test('plain Promptfoo results are ordered by their dates, and each model has its own line', async () => {
   const both = (letter) => document([row('a', 'p', { label: 'big' }), row('a', letter, { label: 'small' })]);
   const home = project({ 'z.json': dated(0, both('p')), 'y.json': dated(1, both('p')), 'x.json': dated(2, both('f')) });

@@ -3,6 +3,7 @@ import { ownCommand } from '../core/own-command.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { jsonReport } from '../report/verdict/json.ts';
 import { terminalReport } from '../report/verdict/terminal.ts';
+import { listTargets } from '../search/targets.ts';
 import { printable, shellWords } from '../text/display.ts';
 import { printPieces, progress } from './output.ts';
 
@@ -47,7 +48,7 @@ export function nextCommands(
   );
   const again = whole.filter((word) => word !== '--only-changed' && word !== '--expect-better');
   return [
-    ...(isExplained || !hasCases
+    ...(isExplained || suites.every((suite) => listTargets(suite).length === 0)
       ? []
       : line('Before you edit anything, find the edit that caused it:', [
           ...without('--resume', '--blame'),

@@ -2,7 +2,7 @@ import type { CaseResult, ColumnPair, ColumnResult } from '../model/comparison.t
 import type { Finding } from '../model/finding.ts';
 import type { Note } from '../model/note.ts';
 import type { Policy, Terms } from '../model/policy.ts';
-import { findCrash } from '../model/trial.ts';
+import { findCrash, SIDES } from '../model/trial.ts';
 import { type SuiteTrials, type SuiteVerdict, worstDecision } from '../model/verdict.ts';
 import { weighChanges } from './changes/index.ts';
 import { casesNotRun, checkedOnly, comparable, compare } from './compare.ts';
@@ -58,7 +58,9 @@ function missingEvidence(
   policy: Policy,
 ): Finding[] {
   const removed = cases.filter(({ change, approval }) => change === 'removed' && !approval);
-  const errored = cases.filter(({ change }) => change === 'errored');
+  // In a check that was cut short, the gap speaks for a case that only lacks its turn.
+  const hasErred = (result: CaseResult): boolean => SIDES.some((side) => result[side].all.length > result[side].trials);
+  const errored = cases.filter((result) => result.change === 'errored' && (gaps.length === 0 || hasErred(result)));
   return [
     ...columns.flatMap((column) => errorFindings(column, policy)),
     ...about(removed, { rule: 'removed_case', effect: 'inconclusive' }),

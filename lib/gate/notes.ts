@@ -117,7 +117,7 @@ export function notesOn(
     ...approvalNotes(cases, approvals),
     ...when(sampling?.baseline === 'stored', { kind: 'stored_baseline' }),
     ...when(oneShard, { kind: 'one_shard' }),
-    ...when(unpaired.length > 0, { kind: 'unpaired_columns', names: unpaired }),
+    ...when(unpaired.length > 0 && !trials.gaps?.length, { kind: 'unpaired_columns', names: unpaired }),
     ...caseNotes(cases, trials, policy),
     ...trialNotes(trials),
   ];

@@ -10,7 +10,7 @@ import { type CaseName, columnRun, type PastRun, servingsIn } from '../gate/hist
 import { caseKey } from '../gate/pair.ts';
 import type { History, HistoryNote } from '../model/history.ts';
 import { listSome } from '../text/display.ts';
-import { FILE_NAME } from './history.ts';
+import { FILE_NAME, historyId } from './history.ts';
 import { readSource, type SourceColumn, type SourceRun } from './history-sources.ts';
 import { JOURNAL_FOLDER } from './journal-files.ts';
 import { isSameSuite, RESULTS_FILE } from './results.ts';
@@ -56,7 +56,8 @@ function followed(columns: readonly SourceColumn[], label: string | undefined): 
 function toRun(path: string, source: SourceRun, label: string | undefined, names: Map<string, CaseName>): PastRun {
   const shared = (name: CaseName): CaseName => {
     const key = caseKey(name);
-    if (!names.has(key)) names.set(key, name);
+    if (!names.has(key))
+      names.set(key, { ...name, id: historyId(name.id), formerId: name.formerId && historyId(name.formerId) });
     return names.get(key) ?? name;
   };
   const servings = source.columns.map(({ suite, cases }) => ({

@@ -17,6 +17,7 @@ import type { Setup } from '../model/change.ts';
 import type { Column, Pair, Trial } from '../model/trial.ts';
 import type { Suite, Verdict } from '../model/verdict.ts';
 import type { PlannedCell } from '../promptfoo/runner/plan.ts';
+import { masked } from '../text/logged.ts';
 
 /** A vendor may change a model behind its name, so an older trial says little about today's baseline. */
 const MAX_AGE_MS = 7 * 24 * 60 * 60 * 1000;
@@ -75,6 +76,12 @@ const HistorySchema = {
 export type HistoryColumn = Static<typeof COLUMN>;
 export type HistoryFile = Static<typeof HistorySchema>;
 
+/** A test with no `case_id` is named by its variables, and a history is kept and shared where those are not. */
+export function historyId(id: string): string {
+  const shown = masked(id);
+  return shown === id ? id : `${shown} #${fingerprint(id, 8)}`;
+}
+
 /** A prompt with a label keeps that label when its text is edited, so the text has a fingerprint of its own. */
 export function templateFingerprint(setup: Setup | undefined, column: Column): string | undefined {
   const found = setup?.columns.find((each) => columnKey(each) === columnKey(column));
@@ -93,8 +100,8 @@ export function toHistoryColumns(
   return [...columns.values()].map((own) => {
     const { side, column, labels = {} } = own[0] as Trial;
     const cases = [...Map.groupBy(own, ({ cell = '' }) => cell)].map(([cell, same]) => ({
-      id: same[0]?.case.id ?? '',
-      title: same[0]?.case.title,
+      id: historyId(same[0]?.case.id ?? ''),
+      title: same[0]?.case.title && masked(same[0].case.title),
       version: same[0]?.case.version ?? '',
       key: keyOf(cell) ?? '',
       // In the order of drawing, not of finishing: a quick answer may be a different kind of answer.
@@ -199,7 +206,11 @@ export async function recall(
           ...trial,
           ...drawn,
           checks,
-          case: { ...test.case, id: found.id, version: found.version },
+          case: {
+            ...test.case,
+            id: found.id === historyId(test.case.id) ? test.case.id : found.id,
+            version: found.version,
+          },
           column: { provider, prompt, place },
           labels: found.labels,
         },

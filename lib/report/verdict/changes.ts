@@ -101,8 +101,20 @@ function wholeCases(
   }));
 }
 
+/** An edit of a file of instructions is seen in the requests too. It is shown once, under the file's name. */
+function withoutEchoes(changes: readonly Change[]): Change[] {
+  const texts = ({ before, after }: Change): string => JSON.stringify([before?.trim(), after?.trim()]);
+  const ofKind = (kind: Change['kind']): Set<string> =>
+    new Set(changes.filter((each) => each.kind === kind).map(texts));
+  const [inFiles, sent] = [ofKind('file'), ofKind('instruction')];
+  return changes.flatMap((change): Change[] => {
+    if (change.kind === 'instruction' && inFiles.has(texts(change))) return [];
+    return change.kind === 'file' && sent.has(texts(change)) ? [{ ...change, kind: 'instruction' }] : [change];
+  });
+}
+
 export function shownChanges(suite: SuiteVerdict, language = en): ShownChange[] {
-  const { cases = [], others = [] } = Object.groupBy(suite.changes, ({ kind, name }) =>
+  const { cases = [], others = [] } = Object.groupBy(withoutEchoes(suite.changes), ({ kind, name }) =>
     kind === 'case' && !/ (risk_level|tags)$/.test(name) ? 'cases' : 'others',
   );
   const labels = suite.columns

@@ -125,7 +125,7 @@ export const verdict = {
 
   cases: {
     heading: 'Cases',
-    shifts: asWritten<Shift>('worse', 'better', 'same', 'added', 'removed', 'edited', 'errored'),
+    shifts: { ...asWritten<Shift>('worse', 'better', 'same', 'added', 'removed', 'edited'), errored: 'ungraded' },
     evidence,
     highRisk: 'high risk',
     accepted: 'accepted',

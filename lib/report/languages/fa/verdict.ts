@@ -105,7 +105,7 @@ export const verdict: typeof english = {
       added: 'افزوده',
       removed: 'حذف‌شده',
       edited: 'ویرایش‌شده',
-      errored: 'خطادار',
+      errored: 'ارزیابی‌نشده',
     },
     evidence: { confirmed: 'ثابت‌شده', suspect: 'مشکوک', noise: 'ثابت‌نشده' },
     highRisk: 'پرخطر',
