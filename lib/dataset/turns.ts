@@ -36,7 +36,6 @@ export const SimulatedUserSchema = {
   },
 } as const;
 
-export type FollowUps = Static<typeof FollowUpsSchema>;
 export type SimulatedUser = Static<typeof SimulatedUserSchema>;
 
 /** What the user says in a row's `follow_ups`, without the checks. */

@@ -7,6 +7,7 @@ import { CLOSE_THE_QUOTE, type Dialect, runawayQuote } from './quotes.ts';
 
 /** Room for a title and a header, even when a spreadsheet has left empty rows among them. */
 const SAMPLE_ROWS = 5 * HEAD_ROWS;
+const TOO_LONG = 'the row is over the limit of 32 MB';
 
 function parseRows(path: string, text: string, options: Options): GridRow[] {
   const rows: GridRow[] = [];
@@ -26,7 +27,7 @@ function parseRows(path: string, text: string, options: Options): GridRow[] {
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
     const tooLong = error.code === 'CSV_MAX_RECORD_SIZE';
-    const fault = tooLong ? 'the row is over the limit of 32 MB' : 'a quote opens a cell here and is never closed';
+    const fault = tooLong ? TOO_LONG : 'a quote opens a cell here and is never closed';
     throw new InputError(`${path}:${line}: ${fault}. ${CLOSE_THE_QUOTE}.`);
   }
   return rows;
@@ -65,6 +66,10 @@ function quoteDoubts(path: string, text: string, rows: readonly GridRow[], diale
 export async function readCsv(path: string, known: readonly string[]): Promise<Grid> {
   // Excel reads a first line such as "sep=;" as a setting. It is left as an empty line, so that the others keep their numbers.
   const text = (await readText(path)).replace(/\r\n?/g, '\n').replace(/^sep=.\n/i, '\n');
+  // The parser would take seconds to reach the limit, and would do so for each separator.
+  const tooLong = text.length > MAX_LINE ? text.split('\n').findIndex((line) => line.length > MAX_LINE) : -1;
+  if (tooLong >= 0)
+    throw new InputError(`${path}:${tooLong + 1}: ${TOO_LONG}. Shorten it, and name a picture by its path.`);
   const [first, ...others] = /\.tsv$/i.test(path) ? (['\t', ',', ';'] as const) : ([',', ';', '\t'] as const);
   const dialect = others
     .map((delimiter) => tried(path, text, delimiter, known))
