@@ -68,12 +68,22 @@ for (const count of [10_000, 100_000]) {
   write('a.json', count, 50, 4000);
   write('b.json', count, 100, 4000);
   for (const { name, main } of BUILDS) {
-    const { seconds, mb } = await measure([main, 'gate', 'a.json', 'b.json']);
-    gates.push([`2 × ${count} rows`, `2 × ${size('a.json')}`, name, `${seconds.toFixed(1)} s`, `${Math.round(mb)} MB`]);
+    // The peak depends on when garbage is collected, so one run may flatter it.
+    const runs = [];
+    while (runs.length < 5) runs.push(await measure([main, 'gate', 'a.json', 'b.json']));
+    const sorted = (field) => runs.map((run) => run[field]).sort((a, b) => a - b);
+    const [time, peaks] = [sorted('seconds')[2], sorted('mb').map(Math.round)];
+    gates.push([
+      `2 × ${count} rows`,
+      `2 × ${size('a.json')}`,
+      name,
+      `${time.toFixed(1)} s`,
+      `${peaks[0]} to ${peaks[4]} MB`,
+    ]);
   }
 }
 table('gate on large files, with an answer of 4 kB in each row', [
-  ['', 'size', 'build', 'time', 'peak memory'],
+  ['', 'size', 'build', 'median time', 'peak memory in five runs'],
   ...gates,
 ]);
 

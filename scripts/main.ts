@@ -6,6 +6,11 @@ import { watchStandardOutput } from '../lib/core/write.ts';
 // Left to itself, V8 lets the heap grow to three times what a very large run needs.
 setFlagsFromString('--optimize-for-size');
 setFlagsFromString('--heap-growing-percent=5');
+// The gate makes garbage faster than V8 collects it in steps. Commands that stream need more memory with these two.
+if (process.argv[2] === 'gate') {
+  setFlagsFromString('--no-incremental-marking');
+  setFlagsFromString('--semi-space-growth-factor=1');
+}
 watchStandardOutput((error) => {
   // The command's own code comes later, and would replace this one.
   process.once('exit', () => {

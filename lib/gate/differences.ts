@@ -4,7 +4,7 @@ import type { CaseResult } from '../model/comparison.ts';
 import type { Measure } from '../model/finding.ts';
 import { SIDES, type Trial } from '../model/trial.ts';
 import { type Estimate, mean, stratifiedDifference, sum } from '../stats/summary.ts';
-import { checkScore, measured } from './measures.ts';
+import { checkScore, knownValues, measured } from './measures.ts';
 
 /** When n trials all agree, up to 3 in n could still differ, 19 times in 20. */
 const RULE_OF_THREE = 3;
@@ -23,12 +23,10 @@ export function pairedDifference(cases: readonly CaseResult[], measure: Measure)
   const strata = cases
     .filter(({ unchecked }) => !unchecked || measure.kind !== 'pass')
     .flatMap((result) => {
-      const [before = [], after = []] = SIDES.map((side) =>
-        result[side].all
-          .filter(({ purpose }) => purpose === 'screen')
-          .slice(0, result.copies ? 1 : undefined)
-          .flatMap((trial) => shownValue(trial, measure) ?? []),
-      );
+      const [before = [], after = []] = SIDES.map((side) => {
+        const first = result[side].all.filter(({ purpose }) => purpose === 'screen');
+        return knownValues(result.copies ? first.slice(0, 1) : first, (trial) => shownValue(trial, measure));
+      });
       return before.length > 0 && after.length > 0 ? [[after, before] as const] : [];
     });
   if (strata.length === 0) return undefined;

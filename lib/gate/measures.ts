@@ -13,8 +13,8 @@ export type MeasureKey = 'pass' | 'finished' | `${'metric' | 'score'}:${string}`
 export interface Series {
   result: CaseResult;
   measure: MeasureKey;
-  baseline: number[];
-  candidate: number[];
+  baseline: readonly number[];
+  candidate: readonly number[];
   /** The baseline's mean less the candidate's. */
   fall: number;
 }
@@ -52,6 +52,14 @@ export function measured(trial: Trial, measure: MeasureKey): number | undefined 
   if (measure === 'finished') return Number(!trial.cut);
   const value = metricValues(trial.checks).get(measure);
   return value !== undefined && value >= 0 && value <= 1 ? value : undefined;
+}
+
+const LONE_VALUES: readonly (readonly number[])[] = [[0], [1]];
+
+/** A very large suite has one such list for each case and side, so the commonest are shared and the rest have no spare room. */
+export function knownValues(trials: readonly Trial[], read: (trial: Trial) => number | undefined): readonly number[] {
+  const values = trials.map(read).filter((value) => value !== undefined);
+  return LONE_VALUES.find(([lone]) => values.length === 1 && values[0] === lone) ?? values.slice();
 }
 
 /** Whether the policy keeps this metric's score from being tested. */
@@ -130,13 +138,8 @@ export function collectSeries(
   if (measures.size > 1) for (const trial of after) for (const key of metricValues(trial.checks).keys()) own.add(key);
   const series: Series[] = [];
   for (const measure of [...own].filter((key) => measures.has(key)).sort(byPrecedence)) {
-    const valuesIn = (trials: readonly Trial[]): number[] =>
-      // A filtered list keeps room to grow, which a very large suite cannot afford.
-      trials
-        .map((trial) => measured(trial, measure))
-        .filter((value) => value !== undefined)
-        .slice();
-    const [baseline, candidate] = [valuesIn(before), valuesIn(after)];
+    const read = (trial: Trial): number | undefined => measured(trial, measure);
+    const [baseline, candidate] = [knownValues(before, read), knownValues(after, read)];
     if (baseline.length > 0 && candidate.length > 0)
       series.push({ result, measure, baseline, candidate, fall: mean(baseline) - mean(candidate) });
   }

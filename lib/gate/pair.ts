@@ -1,6 +1,16 @@
 import { type Case, formerName } from '../model/case.ts';
 import type { Column, Pair } from '../model/trial.ts';
 
+/** A key that several entries have leads to none of them. */
+function byOwnKey<T>(entries: Iterable<T>, key: (entry: T) => string): Map<string, T | undefined> {
+  const found = new Map<string, T | undefined>();
+  for (const entry of entries) {
+    const name = key(entry);
+    found.set(name, found.has(name) ? undefined : entry);
+  }
+  return found;
+}
+
 /** Pairs by each key in turn, where the key is unique on both sides. What is left stays unpaired. */
 function pairBy<T>(
   baseline: readonly T[],
@@ -11,11 +21,11 @@ function pairBy<T>(
   const free = new Set(baseline);
   for (const key of keys) {
     if (free.size === 0) break;
-    const waiting = Map.groupBy(free, key);
+    const waiting = byOwnKey(free, key);
     const single = candidate.filter((each) => !partners.has(each));
-    for (const [name, [entry, ...others]] of Map.groupBy(single, key)) {
-      const [partner, ...rivals] = waiting.get(name) ?? [];
-      if (entry === undefined || partner === undefined || others.length + rivals.length > 0) continue;
+    for (const [name, entry] of byOwnKey(single, key)) {
+      const partner = waiting.get(name);
+      if (entry === undefined || partner === undefined) continue;
       partners.set(entry, partner);
       free.delete(partner);
     }

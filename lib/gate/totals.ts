@@ -3,7 +3,7 @@ import { type Check, worstOutcome } from '../model/check.ts';
 import type { CaseResult, CaseSide, MetricTotal, Totals } from '../model/comparison.ts';
 import { type CostBasis, findCrash, type Side, type Trial } from '../model/trial.ts';
 import { correctedRate } from '../stats/correction.ts';
-import { estimate, mean, passPowerK, quantile, rateOf, SLACK, sum, sumKnown } from '../stats/summary.ts';
+import { estimate, mean, passPowerK, quantile, rateOf, SLACK, sum } from '../stats/summary.ts';
 import { byText } from './compare.ts';
 import { caseSlices } from './groups.ts';
 import { checkScore } from './measures.ts';
@@ -19,11 +19,13 @@ export function costOfOnePass(
   sides: readonly CaseSide[],
   amount: (trial: Trial) => number | undefined,
 ): number | undefined {
-  const perCase = sides
-    .map(counted)
-    .filter((trials) => trials.length > 0)
-    .map((trials) => mean(trials.map((trial) => amount(trial) ?? Number.NaN)));
-  return perCase.length > 0 ? sumKnown(perCase.map((cost) => (Number.isNaN(cost) ? undefined : cost))) : undefined;
+  let total: number | undefined;
+  for (const side of sides) {
+    const amounts = counted(side).map((trial) => amount(trial) ?? Number.NaN);
+    if (amounts.length > 0) total = (total ?? 0) + mean(amounts);
+  }
+  // One unknown amount makes the total unknown.
+  return Number.isNaN(total) ? undefined : total;
 }
 
 /** The least sure basis that any of the trials has. */

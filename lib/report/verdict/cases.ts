@@ -23,18 +23,18 @@ function severity({ effect, change, evidence, risk, candidate }: CaseResult): nu
   return ranks.reduce((total, rank) => total * 10 + rank);
 }
 
-export function worstFirst({ suites }: Verdict): CaseResult[] {
-  const bySeverity = Map.groupBy(
-    suites.flatMap(({ columns }) => columns.flatMap(({ cases }) => cases)),
-    severity,
-  );
-  return [...bySeverity].sort(([a], [b]) => a - b).flatMap(([, cases]) => cases);
+export function allCases({ suites }: Pick<Verdict, 'suites'>): CaseResult[] {
+  return suites.flatMap(({ columns }) => columns).flatMap(({ cases }) => cases);
+}
+
+export function worstFirst(cases: readonly CaseResult[]): CaseResult[] {
+  return [...Map.groupBy(cases, severity)].sort(([a], [b]) => a - b).flatMap(([, same]) => same);
 }
 
 /** The cases worth a reader's time. Those of an invalid suite cannot be trusted, and are left out. */
 export function notableCases(verdict: Verdict): CaseResult[] {
   const suites = verdict.suites.filter((suite) => suite.verdict !== 'invalid');
-  return worstFirst({ ...verdict, suites }).filter(({ change, effect }) => change !== 'same' || effect !== undefined);
+  return worstFirst(allCases({ suites }).filter(({ change, effect }) => change !== 'same' || effect !== undefined));
 }
 
 /** The suite and the column that something is in, as far as they tell it from others. */

@@ -91,7 +91,9 @@ function wholeCases(
   changes: readonly Change[],
   { verdict, format }: Language,
 ): ShownChange[] {
-  const titles = new Map(columns.flatMap(({ cases }) => cases.map((result) => [result.id, caseTitle(result)])));
+  const ids = new Set(changes.map(({ name }) => name));
+  const named = columns.flatMap(({ cases }) => cases.filter(({ id }) => ids.has(id)));
+  const titles = new Map(named.map((result) => [result.id, caseTitle(result)]));
   return [...Map.groupBy(changes, changeKind)].map(([shift, same]) => ({
     title: verdict.changes.wholeCases(
       verdict.cases.shifts[shift],

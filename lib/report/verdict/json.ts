@@ -4,7 +4,7 @@ import type { Finding } from '../../model/finding.ts';
 import { approvalKey } from '../../model/policy.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { loggableJson } from '../../text/logged.ts';
-import { describeFaults, postedExamples, worstFirst } from './cases.ts';
+import { allCases, describeFaults, postedExamples, worstFirst } from './cases.ts';
 import { chosenPart, mainGain, type StatedFinding, statedFindings, stateNotes, stateReasons } from './statement.ts';
 import { stateDifferences } from './states.ts';
 
@@ -96,7 +96,7 @@ export function* jsonReport(verdict: Verdict): Generator<string> {
       })),
   };
   yield `${loggableJson(head).slice(0, -1)},"cases":[`;
-  for (const [index, result] of worstFirst(verdict).entries())
+  for (const [index, result] of worstFirst(allCases(verdict)).entries())
     yield `${index > 0 ? ',' : ''}\n${loggableJson(caseJson(result))}`;
   yield '\n]}\n';
 }

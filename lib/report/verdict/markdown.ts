@@ -5,7 +5,7 @@ import { isolate, oneLine } from '../../text/display.ts';
 import { loggable } from '../../text/logged.ts';
 import type { Language } from '../languages/index.ts';
 import { approvalTemplate } from './approvals.ts';
-import { changeSummary, notableCases, placeIn, postedExamples, status, worstFirst } from './cases.ts';
+import { allCases, changeSummary, notableCases, placeIn, postedExamples, status } from './cases.ts';
 import { shownCauses } from './causes.ts';
 import { commitsLine, type ShownChange, shownChanges } from './changes.ts';
 import { isSimulated, stateHeadline, stateNotes, stateReasons, suiteTable } from './statement.ts';
@@ -71,7 +71,7 @@ function* changeSections({ suites }: Verdict, language: Language): Generator<str
 
 function* sections(verdict: Verdict, language: Language): Generator<string> {
   const words = language.verdict;
-  const [cases, notable, notes] = [worstFirst(verdict), notableCases(verdict), stateNotes(verdict, language)];
+  const [cases, notable, notes] = [allCases(verdict), notableCases(verdict), stateNotes(verdict, language)];
   const [suites, template] = [suiteTable(verdict, language), approvalTemplate(verdict)];
   const broken = notable.filter(({ effect }) => effect).slice(0, FIRST_CASES);
   // A reader must know at once that a verdict is simulated.

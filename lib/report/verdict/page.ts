@@ -9,7 +9,7 @@ import { bullets, copyable, notes, section, table, warning } from '../html/parts
 import type { Language } from '../languages/index.ts';
 import { approvableCases, approvalTemplate } from './approvals.ts';
 import { CaseView } from './case-view.ts';
-import { changeCounts, failsAdvisoryJudge, placeIn, worstFirst } from './cases.ts';
+import { allCases, changeCounts, failsAdvisoryJudge, placeIn, worstFirst } from './cases.ts';
 import { shownCauses } from './causes.ts';
 import { commitsLine, type DiffLine, type ShownChange, shownChanges } from './changes.ts';
 import type { CaseEntry, ReportData } from './page-data.ts';
@@ -130,7 +130,7 @@ function modelsFact({ suites }: Verdict, { format, verdict: words }: Language): 
 export function reportPage(verdict: Verdict, language: Language): string {
   const { suites, startedAt } = verdict;
   const { format, verdict: words } = language;
-  const all = worstFirst(verdict);
+  const all = worstFirst(allCases(verdict));
   const cases = all.slice(0, MAX_CASES);
   const anchors = assignAnchors(verdict, cases);
   const [sentences, template] = [stateNotes(verdict, language), approvalTemplate(verdict)];

@@ -8,7 +8,7 @@ import { loggable } from '../../text/logged.ts';
 import { tallies } from '../languages/en/format.ts';
 import { en } from '../languages/en/index.ts';
 import { approvalTemplate } from './approvals.ts';
-import { changeSummary, notableCases, placeIn, postedExamples, status, worstFirst } from './cases.ts';
+import { allCases, changeSummary, notableCases, placeIn, postedExamples, status } from './cases.ts';
 import { shownCauses } from './causes.ts';
 import { commitsLine, type ShownChange, shownChanges } from './changes.ts';
 import { stateHeadline, stateNotes, stateReasons, suiteTable } from './statement.ts';
@@ -84,7 +84,7 @@ export function terminalReport(
   verdict: Verdict,
   { decide, mostCases }: { decide: boolean; mostCases: number },
 ): string {
-  const [cases, notable, notes] = [worstFirst(verdict), notableCases(verdict), stateNotes(verdict)];
+  const [cases, notable, notes] = [allCases(verdict), notableCases(verdict), stateNotes(verdict)];
   const lines = [
     ...verdict.suites.flatMap((suite) => suiteLines(suite, verdict)),
     ...(cases.length > 0 ? [changeSummary(cases)] : []),
