@@ -1,4 +1,5 @@
 // Runs `avalai-eval` and `promptfoo eval` in the test's own process, at a fraction of the cost of a launch.
+import { removeMeter } from '../meter.mjs';
 import { evalSuite } from './library.mjs';
 import { atCommandEnd, DIST, newCopy } from './modules.mjs';
 import { inPlace } from './place.mjs';
@@ -18,8 +19,7 @@ async function asProcess({ cwd, env }, work) {
     return { code, ...said };
   } finally {
     isRunning = false;
-    // A host's meter lasts as long as its process, and one that has halted lets no call through.
-    delete globalThis[Symbol.for('promptfoo-avalai.meter')];
+    removeMeter();
     for (const event of EVENTS)
       for (const listener of process.listeners(event).filter((each) => !listeners.includes(each))) {
         process.off(event, listener);
