@@ -192,6 +192,7 @@ test.each([
   const run = await user.cli(['check', '-c', 'suite.yaml', '--json']);
   expect(run.json()).toMatchObject({ verdict: 'invalid', reasons: [expect.stringContaining(reason)] });
   expect(run.all).not.toMatch(/\n\s+at |Node\.js v/);
+  useThisProcess();
   expect((await user.cli(['gate', 'eval-results'])).stdout).toContain('reached no verdict');
 });
 

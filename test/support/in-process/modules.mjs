@@ -8,6 +8,12 @@ const FAKES = {
   [`${DIST}lib/promptfoo/runner/launch.js`]: here('fake-launch.mjs'),
   [`${DIST}lib/promptfoo/runner/host/parent.js`]: here('fake-parent.mjs'),
 };
+/** Imports that are faked for one module alone. */
+const FAKE_IMPORTS = {
+  [`${DIST}lib/checkout/git.js`]: { 'node:child_process': here('fake-git-process.mjs') },
+  [`${DIST}lib/core/scratch.js`]: { 'node:child_process': here('fake-sweeper.mjs') },
+  [`${DIST}lib/promptfoo/runner/host/evaluate.js`]: { promptfoo: here('fake-library.mjs') },
+};
 
 /** The number of the copy that is running, while one is. */
 export const current = { copy: undefined };
@@ -51,10 +57,8 @@ registerHooks({
     // As in lib/promptfoo/runner/preload.ts.
     if (specifier === 'source-map-support')
       return { url: 'data:text/javascript,export function install() {}', shortCircuit: true };
-    if (specifier === 'node:child_process' && context.parentURL?.startsWith(`${DIST}lib/checkout/git.js`))
-      return { url: here('fake-child-process.mjs'), shortCircuit: true };
-    if (specifier === 'promptfoo' && context.parentURL?.startsWith(`${DIST}lib/promptfoo/runner/host/evaluate.js?`))
-      return { url: here('fake-library.mjs'), shortCircuit: true };
+    const fake = FAKE_IMPORTS[context.parentURL?.split('?')[0]]?.[specifier];
+    if (fake) return { url: fake, shortCircuit: true };
     const resolved = resolveOnce(specifier, context, nextResolve);
     const { url } = resolved;
     const copy = /[?&]copy=(\d+)/.exec(context.parentURL ?? '')?.[1] ?? current.copy;
