@@ -6,11 +6,11 @@ import { chromium, firefox } from 'playwright-core';
 import { afterFile } from './after-file.ts';
 
 const onPath = (...names) =>
-  process.env.PATH.split(delimiter)
-    .flatMap((folder) => names.map((name) => join(folder, name)))
-    .find(existsSync);
+  names.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name))).find(existsSync);
 
-export const executablePath = process.env.CHROMIUM ?? onPath('chromium', 'chromium-browser', 'google-chrome');
+// The headless shell draws the same pages, and does not build a window's own controls for each of them.
+export const executablePath =
+  process.env.CHROMIUM ?? onPath('chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome');
 const firefoxPath = process.env.FIREFOX ?? onPath('firefox-esr', 'firefox');
 
 // Playwright is held at 1.64, because later ones send a command that Debian's Firefox does not know.
