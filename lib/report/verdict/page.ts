@@ -119,8 +119,8 @@ function caseList(cases: readonly CaseResult[], omitted: number, { verdict, form
 }
 
 /** The model that the candidate asked for, after the baseline's when that is another. */
-function modelsFact({ suites }: Verdict, { format, verdict: words }: Language): string {
-  const cases = suites.flatMap(({ columns }) => columns.flatMap((column) => column.cases));
+function modelsFact(verdict: Verdict, { format, verdict: words }: Language): string {
+  const cases = allCases(verdict);
   const [before, after = ''] = SIDES.map((side) =>
     format.names(cases.flatMap((result) => asString(result[side].all[0]?.labels?.model) ?? [])),
   );

@@ -8,6 +8,7 @@ import { sum } from '../../stats/summary.ts';
 import type { Mention } from '../languages/en/format.ts';
 import { en } from '../languages/en/index.ts';
 import type { Language } from '../languages/index.ts';
+import { allCases } from './cases.ts';
 
 export interface StatedFinding {
   finding: Finding;
@@ -68,7 +69,7 @@ export function stateHeadline(whole: Verdict, { verdict: words } = en): string {
   if (findings.length > 0 && findings.every(({ rule }) => rule === 'gain')) return words.noGain;
   if (verdict !== 'pass') return words.headlines[verdict];
   const [part, gain, added] = [chosenPart(whole), mainGain(whole), sum(suites.map(addedFailingCount))];
-  const cases = suites.flatMap(({ columns }) => columns.flatMap((column) => column.cases));
+  const cases = allCases({ suites });
   const failing = cases.filter(({ candidate }) => candidate.trials > 0 && candidate.passes === 0).length;
   return [
     part ? words.ofPart(part.cases, part.of) : words.headlines.pass,
